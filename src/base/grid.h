@@ -1,0 +1,61 @@
+/* The periodic grid: as many nodes as voxels, with node (i, j, k) the low corner of voxel (i, j, k). */
+#ifndef STARCELL_BASE_GRID_H
+#define STARCELL_BASE_GRID_H
+
+#include <stddef.h>
+
+enum {
+    MAX_STRAINS = 6,           /* basis strains in 3D */
+    MAX_AXIS_POINTS = 1 << 16, /* along one axis */
+    MAX_PLANE_POINTS = 1 << 26 /* in one x-plane; kernels index within a plane by int */
+};
+
+enum precision { PRECISION_DOUBLE, PRECISION_SINGLE };
+enum element_type { ELEMENT_Q1, ELEMENT_P1 };
+enum design_space { DESIGN_NODAL, DESIGN_ELEMENT };
+
+struct grid {
+    int dim;          /* 2 or 3 */
+    int n[3];         /* points along x, y, z; n[2] is 1 in 2D */
+    double length[3]; /* cell edges; length[2] is 1 in 2D */
+};
+
+static inline size_t grid_points(const struct grid *grid)
+{
+    return (size_t)grid->n[0] * (size_t)grid->n[1] * (size_t)grid->n[2];
+}
+
+static inline size_t grid_plane_points(const struct grid *grid)
+{
+    return (size_t)grid->n[1] * (size_t)grid->n[2];
+}
+
+static inline double grid_spacing(const struct grid *grid, int axis)
+{
+    return grid->length[axis] / grid->n[axis];
+}
+
+static inline double grid_volume(const struct grid *grid)
+{
+    return grid->length[0] * grid->length[1] * grid->length[2];
+}
+
+/* The number of basis strains, which is the size of a Voigt matrix. */
+static inline int strain_count(int dim)
+{
+    return dim * (dim + 1) / 2;
+}
+
+/* The tensor indices of Voigt index `a`, in the order 11, 22, 12 or 11, 22, 33, 23, 13, 12. */
+static inline void voigt_axes(int dim, int a, int *i, int *j)
+{
+    *i = a < dim ? a : (dim == 3 && a == 3);
+    *j = a < dim ? a : (dim == 3 && a < 5 ? 2 : 1);
+}
+
+/* For engineering shear strain. In 2D the leading 3 x 3 block is used. */
+struct voigt_matrix {
+    double at[MAX_STRAINS][MAX_STRAINS];
+};
+
+#endif

@@ -1,0 +1,74 @@
+/* The design problem on one grid: f(x) = misfit(C(x)) + regularisation(x), with its gradient and Hessian product.
+ * Designs, directions and results are fields from field_create_host on the problem's grid. Every call is collective. */
+#ifndef STARCELL_PROBLEM_PROBLEM_H
+#define STARCELL_PROBLEM_PROBLEM_H
+
+#include "base/grid.h"
+#include "base/settings.h"
+#include "runtime/field.h"
+
+struct problem;
+
+enum problem_use {
+    USE_STIFFNESS, /* problem_homogenize only */
+    USE_GRADIENT,
+    USE_HESSIAN
+};
+
+/* Refuses a problem that does not fit in memory beside `host_fields` float64 design-sized fields of the caller's.
+ * `grid` stands in for the settings' own. The settings must outlive the problem, and the runtime must be running. */
+int problem_create(struct problem **problem, const struct settings *settings, const struct grid *grid,
+                   enum problem_use use, double host_fields);
+void problem_destroy(struct problem *problem);
+const struct grid *problem_grid(const struct problem *problem);
+
+/* The worst outcome among the solves of one call. None of them is an error: the best iterate is used. */
+enum solve_outcome {
+    SOLVE_CONVERGED,
+    SOLVE_AT_FLOOR, /* converged as far as rounding allows, short of the tolerance */
+    SOLVE_FAILED    /* stalled, or reached inner_solver.max_iterations */
+};
+
+struct solve_report {
+    enum solve_outcome outcome;
+    int cg_iterations;        /* over all solves */
+    double relative_residual; /* the largest recomputed |r| / |b| */
+};
+
+struct evaluation {
+    double objective, misfit, regularization; /* 0 after problem_homogenize */
+    double objective_error;                   /* estimate of what the unfinished solves add to or take from it */
+    double volume_fraction;
+    struct voigt_matrix stiffness;
+    struct solve_report solves;
+};
+
+/* Solves to |r| <= tolerance |b|, starting from the last solutions, and forms C. */
+int problem_homogenize(struct problem *problem, const struct field *design, double tolerance,
+                       struct evaluation *result);
+/* The same, and the objective. */
+int problem_evaluate(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result);
+/* The gradient at the design last evaluated. Takes no solve, and returns before its tasks have run. */
+int problem_gradient(struct problem *problem, struct field *gradient);
+/* The Hessian at the design last evaluated, which `design` must still hold, times `direction`. */
+int problem_hessian_product(struct problem *problem, const struct field *design, const struct field *direction,
+                            double tolerance, struct field *product, struct solve_report *solves);
+/* Makes the next solves start from zero. */
+void problem_forget_solutions(struct problem *problem);
+
+/* Totals since problem_create. Times are the submitting thread's; a phase ends when its result is waited for. */
+struct problem_costs {
+    long evaluations, hessian_products, cg_iterations;
+    double state_solve_seconds, gradient_seconds, hessian_solve_seconds, hessian_other_seconds;
+};
+struct problem_costs problem_costs(const struct problem *problem);
+
+/* Medians over repeated K u on the problem's grid, and over copies of a field as large as u. */
+struct kernel_speed {
+    double seconds, bytes; /* of one K u: u and s read, the result written */
+    double copy_bytes_per_second;
+};
+/* Needs an evaluated or homogenised design. */
+int problem_measure_kernel(struct problem *problem, enum precision precision, struct kernel_speed *speed);
+
+#endif

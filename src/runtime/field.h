@@ -1,0 +1,53 @@
+/* Tiled fields: one StarPU handle per slab. Every call here is collective, in the same order on all ranks. */
+#ifndef STARCELL_RUNTIME_FIELD_H
+#define STARCELL_RUNTIME_FIELD_H
+
+#include "base/grid.h"
+#include "runtime/kernel.h"
+#include "runtime/tiling.h"
+
+enum residence {
+    ON_HOST,   /* only CPU workers touch it */
+    ON_DEVICE, /* lives on the GPU if there is one, with no host copy */
+    IN_STAGING /* pinned; the only kind that crosses the bus */
+};
+
+enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE };
+
+struct field;
+
+struct shape grid_shape(const struct grid *grid, int components, enum precision precision);
+
+/* New values are undefined: the first task on a field must write it. The tiling is copied. */
+int field_create(struct field **field, const struct tiling *tiling, struct shape shape, enum residence residence);
+/* With the tiling, extent and residence of `model`. */
+int field_create_like(struct field **field, const struct field *model, int components, enum precision precision);
+/* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
+int field_create_host(struct field **field, const struct grid *grid);
+/* One plane of at least `bytes` bytes, of which every rank has a copy. */
+int field_create_record(struct field **field, size_t bytes, enum residence residence);
+/* Waits for the tasks that use the field. NULL is allowed. */
+void field_destroy(struct field *field);
+
+struct shape field_shape(const struct field *field);
+const struct tiling *field_tiling(const struct field *field);
+enum residence field_residence(const struct field *field);
+
+/* Waits for a record and copies its first `bytes` bytes. */
+int field_read_record(const struct field *record, void *value, size_t bytes);
+
+/* `values` holds planes [first, first + count). */
+typedef int slab_visitor(void *values, int first, int count, void *context);
+
+/* Calls `visit` on the calling thread for each slab of this rank, in order. A failure on any rank fails all. */
+int field_visit(const struct field *field, enum access access, slab_visitor *visit, void *context);
+/* Calls `visit` on rank 0 for all planes in order, a few at a time, to read them. A failure fails all ranks. */
+int field_stream(const struct field *field, slab_visitor *visit, void *context);
+
+/* Bytes in this rank's fields and their halo copies: now, and the most so far. */
+struct field_usage {
+    double host_bytes, device_bytes, peak_host_bytes, peak_device_bytes;
+};
+struct field_usage field_usage(void);
+
+#endif
