@@ -1,0 +1,29 @@
+/* Elastic constants of a stiffness matrix. */
+#ifndef STARCELL_PROBLEM_CONSTANTS_H
+#define STARCELL_PROBLEM_CONSTANTS_H
+
+#include "base/grid.h"
+
+/* The bulk modulus is lambda + 2 mu / d, so the area modulus in 2D. Young's modulus and Poisson's ratio are the 3D
+ * constants of lambda and mu, in 2D too, and NAN where lambda + mu is 0. */
+struct isotropic_moduli {
+    double bulk, shear, young, poisson;
+};
+
+struct isotropic_moduli moduli_from_bulk_shear(int dim, double bulk, double shear);
+struct isotropic_moduli moduli_from_young_poisson(int dim, double young, double poisson);
+/* What muTopOpt reports: the mean of the normal block, and the mean of the shear diagonal. */
+struct isotropic_moduli moduli_from_stiffness(int dim, const struct voigt_matrix *stiffness);
+struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli);
+
+/* From the compliance. Entries that are undefined, or belong to no axis of a 2D cell, are NAN. */
+struct engineering_constants {
+    double young[3];
+    double shear[3][3];   /* [i][j] = [j][i] for i != j */
+    double poisson[3][3]; /* [i][j] = -strain_j / strain_i under a stress along i */
+};
+
+/* A cell that gives way freely under a stress has the modulus 0 for it, and no Poisson's ratios. */
+struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness);
+
+#endif
