@@ -1,12 +1,22 @@
-/* starcell: design of periodic unit cells with a prescribed effective stiffness. */
+/* starcell: design of periodic unit cells with a prescribed effective stiffness.
+ *
+ * Errors.    A function that returns int returns a starcell_status, and starcell_error_message says what went wrong.
+ *            The library neither prints nor exits.
+ * Ownership. A handle that a function hands out through a pointer is the caller's to destroy; it is NULL after a
+ *            failure. Every destroy function accepts NULL. Strings and arrays are not kept beyond the call.
+ * Ranks.     Under MPI, all ranks of MPI_COMM_WORLD call a function marked "Collective", in the same order and with the
+ *            same settings. They get the same status, except for STARCELL_ERR_RUNTIME and for a NULL handle.
+ * Threads.   Call the library from one thread at a time. */
 #ifndef STARCELL_H
 #define STARCELL_H
+
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* What a call returns. */
+/* What a call returns. The first three errors are refusals: no file has been changed. */
 enum starcell_status {
     STARCELL_OK = 0,
     STARCELL_ERR_ARGUMENT = 1,       /* a bad argument or setting */
@@ -16,6 +26,131 @@ enum starcell_status {
     STARCELL_ERR_NO_CONVERGENCE = 5, /* a solve did not reach its tolerance */
     STARCELL_ERR_RUNTIME = 6         /* StarPU, HIP, MPI or malloc failed; other ranks may not know */
 };
+
+/* ---- The library ---- */
+
+/* As "major.minor.patch". */
+const char *starcell_version(void);
+
+/* Why this thread's last failed call failed. Valid until its next call of the library. */
+const char *starcell_error_message(void);
+
+/* Gets each remark and warning as one line without a newline. With none set, or NULL, they are dropped. */
+typedef void starcell_notice_handler(const char *text, void *context);
+void starcell_set_notice_handler(starcell_notice_handler *handler, void *context);
+
+/* Joins the caller's MPI if that runs, or else starts MPI if a launcher started this process. The first collective
+ * call does this by itself, and a second call does nothing. Collective. */
+int starcell_initialize(void);
+/* Ends MPI if the library started it. Destroy all problems first. Skip it after STARCELL_ERR_RUNTIME. Collective. */
+void starcell_finalize(void);
+
+/* 0 and 1 without MPI, and before starcell_initialize. */
+int starcell_rank(void);
+int starcell_rank_count(void);
+
+/* ---- Settings: the keys of a control file, and the options of a command ---- */
+
+typedef struct starcell_settings starcell_settings;
+
+/* Reads the file `control`, in JSON or TOML. With NULL every key has its default. Collective. */
+int starcell_settings_create(starcell_settings **settings, const char *control);
+void starcell_settings_destroy(starcell_settings *settings);
+
+/* Overrides a key such as "grid.nb_grid_pts". `value` is JSON, or else taken as a string. The last call wins. Keys
+ * that contradict each other are refused when the settings are used. */
+int starcell_settings_set(starcell_settings *settings, const char *key, const char *value);
+
+/* Sets an option, named as on the command line without "--". A switch takes the value "". NULL removes the option.
+ * Each function below lists its options, and refuses others. "trace" names a folder for FxT traces. */
+int starcell_settings_set_option(starcell_settings *settings, const char *name, const char *value);
+
+/* Writes a control file with every default, and its JSON Schema beside it. Collective. */
+int starcell_write_defaults(const char *path);
+/* Every key with its default and meaning, for people to read. The library owns it. NULL if memory runs out. */
+const char *starcell_settings_help(void);
+
+/* ---- Reports: what a call found, under the keys that `starcell --json` prints. Later versions may add keys ---- */
+
+typedef struct starcell_report starcell_report;
+
+void starcell_report_destroy(starcell_report *report);
+
+/* A key is a path such as "transfers.to_host_bytes" or "stiffness.0.1". Text lives as long as the report. */
+
+/* NaN if the key is missing or undefined, or holds no number. A truth value is 0 or 1. */
+double starcell_report_number(const starcell_report *report, const char *key);
+/* NULL if the key is missing or holds no text. */
+const char *starcell_report_text(const starcell_report *report, const char *key);
+/* Copies a list or matrix, row by row. `count` may be NULL. With NULL for `values` it only counts. */
+int starcell_report_array(const starcell_report *report, const char *key, double *values, size_t capacity,
+                          size_t *count);
+/* The whole report as one JSON object. NULL if memory runs out. */
+const char *starcell_report_json(const starcell_report *report);
+
+/* ---- Commands: from files to files, as the program runs them. All are collective; `report` may be NULL ---- */
+
+/* Called on every rank for the start on each grid and after each step. `step` lives until it returns. A non-zero
+ * result on any rank ends the run, with the last accepted design saved and the status "interrupted". */
+typedef int starcell_step_handler(const starcell_report *step, void *context);
+
+/* Designs a cell, and writes output.file and output.restart_control. `on_step` may be NULL. A run that did not converge
+ * is no error: see "status" in the report. Option: "trace". */
+int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                      starcell_report **report);
+
+/* The objective at the initial design. Options: "trace", and the .npy files "gradient", "direction" and
+ * "hessian-product". */
+int starcell_evaluate(const starcell_settings *settings, starcell_report **report);
+
+/* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array. Option: "trace". */
+int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
+
+/* Converts a design to the format that the extension of `output` names. */
+int starcell_export(const starcell_settings *settings, const char *design, const char *output,
+                    starcell_report **report);
+
+/* Measures kernels and solver on a built-in cell. Options: "trace", "only" and "write-cell". */
+int starcell_bench(const starcell_settings *settings, starcell_report **report);
+
+/* The build, its codelets, and each rank's cores, workers and GPU. */
+int starcell_info(const starcell_settings *settings, starcell_report **report);
+
+/* ---- Problems: objective and derivatives on arrays, for a caller's own optimiser ----
+ *
+ * An array holds this rank's x-planes of the grid in C order, as starcell_problem_planes gives them. With one rank that
+ * is the whole grid. `count` is its length, and must equal starcell_problem_size. */
+
+typedef struct starcell_problem starcell_problem;
+
+/* Each use includes those before it, and takes more memory. */
+enum starcell_use { STARCELL_USE_STIFFNESS = 0, STARCELL_USE_GRADIENT = 1, STARCELL_USE_HESSIAN = 2 };
+
+/* The problem starts with the settings' initial design, and keeps a copy of them. Option: "trace". Collective. */
+int starcell_problem_create(starcell_problem **problem, const starcell_settings *settings, enum starcell_use use);
+/* Collective. */
+void starcell_problem_destroy(starcell_problem *problem);
+
+/* The number of axes, and the points along x, y and z of the whole grid; 1 along z in 2D. */
+int starcell_problem_grid(const starcell_problem *problem, int *dimension, int points[3]);
+/* This rank holds the x-planes [first, first + count). A rank that the grid cannot feed holds none. */
+int starcell_problem_planes(const starcell_problem *problem, int *first, int *count);
+/* The number of values in those planes. 0 for NULL. */
+size_t starcell_problem_size(const starcell_problem *problem);
+
+/* Densities lie in [0, 1]. A refused design leaves the last one in place. Collective. */
+int starcell_problem_set_design(starcell_problem *problem, const double *design, size_t count);
+/* Collective. */
+int starcell_problem_get_design(const starcell_problem *problem, double *design, size_t count);
+
+/* Solves to |r| <= tolerance |b|, starting from the last solutions; 0 stands for inner_solver.tolerance. Reports what
+ * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does. Collective. */
+int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report);
+
+/* Derivatives of the objective at the design, which must have been evaluated since it was set. Collective. */
+int starcell_problem_gradient(starcell_problem *problem, double *gradient, size_t count);
+int starcell_problem_hessian_product(starcell_problem *problem, double tolerance, const double *direction,
+                                     double *product, size_t count);
 
 #ifdef __cplusplus
 }
