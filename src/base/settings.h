@@ -1,0 +1,144 @@
+/* The settings of a run. Members mirror the keys of a control file; the struct holds no pointer and may be copied.
+ * A null number is NAN and a null integer is SETTINGS_AUTOMATIC. Read those through the functions below. */
+#ifndef STARCELL_BASE_SETTINGS_H
+#define STARCELL_BASE_SETTINGS_H
+
+#include "base/grid.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SETTINGS_AUTOMATIC = -1, SETTINGS_TEXT_SIZE = 4096, SETTINGS_MAX_KEYS = 128, MAX_LOAD_CASES = 128 };
+
+enum double_well { DOUBLE_WELL_AUTOMATIC = SETTINGS_AUTOMATIC, DOUBLE_WELL_CONSISTENT, DOUBLE_WELL_LUMPED };
+enum optimizer_method { METHOD_AUTOMATIC = SETTINGS_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS };
+enum placement { PLACEMENT_DEVICE, PLACEMENT_ANY };
+enum target_kind { TARGET_BULK_SHEAR, TARGET_YOUNG_POISSON, TARGET_LOAD_CASES };
+enum start_kind { START_UNIFORM, START_RANDOM, START_FILTERED_RANDOM, START_FILE };
+enum compute_device { COMPUTE_AUTO, COMPUTE_CPU, COMPUTE_GPU };
+
+/* One value per axis. `count` is 0 for null. */
+struct axis_points {
+    int count;
+    int at[3];
+};
+struct axis_lengths {
+    int count;
+    double at[3];
+};
+
+/* Symmetric tensors, of which the leading dim x dim block is used; the rest is 0. */
+struct load_case {
+    double strain[3][3], stress[3][3];
+    double weight;
+};
+struct load_cases {
+    int count; /* 0 for null */
+    int dim;
+    struct load_case at[MAX_LOAD_CASES];
+};
+
+struct settings {
+    struct {
+        struct axis_points nb_grid_pts;
+        struct axis_lengths domain_lengths;
+    } grid;
+    struct {
+        enum element_type element;
+        enum design_space density;
+    } discretization;
+    struct {
+        double young_modulus, poisson_ratio, simp_exponent, void_ratio;
+    } material;
+    struct { /* keys of the kinds that do not hold are null */
+        double bulk_modulus, shear_modulus, young_modulus, poisson_ratio;
+        struct load_cases load_cases;
+    } target;
+    struct {
+        double interface_width, weight;
+        enum double_well double_well;
+    } regularization;
+    struct {
+        char source[SETTINGS_TEXT_SIZE];
+        double volume_fraction, correlation_length;
+        int64_t seed;
+    } initial_density;
+    struct {
+        enum optimizer_method method;
+        int max_iterations; /* below INT_MAX */
+        double gradient_tolerance, step_tolerance;
+        int coarse_grids;
+        struct {
+            double initial_radius, max_radius, acceptance_threshold;
+            double hessian_tolerance; /* null: adaptive */
+            bool hessian_warm_start;
+        } trust_region;
+    } optimizer;
+    struct {
+        double tolerance;
+        int max_iterations; /* below INT_MAX */
+        int preconditioner; /* 0 is multigrid; muTopOpt's names follow, and run multigrid too */
+        bool print_iterations;
+        struct {
+            bool enabled;
+            double initial_tolerance, minimum_tolerance, forcing_exponent, stall_shrink, stall_relative_decrease;
+        } adaptive;
+    } inner_solver;
+    struct {
+        char device[SETTINGS_TEXT_SIZE];
+        enum precision precision;
+        int tiles;
+        enum placement placement;
+    } compute;
+    struct {
+        bool detailed, synchronize;
+    } timing;
+    struct {
+        char file[SETTINGS_TEXT_SIZE];
+        int dump_every;
+        bool flush_frames;
+        char restart_control[SETTINGS_TEXT_SIZE];
+    } output;
+
+    bool given[SETTINGS_MAX_KEYS]; /* by row of the table of keys; see settings_given */
+};
+
+void settings_defaults(struct settings *settings);
+
+/* Whether a file or an assignment gave `key`, such as "grid.nb_grid_pts", a value other than null. */
+bool settings_given(const struct settings *settings, const char *key);
+/* Whether every key at or below `path`, such as "optimizer.trust_region", has its default value. */
+bool settings_at_default(const struct settings *settings, const char *path);
+
+/* The grid of grid.nb_grid_pts and grid.domain_lengths. Refuses lengths or load cases of another dimension. */
+int settings_grid(const struct settings *settings, struct grid *grid);
+/* Makes `grid` the settings' own, as if it had been given. */
+void settings_set_grid(struct settings *settings, const struct grid *grid);
+/* Refuses keys that contradict each other or `grid`, and gives notice of keys without effect. Call it once, after the
+ * last assignment. */
+int settings_check(const struct settings *settings, const struct grid *grid);
+
+/* K = lambda + 2 mu / dim and G = mu, with the three-dimensional E and nu that belong to them. */
+struct isotropic_moduli {
+    double bulk, shear, young, poisson;
+};
+struct isotropic_moduli moduli_from_bulk_shear(double bulk, double shear, int dim);
+struct isotropic_moduli moduli_from_young_poisson(double young, double poisson, int dim);
+
+enum target_kind settings_target_kind(const struct settings *settings);
+/* All four, whichever pair was given; NAN for a target of load cases. */
+struct isotropic_moduli settings_target_moduli(const struct settings *settings, int dim);
+
+/* Automatic values, resolved. */
+double settings_interface_width(const struct settings *settings, const struct grid *grid);
+double settings_correlation_length(const struct settings *settings, const struct grid *grid);
+enum double_well settings_double_well(const struct settings *settings);
+double settings_gradient_tolerance(const struct settings *settings);
+/* The floor of the adaptive solve tolerance under `method`, which is not METHOD_AUTOMATIC. */
+double settings_minimum_tolerance(const struct settings *settings, enum optimizer_method method);
+
+enum start_kind settings_start_kind(const struct settings *settings);
+/* `gpu_index` becomes the N of "gpu:N", or SETTINGS_AUTOMATIC. */
+enum compute_device settings_device(const struct settings *settings, int *gpu_index);
+
+#endif
