@@ -1,0 +1,32 @@
+/* Reads a design, or a direction, from a NetCDF result or a .npy array, a range of x-planes at a time.
+ * Nothing here is collective: each rank opens the file and reads its own planes. */
+#ifndef STARCELL_IO_DESIGN_H
+#define STARCELL_IO_DESIGN_H
+
+#include "base/settings.h"
+
+enum design_values {
+    VALUES_DENSITY, /* in [0, 1]; an excess of the size of rounding is clipped */
+    VALUES_FINITE
+};
+
+struct design_file;
+
+/* Tells the format from the content. Of a NetCDF result it takes the last whole frame. */
+int design_open(struct design_file **file, const char *path, enum design_values values);
+/* NULL is allowed. */
+void design_close(struct design_file *file);
+
+/* Whether it is a NetCDF result rather than an array. */
+bool design_is_result(const struct design_file *file);
+/* Lengths are the recorded ones, or else 1. */
+const struct grid *design_grid(const struct design_file *file);
+/* Lays the settings that a result records, its grid included, over `settings`, except for those that concern one
+ * machine or one run: compute.device, compute.tiles, compute.placement, initial_density and output. For an array it
+ * does nothing. */
+int design_recorded_settings(const struct design_file *file, struct settings *settings);
+
+/* Reads planes [first, first + count) in C order. Refuses a value that is not allowed, naming its place. */
+int design_read(struct design_file *file, double *values, int first, int count);
+
+#endif
