@@ -1,0 +1,113 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
+
+project_cppflags = -include config.h -I$(srcdir)/include -I$(srcdir)/src
+AM_CPPFLAGS = -D_GNU_SOURCE $(project_cppflags) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
+    $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(CUNIT_CFLAGS)
+AM_CFLAGS = -std=c11 -O2 -pthread -fno-math-errno -fno-semantic-interposition -Wall -Wextra $(WERROR)
+
+## Each layer's Makefile.inc appends to these lists.
+## C files and headers of the library:
+core_sources =
+## CPU kernels, compiled once for each instruction set:
+vector_sources =
+## GPU kernels:
+hip_sources =
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST = $(hip_sources) m4/starcell.map tests/summarize
+CLEANFILES =
+
+include src/base/Makefile.inc
+include src/runtime/Makefile.inc
+include codelets/Makefile.inc
+include codelets/host/Makefile.inc
+include src/solver/Makefile.inc
+include src/problem/Makefile.inc
+include src/optimize/Makefile.inc
+include src/io/Makefile.inc
+include src/api/Makefile.inc
+include tools/Makefile.inc
+include examples/Makefile.inc
+
+## The library. The program and the tests link libcore.la, which hides nothing.
+
+noinst_LTLIBRARIES = libcore.la $(vector_libraries)
+libcore_la_SOURCES = $(core_sources)
+libcore_la_LIBADD = $(vector_libraries) $(hip_objects) $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) \
+    $(NETCDF_LIBS) $(PNG_LIBS) $(HIP_LIBS) -lm
+libcore_la_DEPENDENCIES = $(vector_libraries) $(hip_objects)
+
+lib_LTLIBRARIES = libstarcell.la
+libstarcell_la_SOURCES =
+libstarcell_la_LIBADD = libcore.la
+libstarcell_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/m4/starcell.map
+EXTRA_libstarcell_la_DEPENDENCIES = m4/starcell.map
+include_HEADERS = include/starcell.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = starcell.pc
+
+## CPU kernels
+
+vector_cflags = $(AM_CFLAGS) -O3 -ffp-contract=fast
+vector_libraries = libbaseline.la
+libbaseline_la_SOURCES = $(vector_sources)
+libbaseline_la_CFLAGS = $(vector_cflags) -DSTARCELL_ISA=baseline -DSTARCELL_VECTOR_BYTES=16
+if HAVE_X86_VECTORS
+vector_libraries += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(vector_sources)
+libavx2_la_CFLAGS = $(vector_cflags) -DSTARCELL_ISA=avx2 -DSTARCELL_VECTOR_BYTES=32 $(AVX2_CFLAGS)
+libavx512_la_SOURCES = $(vector_sources)
+libavx512_la_CFLAGS = $(vector_cflags) -DSTARCELL_ISA=avx512 -DSTARCELL_VECTOR_BYTES=64 $(AVX512_CFLAGS)
+endif
+
+## GPU kernels
+
+if HAVE_HIP
+hip_objects = $(hip_sources:=.lo)
+endif
+CLEANFILES += $(hip_objects) $(hip_objects:.lo=.d)
+
+AM_V_HIPCC = $(AM_V_HIPCC_@AM_V@)
+AM_V_HIPCC_ = $(AM_V_HIPCC_@AM_DEFAULT_V@)
+AM_V_HIPCC_0 = @echo "  HIPCC   " $@;
+
+%.hip.lo: %.hip
+	@$(MKDIR_P) $(@D)
+	$(AM_V_HIPCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(HIPCC) -std=c++17 -O3 $(HIP_TARGET_FLAGS) \
+	    $(HIP_WARNINGS) -I. -I$(srcdir) $(project_cppflags) $(HIPFLAGS) -MMD -MP -MT $@ -MF $*.hip.d -c $< -o $@
+
+-include $(hip_objects:.lo=.d)
+
+## Tests
+
+check_LTLIBRARIES = libharness.la
+libharness_la_SOURCES = tests/harness.c tests/harness.h
+libharness_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
+libharness_la_LIBADD = $(CUNIT_LIBS)
+LDADD = libharness.la libcore.la
+
+TEST_EXTENSIONS = .sh
+SH_LOG_COMPILER = bash
+## Open MPI's variables let its launcher run as root and with more ranks than cores.
+AM_TESTS_ENVIRONMENT = export STARCELL='$(abs_builddir)/starcell' srcdir='$(abs_srcdir)' \
+    builddir='$(abs_builddir)' MPIEXEC='$(MPIEXEC)' PATH="$$PATH:$(STARPU_PREFIX)/bin" \
+    STARPU_HOME='$(abs_builddir)/starpu-home' STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 \
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+    OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
+    PRTE_MCA_hwloc_default_binding_policy=none;
+
+## Automake counts programs; tests/summarize counts the cases in them, also after a failure.
+check:
+if HAVE_CUNIT
+	@$(MAKE) $(AM_MAKEFLAGS) all $(check_PROGRAMS)
+	@status=0; $(MAKE) $(AM_MAKEFLAGS) check-am || status=$$?; \
+	    $(SHELL) $(srcdir)/tests/summarize $(TESTS) && exit $$status
+else
+	@echo "make check needs CUnit (Debian: libcunit1-dev). Install it and run configure again." >&2; exit 1
+endif
+
+clean-local:
+	rm -rf starpu-home $(addsuffix .libs,$(dir $(hip_objects)))

@@ -1,0 +1,54 @@
+# STARCELL_SYSTEM_HEADERS(VARIABLE)
+# Turns -I into -isystem, so that warnings and linters skip other projects' headers.
+AC_DEFUN([STARCELL_SYSTEM_HEADERS],
+[$1=`echo " $$1" | sed 's/ -I/ -isystem /g'`])
+
+# STARCELL_PACKAGE(PREFIX, MODULE, DEBIAN-PACKAGE)
+# Sets PREFIX_CFLAGS and PREFIX_LIBS, or fails.
+AC_DEFUN([STARCELL_PACKAGE],
+[PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([pkg-config cannot find $2. Install it (Debian: $3) or extend PKG_CONFIG_PATH.])])
+STARCELL_SYSTEM_HEADERS([$1_CFLAGS])])
+
+# STARCELL_STARPU_FEATURE(VARIABLE, MACRO)
+# Sets VARIABLE to yes if StarPU's configuration defines MACRO, else to no.
+AC_DEFUN([STARCELL_STARPU_FEATURE],
+[AC_MSG_CHECKING([whether StarPU defines $2])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $STARPU_CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[
+#include <starpu_config.h>
+#ifndef $2
+#error absent
+#endif
+]])], [$1=yes], [$1=no])
+CPPFLAGS=$saved_CPPFLAGS
+AC_MSG_RESULT([$$1])])
+
+AC_DEFUN([STARCELL_STARPU],
+[PKG_CHECK_MODULES([STARPU], [starpumpi-1.4], [],
+    [AC_MSG_ERROR([pkg-config cannot find starpumpi-1.4, which is StarPU 1.4 with MPI.
+Extend PKG_CONFIG_PATH, or build it with $srcdir/tools/build-starpu.])])
+STARCELL_SYSTEM_HEADERS([STARPU_CFLAGS])
+STARCELL_STARPU_FEATURE([starpu_has_hip], [STARPU_USE_HIP])
+STARCELL_STARPU_FEATURE([starpu_has_fxt], [STARPU_USE_FXT])
+AC_SUBST([STARPU_PREFIX], [`$PKG_CONFIG --variable=prefix starpumpi-1.4`])
+starpu_summary="`$PKG_CONFIG --modversion starpumpi-1.4` in $STARPU_PREFIX"])
+
+# MPI comes from the C compiler if that is a wrapper such as mpicc, else from pkg-config.
+AC_DEFUN([STARCELL_MPI],
+[AC_CHECK_FUNC([MPI_Init], [mpi_summary="from $CC"], [
+    for mpi_module in mpi-c ompi-c mpich mpi; do
+        PKG_CHECK_EXISTS([$mpi_module], [break])
+    done
+    PKG_CHECK_MODULES([MPI], [$mpi_module], [mpi_summary=$MPI_LIBS],
+        [AC_MSG_ERROR([cannot find MPI. Install it (Debian: libopenmpi-dev), or set CC=mpicc.])])
+    STARCELL_SYSTEM_HEADERS([MPI_CFLAGS])])
+AC_ARG_VAR([MPIEXEC], [the MPI launcher for make check, with its options])
+AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun])
+mpi_summary="$mpi_summary (launcher: ${MPIEXEC:-none})"])
+
+AC_DEFUN([STARCELL_CUNIT],
+[PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit="no: needs CUnit (Debian: libcunit1-dev)"])
+STARCELL_SYSTEM_HEADERS([CUNIT_CFLAGS])
+AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])])
