@@ -118,16 +118,7 @@ void settings_set_grid(struct settings *settings, const struct grid *grid);
  * last assignment. */
 int settings_check(const struct settings *settings, const struct grid *grid);
 
-/* K = lambda + 2 mu / dim and G = mu, with the three-dimensional E and nu that belong to them. */
-struct isotropic_moduli {
-    double bulk, shear, young, poisson;
-};
-struct isotropic_moduli moduli_from_bulk_shear(double bulk, double shear, int dim);
-struct isotropic_moduli moduli_from_young_poisson(double young, double poisson, int dim);
-
 enum target_kind settings_target_kind(const struct settings *settings);
-/* All four, whichever pair was given; NAN for a target of load cases. */
-struct isotropic_moduli settings_target_moduli(const struct settings *settings, int dim);
 
 /* Automatic values, resolved. */
 double settings_interface_width(const struct settings *settings, const struct grid *grid);

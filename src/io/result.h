@@ -9,6 +9,7 @@
 #define STARCELL_IO_RESULT_H
 
 #include "base/settings.h"
+#include "problem/constants.h"
 
 struct result;
 
