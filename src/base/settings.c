@@ -1,0 +1,171 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/keys.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+void settings_defaults(struct settings *settings)
+{
+    memset(settings, 0, sizeof *settings);
+    for (int k = 0; k < key_count; k++)
+        key_set_default(&keys[k], settings);
+}
+
+bool settings_given(const struct settings *settings, const char *key)
+{
+    for (int k = 0; k < key_count; k++)
+        if (settings->given[k] && key_within(&keys[k], key))
+            return true;
+    return false;
+}
+
+bool settings_at_default(const struct settings *settings, const char *path)
+{
+    for (int k = 0; k < key_count; k++)
+        if (key_within(&keys[k], path) && !key_at_default(&keys[k], settings))
+            return false;
+    return true;
+}
+
+static int check_dimension(const struct settings *settings, int dim)
+{
+    const int lengths = settings->grid.domain_lengths.count;
+    if (lengths != 0 && lengths != dim)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "grid.domain_lengths has %d entries, but the grid (grid.nb_grid_pts) has %d axes; give one length "
+                    "per axis",
+                    lengths, dim);
+    const struct load_cases *cases = &settings->target.load_cases;
+    if (cases->count != 0 && cases->dim != dim)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "target.load_cases holds %d x %d tensors, but the grid (grid.nb_grid_pts) has %d axes and needs "
+                    "%d x %d",
+                    cases->dim, cases->dim, dim, dim, dim);
+    return STARCELL_OK;
+}
+
+int settings_grid(const struct settings *settings, struct grid *grid)
+{
+    const struct axis_points *points = &settings->grid.nb_grid_pts;
+    const struct axis_lengths *lengths = &settings->grid.domain_lengths;
+    TRY(check_dimension(settings, points->count));
+    *grid = (struct grid){points->count, {1, 1, 1}, {1, 1, 1}};
+    for (int axis = 0; axis < points->count; axis++)
+        grid->n[axis] = points->at[axis];
+    for (int axis = 0; axis < lengths->count; axis++)
+        grid->length[axis] = lengths->at[axis];
+    return STARCELL_OK;
+}
+
+void settings_set_grid(struct settings *settings, const struct grid *grid)
+{
+    struct axis_points points = {.count = grid->dim};
+    struct axis_lengths lengths = {.count = grid->dim};
+    bool unit_cell = true;
+    for (int axis = 0; axis < grid->dim; axis++) {
+        points.at[axis] = grid->n[axis];
+        lengths.at[axis] = grid->length[axis];
+        unit_cell = unit_cell && grid->length[axis] == 1;
+    }
+    settings->grid.nb_grid_pts = points;
+    settings->given[key_find("grid.nb_grid_pts") - keys] = true;
+    if (unit_cell && settings->grid.domain_lengths.count == 0)
+        return; /* null says the same */
+    settings->grid.domain_lengths = lengths;
+    settings->given[key_find("grid.domain_lengths") - keys] = true;
+}
+
+static int check_target(const struct settings *settings)
+{
+    const double young = settings->target.young_modulus;
+    const double poisson = settings->target.poisson_ratio;
+    if (!isnan(young) && isnan(poisson))
+        return fail(STARCELL_ERR_ARGUMENT, "target.young_modulus is %g, but target.poisson_ratio is missing; give both",
+                    young);
+    if (isnan(young) && !isnan(poisson))
+        return fail(STARCELL_ERR_ARGUMENT, "target.poisson_ratio is %g, but target.young_modulus is missing; give both",
+                    poisson);
+    return STARCELL_OK;
+}
+
+int settings_check(const struct settings *settings, const struct grid *grid)
+{
+    TRY(check_dimension(settings, grid->dim));
+    TRY(check_target(settings));
+    const struct key *preconditioner = key_find("inner_solver.preconditioner");
+    if (!key_at_default(preconditioner, settings))
+        notice("inner_solver.preconditioner is \"%s\"; starcell runs multigrid in its place, with the same results",
+               preconditioner->choices[settings->inner_solver.preconditioner]);
+    return STARCELL_OK;
+}
+
+enum target_kind settings_target_kind(const struct settings *settings)
+{
+    if (settings->target.load_cases.count > 0)
+        return TARGET_LOAD_CASES;
+    if (!isnan(settings->target.young_modulus) || !isnan(settings->target.poisson_ratio))
+        return TARGET_YOUNG_POISSON;
+    return TARGET_BULK_SHEAR;
+}
+
+static double given_or(double value, double automatic)
+{
+    return isnan(value) ? automatic : value;
+}
+
+double settings_interface_width(const struct settings *settings, const struct grid *grid)
+{
+    double largest = 0;
+    for (int axis = 0; axis < grid->dim; axis++)
+        largest = fmax(largest, grid_spacing(grid, axis));
+    return given_or(settings->regularization.interface_width, largest);
+}
+
+double settings_correlation_length(const struct settings *settings, const struct grid *grid)
+{
+    return given_or(settings->initial_density.correlation_length, 3 * settings_interface_width(settings, grid));
+}
+
+enum double_well settings_double_well(const struct settings *settings)
+{
+    /* A design that is constant in each voxel is integrated exactly by the lumped sum. */
+    if (settings->discretization.density == DESIGN_ELEMENT ||
+        settings->regularization.double_well == DOUBLE_WELL_LUMPED)
+        return DOUBLE_WELL_LUMPED;
+    return DOUBLE_WELL_CONSISTENT;
+}
+
+double settings_gradient_tolerance(const struct settings *settings)
+{
+    return given_or(settings->optimizer.gradient_tolerance, settings->compute.precision == PRECISION_SINGLE ? 25 : 2.5);
+}
+
+double settings_minimum_tolerance(const struct settings *settings, enum optimizer_method method)
+{
+    const double automatic = method == METHOD_LBFGS
+                                 ? fmin(settings->inner_solver.tolerance, settings_gradient_tolerance(settings) / 1e4)
+                                 : 1e-10;
+    const double tolerance = given_or(settings->inner_solver.adaptive.minimum_tolerance, automatic);
+    return settings->compute.precision == PRECISION_SINGLE ? fmax(tolerance, 1e-6) : tolerance;
+}
+
+enum start_kind settings_start_kind(const struct settings *settings)
+{
+    const char *source = settings->initial_density.source;
+    if (strcasecmp(source, "uniform") == 0)
+        return START_UNIFORM;
+    if (strcasecmp(source, "random") == 0)
+        return START_RANDOM;
+    return strcasecmp(source, "filtered_random") == 0 ? START_FILTERED_RANDOM : START_FILE;
+}
+
+enum compute_device settings_device(const struct settings *settings, int *gpu_index)
+{
+    enum compute_device device = COMPUTE_AUTO;
+    *gpu_index = SETTINGS_AUTOMATIC;
+    (void)parse_device(settings->compute.device, &device, gpu_index); /* checked when it was set */
+    return device;
+}
