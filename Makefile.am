@@ -15,8 +15,8 @@ vector_sources =
 hip_sources =
 bin_PROGRAMS =
 noinst_PROGRAMS =
-check_PROGRAMS =
-TESTS =
+check_PROGRAMS = tests/test_harness
+TESTS = tests/test_harness
 EXTRA_DIST = $(hip_sources) m4/starcell.map tests/summarize
 CLEANFILES =
 
@@ -52,9 +52,10 @@ pkgconfig_DATA = starcell.pc
 ## CPU kernels
 
 vector_cflags = $(AM_CFLAGS) -O3 -ffp-contract=fast
+baseline_flags = -DSTARCELL_ISA=baseline -DSTARCELL_VECTOR_BYTES=16
 vector_libraries = libbaseline.la
 libbaseline_la_SOURCES = $(vector_sources)
-libbaseline_la_CFLAGS = $(vector_cflags) -DSTARCELL_ISA=baseline -DSTARCELL_VECTOR_BYTES=16
+libbaseline_la_CFLAGS = $(vector_cflags) $(baseline_flags)
 if HAVE_X86_VECTORS
 vector_libraries += libavx2.la libavx512.la
 libavx2_la_SOURCES = $(vector_sources)
@@ -100,14 +101,17 @@ AM_TESTS_ENVIRONMENT = export STARCELL='$(abs_builddir)/starcell' srcdir='$(abs_
     PRTE_MCA_hwloc_default_binding_policy=none;
 
 ## Automake counts programs; tests/summarize counts the cases in them, also after a failure.
-check:
-if HAVE_CUNIT
-	@$(MAKE) $(AM_MAKEFLAGS) all $(check_PROGRAMS)
-	@status=0; $(MAKE) $(AM_MAKEFLAGS) check-am || status=$$?; \
+check-TESTS: $(check_PROGRAMS)
+	@rm -f $(TEST_SUITE_LOG) $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
+	@status=0; $(MAKE) $(AM_MAKEFLAGS) $(TEST_SUITE_LOG) || status=$$?; \
 	    $(SHELL) $(srcdir)/tests/summarize $(TESTS) && exit $$status
-else
-	@echo "make check needs CUnit (Debian: libcunit1-dev). Install it and run configure again." >&2; exit 1
-endif
+
+.PHONY: check-programs
+check-programs: all $(check_PROGRAMS)
+
+## For scripts: `make -s print-hip_sources` prints that variable.
+print-%:
+	@echo $($*)
 
 clean-local:
 	rm -rf starpu-home $(addsuffix .libs,$(dir $(hip_objects)))

@@ -50,5 +50,4 @@ mpi_summary="$mpi_summary (launcher: ${MPIEXEC:-none})"])
 
 AC_DEFUN([STARCELL_CUNIT],
 [PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit="no: needs CUnit (Debian: libcunit1-dev)"])
-STARCELL_SYSTEM_HEADERS([CUNIT_CFLAGS])
-AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])])
+STARCELL_SYSTEM_HEADERS([CUNIT_CFLAGS])])
