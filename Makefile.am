@@ -17,7 +17,8 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS = tests/test_harness
 TESTS = tests/test_harness
-EXTRA_DIST = $(hip_sources) m4/starcell.map tests/summarize
+EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE docs m4/starcell.map tests/summarize \
+    tools/build-starpu tools/quickstart
 CLEANFILES =
 
 include src/base/Makefile.inc
@@ -75,10 +76,12 @@ AM_V_HIPCC = $(AM_V_HIPCC_@AM_V@)
 AM_V_HIPCC_ = $(AM_V_HIPCC_@AM_DEFAULT_V@)
 AM_V_HIPCC_0 = @echo "  HIPCC   " $@;
 
+hip_flags = -std=c++17 -O3 -I. -I$(srcdir) $(project_cppflags)
+
 %.hip.lo: %.hip
 	@$(MKDIR_P) $(@D)
-	$(AM_V_HIPCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(HIPCC) -std=c++17 -O3 $(HIP_TARGET_FLAGS) \
-	    $(HIP_WARNINGS) -I. -I$(srcdir) $(project_cppflags) $(HIPFLAGS) -MMD -MP -MT $@ -MF $*.hip.d -c $< -o $@
+	$(AM_V_HIPCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(HIPCC) $(hip_flags) $(HIP_TARGET_FLAGS) \
+	    $(HIP_WARNINGS) $(HIPFLAGS) -MMD -MP -MT $@ -MF $*.hip.d -c $< -o $@
 
 -include $(hip_objects:.lo=.d)
 

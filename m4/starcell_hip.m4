@@ -3,12 +3,16 @@
 AC_DEFUN([STARCELL_HIP_FLAGS],
 [hip_arch=`echo "$with_hip_arch" | tr , ' '`
 AS_IF([test $hip_platform = amd], [
+    test -n "$hip_arch" ||
+        hip_arch=`(PATH=$PATH:${HIPCC%/*}; rocm_agent_enumerator) 2>/dev/null | grep -v gfx000 | sort -u | xargs`
     : "${hip_arch:=gfx90a}"
     for arch in $hip_arch; do
         HIP_TARGET_FLAGS="$HIP_TARGET_FLAGS --offload-arch=$arch"
     done
     HIP_WARNINGS="-Wall -Wextra $WERROR"
 ], [
+    test -n "$hip_arch" || hip_arch=`nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+        sed -n 's/^\([[0-9]]*\)\.\([[0-9]]\)$/sm_\1\2/p' | sort -u | xargs`
     : "${hip_arch:=sm_90}"
     for arch in $hip_arch; do
         # The virtual architecture lets the driver compile for newer GPUs.
@@ -45,7 +49,7 @@ AC_DEFUN([STARCELL_HIP],
     [], [with_hip=auto])
 AC_ARG_WITH([hip-arch],
     [AS_HELP_STRING([--with-hip-arch=LIST],
-                    [GPU architectures, separated by commas (default: gfx90a on AMD, sm_90 on NVIDIA)])])
+                    [GPU architectures, separated by commas (default: those of this machine, else gfx90a or sm_90)])])
 AC_ARG_VAR([HIPCC], [HIP compiler])
 AC_ARG_VAR([HIPFLAGS], [further flags for the HIP compiler])
 AS_CASE([$with_hip], [yes|no|auto|amd|nvidia], [],
@@ -59,6 +63,7 @@ AS_IF([test $with_hip = no], [hip_problem="--without-hip"],
       [hip_problem="the StarPU in $STARPU_PREFIX was built for $hip_platform, not $with_hip"],
       [AC_PATH_PROG([HIPCC], [hipcc], [], [$STARPU_PREFIX/bin:$PATH:${ROCM_PATH:-/opt/rocm}/bin])
        AS_IF([test $hip_platform = amd], [HIP_LIBS="-lamdhip64 -lstdc++"], [HIP_LIBS="-lcudart -lstdc++"])
+       HIP_LIBS="`$PKG_CONFIG --static --libs-only-L starpu-1.4` $HIP_LIBS"
        STARCELL_HIP_FLAGS
        AS_IF([test -z "$HIPCC"], [hip_problem="hipcc was not found; set HIPCC"], [STARCELL_HIP_TRY])])
 
