@@ -18,7 +18,7 @@ noinst_PROGRAMS =
 check_PROGRAMS = tests/test_harness
 TESTS = tests/test_harness
 EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE docs m4/starcell.map tests/summarize \
-    tools/build-starpu tools/quickstart
+    tools/build-starpu tools/quickstart tools/trace-summary
 CLEANFILES =
 
 include src/base/Makefile.inc
