@@ -78,10 +78,12 @@ AM_V_HIPCC_0 = @echo "  HIPCC   " $@;
 
 hip_flags = -std=c++17 -O3 -I. -I$(srcdir) $(project_cppflags)
 
+## sed names the dependencies' target, because AMD's hipcc takes the .lo in `-MT x.lo` for an archive to unpack.
 %.hip.lo: %.hip
 	@$(MKDIR_P) $(@D)
 	$(AM_V_HIPCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(HIPCC) $(hip_flags) $(HIP_TARGET_FLAGS) \
-	    $(HIP_WARNINGS) $(HIPFLAGS) -MMD -MP -MT $@ -MF $*.hip.d -c $< -o $@
+	    $(HIP_WARNINGS) $(HIPFLAGS) -MMD -MP -MF $*.hip.d -c $< -o $@
+	@sed -i '1s|^[^:]*:|$@:|' $*.hip.d
 
 -include $(hip_objects:.lo=.d)
 
