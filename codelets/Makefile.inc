@@ -1,0 +1,5 @@
+core_sources += \
+    codelets/isa.c \
+    codelets/isa.h \
+    codelets/rows.h \
+    codelets/vector.h

@@ -20,10 +20,13 @@ struct shape grid_shape(const struct grid *grid, int components, enum precision 
 
 /* New values are undefined: the first task on a field must write it. The tiling is copied. */
 int field_create(struct field **field, const struct tiling *tiling, struct shape shape, enum residence residence);
+/* The same, but frees the tiling, which may be the NULL of a failed tiling call. */
+int field_create_tiled(struct field **field, struct tiling *tiling, struct shape shape, enum residence residence);
 /* With the tiling, extent and residence of `model`. */
 int field_create_like(struct field **field, const struct field *model, int components, enum precision precision);
 /* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
 int field_create_host(struct field **field, const struct grid *grid);
+struct tiling *field_host_tiling(const struct grid *grid);
 /* One plane of at least `bytes` bytes, of which every rank has a copy. */
 int field_create_record(struct field **field, size_t bytes, enum residence residence);
 /* Waits for the tasks that use the field. NULL is allowed. */
@@ -35,6 +38,11 @@ enum residence field_residence(const struct field *field);
 
 /* Waits for a record and copies its first `bytes` bytes. */
 int field_read_record(const struct field *record, void *value, size_t bytes);
+/* The same in two steps, between which more tasks may be submitted: the value is the one at the time of the request.
+ * Up to MAX_RECORD_REQUESTS may be open, and are collected in order. */
+enum { MAX_RECORD_REQUESTS = 2 };
+int field_request_record(const struct field *record);
+int field_collect_record(const struct field *record, void *value, size_t bytes);
 
 /* `values` holds planes [first, first + count). */
 typedef int slab_visitor(void *values, int first, int count, void *context);

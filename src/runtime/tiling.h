@@ -27,6 +27,8 @@ struct tiling *tiling_coarsen(const struct tiling *fine, int planes);
 struct tiling *tiling_copy(const struct tiling *tiling);
 
 int tiling_thinnest(const struct tiling *tiling);
+/* The tile that holds a plane, in a tiling that is not replicated. */
+int tiling_find(const struct tiling *tiling, int plane);
 /* The number of ranks that own planes of a field with this many. */
 int tiling_busy_ranks(int planes);
 /* This rank's planes of a field with this many; an idle rank has none. */

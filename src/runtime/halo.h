@@ -1,0 +1,26 @@
+/* The one primitive for planes: any periodic range of a field, as slabs on the rank that wants it. A local slab stands
+ * for itself; planes of another rank arrive in a small copy through StarPU-MPI, which is kept until they change. */
+#ifndef STARCELL_RUNTIME_HALO_H
+#define STARCELL_RUNTIME_HALO_H
+
+#include "runtime/slab.h"
+
+struct plane_range {
+    int first, count; /* may reach beyond either end of the field */
+};
+
+typedef int slab_receiver(struct slab *slab, void *context);
+
+/* Rank `reader` calls planes_get where every other rank calls planes_offer; calls for one reader keep their order.
+ * planes_get hands `receive` slabs that cover the range. */
+int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *context);
+int planes_offer(const struct field *field, struct plane_range range, int reader);
+
+void halos_destroy(struct halo *halos);
+
+int messages_start(void);
+void messages_stop(void);
+/* What this rank has sent since messages_start. */
+void messages_count(double *messages, double *bytes);
+
+#endif

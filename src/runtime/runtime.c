@@ -1,0 +1,155 @@
+#include "runtime/runtime.h"
+
+#include "base/error.h"
+#include "runtime/communicator.h"
+#include "runtime/halo.h"
+#include "runtime/startup.h"
+#include "runtime/worker.h"
+
+#include <starpu_mpi.h>
+#include <string.h>
+
+static struct {
+    int users;
+    bool owns_starpu, exchanges;
+    bool gpu, any_worker;
+    int cpu_workers, yield_hook;
+    struct placement placement;
+    struct traffic traffic;
+} runtime;
+
+/* Without this, a thread that polls for a message keeps the core from the worker that would send it. */
+static unsigned yield_core(void *unused)
+{
+    (void)unused;
+    sched_yield();
+    return 1;
+}
+
+static int start_exchanges(void)
+{
+    TRY(ranks_agree(messages_start()));
+    if (starpu_mpi_init_comm(NULL, NULL, 0, ranks_task_communicator()) != 0)
+        return fail(STARCELL_ERR_RUNTIME, "StarPU-MPI did not start");
+    runtime.exchanges = true;
+    runtime.yield_hook = starpu_progression_hook_register(yield_core, NULL);
+    return STARCELL_OK;
+}
+
+static void shut_down(void)
+{
+    if (runtime.exchanges) {
+        starpu_progression_hook_deregister(runtime.yield_hook);
+        starpu_mpi_shutdown_comm(ranks_task_communicator());
+    }
+    messages_stop();
+    labels_clear();
+    workers_clean_up();
+    if (runtime.owns_starpu) {
+        startup_end();
+        codelets_stop();
+    }
+    memset(&runtime, 0, sizeof runtime);
+}
+
+static int check_workers(const struct runtime_request *request)
+{
+    if (starpu_cpu_worker_get_count() == 0)
+        return fail(STARCELL_ERR_RESOURCES, "StarPU runs without a CPU worker; starcell needs at least one");
+    if (request->device == DEVICE_GPU && starpu_hip_worker_get_count() == 0)
+        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for a GPU, but StarPU runs without a HIP worker");
+    return codelets_start();
+}
+
+static int start_workers(const struct runtime_request *request)
+{
+    int status = STARCELL_OK;
+    if (!starpu_is_initialized()) {
+        status = startup_begin(&runtime.placement, request);
+        runtime.owns_starpu = status == STARCELL_OK;
+    }
+    TRY(ranks_agree(status == STARCELL_OK ? check_workers(request) : status));
+    runtime.gpu = ranks_minimum(runtime.placement.gpu_index >= 0 && starpu_hip_worker_get_count() > 0);
+    if (!runtime.gpu)
+        runtime.placement.gpu_index = -1;
+    runtime.any_worker = request->any_worker;
+    runtime.cpu_workers = ranks_minimum((int)starpu_cpu_worker_get_count());
+    return ranks_count() > 1 ? start_exchanges() : STARCELL_OK;
+}
+
+static int share(const struct runtime_request *request)
+{
+    if (request->device != DEVICE_AUTO && (request->device == DEVICE_GPU) != runtime.gpu)
+        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for the %s while another problem is open on the %s",
+                    runtime.gpu ? "CPU" : "GPU", runtime.gpu ? "GPU" : "CPU");
+    runtime.users++;
+    return STARCELL_OK;
+}
+
+int runtime_start(const struct runtime_request *request)
+{
+    if (runtime.users > 0)
+        return share(request);
+    TRY(ranks_start());
+    TRY(ranks_agree(startup_check(request)));
+    TRY(placement_choose(&runtime.placement, request));
+    const int status = start_workers(request);
+    if (status == STARCELL_OK)
+        runtime.users = 1;
+    else if (starpu_is_initialized())
+        shut_down();
+    return status;
+}
+
+void runtime_stop(void)
+{
+    if (runtime.users == 0 || --runtime.users > 0)
+        return;
+    (void)runtime_wait();
+    shut_down();
+}
+
+bool runtime_has_gpu(void)
+{
+    return runtime.gpu;
+}
+
+bool runtime_any_worker(void)
+{
+    return runtime.any_worker;
+}
+
+int runtime_cpu_workers(void)
+{
+    return runtime.cpu_workers;
+}
+
+const struct placement *runtime_placement(void)
+{
+    return &runtime.placement;
+}
+
+int runtime_wait(void)
+{
+    if (runtime.exchanges)
+        starpu_mpi_wait_for_all(ranks_task_communicator());
+    else
+        starpu_task_wait_for_all();
+    return workers_status();
+}
+
+struct traffic runtime_traffic(void)
+{
+    for (int bus = 0; runtime.users > 0 && bus < starpu_bus_get_count(); bus++) {
+        struct starpu_profiling_bus_info info;
+        /* Reading resets StarPU's counter. */
+        if (starpu_bus_get_profiling_info(bus, &info) != 0)
+            continue;
+        if (starpu_node_get_kind((unsigned)starpu_bus_get_dst(bus)) == STARPU_HIP_RAM)
+            runtime.traffic.to_device_bytes += (double)info.transferred_bytes;
+        if (starpu_node_get_kind((unsigned)starpu_bus_get_src(bus)) == STARPU_HIP_RAM)
+            runtime.traffic.to_host_bytes += (double)info.transferred_bytes;
+    }
+    messages_count(&runtime.traffic.messages, &runtime.traffic.message_bytes);
+    return runtime.traffic;
+}
