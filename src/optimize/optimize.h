@@ -52,8 +52,6 @@ struct optimize_result {
 const char *optimize_status_name(enum optimize_status status);
 /* The method that these settings select, for the log. */
 const char *optimize_method_name(const struct settings *settings);
-/* The bound on gamma that these settings select. */
-double optimize_gradient_tolerance(const struct settings *settings);
 
 struct optimize_request {
     bool restart; /* the start is an earlier result, and is coarsened only if optimizer.coarse_grids says so */

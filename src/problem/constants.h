@@ -12,18 +12,17 @@ struct isotropic_moduli {
 
 struct isotropic_moduli moduli_from_bulk_shear(int dim, double bulk, double shear);
 struct isotropic_moduli moduli_from_young_poisson(int dim, double young, double poisson);
-/* What muTopOpt reports: the mean of the normal block, and the mean of the shear diagonal. */
+/* What muTopOpt reports: K is the mean of the normal block, and G that of the shear diagonal. */
 struct isotropic_moduli moduli_from_stiffness(int dim, const struct voigt_matrix *stiffness);
 struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli);
 
-/* From the compliance. Entries that are undefined, or belong to no axis of a 2D cell, are NAN. */
+/* From the compliance. Entries are NAN where the cell gives way freely, and for axes that a 2D cell lacks. */
 struct engineering_constants {
     double young[3];
     double shear[3][3];   /* [i][j] = [j][i] for i != j */
     double poisson[3][3]; /* [i][j] = -strain_j / strain_i under a stress along i */
 };
 
-/* A cell that gives way freely under a stress has the modulus 0 for it, and no Poisson's ratios. */
 struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness);
 
 #endif

@@ -26,4 +26,7 @@ int regularization_read(struct regularization *regularization, double *value, do
 int submit_regularization_product(const struct regularization *regularization, const struct field *design,
                                   const struct field *direction, struct field *product);
 
+/* About the largest diagonal entry of the Hessian over all designs. Not collective. */
+double regularization_diagonal(const struct settings *settings, const struct grid *grid);
+
 #endif

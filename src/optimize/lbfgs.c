@@ -1,0 +1,142 @@
+/* Projected L-BFGS with a backtracking line search. */
+#include "base/error.h"
+#include "optimize/methods.h"
+#include "optimize/secants.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PAIRS = 10, MAX_BACKTRACKS = 20 };
+static const double SUFFICIENT_DECREASE = 1e-4;
+/* The largest change of a density in a step made without pairs. */
+static const double BLIND_STEP = 0.1;
+
+struct lbfgs {
+    struct search *search;
+    struct secants secants;
+    struct field *direction;
+    double best_gamma;
+};
+
+enum line_outcome { LINE_DESCENDED, LINE_TOO_SHORT, LINE_TOO_NOISY, LINE_FAILED };
+
+static double lbfgs_fields(const struct grid *grid)
+{
+    (void)grid;
+    return 1 + PAIRS;
+}
+
+static int lbfgs_create(void **state, struct search *search)
+{
+    struct lbfgs *lbfgs = calloc(1, sizeof *lbfgs);
+    *state = lbfgs;
+    if (!lbfgs)
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for L-BFGS");
+    lbfgs->search = search;
+    lbfgs->best_gamma = INFINITY;
+    TRY(field_create_like(&lbfgs->direction, search->here.at.design, 1, PRECISION_DOUBLE));
+    return secants_create(&lbfgs->secants, search->here.at.design, PAIRS);
+}
+
+static void lbfgs_destroy(void *state)
+{
+    struct lbfgs *lbfgs = state;
+    if (!lbfgs)
+        return;
+    field_destroy(lbfgs->direction);
+    secants_destroy(&lbfgs->secants);
+    free(lbfgs);
+}
+
+/* Without pairs the direction has no scale. Near a minimum the objective's curvature gives one. */
+static int blind_length(struct lbfgs *lbfgs, double *length)
+{
+    double sums[BOX_SUMS];
+    TRY(search_products(lbfgs->search, lbfgs->direction, NULL, NULL, sums));
+    *length = 1 / fmax(sums[BOX_LARGEST] / BLIND_STEP, lbfgs->search->objective.curvature);
+    return STARCELL_OK;
+}
+
+static int search_line(struct lbfgs *lbfgs, enum line_outcome *outcome)
+{
+    struct search *search = lbfgs->search;
+    double length = 1, sums[BOX_SUMS];
+    if (lbfgs->secants.count == 0)
+        TRY(blind_length(lbfgs, &length));
+
+    for (int backtrack = 0; backtrack < MAX_BACKTRACKS; backtrack++) {
+        TRY(search_place_trial(search, length, lbfgs->direction, sums));
+        const double slope = sums[STEP_SLOPE];
+        if (!(slope < 0)) { /* clipping can turn a long step uphill */
+            length /= 4;
+            continue;
+        }
+        TRY(search_try(search));
+        const double rise = search->trial.value.objective - search->here.value.objective;
+        if (rise <= SUFFICIENT_DECREASE * slope + search_resolution(search)) {
+            const bool too_short = sums[STEP_LARGEST] < search->settings->optimizer.step_tolerance;
+            *outcome = too_short && lbfgs->secants.count > 0 ? LINE_TOO_SHORT : LINE_DESCENDED;
+            return STARCELL_OK;
+        }
+        const double error = fabs(search->trial.value.objective_error) + fabs(search->here.value.objective_error);
+        if ((error > rise / 2 || backtrack >= 2) && search_tighten(search, 0.3 * search->tolerance)) {
+            *outcome = LINE_TOO_NOISY;
+            return STARCELL_OK;
+        }
+        length *= fmax(0.1, fmin(-slope / (2 * (rise - slope)), 0.5));
+    }
+    *outcome = LINE_FAILED;
+    return STARCELL_OK;
+}
+
+/* The solves tighten in step with the gradient, and by a fixed factor when that makes no progress. */
+static void adapt_tolerance(struct lbfgs *lbfgs)
+{
+    struct search *search = lbfgs->search;
+    const struct settings *settings = search->settings;
+    const double gamma = search->here.gamma;
+    if (gamma < (1 - settings->inner_solver.adaptive.stall_relative_decrease) * lbfgs->best_gamma) {
+        lbfgs->best_gamma = gamma;
+        search_tighten(search, settings->inner_solver.adaptive.initial_tolerance *
+                                   pow(gamma / search->first_gamma, settings->inner_solver.adaptive.forcing_exponent));
+    } else {
+        search_tighten(search, settings->inner_solver.adaptive.stall_shrink * search->tolerance);
+    }
+}
+
+static int lbfgs_advance(void *state)
+{
+    struct lbfgs *lbfgs = state;
+    struct search *search = lbfgs->search;
+    for (;;) {
+        enum line_outcome outcome;
+        TRY(secants_direction(&lbfgs->secants, lbfgs->direction, &search->here.at));
+        TRY(search_line(lbfgs, &outcome));
+        if (outcome == LINE_DESCENDED)
+            break;
+        if (outcome == LINE_TOO_NOISY) {
+            TRY(search_refresh(search));
+            if (search->here.gamma < search->goal.gradient_tolerance)
+                return STARCELL_OK;
+        } else if (outcome == LINE_FAILED && lbfgs->secants.count > 0) {
+            secants_forget(&lbfgs->secants);
+        } else {
+            search->ending = outcome == LINE_TOO_SHORT ? ENDED_BY_STEP : ENDED_STALLED;
+            return STARCELL_OK;
+        }
+    }
+    TRY(search_accept(search));
+    adapt_tolerance(lbfgs);
+    return secants_add(&lbfgs->secants, &search->trial.at, &search->here.at);
+}
+
+const struct method lbfgs_method = {
+    .name = "L-BFGS",
+    .stall_message = "CONVERGENCE: line-search did not converge",
+    .family = METHOD_LBFGS,
+    .use = USE_GRADIENT,
+    .host_fields = lbfgs_fields,
+    .create = lbfgs_create,
+    .destroy = lbfgs_destroy,
+    .advance = lbfgs_advance,
+};

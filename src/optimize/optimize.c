@@ -1,0 +1,222 @@
+#include "optimize/optimize.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "optimize/methods.h"
+#include "optimize/stages.h"
+#include "problem/regularization.h"
+
+#include <stdlib.h>
+
+/* A design whose mean is this close to a bound has collapsed, unless it meets the target that way. */
+static const double COLLAPSED_FRACTION = 0.005, MET_MISFIT = 1e-3;
+
+struct run {
+    const struct settings *settings;
+    const struct optimize_request *request;
+    const struct method *method;
+    struct optimize_result *result;
+    struct stages stages;
+    struct settings stage_settings;
+    struct optimize_step step;
+    struct search search;
+    struct field *design; /* the caller's */
+    struct field *coarse; /* the design while it is on a coarser grid, that of step.stage */
+    bool interrupted;
+};
+
+const char *optimize_status_name(enum optimize_status status)
+{
+    static const char *const names[] = {"converged", "iteration_limit", "stalled", "interrupted", "collapsed"};
+    return names[status];
+}
+
+static bool method_is_automatic(const struct settings *settings)
+{
+    return settings->optimizer.method == METHOD_AUTOMATIC && settings_at_default(settings, "optimizer.trust_region");
+}
+
+static const struct method *choose_method(const struct settings *settings)
+{
+    if (method_is_automatic(settings))
+        return &lbfgs_method;
+    return settings->optimizer.method == METHOD_LBFGS ? &lbfgs_method : &trust_region_method;
+}
+
+const char *optimize_method_name(const struct settings *settings)
+{
+    return choose_method(settings)->name;
+}
+
+static int evaluate_problem(void *problem, const struct field *design, double tolerance, struct evaluation *result)
+{
+    return problem_evaluate(problem, design, tolerance, result);
+}
+
+static int differentiate_problem(void *problem, struct field *gradient)
+{
+    return problem_gradient(problem, gradient);
+}
+
+static int multiply_problem(void *problem, const struct field *design, const struct field *direction, double tolerance,
+                            struct field *product, struct solve_report *solves)
+{
+    return problem_hessian_product(problem, design, direction, tolerance, product, solves);
+}
+
+static int observe(const struct optimize_step *step, bool *stop, void *context)
+{
+    struct run *run = context;
+    const double start = clock_seconds();
+    const int status = run->request->observer(step, stop, run->request->context);
+    run->result->observer_seconds += clock_seconds() - start;
+    return status;
+}
+
+static int create_problem(struct run *run, int stage, struct problem **problem)
+{
+    const double start = clock_seconds();
+    const struct grid *grid = &run->stages.grid[stage];
+    stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
+    const int status = problem_create(problem, &run->stage_settings, grid, run->method->use,
+                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields(grid));
+    run->result->setup_seconds += clock_seconds() - start;
+    return status;
+}
+
+static void add_costs(struct problem_costs *sum, struct problem_costs costs)
+{
+    sum->evaluations += costs.evaluations;
+    sum->hessian_products += costs.hessian_products;
+    sum->cg_iterations += costs.cg_iterations;
+    sum->state_solve_seconds += costs.state_solve_seconds;
+    sum->gradient_seconds += costs.gradient_seconds;
+    sum->hessian_solve_seconds += costs.hessian_solve_seconds;
+    sum->hessian_other_seconds += costs.hessian_other_seconds;
+}
+
+static int run_stage(struct run *run)
+{
+    const int stage = run->step.stage;
+    const struct grid *grid = &run->stages.grid[stage];
+    const struct optimize_request timed = {.observer = run->request->observer ? observe : NULL, .context = run};
+    struct problem *problem = NULL;
+    TRY(create_problem(run, stage, &problem));
+
+    run->search = (struct search){
+        .settings = &run->stage_settings,
+        .objective = {evaluate_problem, differentiate_problem, multiply_problem, problem, grid,
+                      regularization_diagonal(&run->stage_settings, grid)},
+        .goal = {.gradient_tolerance = settings_gradient_tolerance(run->settings),
+                 .last_iteration = run->interrupted
+                                       ? run->step.iteration
+                                       : stage_last_iteration(run->settings, &run->stages, stage, run->step.iteration),
+                 .exact = !run->coarse},
+        .request = &timed,
+        .step = &run->step,
+    };
+    const int status = search_run(&run->search, run->method, run->coarse ? run->coarse : run->design);
+    run->interrupted = run->interrupted || run->search.ending == ENDED_BY_OBSERVER;
+    add_costs(&run->result->costs, problem_costs(problem));
+    problem_destroy(problem);
+    return status;
+}
+
+static int move_to_stage(struct run *run, int stage)
+{
+    struct field *coarse = run->coarse;
+    run->coarse = NULL;
+    int status =
+        stage < run->stages.count - 1 ? field_create_host(&run->coarse, &run->stages.grid[stage]) : STARCELL_OK;
+    if (status == STARCELL_OK)
+        status = stages_refine(run->coarse ? run->coarse : run->design, stage, coarse, run->step.stage, run->settings,
+                               &run->stages);
+    field_destroy(coarse);
+    run->step.stage = stage;
+    return status;
+}
+
+static int run_coarse_stages(struct run *run)
+{
+    const int last = run->stages.count - 1;
+    /* The finest problem decides whether the run fits, but would be in the way until its turn. */
+    struct problem *finest = NULL;
+    TRY(create_problem(run, last, &finest));
+    problem_destroy(finest);
+
+    TRY(field_create_host(&run->coarse, &run->stages.grid[0]));
+    TRY(stages_coarsen_start(run->coarse, run->design, run->settings, &run->stages));
+    while (run->step.stage < last) {
+        const int status = run_stage(run);
+        const int moved = move_to_stage(run, status != STARCELL_OK || run->interrupted ? last : run->step.stage + 1);
+        TRY(status);
+        TRY(moved);
+    }
+    return STARCELL_OK;
+}
+
+static bool has_collapsed(const struct evaluation *value)
+{
+    return (value->volume_fraction < COLLAPSED_FRACTION || value->volume_fraction > 1 - COLLAPSED_FRACTION) &&
+           value->misfit > MET_MISFIT;
+}
+
+static void conclude(const struct run *run, struct optimize_result *result)
+{
+    const struct {
+        enum optimize_status status;
+        const char *message;
+    } endings[] = {
+        [ENDED_BY_GRADIENT] = {OPTIMIZE_CONVERGED, "CONVERGENCE: NORM_OF_PROJECTED_GRADIENT_<=_GTOL"},
+        [ENDED_BY_STEP] = {OPTIMIZE_CONVERGED, "CONVERGENCE: NORM_OF_VARIABLE_STEP_<=_XTOL"},
+        [ENDED_BY_LIMIT] = {OPTIMIZE_ITERATION_LIMIT, "NO CONVERGENCE: MAXITERATIONS REACHED"},
+        [ENDED_BY_OBSERVER] = {OPTIMIZE_INTERRUPTED, "NO CONVERGENCE: INTERRUPTED"},
+        [ENDED_STALLED] = {OPTIMIZE_STALLED, run->method->stall_message},
+    };
+    const enum ending ending = run->interrupted ? ENDED_BY_OBSERVER : run->search.ending;
+    result->status = endings[ending].status;
+    result->message = endings[ending].message;
+    result->converged = result->status == OPTIMIZE_CONVERGED;
+    result->evaluation = run->search.here.value;
+    result->gamma = run->search.here.gamma;
+    if (!run->interrupted && has_collapsed(&result->evaluation))
+        result->status = OPTIMIZE_COLLAPSED;
+}
+
+static int run_stages(struct run *run)
+{
+    TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && !run->request->restart));
+    run->step.stage_count = run->stages.count;
+    if (run->stages.count > 1)
+        TRY(run_coarse_stages(run));
+    TRY(run_stage(run));
+    conclude(run, run->result);
+    return STARCELL_OK;
+}
+
+int optimize(const struct settings *settings, struct field *design, const struct optimize_request *request,
+             struct optimize_result *result)
+{
+    const double start = clock_seconds();
+    *result = (struct optimize_result){0};
+    struct run *run = calloc(1, sizeof *run);
+    if (!run)
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for the optimiser");
+    run->settings = settings;
+    run->request = request;
+    run->method = choose_method(settings);
+    run->result = result;
+    run->design = design;
+
+    const int status = run_stages(run);
+    const struct problem_costs *costs = &result->costs;
+    result->iterations = run->step.iteration;
+    result->accepted_steps = run->step.accepted_steps;
+    result->total_seconds = clock_seconds() - start;
+    result->optimizer_seconds = result->total_seconds - result->setup_seconds - result->observer_seconds -
+                                costs->state_solve_seconds - costs->gradient_seconds - costs->hessian_solve_seconds -
+                                costs->hessian_other_seconds;
+    field_destroy(run->coarse);
+    free(run);
+    return status;
+}

@@ -1,0 +1,203 @@
+#include "optimize/search.h"
+
+#include "base/error.h"
+#include "runtime/copy.h"
+#include "runtime/ranks.h"
+#include "runtime/task.h"
+
+#include <float.h>
+#include <math.h>
+
+/* The error of C is about the square of this. */
+static const double TIGHT_TOLERANCE = 1e-6;
+/* By this factor the solve tolerance falls when tight solves do not confirm convergence. */
+static const double FALSE_CONVERGENCE_SHRINK = 0.1;
+
+int search_products(struct search *search, const struct field *u, const struct field *v, const struct box_point *at,
+                    double *sums)
+{
+    TRY(submit_box_products(&search->sums, u, v, at));
+    return reduction_read(&search->sums, sums);
+}
+
+int search_place_trial(struct search *search, double length, const struct field *direction, double *sums)
+{
+    TRY(submit_box_step(&search->step_sums, search->trial.at.design, &search->here.at, length, direction));
+    TRY(reduction_read(&search->step_sums, sums));
+    search->step->step_size = sqrt(sums[STEP_SQUARES] / search->points);
+    return STARCELL_OK;
+}
+
+static int evaluate(struct search *search, struct point *point, double tolerance)
+{
+    TRY(search->objective.evaluate(search->objective.context, point->at.design, tolerance, &point->value));
+    point->tolerance = tolerance;
+    search->evaluated_here = point == &search->here;
+    search->step->state_cg_iterations += point->value.solves.cg_iterations;
+    return STARCELL_OK;
+}
+
+static int differentiate_here(struct search *search)
+{
+    struct point *here = &search->here;
+    double sums[BOX_SUMS];
+    TRY(search->objective.gradient(search->objective.context, here->at.gradient));
+    TRY(search_products(search, here->at.gradient, NULL, &here->at, sums));
+    if (!isfinite(here->value.objective) || !isfinite(sums[BOX_UU]))
+        return fail(STARCELL_ERR_NO_CONVERGENCE,
+                    "the objective is %g and the norm of its gradient %g after %d iterations; both must be finite",
+                    here->value.objective, sqrt(sums[BOX_UU]), search->step->iteration);
+    here->gamma = search->points * sums[BOX_LARGEST];
+    return STARCELL_OK;
+}
+
+int search_try(struct search *search)
+{
+    return evaluate(search, &search->trial, search->tolerance);
+}
+
+int search_accept(struct search *search)
+{
+    const struct point previous = search->here;
+    search->here = search->trial;
+    search->trial = previous;
+    search->evaluated_here = true;
+    search->step->accepted = true;
+    search->step->accepted_steps++;
+    return differentiate_here(search);
+}
+
+int search_refresh(struct search *search)
+{
+    TRY(evaluate(search, &search->here, search->tolerance));
+    return differentiate_here(search);
+}
+
+bool search_tighten(struct search *search, double wanted)
+{
+    const double old = search->tolerance;
+    search->tolerance = fmax(search->least_tolerance, fmin(old, wanted));
+    return search->tolerance < old;
+}
+
+double search_resolution(const struct search *search)
+{
+    const double epsilon = search->settings->compute.precision == PRECISION_SINGLE ? FLT_EPSILON / 100 : DBL_EPSILON;
+    return 10 * epsilon * (1 + fabs(search->here.value.objective));
+}
+
+static int solve_tightly(struct search *search)
+{
+    const double tight = fmin(TIGHT_TOLERANCE, search->settings->inner_solver.tolerance);
+    if (!search->goal.exact || search->here.tolerance <= tight)
+        return STARCELL_OK;
+    TRY(evaluate(search, &search->here, tight));
+    return differentiate_here(search);
+}
+
+static int test_convergence(struct search *search)
+{
+    if (search->ending != NOT_ENDED || !(search->here.gamma < search->goal.gradient_tolerance))
+        return STARCELL_OK;
+    TRY(solve_tightly(search));
+    if (search->here.gamma < search->goal.gradient_tolerance)
+        search->ending = ENDED_BY_GRADIENT;
+    else
+        search_tighten(search, FALSE_CONVERGENCE_SHRINK * search->tolerance);
+    return STARCELL_OK;
+}
+
+static int report(struct search *search)
+{
+    struct optimize_step *step = search->step;
+    step->grid = search->objective.grid;
+    step->design = search->here.at.design;
+    step->evaluation = search->here.value;
+    step->gamma = search->here.gamma;
+    step->solve_tolerance = search->here.tolerance;
+    if (search->request->observer) {
+        bool stop = false;
+        TRY(ranks_agree(search->request->observer(step, &stop, search->request->context)));
+        double stops = stop;
+        ranks_add(&stops, 1);
+        if (stops > 0 && search->ending == NOT_ENDED)
+            search->ending = ENDED_BY_OBSERVER;
+    }
+    step->state_cg_iterations = step->hessian_cg_iterations = 0;
+    return STARCELL_OK;
+}
+
+static int iterate(struct search *search, const struct method *method, void *state)
+{
+    struct optimize_step *step = search->step;
+    tasks_set_iteration(step->iteration);
+    TRY(search_refresh(search));
+    search->first_gamma = search->here.gamma;
+    TRY(test_convergence(search));
+    if (step->stage == 0) {
+        step->accepted = true;
+        TRY(report(search));
+    }
+    while (search->ending == NOT_ENDED && step->iteration < search->goal.last_iteration) {
+        tasks_set_iteration(step->iteration + 1);
+        step->accepted = false;
+        TRY(method->advance(state));
+        if (search->ending != NOT_ENDED)
+            break;
+        step->iteration++;
+        TRY(test_convergence(search));
+        TRY(report(search));
+    }
+    if (search->ending == NOT_ENDED)
+        search->ending = ENDED_BY_LIMIT;
+    return solve_tightly(search);
+}
+
+static int open_search(struct search *search, const struct method *method, struct field *design)
+{
+    const struct settings *settings = search->settings;
+    search->points = (double)grid_points(search->objective.grid);
+    search->ending = NOT_ENDED;
+    search->step->radius = NAN;
+    if (settings->inner_solver.adaptive.enabled) {
+        search->least_tolerance = settings_minimum_tolerance(settings, method->family);
+        search->tolerance = fmax(search->least_tolerance, settings->inner_solver.adaptive.initial_tolerance);
+    } else {
+        search->least_tolerance = search->tolerance = settings->inner_solver.tolerance;
+    }
+
+    search->here = (struct point){.at.design = design};
+    search->trial = (struct point){0};
+    search->sums = search->step_sums = (struct reduction){0};
+    TRY(field_create_like(&search->here.at.gradient, design, 1, PRECISION_DOUBLE));
+    TRY(field_create_like(&search->trial.at.design, design, 1, PRECISION_DOUBLE));
+    TRY(field_create_like(&search->trial.at.gradient, design, 1, PRECISION_DOUBLE));
+    TRY(reduction_create(&search->sums, design, BOX_SUMS, 1));
+    return reduction_create(&search->step_sums, design, BOX_SUMS, 1);
+}
+
+static int close_search(struct search *search, struct field *design)
+{
+    const bool swapped = search->here.at.design != design;
+    const int status = swapped ? submit_copy(design, search->here.at.design) : STARCELL_OK;
+    field_destroy(swapped ? search->here.at.design : search->trial.at.design);
+    field_destroy(search->here.at.gradient);
+    field_destroy(search->trial.at.gradient);
+    reduction_destroy(&search->sums);
+    reduction_destroy(&search->step_sums);
+    search->here.at = search->trial.at = (struct box_point){0};
+    return status;
+}
+
+int search_run(struct search *search, const struct method *method, struct field *design)
+{
+    void *state = NULL;
+    int status = open_search(search, method, design);
+    if (status == STARCELL_OK)
+        status = method->create(&state, search);
+    if (status == STARCELL_OK)
+        status = iterate(search, method, state);
+    method->destroy(state);
+    const int closed = close_search(search, design);
+    return status != STARCELL_OK ? status : closed;
+}

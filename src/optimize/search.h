@@ -1,0 +1,86 @@
+/* The minimisation of one objective over [0, 1]^N: what all methods share. Every call is collective. */
+#ifndef STARCELL_OPTIMIZE_SEARCH_H
+#define STARCELL_OPTIMIZE_SEARCH_H
+
+#include "codelets/host/box.h"
+#include "optimize/optimize.h"
+
+/* All that a method knows of the problem. The functions mean what their namesakes in problem.h do. */
+struct objective {
+    int (*evaluate)(void *context, const struct field *design, double tolerance, struct evaluation *result);
+    int (*gradient)(void *context, struct field *gradient);
+    int (*product)(void *context, const struct field *design, const struct field *direction, double tolerance,
+                   struct field *product, struct solve_report *solves);
+    void *context;
+    const struct grid *grid;
+    double curvature; /* a typical diagonal entry of the Hessian, which limits the first step; 0 if unknown */
+};
+
+struct point {
+    struct box_point at;
+    struct evaluation value;
+    double tolerance; /* of the solves behind `value` */
+    double gamma;
+};
+
+enum ending { NOT_ENDED, ENDED_BY_GRADIENT, ENDED_BY_STEP, ENDED_BY_LIMIT, ENDED_BY_OBSERVER, ENDED_STALLED };
+
+struct search_goal {
+    double gradient_tolerance;
+    int last_iteration;
+    bool exact; /* only tight solves can show convergence, and the last point gets them in any case */
+};
+
+struct search {
+    const struct settings *settings;
+    struct objective objective;
+    struct search_goal goal;
+    const struct optimize_request *request;
+    struct optimize_step *step; /* its counts carry over from one search to the next */
+
+    struct point here, trial; /* the last accepted point; the one being tried, or else the one before */
+    bool evaluated_here;      /* the objective's state belongs to `here` */
+    struct reduction sums, step_sums;
+    double points, first_gamma;
+    double tolerance, least_tolerance; /* of the next solves, and its floor */
+    enum ending ending;
+};
+
+struct method {
+    const char *name, *stall_message;
+    enum optimizer_method family; /* whose floor on the solve tolerance applies */
+    enum problem_use use;
+    double (*host_fields)(const struct grid *grid); /* its memory beyond the search's, in float64 fields */
+    int (*create)(void **state, struct search *search);
+    void (*destroy)(void *state); /* also after a failed create */
+    /* One iteration. It calls search_accept, or rejects its step by not calling it, or sets the search's ending. */
+    int (*advance)(void *state);
+};
+
+/* Beside the design. */
+enum { SEARCH_HOST_FIELDS = 3 };
+
+/* The caller sets the members of `search` up to `step`. `design` holds the start and receives the last accepted
+ * design, also on failure. Afterwards `here` has its value and gamma, and `ending` says why the search ended. The
+ * observer sees the start if step->stage is 0. */
+int search_run(struct search *search, const struct method *method, struct field *design);
+
+/* For methods. */
+
+/* Evaluates `trial`. */
+int search_try(struct search *search);
+/* Makes `trial`, which was evaluated last, the accepted point. */
+int search_accept(struct search *search);
+/* Evaluates `here` again, with its gradient. */
+int search_refresh(struct search *search);
+/* Lowers the solve tolerance towards `wanted`, if adaptation and the floor allow. Returns whether it fell. */
+bool search_tighten(struct search *search, double wanted);
+/* The change of the objective that rounding can hide. */
+double search_resolution(const struct search *search);
+/* submit_box_products, and its BOX_SUMS results. */
+int search_products(struct search *search, const struct field *u, const struct field *v, const struct box_point *at,
+                    double *sums);
+/* Sets the design of `trial` by submit_box_step from `here`, and returns its results. */
+int search_place_trial(struct search *search, double length, const struct field *direction, double *sums);
+
+#endif

@@ -1,0 +1,29 @@
+/* The inverse Hessian of L-BFGS. The two-loop recursion (Nocedal, 1980) runs on the products of the pairs, so that each
+ * loop takes two passes over the fields and one wait. Every call is collective. */
+#ifndef STARCELL_OPTIMIZE_SECANTS_H
+#define STARCELL_OPTIMIZE_SECANTS_H
+
+#include "codelets/host/pairs.h"
+
+struct secants {
+    struct pairs pairs;
+    struct reduction sums;
+    int capacity;
+    int count;                                /* pairs in use, which end with the newest */
+    bool newest_is_fresh;                     /* its products with the steps are not yet known */
+    double step_change[MAX_PAIRS][MAX_PAIRS]; /* by component; known where the step is not the younger */
+    double scale;                             /* of the initial inverse Hessian */
+};
+
+int secants_create(struct secants *secants, const struct field *design, int capacity);
+/* A zeroed struct is allowed. */
+void secants_destroy(struct secants *secants);
+
+/* The pair is dropped again if it turns out to have no positive curvature. */
+int secants_add(struct secants *secants, const struct box_point *from, const struct box_point *to);
+void secants_forget(struct secants *secants);
+
+/* direction = -Z H Z gradient. Without pairs H is the identity. */
+int secants_direction(struct secants *secants, struct field *direction, const struct box_point *at);
+
+#endif

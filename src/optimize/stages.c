@@ -1,0 +1,93 @@
+#include "optimize/stages.h"
+
+#include "base/error.h"
+#include "codelets/host/density.h"
+#include "problem/start.h"
+
+#include <math.h>
+
+/* No axis is coarsened below this. */
+enum { FEWEST_POINTS = 4 };
+
+static double largest_spacing(const struct grid *grid)
+{
+    double largest = 0;
+    for (int a = 0; a < grid->dim; a++)
+        largest = fmax(largest, grid_spacing(grid, a));
+    return largest;
+}
+
+static struct grid halve(struct grid grid)
+{
+    for (int a = 0; a < grid.dim; a++)
+        if ((grid.n[a] + 1) / 2 >= FEWEST_POINTS)
+            grid.n[a] = (grid.n[a] + 1) / 2;
+    return grid;
+}
+
+static bool resolves_a_design(const struct grid *grid)
+{
+    return grid->n[0] >= (grid->dim == 2 ? 64 : 32);
+}
+
+int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)
+{
+    const int asked = settings->optimizer.coarse_grids;
+    struct grid grids[MAX_STAGES];
+    TRY(settings_grid(settings, &grids[0]));
+    int count = 1;
+    for (; count < MAX_STAGES; count++) {
+        grids[count] = halve(grids[count - 1]);
+        const bool wanted =
+            asked == SETTINGS_AUTOMATIC ? automatic && resolves_a_design(&grids[count]) : count <= asked;
+        if (!wanted || grid_points(&grids[count]) == grid_points(&grids[count - 1]))
+            break;
+    }
+    if (count <= asked)
+        notice("optimizer.coarse_grids is %d, but only %d coarser grids keep %d points along an axis", asked, count - 1,
+               FEWEST_POINTS);
+    stages->count = count;
+    for (int s = 0; s < count; s++)
+        stages->grid[s] = grids[count - 1 - s];
+    return STARCELL_OK;
+}
+
+/* As many spacings as on the last grid, but no more than one of them unless the last width itself is larger. */
+static double stage_width(const struct settings *settings, const struct stages *stages, int stage)
+{
+    const struct grid *last = &stages->grid[stages->count - 1];
+    const double width = settings_interface_width(settings, last);
+    return fmax(width, fmin(width / largest_spacing(last), 1) * largest_spacing(&stages->grid[stage]));
+}
+
+void stage_settings(struct settings *changed, const struct settings *settings, const struct stages *stages, int stage)
+{
+    *changed = *settings;
+    if (stage < stages->count - 1)
+        changed->regularization.interface_width = stage_width(settings, stages, stage);
+}
+
+int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration)
+{
+    const int left = settings->optimizer.max_iterations - iteration, later_stages = stages->count - 1 - stage;
+    return iteration + (later_stages == 0 ? left : left / 2);
+}
+
+int stages_coarsen_start(struct field *coarse, const struct field *start, const struct settings *settings,
+                         const struct stages *stages)
+{
+    const enum design_space space = settings->discretization.density;
+    struct design_spread spread;
+    TRY(design_spread(start, &spread));
+    TRY(submit_resample(coarse, &stages->grid[0], space, start, &stages->grid[stages->count - 1], space));
+    return design_set_spread(coarse, spread);
+}
+
+int stages_refine(struct field *fine, int to, const struct field *coarse, int from, const struct settings *settings,
+                  const struct stages *stages)
+{
+    const enum design_space space = settings->discretization.density;
+    const double gain = stage_width(settings, stages, from) / stage_width(settings, stages, to);
+    TRY(submit_resample(fine, &stages->grid[to], space, coarse, &stages->grid[from], space));
+    return gain > 1 && settings->regularization.weight > 0 ? submit_sharpen(fine, gain) : STARCELL_OK;
+}

@@ -1,0 +1,29 @@
+/* The grids of a run, from coarse to fine, and the way of a design from one to the next. */
+#ifndef STARCELL_OPTIMIZE_STAGES_H
+#define STARCELL_OPTIMIZE_STAGES_H
+
+#include "base/settings.h"
+#include "runtime/field.h"
+
+enum { MAX_STAGES = 16 };
+
+struct stages {
+    int count;
+    struct grid grid[MAX_STAGES]; /* the last is the settings' own */
+};
+
+/* Without `automatic`, a null optimizer.coarse_grids means none. */
+int stages_plan(struct stages *stages, const struct settings *settings, bool automatic);
+/* The settings of a stage: an interface that its grid cannot resolve is widened. */
+void stage_settings(struct settings *changed, const struct settings *settings, const struct stages *stages, int stage);
+/* The last iteration that a stage may make, when it begins after `iteration`. */
+int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration);
+
+/* Writes the start on the first grid, with the contrast that it has on the last. Collective. */
+int stages_coarsen_start(struct field *coarse, const struct field *start, const struct settings *settings,
+                         const struct stages *stages);
+/* Writes the design of stage `from` on the grid of a later one, with that stage's interface width. Collective. */
+int stages_refine(struct field *fine, int to, const struct field *coarse, int from, const struct settings *settings,
+                  const struct stages *stages);
+
+#endif
