@@ -100,10 +100,15 @@ static int test_convergence(struct search *search)
     if (search->ending != NOT_ENDED || !(search->here.gamma < search->goal.gradient_tolerance))
         return STARCELL_OK;
     TRY(solve_tightly(search));
-    if (search->here.gamma < search->goal.gradient_tolerance)
+    if (search->here.gamma < search->goal.gradient_tolerance) {
         search->ending = ENDED_BY_GRADIENT;
-    else
-        search_tighten(search, FALSE_CONVERGENCE_SHRINK * search->tolerance);
+        return STARCELL_OK;
+    }
+    const double wanted = fmax(TIGHT_TOLERANCE, FALSE_CONVERGENCE_SHRINK * search->tolerance);
+    const struct settings *settings = search->settings;
+    if (settings->inner_solver.adaptive.enabled && isnan(settings->inner_solver.adaptive.minimum_tolerance))
+        search->least_tolerance = fmin(search->least_tolerance, wanted);
+    search_tighten(search, wanted);
     return STARCELL_OK;
 }
 
