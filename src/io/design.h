@@ -21,9 +21,8 @@ void design_close(struct design_file *file);
 bool design_is_result(const struct design_file *file);
 /* Lengths are the recorded ones, or else 1. */
 const struct grid *design_grid(const struct design_file *file);
-/* Lays the settings that a result records, its grid included, over `settings`, except for those that concern one
- * machine or one run: compute.device, compute.tiles, compute.placement, initial_density and output. For an array it
- * does nothing. */
+/* Lays over `settings` what a result records about its problem: the sections grid, discretization, material, target
+ * and regularization, the solves' tolerance and limit, and the precision. For an array it does nothing. */
 int design_recorded_settings(const struct design_file *file, struct settings *settings);
 
 /* Reads planes [first, first + count) in C order. Refuses a value that is not allowed, naming its place. */

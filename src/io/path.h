@@ -2,10 +2,15 @@
 #ifndef STARCELL_IO_PATH_H
 #define STARCELL_IO_PATH_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 /* `extension` includes its dot, and matches in any letter case. */
 bool path_has_extension(const char *path, const char *extension);
+/* The part after the last slash. */
+const char *path_base_name(const char *path);
+/* The absolute name without links; the file need not exist. False, with errno set, if its folder does not. */
+bool path_resolve(const char *path, char resolved[PATH_MAX]);
 /* Whether two names lead to one file, which need not exist yet. */
 bool path_same_file(const char *a, const char *b);
 /* Fails with STARCELL_ERR_ARGUMENT, naming the cause, if `path` cannot be written. So do npy_create, picture_create

@@ -1,0 +1,21 @@
+/* Reads the last whole frame of a NetCDF result of starcell or muTopOpt. */
+#ifndef STARCELL_IO_RESULT_READ_H
+#define STARCELL_IO_RESULT_READ_H
+
+#include "base/settings.h"
+#include "io/input.h"
+
+/* Raised when a file would be misread by earlier versions. */
+enum { RESULT_FORMAT_VERSION = 1 };
+
+struct result_reader;
+
+int result_reader_open(struct result_reader **reader, const struct input *input, enum input_format format,
+                       struct grid *grid);
+int result_reader_read(const struct result_reader *reader, double *values, int first, int count);
+/* As design_recorded_settings. */
+int result_reader_settings(const struct result_reader *reader, struct settings *settings);
+/* NULL is allowed. */
+void result_reader_close(struct result_reader *reader);
+
+#endif
