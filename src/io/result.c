@@ -175,7 +175,7 @@ int result_write_planes(struct result *result, const double *values, int first, 
     return STARCELL_OK;
 }
 
-static int write_load_case(struct result *result, int load_case, const struct voigt_matrix *stiffness)
+static int write_load_case(struct result *result, size_t index, int load_case, const struct voigt_matrix *stiffness)
 {
     const int dim = result->run.grid.dim;
     const struct tensor strain = misfit_case_strain(result->misfit, load_case);
@@ -188,10 +188,21 @@ static int write_load_case(struct result *result, int load_case, const struct vo
             stresses[i * dim + j] = stiffness ? stress.at[i][j] : NAN;
         }
     }
-    const size_t start[] = {result->state.frame_count, (size_t)load_case, 0, 0};
+    const size_t start[] = {index, (size_t)load_case, 0, 0};
     const size_t counts[] = {1, 1, (size_t)dim, (size_t)dim};
     TRY(check(result, nc_put_vara_double(result->file, result->variables.deformation, start, counts, deformations)));
     return check(result, nc_put_vara_double(result->file, result->variables.stress, start, counts, stresses));
+}
+
+static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
+{
+    for (int c = 0; c < result->run.load_cases; c++)
+        TRY(write_load_case(result, index, c, frame->stiffness));
+    for (int m = 0; m < MODULUS_COUNT; m++) {
+        const double value = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
+        TRY(check(result, nc_put_var1_double(result->file, result->variables.moduli[m], &index, &value)));
+    }
+    return STARCELL_OK;
 }
 
 /* netCDF-C writes the frames before the header that counts them, so a killed run leaves whole frames. */
@@ -209,12 +220,7 @@ int result_end_frame(struct result *result, const struct result_frame *frame)
 {
     struct run_state *state = &result->state;
     TRY(output_check_complete(&result->output, result->planes, result->run.grid.n[0]));
-    for (int c = 0; c < result->run.load_cases; c++)
-        TRY(write_load_case(result, c, frame->stiffness));
-    for (int m = 0; m < MODULUS_COUNT; m++) {
-        const double value = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
-        TRY(check(result, nc_put_var1_double(result->file, result->variables.moduli[m], &state->frame_count, &value)));
-    }
+    TRY(write_frame_numbers(result, state->frame_count, frame));
     int *iterations = reallocarray(state->frame_iterations, state->frame_count + 1, sizeof *iterations);
     if (!iterations)
         return fail_memory();
@@ -222,6 +228,13 @@ int result_end_frame(struct result *result, const struct result_frame *frame)
     state->frame_iterations = iterations;
     result->planes = 0;
     return save(result, result->run.settings.output.flush_frames);
+}
+
+int result_amend_frame(struct result *result, const struct result_frame *frame)
+{
+    if (result->state.frame_count == 0)
+        return fail(STARCELL_ERR_ARGUMENT, "%s has no frame to amend", result->output.name);
+    return write_frame_numbers(result, result->state.frame_count - 1, frame);
 }
 
 int result_finish(struct result *result, const struct result_outcome *outcome)

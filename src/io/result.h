@@ -46,6 +46,8 @@ struct result_frame {
 };
 /* After the last plane. From then on output.file holds this frame. */
 int result_end_frame(struct result *result, const struct result_frame *frame);
+/* Replaces the stresses and moduli of the last frame, once its design has been solved more tightly. */
+int result_amend_frame(struct result *result, const struct result_frame *frame);
 
 struct result_outcome {
     bool converged;
