@@ -49,6 +49,10 @@ void starcell_finalize(void);
 int starcell_rank(void);
 int starcell_rank_count(void);
 
+/* Gives every rank the status and message of the lowest rank whose call failed, so that all can leave together after a
+ * call that is not collective. Collective. */
+int starcell_agree(int status);
+
 /* ---- Settings: the keys of a control file, and the options of a command ---- */
 
 typedef struct starcell_settings starcell_settings;
@@ -95,7 +99,7 @@ const char *starcell_report_json(const starcell_report *report);
 typedef int starcell_step_handler(const starcell_report *step, void *context);
 
 /* Designs a cell, and writes output.file and output.restart_control. `on_step` may be NULL. A run that did not converge
- * is no error: see "status" in the report. Option: "trace". */
+ * is no error: see "status" in the report. Options: "trace", and "command-line" for the result file to record. */
 int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
                       starcell_report **report);
 
@@ -110,7 +114,7 @@ int starcell_homogenize(const starcell_settings *settings, const char *design, s
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
                     starcell_report **report);
 
-/* Measures kernels and solver on a built-in cell. Options: "trace", "only" and "write-cell". */
+/* Measures kernels and solver on a built-in cell. Options: "trace", "parts", "runs" and "write-cell". */
 int starcell_bench(const starcell_settings *settings, starcell_report **report);
 
 /* The build, its codelets, and each rank's cores, workers and GPU. */
@@ -141,7 +145,7 @@ size_t starcell_problem_size(const starcell_problem *problem);
 /* Densities lie in [0, 1]. A refused design leaves the last one in place. Collective. */
 int starcell_problem_set_design(starcell_problem *problem, const double *design, size_t count);
 /* Collective. */
-int starcell_problem_get_design(const starcell_problem *problem, double *design, size_t count);
+int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count);
 
 /* Solves to |r| <= tolerance |b|, starting from the last solutions; 0 stands for inner_solver.tolerance. Reports what
  * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does. Collective. */

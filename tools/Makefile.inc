@@ -1,0 +1,18 @@
+## The program links the library's objects, so that it runs from the build folder without a wrapper script.
+EXTRA_PROGRAMS = starcell
+starcell_SOURCES = \
+    tools/program/arguments.c \
+    tools/program/arguments.h \
+    tools/program/log.c \
+    tools/program/log.h \
+    tools/program/main.c \
+    tools/program/print.h \
+    tools/program/print_cell.c \
+    tools/program/print_machine.c \
+    tools/program/signals.c \
+    tools/program/signals.h \
+    tools/program/values.c \
+    tools/program/values.h
+starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS) -DEXAMPLES_FOLDER='"$(examplesdir)"'
+starcell_LDADD = libcore.la
+

@@ -1,0 +1,14 @@
+/* Host fields from and to files. Each rank reads its own slabs, and rank 0 writes the planes as they stream by. All
+ * calls are collective. */
+#ifndef STARCELL_API_FIELD_FILES_H
+#define STARCELL_API_FIELD_FILES_H
+
+#include "io/design.h"
+#include "runtime/field.h"
+
+/* The field is on the file's grid. */
+int field_load(struct field *field, struct design_file *file);
+/* Writes a .npy array. */
+int field_save(const struct field *field, const struct grid *grid, const char *path);
+
+#endif

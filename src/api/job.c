@@ -1,0 +1,183 @@
+#include "api/job.h"
+
+#include "api/checks.h"
+#include "api/field_files.h"
+#include "base/clock.h"
+#include "io/control.h"
+#include "problem/start.h"
+#include "runtime/codelet.h"
+#include "runtime/ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int job_open(struct job *job, const starcell_settings *request, const char *command, unsigned options)
+{
+    *job = (struct job){.request = request, .start.seconds = clock_seconds()};
+    if (!request)
+        return fail(STARCELL_ERR_ARGUMENT, "%s: settings is NULL", command);
+    job->settings = request->values;
+    TRY(ranks_start());
+    return ranks_agree(request_check_options(request, command, options));
+}
+
+void job_close(struct job *job, int status)
+{
+    design_close(job->source);
+    design_close(job->direction_source);
+    misfit_destroy(job->misfit);
+    if (!job->running || (status == STARCELL_ERR_RUNTIME && ranks_count() > 1))
+        return;
+    problem_destroy(job->problem);
+    field_destroy(job->foreign);
+    field_destroy(job->derivative);
+    field_destroy(job->direction);
+    field_destroy(job->design);
+    if (job->settings.timing.detailed)
+        codelets_set_timing(false, false);
+    runtime_stop();
+}
+
+int job_run(struct command command, const starcell_settings *request, void *context, starcell_report **report)
+{
+    if (report)
+        *report = NULL;
+    starcell_report *filled = report_create();
+    if (!filled)
+        return fail_memory();
+    struct job job;
+    int status = job_open(&job, request, command.name, command.options);
+    if (status == STARCELL_OK)
+        status = command.body(&job, filled, context);
+    job_close(&job, status);
+    return report_hand_out(status, filled, report);
+}
+
+/* Ranks that differ would wait for each other for ever. Each may have a GPU of its own. */
+static int check_ranks_match(const struct job *job)
+{
+    struct settings shared = job->settings;
+    strcpy(shared.compute.device, "auto");
+    char *text = NULL;
+    TRY(control_format(&shared, &text));
+    uint64_t own = 0;
+    for (const char *letter = text; *letter; letter++)
+        own = own * 131 + (unsigned char)*letter;
+    free(text);
+    uint64_t first = own;
+    ranks_broadcast(&first, sizeof first);
+    return ranks_agree(own == first ? STARCELL_OK
+                                    : fail(STARCELL_ERR_ARGUMENT, "the settings differ from those of rank 0; give all "
+                                                                  "ranks the same arguments and the same files"));
+}
+
+int job_start_runtime(struct job *job)
+{
+    static const enum device_choice choices[] = {
+        [COMPUTE_AUTO] = DEVICE_AUTO, [COMPUTE_CPU] = DEVICE_CPU, [COMPUTE_GPU] = DEVICE_GPU};
+    struct runtime_request request = {.any_worker = job->settings.compute.placement == PLACEMENT_ANY,
+                                      .voxels = grid_points(&job->grid),
+                                      .trace_folder = job->request->options[OPTION_TRACE]};
+    request.device = choices[settings_device(&job->settings, &request.gpu_index)];
+    if (ranks_count() > 1)
+        TRY(check_ranks_match(job));
+    TRY(runtime_start(&request));
+    job->running = true;
+    job->start.traffic = runtime_traffic();
+    if (job->settings.timing.detailed)
+        codelets_set_timing(true, job->settings.timing.synchronize);
+    return STARCELL_OK;
+}
+
+int job_start_for_design(struct job *job)
+{
+    TRY(job_start_runtime(job));
+    const size_t values = (size_t)tiling_share(job->grid.n[0]).count * grid_plane_points(&job->grid);
+    TRY(runtime_check_memory((struct memory_amount){.host_bytes = (double)values * sizeof(double)}));
+    return field_create_host(&job->design, &job->grid);
+}
+
+int job_create_problem(struct job *job, enum problem_use use)
+{
+    struct field **const fields[] = {&job->design, &job->derivative, &job->direction};
+    static const int field_counts[] = {[USE_STIFFNESS] = 1, [USE_GRADIENT] = 2, [USE_HESSIAN] = 3};
+    job->use = use;
+    if (use != USE_STIFFNESS)
+        TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
+    TRY(job_start_runtime(job));
+    TRY(problem_create(&job->problem, &job->settings, &job->grid, use, field_counts[use]));
+    for (int i = 0; i < field_counts[use]; i++)
+        TRY(field_create_host(fields[i], &job->grid));
+    return STARCELL_OK;
+}
+
+int job_load_design(struct job *job)
+{
+    if (!job->source)
+        return start_generate(job->design, &job->grid, &job->settings);
+    const struct grid *stored = design_grid(job->source);
+    if (same_points(stored, &job->grid))
+        return field_load(job->design, job->source);
+
+    notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
+           grid_name(&job->grid).text);
+    const enum design_space space = job->settings.discretization.density;
+    TRY(field_create_host(&job->foreign, stored));
+    TRY(field_load(job->foreign, job->source));
+    TRY(submit_resample(job->design, &job->grid, space, job->foreign, stored, space));
+    field_destroy(job->foreign);
+    job->foreign = NULL;
+    return STARCELL_OK;
+}
+
+static int judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)
+{
+    if (solves->outcome == SOLVE_FAILED)
+        return fail(STARCELL_ERR_NO_CONVERGENCE,
+                    "a solve for %s did not converge: |r|/|b| is %.2g, and the tolerance is %g. Raise "
+                    "inner_solver.max_iterations (now %d), inner_solver.tolerance or material.void_ratio",
+                    purpose, solves->relative_residual, tolerance, job->settings.inner_solver.max_iterations);
+    if (solves->outcome == SOLVE_AT_FLOOR)
+        notice("rounding limits the solves for %s to |r|/|b| = %.2g; the tolerance is %g", purpose,
+               solves->relative_residual, tolerance);
+    return STARCELL_OK;
+}
+
+int job_homogenize(struct job *job, double tolerance, struct evaluation *evaluation)
+{
+    TRY(problem_homogenize(job->problem, job->design, tolerance, evaluation));
+    return judge_solves(job, "the stiffness", tolerance, &evaluation->solves);
+}
+
+int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation)
+{
+    if (job->use == USE_STIFFNESS)
+        return job_homogenize(job, tolerance, evaluation);
+    TRY(problem_evaluate(job->problem, job->design, tolerance, evaluation));
+    return judge_solves(job, "the objective", tolerance, &evaluation->solves);
+}
+
+int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves)
+{
+    TRY(problem_hessian_product(job->problem, job->design, job->direction, tolerance, job->derivative, solves));
+    return judge_solves(job, "the Hessian product", tolerance, solves);
+}
+
+int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report)
+{
+    TRY(report_add(report, summary_setup(&job->settings, &job->grid)));
+    TRY(report_add(report, summary_cell(job->grid.dim, evaluation)));
+    if (job->misfit)
+        TRY(report_add(report, summary_objective(job->grid.dim, &job->settings, job->misfit, evaluation)));
+    return report_add(report, json_pack("{so}", "residual", report_real(evaluation->solves.relative_residual)));
+}
+
+int job_report_costs(const struct job *job, long cg_iterations, starcell_report *report)
+{
+    TRY(runtime_wait());
+    TRY(report_add(report, json_pack("{sI}", "cg_iterations", (json_int_t)cg_iterations)));
+    TRY(report_add(report, summary_costs(job->start)));
+    if (job->settings.timing.detailed)
+        TRY(report_add(report, json_pack("{so}", "codelet_times", summary_codelet_times(NULL))));
+    return STARCELL_OK;
+}

@@ -1,0 +1,61 @@
+/* One command or problem, from the caller's request to a design on its grid. The job owns all that its members point
+ * to, except the request. Calls are collective unless they say otherwise. */
+#ifndef STARCELL_API_JOB_H
+#define STARCELL_API_JOB_H
+
+#include "api/request.h"
+#include "api/summary.h"
+#include "io/design.h"
+
+struct job {
+    const starcell_settings *request;
+    struct settings settings;
+    struct grid grid;
+    struct design_file *source; /* NULL if the design is generated */
+    struct design_file *direction_source;
+
+    bool running; /* the runtime */
+    struct meter start;
+    struct misfit *misfit;
+    struct problem *problem;
+    enum problem_use use;
+    struct field *design, *direction, *derivative;
+    struct field *foreign; /* the design on another grid, on its way in or out */
+};
+
+/* Refuses options whose OPTION_BIT is not in `options`. Close the job also after a failure. */
+int job_open(struct job *job, const starcell_settings *request, const char *command, unsigned options);
+/* `status` is that of the last call: after a failure that other ranks may not know of, nothing waits for them. */
+void job_close(struct job *job, int status);
+
+/* Opens a job, fills a report by `body`, and closes the job. */
+typedef int job_body(struct job *job, starcell_report *report, void *context);
+struct command {
+    const char *name;
+    unsigned options;
+    job_body *body;
+};
+int job_run(struct command command, const starcell_settings *request, void *context, starcell_report **report);
+
+/* Starts the runtime for the job's grid, which may be zeroed. */
+int job_start_runtime(struct job *job);
+/* Starts the runtime and creates the design, whose values are undefined. */
+int job_start_for_design(struct job *job);
+/* Starts the runtime and creates the problem, with the fields that its use needs. Their values are undefined. */
+int job_create_problem(struct job *job, enum problem_use use);
+/* Writes the design from the job's source, or else generates it. */
+int job_load_design(struct job *job);
+
+/* In these three a failed solve is an error. */
+int job_homogenize(struct job *job, double tolerance, struct evaluation *evaluation);
+/* Only homogenises, if that is the problem's use. */
+int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
+/* The Hessian times the direction, into `derivative`. */
+int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);
+
+/* Adds the set-up, the cell, and the objective if the job has a misfit. Not collective. */
+int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report);
+/* Waits for all tasks, and adds the costs since the job's start. */
+int job_report_costs(const struct job *job, long cg_iterations, starcell_report *report);
+
+#endif

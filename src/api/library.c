@@ -1,0 +1,43 @@
+/* The calls that concern the library as a whole. */
+#include "base/error.h"
+#include "runtime/ranks.h"
+
+const char *starcell_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+const char *starcell_error_message(void)
+{
+    return error_message();
+}
+
+void starcell_set_notice_handler(starcell_notice_handler *handler, void *context)
+{
+    notice_set_handler(handler, context);
+}
+
+int starcell_initialize(void)
+{
+    return ranks_start();
+}
+
+void starcell_finalize(void)
+{
+    ranks_stop();
+}
+
+int starcell_rank(void)
+{
+    return ranks_self();
+}
+
+int starcell_rank_count(void)
+{
+    return ranks_count();
+}
+
+int starcell_agree(int status)
+{
+    return ranks_agree(status);
+}

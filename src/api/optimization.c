@@ -1,0 +1,117 @@
+/* The optimize command. */
+#include "api/plan.h"
+#include "api/recorder.h"
+#include "base/clock.h"
+#include "io/control.h"
+#include "runtime/ranks.h"
+
+struct run {
+    starcell_step_handler *on_step;
+    void *context;
+    struct job *job;
+    struct recorder recorder;
+    bool under_way;
+};
+
+static int plan_run(struct job *job)
+{
+    const struct named_path result = {"output.file", job->settings.output.file};
+    TRY(plan_initial_design(job));
+    TRY(plan_outputs(job, &result, 1));
+    return ranks_self() == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
+}
+
+static json_t *method_members(const struct settings *settings)
+{
+    return json_pack("{ss si so}", "method", optimize_method_name(settings), "max_iterations",
+                     settings->optimizer.max_iterations, "gradient_tolerance",
+                     report_real(settings_gradient_tolerance(settings)));
+}
+
+static int describe_step(const struct job *job, const struct optimize_step *step, starcell_report *report)
+{
+    TRY(job_report_design(job, &step->evaluation, report));
+    TRY(report_add(report, method_members(&job->settings)));
+    TRY(report_add(report, json_pack("{si si sb si si so}", "iteration", step->iteration, "accepted_steps",
+                                     step->accepted_steps, "accepted", step->accepted, "stage", step->stage, "stages",
+                                     step->stage_count, "stage_grid", summary_points(step->grid))));
+    TRY(report_add(report, json_pack("{so so so so}", "max_gradient", report_real(step->gamma), "step_size",
+                                     report_real(step->step_size), "radius", report_real(step->radius),
+                                     "solve_tolerance", report_real(step->solve_tolerance))));
+    return report_add(report,
+                      json_pack("{si si sf}", "cg_iterations", step->state_cg_iterations, "hessian_cg_iterations",
+                                step->hessian_cg_iterations, "seconds", clock_seconds() - job->start.seconds));
+}
+
+static int observe(const struct optimize_step *step, bool *stop, void *context)
+{
+    struct run *run = context;
+    run->under_way = true;
+    TRY(recorder_add_step(&run->recorder, step));
+    if (!run->on_step)
+        return STARCELL_OK;
+    starcell_report *report = report_create();
+    const int status = describe_step(run->job, step, report);
+    if (status == STARCELL_OK && run->on_step(report, run->context))
+        *stop = true;
+    starcell_report_destroy(report);
+    return status;
+}
+
+static json_t *phase_members(const struct optimize_result *result, double before, double after)
+{
+    const struct problem_costs *costs = &result->costs;
+    return json_pack("{s{sf sf sf sf sf sf sf}}", "phases", "setup", before + result->setup_seconds, "state_solves",
+                     costs->state_solve_seconds, "gradients", costs->gradient_seconds, "hessian_solves",
+                     costs->hessian_solve_seconds, "hessian_other", costs->hessian_other_seconds, "optimizer",
+                     result->optimizer_seconds, "output", result->observer_seconds + after);
+}
+
+static int describe_result(const struct job *job, const struct optimize_result *result, starcell_report *report)
+{
+    TRY(report_add(report, json_pack("{ss sb ss so}", "status", optimize_status_name(result->status), "converged",
+                                     result->converged, "message", result->message, "file",
+                                     report_string(job->settings.output.file))));
+    TRY(report_add(report, method_members(&job->settings)));
+    TRY(report_add(report, json_pack("{si si sI sI so}", "iterations", result->iterations, "accepted_steps",
+                                     result->accepted_steps, "evaluations", (json_int_t)result->costs.evaluations,
+                                     "hessian_products", (json_int_t)result->costs.hessian_products, "max_gradient",
+                                     report_real(result->gamma))));
+    TRY(job_report_design(job, &result->evaluation, report));
+    return job_report_costs(job, result->costs.cg_iterations, report);
+}
+
+static int run_optimize(struct job *job, starcell_report *report, void *context)
+{
+    struct run *run = context;
+    run->job = job;
+    TRY(ranks_agree(plan_run(job)));
+    TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
+    misfit_explain_bounds(job->misfit);
+    TRY(job_start_for_design(job));
+    TRY(recorder_open(&run->recorder, job));
+    TRY(job_load_design(job));
+
+    const struct optimize_request request = {job->source && design_is_result(job->source), observe, run};
+    struct optimize_result result;
+    const double before = clock_seconds() - job->start.seconds;
+    const int status = optimize(&job->settings, job->design, &request, &result);
+    if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
+        return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
+    const double finished = clock_seconds();
+    TRY(recorder_finish(&run->recorder, &result));
+    const double after = clock_seconds() - finished;
+    TRY(describe_result(job, &result, report));
+    return report_add(report, phase_members(&result, before, after));
+}
+
+int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                      starcell_report **report)
+{
+    const struct command command = {"optimize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE),
+                                    run_optimize};
+    struct run run = {.on_step = on_step, .context = context};
+    const int status = job_run(command, settings, &run, report);
+    recorder_close(&run.recorder);
+    return status;
+}

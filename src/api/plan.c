@@ -1,0 +1,118 @@
+#include "api/plan.h"
+
+#include "runtime/ranks.h"
+
+#include <math.h>
+#include <string.h>
+
+static void take_points(struct settings *settings, const struct grid *grid)
+{
+    settings->grid.nb_grid_pts.count = grid->dim;
+    memcpy(settings->grid.nb_grid_pts.at, grid->n, sizeof grid->n);
+}
+
+static void take_cubic_voxels(struct settings *settings, const struct grid *grid)
+{
+    const double longest = fmax(grid->n[0], fmax(grid->n[1], grid->n[2]));
+    settings->grid.domain_lengths.count = grid->dim;
+    for (int axis = 0; axis < grid->dim; axis++)
+        settings->grid.domain_lengths.at[axis] = grid->n[axis] / longest;
+}
+
+static int settle_grid(struct job *job)
+{
+    TRY(settings_grid(&job->settings, &job->grid));
+    return settings_check(&job->settings, &job->grid);
+}
+
+static int settle_grid_for_source(struct job *job, const char *path)
+{
+    const struct grid *stored = design_grid(job->source);
+    if (stored->dim != job->settings.grid.nb_grid_pts.count)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s holds a design of %s points, but grid.nb_grid_pts has %d axes; give it %d", path,
+                    grid_name(stored).text, job->settings.grid.nb_grid_pts.count, stored->dim);
+    return settle_grid(job);
+}
+
+static void remark_on_stretch(const struct job *job, const char *path)
+{
+    const struct grid *stored = design_grid(job->source);
+    for (int axis = 0; axis < stored->dim; axis++) {
+        if (fabs(stored->length[axis] - job->grid.length[axis]) > 1e-9 * job->grid.length[axis]) {
+            notice("%s is stretched to fit grid.domain_lengths: its edge along %c is %g, and becomes %g", path,
+                   "xyz"[axis], stored -> length[axis], job -> grid.length[axis]);
+            return;
+        }
+    }
+}
+
+int plan_initial_design(struct job *job)
+{
+    struct settings *settings = &job->settings;
+    if (settings_start_kind(settings) != START_FILE)
+        return settle_grid(job);
+
+    const char *path = settings->initial_density.source;
+    const int status = design_open(&job->source, path, VALUES_DENSITY);
+    if (status != STARCELL_OK)
+        return fail(status, "%s (initial_density.source is uniform, random, filtered_random, or a NetCDF or .npy file)",
+                    error_message());
+
+    /* As in muTopOpt a result is resampled to the default grid, where its axes allow that. */
+    const struct grid *stored = design_grid(job->source);
+    const bool is_result = design_is_result(job->source);
+    if (!settings_given(settings, "grid.nb_grid_pts") &&
+        (!is_result || stored->dim != settings->grid.nb_grid_pts.count))
+        take_points(settings, stored);
+    TRY(settle_grid_for_source(job, path));
+    if (is_result)
+        remark_on_stretch(job, path);
+    return STARCELL_OK;
+}
+
+static int take_recorded_settings(struct job *job)
+{
+    struct settings *settings = &job->settings;
+    settings_defaults(settings);
+    const struct settings defaults = *settings;
+    TRY(design_recorded_settings(job->source, settings));
+    /* How that run solved and logged is no property of its design. */
+    settings->inner_solver.preconditioner = defaults.inner_solver.preconditioner;
+    settings->inner_solver.print_iterations = defaults.inner_solver.print_iterations;
+    settings->timing = defaults.timing;
+    return request_apply(job->request, settings);
+}
+
+static void take_array_settings(struct job *job)
+{
+    struct settings *settings = &job->settings;
+    const struct grid *stored = design_grid(job->source);
+    if (!settings_given(settings, "grid.nb_grid_pts"))
+        take_points(settings, stored);
+    if (!settings_given(settings, "grid.domain_lengths"))
+        take_cubic_voxels(settings, stored);
+    if (!settings_given(settings, "discretization.density"))
+        settings->discretization.density = DESIGN_ELEMENT;
+}
+
+int plan_stored_design(struct job *job, const char *path)
+{
+    TRY(design_open(&job->source, path, VALUES_DENSITY));
+    if (design_is_result(job->source))
+        TRY(take_recorded_settings(job));
+    else
+        take_array_settings(job);
+    return settle_grid_for_source(job, path);
+}
+
+int plan_outputs(const struct job *job, const struct named_path *outputs, int count)
+{
+    const bool from_file = settings_start_kind(&job->settings) == START_FILE;
+    const struct named_path inputs[] = {
+        {"the control file", job->request->control},
+        {"initial_density.source", from_file ? job->settings.initial_density.source : NULL},
+        {"--direction", job->request->options[OPTION_DIRECTION]},
+    };
+    return ranks_self() == 0 ? check_outputs(outputs, count, inputs, sizeof inputs / sizeof inputs[0]) : STARCELL_OK;
+}

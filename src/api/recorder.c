@@ -1,0 +1,117 @@
+#include "api/recorder.h"
+
+#include "api/checks.h"
+#include "io/control.h"
+#include "io/result.h"
+#include "problem/start.h"
+#include "runtime/ranks.h"
+
+/* Makes the call on the rank that has the file, and gives all ranks its status. */
+#define ON_WRITER(call) ranks_agree(ranks_self() == 0 ? (call) : STARCELL_OK)
+
+int recorder_open(struct recorder *recorder, struct job *job)
+{
+    *recorder = (struct recorder){.job = job};
+    const struct result_origin origin = {.version = starcell_version(),
+                                         .command_line = job->request->options[OPTION_COMMAND_LINE],
+                                         .on_gpu = runtime_has_gpu()};
+    return ON_WRITER(result_create(&recorder->file, &job->settings, &job->grid, &origin));
+}
+
+void recorder_close(struct recorder *recorder)
+{
+    result_destroy(recorder->file);
+}
+
+static int write_planes(void *values, int first, int count, void *file)
+{
+    return result_write_planes(file, values, first, count);
+}
+
+static struct result_frame describe_frame(const struct recorder *recorder, const struct voigt_matrix *stiffness)
+{
+    struct result_frame frame = {.iteration = recorder->accepted_steps, .stiffness = stiffness};
+    if (stiffness)
+        frame.moduli = moduli_from_stiffness(recorder->job->grid.dim, stiffness);
+    return frame;
+}
+
+/* `design` is on the job's grid. */
+static int write_frame(struct recorder *recorder, const struct field *design, const struct voigt_matrix *stiffness)
+{
+    const struct job *job = recorder->job;
+    const struct result_frame frame = describe_frame(recorder, stiffness);
+    TRY(field_stream(design, write_planes, recorder->file));
+    TRY(ON_WRITER(result_end_frame(recorder->file, &frame)));
+    recorder->frame_is_current = true;
+    if (recorder->frames++ > 0)
+        return STARCELL_OK;
+    const int status = ON_WRITER(control_write_restart(&job->settings, job->request->control));
+    /* The name passed its check before the work, so this is no refusal. */
+    return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;
+}
+
+static int write_step_frame(struct recorder *recorder, const struct optimize_step *step)
+{
+    struct job *job = recorder->job;
+    if (same_points(step->grid, &job->grid))
+        return write_frame(recorder, step->design, &step->evaluation.stiffness);
+
+    const enum design_space space = job->settings.discretization.density;
+    TRY(field_create_host(&job->foreign, &job->grid));
+    TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
+    TRY(write_frame(recorder, job->foreign, &step->evaluation.stiffness));
+    field_destroy(job->foreign);
+    job->foreign = NULL;
+    recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
+    return STARCELL_OK;
+}
+
+/* The job's design holds the start until the optimiser has taken a step. */
+static int write_start_frame(struct recorder *recorder, const struct optimize_step *step)
+{
+    TRY(write_frame(recorder, recorder->job->design, NULL));
+    recorder->frame_is_current = same_points(step->grid, &recorder->job->grid);
+    return STARCELL_OK;
+}
+
+static int add_to_history(struct recorder *recorder, const struct optimize_step *step)
+{
+    const struct result_step entry = {.objective = step->evaluation.objective,
+                                      .volume_fraction = step->evaluation.volume_fraction,
+                                      .max_gradient = step->gamma,
+                                      .moduli = moduli_from_stiffness(step->grid->dim, &step->evaluation.stiffness),
+                                      .cg_iterations = step->evaluation.solves.cg_iterations,
+                                      .hessian_cg_iterations = recorder->hessian_cg_iterations};
+    recorder->accepted_steps = step->accepted_steps;
+    recorder->hessian_cg_iterations = 0;
+    recorder->frame_is_current = false;
+    return ON_WRITER(result_add_step(recorder->file, &entry));
+}
+
+int recorder_add_step(struct recorder *recorder, const struct optimize_step *step)
+{
+    const int interval = recorder->job->settings.output.dump_every;
+    if (interval > 0 && recorder->frames == 0)
+        TRY(write_start_frame(recorder, step));
+    recorder->hessian_cg_iterations += step->hessian_cg_iterations;
+    if (step->accepted_steps == recorder->accepted_steps)
+        return STARCELL_OK;
+    TRY(add_to_history(recorder, step));
+    return interval > 0 && step->accepted_steps % interval == 0 ? write_step_frame(recorder, step) : STARCELL_OK;
+}
+
+int recorder_finish(struct recorder *recorder, const struct optimize_result *result)
+{
+    const struct result_frame frame = describe_frame(recorder, &result->evaluation.stiffness);
+    if (recorder->frame_is_current)
+        TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
+    else
+        TRY(write_frame(recorder, recorder->job->design, frame.stiffness));
+    const struct result_outcome outcome = {.converged = result->converged,
+                                           .message = result->message,
+                                           .optimizer_steps = result->iterations,
+                                           .objective = result->evaluation.objective,
+                                           .max_gradient = result->gamma};
+    return ON_WRITER(result_finish(recorder->file, &outcome));
+}

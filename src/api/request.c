@@ -1,0 +1,149 @@
+#include "api/request.h"
+
+#include "api/checks.h"
+#include "io/control.h"
+#include "runtime/ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct assignment {
+    struct assignment *next;
+    const char *value; /* follows the key */
+    char key[];
+};
+
+static const char *const option_names[OPTION_COUNT] = {
+    [OPTION_TRACE] = "trace",         [OPTION_COMMAND_LINE] = "command-line",       [OPTION_GRADIENT] = "gradient",
+    [OPTION_DIRECTION] = "direction", [OPTION_HESSIAN_PRODUCT] = "hessian-product", [OPTION_PARTS] = "parts",
+    [OPTION_RUNS] = "runs",           [OPTION_WRITE_CELL] = "write-cell",
+};
+
+static const char *const reserved_options[] = {"threshold", "invert", "mirror",    "voxel-size",
+                                               "fields",    "repeat", "cell-size", "thickness"};
+
+static int read_control(starcell_settings *settings, const char *control)
+{
+    settings_defaults(&settings->values);
+    if (!control)
+        return STARCELL_OK;
+    settings->control = strdup(control);
+    return settings->control ? control_read_file(&settings->values, control) : fail_memory();
+}
+
+int starcell_settings_create(starcell_settings **settings, const char *control)
+{
+    NOT_NULL(settings);
+    *settings = NULL;
+    TRY(ranks_start());
+    starcell_settings *created = calloc(1, sizeof *created);
+    if (!created)
+        return fail_memory();
+    const int status = ranks_agree(read_control(created, control));
+    if (status == STARCELL_OK)
+        *settings = created;
+    else
+        starcell_settings_destroy(created);
+    return status;
+}
+
+void starcell_settings_destroy(starcell_settings *settings)
+{
+    if (!settings)
+        return;
+    while (settings->assignments) {
+        struct assignment *first = settings->assignments;
+        settings->assignments = first->next;
+        free(first);
+    }
+    for (int option = 0; option < OPTION_COUNT; option++)
+        free(settings->options[option]);
+    free(settings->control);
+    free(settings);
+}
+
+int starcell_settings_set(starcell_settings *settings, const char *key, const char *value)
+{
+    NOT_NULL(settings);
+    NOT_NULL(key);
+    NOT_NULL(value);
+    const size_t key_size = strlen(key) + 1;
+    const size_t value_size = strlen(value) + 1;
+    struct assignment *added = malloc(sizeof *added + key_size + value_size);
+    if (!added)
+        return fail_memory();
+    const int status = control_set(&settings->values, key, value);
+    if (status != STARCELL_OK) {
+        free(added);
+        return status;
+    }
+    added->next = NULL;
+    memcpy(added->key, key, key_size);
+    added->value = memcpy(added->key + key_size, value, value_size);
+
+    struct assignment **end = &settings->assignments;
+    while (*end)
+        end = &(*end)->next;
+    *end = added;
+    return STARCELL_OK;
+}
+
+int request_apply(const starcell_settings *request, struct settings *settings)
+{
+    if (request->control)
+        TRY(control_read_file(settings, request->control));
+    for (const struct assignment *each = request->assignments; each; each = each->next)
+        TRY(control_set(settings, each->key, each->value));
+    return STARCELL_OK;
+}
+
+static int find_option(const char *name, int *option)
+{
+    for (*option = 0; *option < OPTION_COUNT; ++*option)
+        if (strcmp(name, option_names[*option]) == 0)
+            return STARCELL_OK;
+    for (size_t i = 0; i < sizeof reserved_options / sizeof reserved_options[0]; i++)
+        if (strcmp(name, reserved_options[i]) == 0)
+            return fail(STARCELL_ERR_ARGUMENT, "--%s is not supported by this version of starcell", name);
+    return fail(STARCELL_ERR_ARGUMENT, "there is no option --%s; `starcell --help` lists them", name);
+}
+
+int starcell_settings_set_option(starcell_settings *settings, const char *name, const char *value)
+{
+    NOT_NULL(settings);
+    NOT_NULL(name);
+    int option = 0;
+    TRY(find_option(name, &option));
+    if (value && !*value)
+        return fail(STARCELL_ERR_ARGUMENT, "--%s needs a value", name);
+    char *copy = value ? strdup(value) : NULL;
+    if (value && !copy)
+        return fail_memory();
+    free(settings->options[option]);
+    settings->options[option] = copy;
+    return STARCELL_OK;
+}
+
+int request_check_options(const starcell_settings *request, const char *command, unsigned allowed)
+{
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (request->options[option] && !(allowed & OPTION_BIT(option)))
+            return fail(STARCELL_ERR_ARGUMENT, "%s does not take --%s; `starcell --help` lists its options", command,
+                        option_names[option]);
+    return STARCELL_OK;
+}
+
+int starcell_write_defaults(const char *path)
+{
+    NOT_NULL(path);
+    TRY(ranks_start());
+    return ranks_agree(ranks_self() == 0 ? control_write_defaults(path) : STARCELL_OK);
+}
+
+const char *starcell_settings_help(void)
+{
+    static char *text;
+    if (!text && control_help(&text) != STARCELL_OK)
+        text = NULL;
+    return text;
+}

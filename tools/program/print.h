@@ -1,0 +1,19 @@
+/* Each command's report as text, on standard output. */
+#ifndef STARCELL_PROGRAM_PRINT_H
+#define STARCELL_PROGRAM_PRINT_H
+
+#include <starcell.h>
+
+/* print_cell.c */
+void print_optimization(const starcell_report *report);
+/* Also for a homogenisation, which lacks the objective. */
+void print_evaluation(const starcell_report *report);
+void print_written_design(const starcell_report *report);
+
+/* print_machine.c */
+void print_bench(const starcell_report *report);
+void print_info(const starcell_report *report);
+/* The codelets of `part`, or with NULL of the whole report, slowest first; nothing if they were not timed. */
+void print_codelet_times(const starcell_report *report, const char *part);
+
+#endif

@@ -1,0 +1,167 @@
+/* Reports on a cell. */
+#include "print.h"
+#include "values.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Entries of the size of rounding would hide the others' pattern. */
+static double visible_entry(const starcell_report *report, const char *key, int a, int b)
+{
+    const double value = number(report, "%s.%d.%d", key, a, b);
+    const double scale = fmax(fabs(number(report, "%s.0.0", key)), fabs(number(report, "%s.1.1", key)));
+    return fabs(value) < 1e-12 * scale ? 0 : value;
+}
+
+static void print_matrix(const starcell_report *report, const char *key)
+{
+    const int size = has(report, "grid.2") ? 6 : 3;
+    for (int a = 0; a < size; a++) {
+        for (int b = 0; b < size; b++)
+            printf(" %13.6g", visible_entry(report, key, a, b));
+        printf("\n");
+    }
+}
+
+static void print_constants(const starcell_report *report, const char *title, const char *const *names, int count)
+{
+    printf("%-17s", title);
+    for (int i = 0; i < count; i++) {
+        if (!has(report, "grid.2") && strchr(names[i], '3'))
+            continue;
+        const double value = number(report, "constants.%s", names[i]);
+        printf("%s%s = %s", i > 0 ? ", " : "", names[i], isnan(value) ? "undefined" : label_number("%.5g", value).text);
+    }
+    printf("\n");
+}
+
+static void print_stiffness(const starcell_report *report)
+{
+    printf("stiffness, in the order %s, for engineering shear strain\n",
+           has(report, "grid.2") ? "11 22 33 23 13 12" : "11 22 12");
+    print_matrix(report, "stiffness");
+    printf("\n");
+    print_constants(report, "Young's moduli", (const char *[]){"E1", "E2", "E3"}, 3);
+    print_constants(report, "shear moduli", (const char *[]){"G12", "G13", "G23"}, 3);
+    print_constants(report, "Poisson's ratios", (const char *[]){"nu12", "nu21", "nu13", "nu31", "nu23", "nu32"}, 6);
+    printf("%-17s%.5g\n", "volume fraction", number(report, "volume_fraction"));
+}
+
+static void print_target_beside_result(const starcell_report *report)
+{
+    static const char *const moduli[][2] = {
+        {"K", "bulk modulus"}, {"G", "shear modulus"}, {"E", "Young's modulus"}, {"nu", "Poisson's ratio"}};
+    printf("\n%-17s%12s %12s\n", "isotropic part", "target", "result");
+    for (size_t i = 0; i < COUNT_OF(moduli); i++)
+        printf("%-17s%12s %12s\n", moduli[i][1],
+               label_number("%.5g", number(report, "target.moduli.%s", moduli[i][0])).text,
+               label_number("%.5g", number(report, "moduli.%s", moduli[i][0])).text);
+    printf("error of the whole tensor, |C - C*| / |C*|: %.3g %%\n", 100 * number(report, "target_error"));
+}
+
+static void print_stress(const starcell_report *report, const char *title, const char *key, int load_case)
+{
+    static const int axes[][2] = {{0, 0}, {1, 1}, {2, 2}, {1, 2}, {0, 2}, {0, 1}};
+    printf("%4d %-7s", load_case + 1, title);
+    for (size_t a = 0; a < COUNT_OF(axes); a++)
+        if (has(report, "grid.2") || axes[a][1] < 2)
+            printf(" %12.5g", number(report, "%s.%d.%d.%d", key, load_case, axes[a][0], axes[a][1]));
+    printf("\n");
+}
+
+static void print_load_cases(const starcell_report *report)
+{
+    printf("\nmean stress of each load case, in the order of the stiffness\n");
+    for (int load_case = 0; has(report, "mean_stress.%d.0.0", load_case); load_case++) {
+        print_stress(report, "target", "target.mean_stress", load_case);
+        print_stress(report, "result", "mean_stress", load_case);
+    }
+}
+
+static void print_objective(const starcell_report *report)
+{
+    if (has(report, "target_error"))
+        print_target_beside_result(report);
+    else
+        print_load_cases(report);
+    printf("objective %.9g = misfit %.9g + regularisation %.9g\n", number(report, "objective"),
+           number(report, "misfit"), number(report, "regularization"));
+}
+
+static void print_transfers(const starcell_report *report)
+{
+    if (number(report, "transfers.to_device_bytes") > 0)
+        printf("%s went to the GPU, and %s came back\n", label_bytes(number(report, "transfers.to_device_bytes")).text,
+               label_bytes(number(report, "transfers.to_host_bytes")).text);
+    if (number(report, "transfers.messages") > 0)
+        printf("%s went between ranks in %.0f messages\n", label_bytes(number(report, "transfers.message_bytes")).text,
+               number(report, "transfers.messages"));
+}
+
+void print_evaluation(const starcell_report *report)
+{
+    printf("%s\n%s\n\n", label_cell(report).text, label_compute(report).text);
+    print_stiffness(report);
+    if (has(report, "objective"))
+        print_objective(report);
+    printf("\n%.0f CG iterations, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"), number(report, "residual"),
+           label_seconds(number(report, "seconds")).text);
+    print_transfers(report);
+    print_codelet_times(report, NULL);
+}
+
+static void print_phases(const starcell_report *report)
+{
+    static const char *const phases[][2] = {{"setup", "set-up"},
+                                            {"state_solves", "solves"},
+                                            {"gradients", "gradients"},
+                                            {"hessian_solves", "Hessian solves"},
+                                            {"hessian_other", "Hessian, other"},
+                                            {"optimizer", "optimizer"},
+                                            {"output", "output"}};
+    const double total = number(report, "seconds");
+    printf("\n%-17s%10.2f s for %.0f evaluations, %.0f Hessian products and %.0f CG iterations\n", "time", total,
+           number(report, "evaluations"), number(report, "hessian_products"), number(report, "cg_iterations"));
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        const double seconds = number(report, "phases.%s", phases[i][0]);
+        if (seconds > 0)
+            printf("  %-15s%10.2f s %4.0f %%\n", phases[i][1], seconds, 100 * seconds / total);
+    }
+}
+
+static const char *explain_status(const char *status)
+{
+    static const char *const sentences[][2] = {
+        {"converged", "Converged"},
+        {"iteration_limit", "Not converged: stopped by optimizer.max_iterations"},
+        {"stalled", "Not converged: the optimizer found no further descent"},
+        {"interrupted", "Not converged: interrupted"},
+        {"collapsed", "The cell collapsed to void or solid"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sentences); i++)
+        if (strcmp(status, sentences[i][0]) == 0)
+            return sentences[i][1];
+    return status;
+}
+
+void print_optimization(const starcell_report *report)
+{
+    printf("\n");
+    print_stiffness(report);
+    print_objective(report);
+    print_phases(report);
+    print_transfers(report);
+    print_codelet_times(report, NULL);
+    printf("\n%s after %.0f steps. The gradient is %.3g, and its tolerance %g.\n",
+           explain_status(text(report, "status")), number(report, "iterations"), number(report, "max_gradient"),
+           number(report, "gradient_tolerance"));
+    printf("The design is in %s\n", text(report, "file"));
+}
+
+void print_written_design(const starcell_report *report)
+{
+    printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
+}
