@@ -5,3 +5,9 @@ core_sources += src/io/cdf_extent.c src/io/cdf_extent.h src/io/control.h src/io/
     src/io/picture.c src/io/picture.h src/io/recorded.c src/io/recorded.h src/io/result.c src/io/result.h \
     src/io/result_header.c src/io/result_header.h src/io/result_read.c src/io/result_read.h src/io/text.c \
     src/io/text.h src/io/unknown_key.c src/io/unknown_key.h
+
+io_tests = tests/io/test_control tests/io/test_npy tests/io/test_output tests/io/test_picture tests/io/test_result \
+    tests/io/test_result_read
+check_PROGRAMS += $(io_tests)
+TESTS += $(io_tests)
+EXTRA_DIST += tests/io/support.h docs/control.md tests/data/netcdf
