@@ -2,6 +2,7 @@
 
 #include "io/input.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -126,6 +127,8 @@ static int store(const struct key *key, const json_t *value, void *member)
     case KEY_TEXT:
     case KEY_DEVICE:
         memcpy(member, json_string_value(value), json_string_length(value) + 1);
+        for (char *letter = member; key->type == KEY_DEVICE && *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
         break;
     case KEY_POINTS:
         return store_points(key, value, member);

@@ -167,6 +167,7 @@ static void takes_assignments_as_typed(void)
         {"output.file=1", "output.file", "\"1\""},
         {"output.file=[a]=b.nc", "output.file", "\"[a]=b.nc\""},
         {"optimizer.method=LBFGS", "optimizer.method", "\"lbfgs\""},
+        {"compute.device=GPU:1", "compute.device", "\"gpu:1\""},
         {"optimizer.method=null", "optimizer.method", "null"},
         {"grid={\"nb_grid_pts\":[4,5]}", "grid.nb_grid_pts", "[4, 5]"},
     };
