@@ -5,6 +5,8 @@ project_cppflags = -include config.h -I$(srcdir)/include -I$(srcdir)/src
 AM_CPPFLAGS = -D_GNU_SOURCE $(project_cppflags) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
     $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=c11 -O2 -pthread -fno-math-errno -fno-semantic-interposition -Wall -Wextra $(WERROR)
+## Libtool does not pass run-time library paths on from libcore.la.
+AM_LDFLAGS = $(filter -Wl%,$(STARPU_LIBS) $(MPI_LIBS) $(HIP_LIBS))
 
 ## Each layer's Makefile.inc appends to these lists.
 ## C files and headers of the library:
@@ -44,7 +46,7 @@ libcore_la_DEPENDENCIES = $(vector_libraries) $(hip_objects)
 lib_LTLIBRARIES = libstarcell.la
 libstarcell_la_SOURCES =
 libstarcell_la_LIBADD = libcore.la
-libstarcell_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/m4/starcell.map
+libstarcell_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,--version-script=$(srcdir)/m4/starcell.map
 EXTRA_libstarcell_la_DEPENDENCIES = m4/starcell.map
 include_HEADERS = include/starcell.h
 pkgconfigdir = $(libdir)/pkgconfig
