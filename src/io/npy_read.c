@@ -75,8 +75,12 @@ static double item_value(const unsigned char *bytes, struct item_type type)
     const uint64_t bits = read_unsigned(bytes, type.size, type.big_endian);
     if (type.kind == 'b')
         return bits != 0;
-    const uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
-    return type.kind == 'i' && (bits & sign) ? -(double)((~bits & (sign - 1)) + 1) : (double)bits;
+    if (type.kind == 'u')
+        return (double)bits;
+    if (type.size == sizeof(int64_t))
+        return (double)(int64_t)bits;
+    const double span = ldexp(1, CHAR_BIT * (int)type.size); /* two's complement */
+    return (double)bits < span / 2 ? (double)bits : (double)bits - span;
 }
 
 static const char *skip_spaces(const char *text)

@@ -105,7 +105,7 @@ static int read_cell(struct result_reader *reader)
     double points[3] = {grid->n[0], grid->n[1], grid->n[2]};
     TRY(read_numbers(reader, "nb_grid_pts", grid->dim, points));
     TRY(read_numbers(reader, "domain_lengths", grid->dim, grid->length));
-    for (int axis = 0; axis < grid->dim; axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         if (points[axis] != grid->n[axis])
             return fail(STARCELL_ERR_FORMAT, "%s: nb_grid_pts gives %g points along %c, but density has %d",
                         reader->name, points[axis], 'x' + axis, grid->n[axis]);
