@@ -118,7 +118,7 @@ check-programs: all $(check_PROGRAMS)
 
 ## For scripts: `make -s print-hip_sources` prints that variable.
 print-%:
-	@echo $($*)
+	@:$(info $(strip $($*)))
 
 clean-local:
 	rm -rf starpu-home $(addsuffix .libs,$(dir $(hip_objects)))

@@ -44,7 +44,7 @@ AC_DEFUN([STARCELL_MPI],
     PKG_CHECK_MODULES([MPI], [$mpi_module], [mpi_summary=$MPI_LIBS],
         [AC_MSG_ERROR([cannot find MPI. Install it (Debian: libopenmpi-dev), or set CC=mpicc.])])
     STARCELL_SYSTEM_HEADERS([MPI_CFLAGS])])
-AC_ARG_VAR([MPIEXEC], [the MPI launcher for make check, with its options])
+AC_ARG_VAR([MPIEXEC], [the MPI launcher for make check])
 AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun])
 mpi_summary="$mpi_summary (launcher: ${MPIEXEC:-none})"])
 
