@@ -126,6 +126,21 @@ STARCELL_INLINE void store_floats(float *to, real values, int count)
 #endif
 }
 
+/* The values one place further back: the last of `before`, then all of `values` but its last. */
+STARCELL_INLINE real shift_in(real before, real values)
+{
+#if defined(__AVX512F__)
+    return (real)_mm512_alignr_epi32((__m512i)values, (__m512i)before, 16 - sizeof(scalar) / 4);
+#elif defined(__AVX2__)
+    const __m256i middle = _mm256_permute2x128_si256((__m256i)before, (__m256i)values, 0x21);
+    return (real)_mm256_alignr_epi8((__m256i)values, middle, 16 - sizeof(scalar));
+#elif defined(KERNEL_SINGLE)
+    return (real){before[3], values[0], values[1], values[2]};
+#else
+    return (real){before[1], values[0]};
+#endif
+}
+
 /* In float64 and in a fixed order. */
 STARCELL_INLINE double sum_lanes(real values)
 {

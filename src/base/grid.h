@@ -2,6 +2,8 @@
 #ifndef STARCELL_BASE_GRID_H
 #define STARCELL_BASE_GRID_H
 
+#include "base/inline.h"
+
 #include <stddef.h>
 
 enum {
@@ -41,7 +43,7 @@ static inline double grid_volume(const struct grid *grid)
 }
 
 /* The number of basis strains, which is the size of a Voigt matrix. */
-static inline int strain_count(int dim)
+STARCELL_INLINE int strain_count(int dim)
 {
     return dim * (dim + 1) / 2;
 }

@@ -5,8 +5,20 @@
 #if defined(__CUDACC__) || defined(__HIP__)
 #include <hip/hip_runtime.h>
 #define STARCELL_INLINE static __host__ __device__ __forceinline__
+/* A function of the types `real` and `scalar`: deduced in C++, and in C defined by the file that includes it. */
+#define FORMULA                                                                                                        \
+    template <typename real, typename scalar = real>                                                                   \
+    STARCELL_INLINE
 #else
 #define STARCELL_INLINE static inline __attribute__((always_inline))
+#define FORMULA STARCELL_INLINE
+#endif
+
+/* Before the declaration of a HIP implementation, which C code refers to. */
+#ifdef __cplusplus
+#define C_LINKAGE extern "C"
+#else
+#define C_LINKAGE extern
 #endif
 
 /* Before a loop of constant length whose index must become a constant. */

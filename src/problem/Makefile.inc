@@ -1,0 +1,10 @@
+core_sources += \
+    src/problem/budget.c \
+    src/problem/budget.h \
+    src/problem/derivatives.c \
+    src/problem/kernel_speed.c \
+    src/problem/problem.c \
+    src/problem/problem.h \
+    src/problem/state.h \
+    src/problem/voxel_map.c \
+    src/problem/voxel_map.h

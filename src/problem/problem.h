@@ -6,6 +6,7 @@
 #include "base/grid.h"
 #include "base/settings.h"
 #include "runtime/field.h"
+#include "solver/report.h"
 
 struct problem;
 
@@ -21,19 +22,6 @@ int problem_create(struct problem **problem, const struct settings *settings, co
                    enum problem_use use, double host_fields);
 void problem_destroy(struct problem *problem);
 const struct grid *problem_grid(const struct problem *problem);
-
-/* The worst outcome among the solves of one call. None of them is an error: the best iterate is used. */
-enum solve_outcome {
-    SOLVE_CONVERGED,
-    SOLVE_AT_FLOOR, /* converged as far as rounding allows, short of the tolerance */
-    SOLVE_FAILED    /* stalled, or reached inner_solver.max_iterations */
-};
-
-struct solve_report {
-    enum solve_outcome outcome;
-    int cg_iterations;        /* over all solves */
-    double relative_residual; /* the largest recomputed |r| / |b| */
-};
 
 struct evaluation {
     double objective, misfit, regularization; /* 0 after problem_homogenize */

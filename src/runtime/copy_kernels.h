@@ -4,10 +4,6 @@
 
 #include "runtime/kernel.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum { COPY_TO, COPY_FROM };
 
 struct overlap {
@@ -29,10 +25,7 @@ static inline struct overlap copy_overlap(const struct kernel_call *call, int se
     return overlap;
 }
 
-kernel_function copy_hip, zero_hip;
-
-#ifdef __cplusplus
-}
-#endif
+C_LINKAGE kernel_function copy_hip;
+C_LINKAGE kernel_function zero_hip;
 
 #endif

@@ -4,7 +4,21 @@
 
 #include "runtime/kernel.h"
 
+#include <algorithm>
+
 enum { BLOCK_THREADS = 256 };
+
+/* AMD's second bound counts waves, not blocks. A grid constant may be referred to without a copy being made. */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define LAUNCH_BOUNDS(threads, resident) __launch_bounds__(threads, resident)
+#else
+#define LAUNCH_BOUNDS(threads, resident) __launch_bounds__(threads)
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ >= 12
+#define GRID_CONSTANT __grid_constant__
+#else
+#define GRID_CONSTANT
+#endif
 
 static inline hipStream_t stream_of(const kernel_call *call)
 {
@@ -14,6 +28,12 @@ static inline hipStream_t stream_of(const kernel_call *call)
 static inline int divide_up(size_t count, size_t each)
 {
     return static_cast<int>((count + each - 1) / each);
+}
+
+template <typename T>
+static T *own(const kernel_call *call, int operand)
+{
+    return static_cast<T *>(own_planes(call, operand));
 }
 
 /* The values of an operand in the task's own planes. */
@@ -27,6 +47,41 @@ static inline int striding_blocks(size_t count)
 {
     const int blocks = divide_up(count, 4 * BLOCK_THREADS), most = 4096;
     return blocks < most ? blocks : most;
+}
+
+/* The blocks of a kernel that the GPU runs at once. */
+template <typename Kernel>
+static int resident_blocks(Kernel kernel, int threads)
+{
+    int device = 0, processors = 1, each = 1;
+    (void)hipGetDevice(&device);
+    (void)hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, device);
+    (void)hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, 0);
+    return std::max(1, processors * each);
+}
+
+/* The planes per block that finish soonest, if `across` blocks cover a plane and each costs `overhead` planes more. */
+static inline int best_chunk(int planes, int overhead, int across, int resident)
+{
+    const int longest = 128, most_chunks = 65535;
+    int best = divide_up(planes, most_chunks);
+    long least = -1;
+    for (int chunk = best; chunk <= std::min(planes, longest); chunk++) {
+        const long waves = divide_up(static_cast<size_t>(across) * divide_up(planes, chunk), resident);
+        if (least < 0 || waves * (chunk + overhead) < least) {
+            least = waves * (chunk + overhead);
+            best = chunk;
+        }
+    }
+    return best;
+}
+
+/* Asks the L2 cache for a value that will be read soon. Unlike an early read, this takes no register. */
+static __device__ __forceinline__ void prefetch([[maybe_unused]] const void *address)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
 }
 
 #define FOR_EACH_VALUE(i, count)                                                                                       \
@@ -74,6 +129,53 @@ static plane_runs<T> runs_of(const planes &operand, int first, int end)
     return runs;
 }
 
+struct column {
+    int y, z, offset; /* within a component of a plane */
+    int first, end;
+    bool inside;
+};
+
+/* For kernels in which each thread follows one grid point through a chunk of planes. A block of BLOCK_THREADS covers a
+ * patch of a few rows, so that its threads find their neighbours' values in the cache. */
+struct column_grid {
+    int rows, columns, first, end, chunk, patch_columns;
+
+    column_grid(const kernel_call *call, int operand)
+        : rows(call->operands[operand].shape.rows), columns(call->operands[operand].shape.columns), first(call->first),
+          end(call->first + call->count), chunk(16), patch_columns(rows == 1 ? BLOCK_THREADS : 32)
+    {
+        const int plenty = 2048, most_chunks = 65535;
+        while (chunk > 1 && blocks().x * blocks().y < plenty && divide_up(call->count, chunk / 2) <= most_chunks)
+            chunk /= 2;
+    }
+
+    dim3 blocks() const
+    {
+        return dim3(divide_up(columns, patch_columns) * divide_up(rows, BLOCK_THREADS / patch_columns),
+                    divide_up(end - first, chunk));
+    }
+
+    __device__ column mine() const
+    {
+        const int patches = (columns + patch_columns - 1) / patch_columns;
+        const int y = blockIdx.x / patches * (BLOCK_THREADS / patch_columns) + threadIdx.x / patch_columns;
+        const int z = blockIdx.x % patches * patch_columns + threadIdx.x % patch_columns;
+        const int x = first + blockIdx.y * chunk;
+        return {y, z, y * columns + z, x, min(x + chunk, end), y < rows && z < columns};
+    }
+
+    __device__ int offset(int y, int z) const
+    {
+        return wrap_index(y, rows) * columns + wrap_index(z, columns);
+    }
+
+    /* Where plane x starts within the task's own planes of a field with that many components. */
+    __device__ size_t own_plane(int x, int components) const
+    {
+        return static_cast<size_t>(x - first) * (components * rows * columns);
+    }
+};
+
 /* The sum over a one-dimensional block of `threads` threads, in a fixed order. Thread 0 gets it. */
 template <int threads>
 static __device__ double block_sum(double value)
@@ -96,8 +198,19 @@ static __device__ double block_sum(double value)
     return value;
 }
 
-/* Room for one sum per block and per value of the reduction whose partial sums are operand `operand`. Value k of block
- * b goes to [k * blocks + b]. NULL if the operand was left out or memory ran out. */
+/* Stores the block's sum as value k. All its threads call this; `sums` comes from block_sums_for. */
+template <int threads = BLOCK_THREADS>
+static __device__ void store_block_sum(double *sums, double value, int k = 0)
+{
+    if (!sums)
+        return;
+    value = block_sum<threads>(value);
+    if (threadIdx.x == 0)
+        sums[(static_cast<size_t>(k) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x] = value;
+}
+
+/* Room for one sum per block and per value of the reduction whose partial sums are operand `operand`. NULL if the
+ * operand was left out or memory ran out. */
 static inline double *block_sums_for(const kernel_call *call, int operand, int blocks)
 {
     const size_t width = shape_plane_values(call->operands[operand].shape);

@@ -24,7 +24,7 @@ void reduction_hip(const kernel_call *call)
     const planes &partial = call->operands[REDUCTION_PARTIAL];
     for (int s = 0; s < partial.segment_count; s++)
         reduction_kernel<<<1, BLOCK_THREADS, 0, stream_of(call)>>>(
-            static_cast<double *>(own_planes(call, REDUCTION_TOTAL)), partial.segments[s],
+            own<double>(call, REDUCTION_TOTAL), partial.segments[s],
             *static_cast<const reduction_arguments *>(call->arguments));
 }
 
@@ -44,5 +44,5 @@ void finish_block_sums(const kernel_call *call, int operand, const double *sums,
 {
     if (sums)
         finish_kernel<<<call->operands[operand].shape.columns, BLOCK_THREADS, 0, stream_of(call)>>>(
-            static_cast<double *>(own_planes(call, operand)), call->count, sums, blocks);
+            own<double>(call, operand), call->count, sums, blocks);
 }

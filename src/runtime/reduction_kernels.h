@@ -4,10 +4,6 @@
 
 #include "runtime/kernel.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 enum { REDUCTION_TOTAL, REDUCTION_PARTIAL };
 
 struct reduction_arguments {
@@ -26,10 +22,6 @@ STARCELL_INLINE void combine_planes(double *total, struct segment segment, struc
     total[k] = result;
 }
 
-kernel_function reduction_hip;
-
-#ifdef __cplusplus
-}
-#endif
+C_LINKAGE kernel_function reduction_hip;
 
 #endif

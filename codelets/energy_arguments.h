@@ -1,0 +1,34 @@
+/* What the submit functions of energy.h hand to their kernels. */
+#ifndef STARCELL_CODELETS_ENERGY_ARGUMENTS_H
+#define STARCELL_CODELETS_ENERGY_ARGUMENTS_H
+
+#include "codelets/energy.h"
+
+enum {
+    ENERGY_OUT,
+    ENERGY_STATES,
+    ENERGY_STATE_CHANGE = ENERGY_STATES + MAX_STRAINS,
+    ENERGY_WEIGHT, /* of the effective tensor; for the Hessian, the slope */
+    ENERGY_CURVATURE,
+    ENERGY_DIRECTION,
+    ENERGY_SENSITIVITY,
+    ENERGY_OPERANDS
+};
+
+/* A sum of states. */
+struct blend {
+    double share[MAX_STRAINS];
+    struct affine_modes strain;
+};
+
+struct energy_arguments {
+    const struct states *states;
+    int load_case;
+    struct blend adjoint, adjoint_change;
+};
+
+C_LINKAGE kernel_function effective_tensor_hip;
+C_LINKAGE kernel_function sensitivity_hip;
+C_LINKAGE kernel_function hessian_accumulate_hip;
+
+#endif

@@ -1,0 +1,17 @@
+/* How many slabs and concurrent solves a problem gets, from the workers and the memory at hand. */
+#ifndef STARCELL_PROBLEM_BUDGET_H
+#define STARCELL_PROBLEM_BUDGET_H
+
+#include "problem/problem.h"
+#include "solver/cell.h"
+
+struct budget {
+    int slabs; /* per rank, of device fields */
+    struct cell_options cell;
+};
+
+/* Lowers the number of concurrent solves until the problem fits, and fails if it does not with one. Collective. */
+int budget_choose(struct budget *budget, const struct settings *settings, const struct grid *grid, enum problem_use use,
+                  double host_fields);
+
+#endif

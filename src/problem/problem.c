@@ -1,0 +1,167 @@
+/* Set-up of a problem, and the value of its objective. */
+#include "problem/state.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "problem/budget.h"
+#include "problem/misfit.h"
+#include "problem/regularization.h"
+#include "runtime/task.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int create_objective(struct problem *problem)
+{
+    TRY(misfit_create(&problem->misfit, problem->settings));
+    TRY(regularization_create(&problem->regularization, problem->settings, &problem->grid));
+    TRY(field_create_host(&problem->regularization_gradient, &problem->grid));
+    TRY(field_create_like(&problem->simp.slope, problem->voxels, 1, PRECISION_DOUBLE));
+    TRY(field_create_like(&problem->gradient_accumulator, problem->voxels, 1, PRECISION_DOUBLE));
+    for (int a = 0; a < (problem->use == USE_HESSIAN ? strain_count(problem->grid.dim) : 1); a++)
+        TRY(field_create_like(&problem->sensitivities[a], problem->voxels, 1, PRECISION_DOUBLE));
+    if (problem->use != USE_HESSIAN)
+        return STARCELL_OK;
+    TRY(field_create_like(&problem->simp.curvature, problem->voxels, 1, PRECISION_DOUBLE));
+    TRY(field_create_like(&problem->scale_change, problem->voxels, 1, PRECISION_DOUBLE));
+    return field_create_like(&problem->hessian_accumulator, problem->voxels, 1, PRECISION_DOUBLE);
+}
+
+static int create_parts(struct problem *problem, double host_fields)
+{
+    const struct grid *grid = &problem->grid;
+    struct budget budget;
+    TRY(budget_choose(&budget, problem->settings, grid, problem->use, host_fields));
+    TRY(field_create_tiled(&problem->voxels, tiling_split(grid->n[0], budget.slabs),
+                           grid_shape(grid, 1, PRECISION_DOUBLE), ON_DEVICE));
+    TRY(field_create_like(&problem->simp.scale, problem->voxels, 1, PRECISION_DOUBLE));
+    TRY(reduction_create(&problem->simp_sums, problem->voxels, SIMP_SUM_COUNT, 0));
+    TRY(cell_create(&problem->cell, &budget.cell, problem->voxels));
+    TRY(voxel_map_create(&problem->map, grid, problem->settings->discretization.density,
+                         cell_states(problem->cell)->element, problem->voxels, problem->use != USE_STIFFNESS));
+    return problem->use == USE_STIFFNESS ? STARCELL_OK : create_objective(problem);
+}
+
+int problem_create(struct problem **problem, const struct settings *settings, const struct grid *grid,
+                   enum problem_use use, double host_fields)
+{
+    *problem = malloc(sizeof **problem);
+    if (!*problem)
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for a problem");
+    **problem = (struct problem){.settings = settings, .grid = *grid, .use = use};
+    const int status = create_parts(*problem, host_fields);
+    if (status != STARCELL_OK) {
+        problem_destroy(*problem);
+        *problem = NULL;
+    }
+    return status;
+}
+
+void problem_destroy(struct problem *problem)
+{
+    if (!problem)
+        return;
+    /* Tasks refer to the cell's element matrix, so the cell goes after the fields that they write. */
+    voxel_map_destroy(&problem->map);
+    struct field *fields[] = {problem->regularization_gradient,
+                              problem->voxels,
+                              problem->simp.scale,
+                              problem->simp.slope,
+                              problem->simp.curvature,
+                              problem->gradient_accumulator,
+                              problem->hessian_accumulator,
+                              problem->scale_change};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        field_destroy(fields[i]);
+    for (int a = 0; a < MAX_STRAINS; a++)
+        field_destroy(problem->sensitivities[a]);
+    reduction_destroy(&problem->simp_sums);
+    cell_destroy(problem->cell);
+    regularization_destroy(problem->regularization);
+    misfit_destroy(problem->misfit);
+    free(problem);
+}
+
+const struct grid *problem_grid(const struct problem *problem)
+{
+    return &problem->grid;
+}
+
+struct problem_costs problem_costs(const struct problem *problem)
+{
+    return problem->costs;
+}
+
+void problem_forget_solutions(struct problem *problem)
+{
+    cell_forget_solutions(problem->cell);
+}
+
+void problem_apply_units(const struct problem *problem, struct voigt_matrix *matrix)
+{
+    for (int a = 0; a < MAX_STRAINS; a++)
+        for (int b = 0; b < MAX_STRAINS; b++)
+            matrix->at[a][b] *= problem->settings->material.young_modulus;
+}
+
+static int submit_material(struct problem *problem, const struct field *design)
+{
+    const struct simp_law law = {problem->settings->material.simp_exponent, problem->settings->material.void_ratio};
+    problem->evaluated = problem->sensitivities_cached = false;
+    TRY(submit_to_voxels(&problem->map, problem->voxels, design));
+    TRY(submit_simp(problem->simp, problem->voxels, law, &problem->simp_sums));
+    TRY(submit_reduction(&problem->simp_sums));
+    TRY(field_request_record(problem->simp_sums.total));
+    return submit_cell_scale(problem->cell, problem->simp.scale);
+}
+
+static int find_stiffness(struct problem *problem, double tolerance, struct evaluation *result)
+{
+    double sums[SIMP_SUM_COUNT];
+    *result = (struct evaluation){0};
+    TRY(field_collect_record(problem->simp_sums.total, sums, sizeof sums));
+    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->grid);
+    TRY(cell_solve(problem->cell, sums[SUM_OF_SQUARES], tolerance, &result->solves));
+    TRY(submit_cell_tensor(problem->cell, problem->simp.scale));
+    TRY(cell_read_tensor(problem->cell, &result->stiffness));
+    problem_apply_units(problem, &result->stiffness);
+    problem->costs.evaluations++;
+    problem->costs.cg_iterations += result->solves.cg_iterations;
+    return STARCELL_OK;
+}
+
+int problem_homogenize(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
+{
+    const double start = clock_seconds();
+    TRY(submit_material(problem, design));
+    TRY(find_stiffness(problem, tolerance, result));
+    problem->costs.state_solve_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}
+
+/* The error in C_ab is the energy product of the errors of two states, and at most the root of their own two. */
+static double objective_error(const struct problem *problem)
+{
+    double error = 0;
+    for (int a = 0; a < strain_count(problem->grid.dim); a++)
+        for (int b = 0; b < strain_count(problem->grid.dim); b++)
+            error += fabs(problem->slope.at[a][b]) * sqrt(cell_error(problem->cell, a) * cell_error(problem->cell, b));
+    return error * problem->settings->material.young_modulus;
+}
+
+int problem_evaluate(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
+{
+    if (problem->use == USE_STIFFNESS)
+        return fail(STARCELL_ERR_ARGUMENT, "this problem was made to homogenise only, and has no objective");
+    const double start = clock_seconds();
+    TRY(submit_material(problem, design));
+    TRY(submit_regularization(problem->regularization, design, problem->regularization_gradient));
+    TRY(find_stiffness(problem, tolerance, result));
+    TRY(regularization_read(problem->regularization, &result->regularization, &result->volume_fraction));
+    result->misfit = misfit_value(problem->misfit, &result->stiffness, &problem->slope);
+    result->objective = result->misfit + result->regularization;
+    result->objective_error = objective_error(problem);
+    problem->evaluated = true;
+    problem->costs.state_solve_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}

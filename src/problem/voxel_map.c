@@ -1,0 +1,50 @@
+#include "problem/voxel_map.h"
+
+#include "base/error.h"
+#include "codelets/add.h"
+#include "codelets/corner_sum.h"
+#include "runtime/copy.h"
+#include "runtime/runtime.h"
+
+/* Tiled like a host field, so that all CPU workers fill or empty it while other slabs cross the bus. */
+static int create_staging(struct field **staging, const struct grid *grid)
+{
+    return field_create_tiled(staging, field_host_tiling(grid), grid_shape(grid, 1, PRECISION_DOUBLE), IN_STAGING);
+}
+
+int voxel_map_create(struct voxel_map *map, const struct grid *grid, enum design_space space,
+                     const struct element_matrix *element, const struct field *voxels, bool both_ways)
+{
+    *map = (struct voxel_map){.element = element};
+    if (space == DESIGN_NODAL)
+        TRY(field_create_like(&map->nodes, voxels, 1, PRECISION_DOUBLE));
+    if (runtime_has_gpu())
+        TRY(create_staging(&map->outgoing, grid));
+    return runtime_has_gpu() && both_ways ? create_staging(&map->incoming, grid) : STARCELL_OK;
+}
+
+void voxel_map_destroy(struct voxel_map *map)
+{
+    field_destroy(map->incoming);
+    field_destroy(map->outgoing);
+    field_destroy(map->nodes);
+}
+
+int submit_to_voxels(const struct voxel_map *map, struct field *voxels, const struct field *design)
+{
+    if (map->outgoing)
+        TRY(submit_copy(map->outgoing, design));
+    TRY(submit_copy(map->nodes ? map->nodes : voxels, map->outgoing ? map->outgoing : design));
+    return map->nodes ? submit_gather(voxels, map->nodes, map->element) : STARCELL_OK;
+}
+
+int submit_from_voxels(const struct voxel_map *map, struct field *result, const struct field *addend,
+                       const struct field *voxels)
+{
+    const struct field *on_device = map->nodes ? map->nodes : voxels;
+    if (map->nodes)
+        TRY(submit_scatter(map->nodes, voxels, map->element));
+    if (map->incoming)
+        TRY(submit_copy(map->incoming, on_device));
+    return submit_add(result, addend, map->incoming ? map->incoming : on_device);
+}

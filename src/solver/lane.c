@@ -1,0 +1,280 @@
+#include "solver/lane.h"
+
+#include "base/error.h"
+#include "codelets/cg.h"
+#include "runtime/copy.h"
+#include "runtime/ranks.h"
+#include "runtime/runtime.h"
+#include "runtime/task.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* What one run may take off |r|^2 before float32 lets its residual drift from the true one: usually, and if that ends
+ * the solve. */
+static const double usual_run_gain = 1e-6, last_run_gain = 1e-8;
+enum {
+    LONGEST_RUN = 200,
+    MAX_STALLS = 2,
+    LOOP_BELOW_POINTS = 1 << 16 /* on smaller grids an iteration is too short for a task of its own */
+};
+
+enum stage { DONE, STARTING, ITERATING, CHECKING };
+
+struct lane {
+    const struct multigrid *multigrid;
+    struct cycle *cycle;
+    struct cg_vectors vectors;
+    struct field *preconditioned, *state;
+    struct reduction sum;
+    bool one_slab, loops;
+
+    struct solve *solve;
+    enum stage stage;
+    double factor;          /* a power of two that brings the residual near 1, for float32 */
+    double bb, rr, best_rr; /* |b|^2 and the true |r|^2, times factor^2 */
+    int stalls, pending;    /* runs without progress; iterations whose state is still to be collected */
+    struct cg_run run;
+    struct cg_state seen;
+};
+
+static struct codelet start_codelet = {.name = "solve_start", .fused = true};
+REGISTER_CODELET(start_codelet)
+static struct codelet iteration_codelet = {.name = "cg_iteration", .fused = true};
+REGISTER_CODELET(iteration_codelet)
+static struct codelet check_codelet = {.name = "solve_check", .fused = true};
+REGISTER_CODELET(check_codelet)
+
+int lane_create(struct lane **lane, const struct multigrid *multigrid)
+{
+    struct lane *made = *lane = calloc(1, sizeof *made);
+    if (!made)
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for a solve");
+    const struct stiffness stiffness = multigrid_stiffness(multigrid);
+    const struct shape shape = field_shape(stiffness.scale);
+    made->multigrid = multigrid;
+    made->one_slab = ranks_count() == 1 && field_tiling(stiffness.scale)->count == 1;
+    made->loops =
+        made->one_slab && !runtime_has_gpu() && shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
+    struct field **vectors[LANE_VECTORS] = {&made->vectors.correction, &made->vectors.residual,
+                                            &made->vectors.direction, &made->vectors.product, &made->preconditioned};
+    for (int i = 0; i < LANE_VECTORS; i++)
+        TRY(field_create_like(vectors[i], stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
+    TRY(field_create_record(&made->state, sizeof(struct cg_state), ON_DEVICE));
+    TRY(reduction_create(&made->sum, stiffness.scale, 1, 0));
+    TRY(cycle_create(&made->cycle, multigrid));
+    /* These are only ever updated, which StarPU does not allow before a first write. */
+    TRY(submit_zero(made->vectors.correction));
+    TRY(submit_zero(made->vectors.direction));
+    return submit_zero(made->state);
+}
+
+void lane_destroy(struct lane *lane)
+{
+    if (!lane)
+        return;
+    cycle_destroy(lane->cycle);
+    reduction_destroy(&lane->sum);
+    field_destroy(lane->state);
+    field_destroy(lane->preconditioned);
+    field_destroy(lane->vectors.product);
+    field_destroy(lane->vectors.direction);
+    field_destroy(lane->vectors.residual);
+    field_destroy(lane->vectors.correction);
+    free(lane);
+}
+
+bool lane_is_done(const struct lane *lane)
+{
+    return lane->stage == DONE;
+}
+
+static int submit_steps(struct lane *lane, struct codelet *codelet, task_sequence *sequence)
+{
+    return lane->one_slab ? submit_fused(codelet, sequence, lane) : sequence(lane);
+}
+
+static int submit_true_residual(const struct lane *lane, struct field *out, const struct field *x)
+{
+    const struct residual_terms terms = {lane->solve->load, x, lane->solve->strain, lane->factor};
+    TRY(submit_residual(out, lane->solve->stiffness, terms, &lane->sum));
+    return submit_reduction(&lane->sum);
+}
+
+/* A warm solve keeps b in a spare vector, in case the guess turns out worse than none. */
+static int measure_load(void *context)
+{
+    const struct lane *lane = context;
+    if (!lane->solve->warm)
+        TRY(submit_zero(lane->solve->x));
+    return submit_true_residual(lane, lane->solve->warm ? lane->vectors.product : lane->vectors.residual, NULL);
+}
+
+static int measure_residual(void *context)
+{
+    const struct lane *lane = context;
+    if (lane->seen.iterations > 0)
+        TRY(submit_cg_correct(lane->solve->x, lane->vectors.correction, 1 / lane->factor));
+    return submit_true_residual(lane, lane->vectors.residual, lane->solve->x);
+}
+
+static int iterate(void *context)
+{
+    const struct lane *lane = context;
+    const struct cg_vectors *v = &lane->vectors;
+    TRY(submit_v_cycle(lane->cycle, lane->preconditioned, v->residual, v->product, &lane->sum));
+    TRY(submit_cg_scalars(lane->state, CG_RZ, &lane->sum));
+    TRY(submit_cg_direction(v->direction, lane->preconditioned, lane->state));
+    TRY(submit_product(v->product, multigrid_stiffness(lane->multigrid), v->direction, &lane->sum));
+    TRY(submit_cg_scalars(lane->state, CG_PQ, &lane->sum));
+    TRY(submit_cg_update(v, lane->state, &lane->sum));
+    return submit_cg_scalars(lane->state, CG_RR, &lane->sum);
+}
+
+static int submit_iteration(struct lane *lane)
+{
+    tasks_set_gate(lane->state);
+    const int status = lane->loops && !lane->solve->print_iterations
+                           ? submit_fused_loop(&iteration_codelet, iterate, lane)
+                           : submit_steps(lane, &iteration_codelet, iterate);
+    tasks_set_gate(NULL);
+    TRY(status);
+    lane->pending++;
+    return field_request_record(lane->state);
+}
+
+/* The test of convergence lags by one iteration, so that the workers need not wait for it; the gate skips an iteration
+ * too many. It does not lag behind one that is likely to be the last, since even skipped tasks cost time. */
+static int keep_iterating(struct lane *lane, double rr, double rate)
+{
+    if (lane->pending == 0)
+        TRY(submit_iteration(lane));
+    if (!lane->loops && lane->pending == 1 && rr * rate > 4 * lane->run.goal)
+        TRY(submit_iteration(lane));
+    return STARCELL_OK;
+}
+
+static int finish(struct lane *lane, enum solve_outcome outcome)
+{
+    struct solve *solve = lane->solve;
+    solve->report.outcome = outcome;
+    solve->report.relative_residual = lane->bb > 0 ? sqrt(lane->rr / lane->bb) : 0;
+    solve->energy_error = solve->flexibility * lane->rr / (lane->factor * lane->factor);
+    lane->stage = DONE;
+    return STARCELL_OK;
+}
+
+/* |r|^2 that rounding alone may cause, if x is `size` times the displacement across one voxel. */
+static double rounding_noise(const struct lane *lane, double size)
+{
+    const double epsilon = field_shape(lane->solve->x).precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
+    return pow(size * epsilon * lane->solve->unassembled * lane->factor, 2);
+}
+
+static int decide(struct lane *lane, bool restart)
+{
+    const struct solve *solve = lane->solve;
+    const struct shape shape = field_shape(solve->x);
+    const double goal = solve->tolerance * solve->tolerance * lane->bb;
+    const int left = solve->max_iterations - solve->report.cg_iterations;
+    if (lane->rr <= goal)
+        return finish(lane, SOLVE_CONVERGED);
+    if (lane->stalls > 0 && lane->rr <= rounding_noise(lane, 4.0 * (shape.planes + shape.rows + shape.columns)))
+        return finish(lane, SOLVE_AT_FLOOR);
+    if (lane->stalls == MAX_STALLS || left == 0)
+        return finish(lane, SOLVE_FAILED);
+    /* After the first run, a goal well below the residual tells a stall from a near miss. */
+    const double wanted = solve->report.cg_iterations > 0 ? fmin(goal, lane->rr / 8) : goal;
+    lane->run = (struct cg_run){wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr,
+                                left < LONGEST_RUN ? left : LONGEST_RUN, restart};
+    lane->stage = ITERATING;
+    TRY(submit_cg_begin(lane->state, lane->run));
+    return keep_iterating(lane, lane->rr, 0.1);
+}
+
+static int after_start(struct lane *lane)
+{
+    TRY(field_collect_record(lane->sum.total, &lane->bb, sizeof lane->bb));
+    lane->rr = lane->bb;
+    if (lane->solve->warm)
+        TRY(field_collect_record(lane->sum.total, &lane->rr, sizeof lane->rr));
+    /* CG would diverge on a load that is only noise, as in a uniform cell. */
+    const bool unloaded = lane->bb <= rounding_noise(lane, 100);
+    if (lane->solve->warm && (unloaded || !(lane->rr <= lane->bb))) {
+        TRY(submit_zero(lane->solve->x));
+        TRY(submit_copy(lane->vectors.residual, lane->vectors.product));
+        lane->rr = lane->bb;
+    }
+    if (unloaded)
+        lane->rr = lane->bb = 0;
+    lane->best_rr = lane->rr;
+    return isfinite(lane->rr) ? decide(lane, true) : finish(lane, SOLVE_FAILED);
+}
+
+static int after_iteration(struct lane *lane)
+{
+    struct solve *solve = lane->solve;
+    const struct cg_state *seen = &lane->seen;
+    TRY(field_collect_record(lane->state, &lane->seen, sizeof lane->seen));
+    lane->pending--;
+    const double earlier_rr = seen->iterations > 1 ? seen->earlier_rr : lane->rr;
+    if (solve->print_iterations && !seen->broke_down)
+        notice("load case %d, CG iteration %d: |r|/|b| = %.3e", solve->load_case + 1,
+               solve->report.cg_iterations + seen->iterations, sqrt(seen->rr / lane->bb));
+    if (!seen->closed)
+        return keep_iterating(lane, seen->rr, seen->rr / earlier_rr);
+    /* A step lowers the error's energy by alpha r.z, which is most of what was left. */
+    if (!seen->broke_down)
+        solve->flexibility = seen->alpha * seen->rz / earlier_rr;
+    solve->report.cg_iterations += seen->iterations;
+    lane->stage = CHECKING;
+    TRY(submit_steps(lane, &check_codelet, measure_residual));
+    return field_request_record(lane->sum.total);
+}
+
+static int after_check(struct lane *lane)
+{
+    struct cg_state skipped;
+    for (; lane->pending > 0; lane->pending--)
+        TRY(field_collect_record(lane->state, &skipped, sizeof skipped));
+    TRY(field_collect_record(lane->sum.total, &lane->rr, sizeof lane->rr));
+    if (!isfinite(lane->rr)) {
+        lane->rr = lane->bb;
+        TRY(submit_zero(lane->solve->x));
+        return finish(lane, SOLVE_FAILED);
+    }
+    lane->stalls = lane->rr < lane->best_rr / 4 ? 0 : lane->stalls + 1;
+    lane->best_rr = fmin(lane->best_rr, lane->rr);
+    /* The old direction serves on only if the residual it belongs to was nearly the true one. */
+    return decide(lane, lane->seen.broke_down || lane->rr > 1.5 * lane->seen.rr);
+}
+
+int lane_start(struct lane *lane, struct solve *solve)
+{
+    const struct shape shape = field_shape(solve->x);
+    const double typical = solve->unassembled / sqrt((double)shape_plane_values(shape) * shape.planes);
+    lane->solve = solve;
+    lane->factor = isnormal(typical) ? ldexp(1, -ilogb(typical)) : 1;
+    lane->stalls = 0;
+    lane->seen = (struct cg_state){0};
+    lane->stage = STARTING;
+    solve->report = (struct solve_report){0};
+    tasks_set_load_case(solve->load_case);
+    TRY(submit_steps(lane, &start_codelet, measure_load));
+    TRY(field_request_record(lane->sum.total));
+    if (!solve->warm)
+        return STARCELL_OK;
+    TRY(submit_steps(lane, &check_codelet, measure_residual));
+    return field_request_record(lane->sum.total);
+}
+
+int lane_advance(struct lane *lane)
+{
+    if (lane->stage == DONE)
+        return STARCELL_OK;
+    tasks_set_load_case(lane->solve->load_case);
+    return lane->stage == STARTING    ? after_start(lane)
+           : lane->stage == ITERATING ? after_iteration(lane)
+                                      : after_check(lane);
+}

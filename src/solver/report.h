@@ -1,0 +1,18 @@
+#ifndef STARCELL_SOLVER_REPORT_H
+#define STARCELL_SOLVER_REPORT_H
+
+/* From best to worst. None is an error: the last iterate is used. */
+enum solve_outcome {
+    SOLVE_CONVERGED,
+    SOLVE_AT_FLOOR, /* converged as far as rounding allows, short of the tolerance */
+    SOLVE_FAILED    /* stalled, or reached inner_solver.max_iterations */
+};
+
+/* Of one solve, or of several together. */
+struct solve_report {
+    enum solve_outcome outcome; /* the worst */
+    int cg_iterations;          /* the sum */
+    double relative_residual;   /* the largest recomputed |r| / |b| */
+};
+
+#endif

@@ -1,0 +1,30 @@
+/* The finite element of one voxel of a solid with Young's modulus 1; in 2D, in plane strain. */
+#ifndef STARCELL_SOLVER_VOXEL_H
+#define STARCELL_SOLVER_VOXEL_H
+
+#include "codelets/element_matrix.h"
+
+struct voxel {
+    int dim;
+    enum element_type type;
+    double poisson_ratio;
+    double spacing[3];
+    int points[3]; /* of the grid: along an axis with only one, nothing varies */
+};
+
+/* The matrix's diagonal at corner c and component i is about corner[c] component[i]. With that diagonal D, `bound` is
+ * the largest eigenvalue of D^-1 K0, and so bounds that of D^-1 K on any design. */
+struct voxel_diagonal {
+    double corner[MAX_CORNERS], component[MAX_COMPONENTS];
+    double bound;
+};
+
+void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal, const struct voxel *voxel);
+
+/* Basis strain a, which is 1 in Voigt entry a, with engineering shear. */
+struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a);
+
+/* The length of the vector of corner forces that a strain causes in one voxel. */
+double voxel_load(const struct element_matrix *matrix, const struct affine_modes *strain);
+
+#endif
