@@ -1,5 +1,5 @@
 ## The program links the library's objects, so that it runs from the build folder without a wrapper script.
-EXTRA_PROGRAMS = starcell
+bin_PROGRAMS += starcell
 starcell_SOURCES = \
     tools/program/arguments.c \
     tools/program/arguments.h \
@@ -13,6 +13,6 @@ starcell_SOURCES = \
     tools/program/signals.h \
     tools/program/values.c \
     tools/program/values.h
-starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS) -DEXAMPLES_FOLDER='"$(examplesdir)"'
+starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS)
 starcell_LDADD = libcore.la
 

@@ -99,16 +99,16 @@ int job_start_for_design(struct job *job)
 
 int job_create_problem(struct job *job, enum problem_use use)
 {
-    struct field **const fields[] = {&job->design, &job->derivative, &job->direction};
     static const int field_counts[] = {[USE_STIFFNESS] = 1, [USE_GRADIENT] = 2, [USE_HESSIAN] = 3};
     job->use = use;
     if (use != USE_STIFFNESS)
         TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
     TRY(job_start_runtime(job));
     TRY(problem_create(&job->problem, &job->settings, &job->grid, use, field_counts[use]));
-    for (int i = 0; i < field_counts[use]; i++)
-        TRY(field_create_host(fields[i], &job->grid));
-    return STARCELL_OK;
+    TRY(field_create_host(&job->design, &job->grid));
+    if (use != USE_STIFFNESS)
+        TRY(field_create_host(&job->derivative, &job->grid));
+    return use == USE_HESSIAN ? field_create_host(&job->direction, &job->grid) : STARCELL_OK;
 }
 
 int job_load_design(struct job *job)

@@ -73,15 +73,9 @@ int plan_initial_design(struct job *job)
 
 static int take_recorded_settings(struct job *job)
 {
-    struct settings *settings = &job->settings;
-    settings_defaults(settings);
-    const struct settings defaults = *settings;
-    TRY(design_recorded_settings(job->source, settings));
-    /* How that run solved and logged is no property of its design. */
-    settings->inner_solver.preconditioner = defaults.inner_solver.preconditioner;
-    settings->inner_solver.print_iterations = defaults.inner_solver.print_iterations;
-    settings->timing = defaults.timing;
-    return request_apply(job->request, settings);
+    settings_defaults(&job->settings);
+    TRY(design_recorded_settings(job->source, &job->settings));
+    return request_apply(job->request, &job->settings);
 }
 
 static void take_array_settings(struct job *job)

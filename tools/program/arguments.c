@@ -31,7 +31,9 @@ const char usage[] = "starcell designs periodic unit cells with a prescribed sti
                      "  --trace DIR                     write StarPU's FxT traces to a folder\n"
                      "\n"
                      "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"
-                     "For several ranks, start any command with mpirun.\n";
+                     "For several ranks, start any command with mpirun.\n"
+                     "\n"
+                     "Keys of a control file, with their defaults:";
 
 /* A command takes from `least` to `most` files. */
 static const struct form {
@@ -54,7 +56,7 @@ struct parser {
     char **next; /* ends with NULL */
     const char *words[MAX_WORDS];
     int word_count;
-    bool help, version, write_defaults, has_assignment;
+    bool json, help, version, write_defaults, has_assignment;
 };
 
 __attribute__((format(printf, 2, 3))) static bool complain(struct parser *parser, const char *format, ...)
@@ -107,7 +109,7 @@ static bool is_named(const char *name, size_t length, const char *wanted)
 static bool *find_switch(struct parser *parser, const char *name, size_t length)
 {
     if (is_named(name, length, "json"))
-        return &parser->arguments->json;
+        return &parser->json;
     if (is_named(name, length, "help"))
         return &parser->help;
     return is_named(name, length, "version") ? &parser->version : NULL;
@@ -129,6 +131,8 @@ static bool parse_option(struct parser *parser, const char *name)
         *flag = true;
         return !name[length] || complain(parser, "--%.*s takes no value", (int)length, name);
     }
+    if (strcmp(name, "invert") == 0 || strcmp(name, "mirror") == 0) /* the next word is not theirs */
+        return add_pair(parser, false, name, length, "");
     const char *value = take_value(parser, name + length);
     if (is_named(name, length, "set"))
         return add_assignment(parser, value);
@@ -209,6 +213,7 @@ bool arguments_parse(struct arguments *arguments, int count, char **words)
         return complain(&parser, "no memory for the command line");
     if (!parse_words(&parser))
         return false;
+    arguments->json = parser.json;
     if (parser.help || parser.version) {
         arguments->command = parser.help ? COMMAND_HELP : COMMAND_VERSION;
         return true;
@@ -220,7 +225,7 @@ bool arguments_parse(struct arguments *arguments, int count, char **words)
     if (arguments->command == COMMAND_OPTIMIZE && !arguments->control && !parser.has_assignment)
         return complain(&parser, "give a control file or some --set section.key=VALUE. To begin, try\n"
                                  "    starcell examples/quickstart.json\n"
-                                 "The examples are in the source tree, and installed in " EXAMPLES_FOLDER ".\n"
+                                 "The examples are in the source tree, and installed in share/doc/starcell/examples.\n"
                                  "`starcell --help` lists the commands and keys.");
     return true;
 }
