@@ -18,9 +18,9 @@ hip_sources =
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS = tests/test_harness
-TESTS = tests/test_harness
+TESTS = tests/test_harness tests/program/test_trace.sh
 EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE docs m4/starcell.map tests/summarize \
-    tools/build-starpu tools/quickstart tools/trace-summary
+    tests/program/test_trace.sh tools/build-starpu tools/quickstart tools/trace-summary
 CLEANFILES =
 
 include src/base/Makefile.inc
