@@ -186,7 +186,9 @@ static int decide(struct lane *lane, bool restart)
         return finish(lane, SOLVE_FAILED);
     /* After the first run, a goal well below the residual tells a stall from a near miss. */
     const double wanted = solve->report.cg_iterations > 0 ? fmin(goal, lane->rr / 8) : goal;
-    lane->run = (struct cg_run){wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr,
+    const double reachable = wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr;
+    /* Rounding gives the residual a mean, which no step removes: a run that aims below it diverges. */
+    lane->run = (struct cg_run){fmax(reachable, fmin(rounding_noise(lane, 1), lane->rr / 8)),
                                 left < LONGEST_RUN ? left : LONGEST_RUN, restart};
     lane->stage = ITERATING;
     TRY(submit_cg_begin(lane->state, lane->run));
