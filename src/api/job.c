@@ -84,6 +84,10 @@ int job_start_runtime(struct job *job)
     TRY(runtime_start(&request));
     job->running = true;
     job->start.traffic = runtime_traffic();
+    const int planes = job->grid.n[0];
+    if (planes > 0 && tiling_busy_ranks(planes) < ranks_count())
+        notice("%d points along x give work to only %d of the %d ranks; the rest idle", planes,
+               tiling_busy_ranks(planes), ranks_count());
     if (job->settings.timing.detailed)
         codelets_set_timing(true, job->settings.timing.synchronize);
     return STARCELL_OK;
