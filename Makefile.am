@@ -114,7 +114,8 @@ check-TESTS: $(check_PROGRAMS)
 	    $(SHELL) $(srcdir)/tests/summarize $(TESTS) && exit $$status
 
 .PHONY: check-programs
-check-programs: all $(check_PROGRAMS)
+check-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 
 ## For scripts: `make -s print-hip_sources` prints that variable.
 print-%:
