@@ -155,9 +155,8 @@ void print_optimization(const starcell_report *report)
     print_phases(report);
     print_transfers(report);
     print_codelet_times(report, NULL);
-    printf("\n%s after %.0f steps. The gradient is %.3g, and its tolerance %g.\n",
-           explain_status(text(report, "status")), number(report, "iterations"), number(report, "max_gradient"),
-           number(report, "gradient_tolerance"));
+    printf("\n%s at step %.0f. The gradient is %.3g, and its tolerance %g.\n", explain_status(text(report, "status")),
+           number(report, "iterations"), number(report, "max_gradient"), number(report, "gradient_tolerance"));
     printf("The design is in %s\n", text(report, "file"));
 }
 

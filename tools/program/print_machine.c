@@ -149,18 +149,21 @@ void print_bench(const starcell_report *report)
     const char *shear = has(report, "C44") ? "C44" : "C33";
     printf("%s\n%s\n", label_cell(report).text, label_compute(report).text);
     print_ranks(report);
-    printf("\nC11 = %.8f, C12 = %.8f, %s = %.8f\n\n", number(report, "C11"), number(report, "C12"), shear,
+    printf("\nC11 = %.8f, C12 = %.8f, %s = %.8f\n", number(report, "C11"), number(report, "C12"), shear,
            number(report, "%s", shear));
     if (has(report, "kernel.float32.seconds")) {
+        printf("\n");
         print_kernel(report, "float32");
         print_kernel(report, "float64");
-        printf("\n");
     }
-    printf(part_format, "from zero", "tolerance", "time", "first call", "CG/solve", "to device", "to host", "messages",
-           "sent");
-    for (int i = 0; i < 3; i++)
-        if (has(report, "%s.seconds", parts[i]))
-            print_part(report, parts[i]);
+    for (int i = 0, rows = 0; i < 3; i++) {
+        if (!has(report, "%s.seconds", parts[i]))
+            continue;
+        if (rows++ == 0)
+            printf(part_format, "\nfrom zero  ", "tolerance", "time", "first call", "CG/solve", "to device", "to host",
+                   "messages", "sent");
+        print_part(report, parts[i]);
+    }
     print_memory(report);
     for (int i = 0; i < 3; i++)
         print_codelet_times(report, parts[i]);
