@@ -27,3 +27,19 @@ core_sources += \
     src/api/summary.c \
     src/api/summary.h
 
+api_tests = \
+    tests/api/test_interface \
+    tests/api/test_reference
+
+check_PROGRAMS += $(api_tests)
+TESTS += $(api_tests)
+EXTRA_DIST += \
+    tests/data/reference/2d_p1_element_11x9.json \
+    tests/data/reference/2d_p1_nodal_12x10.json \
+    tests/data/reference/2d_q1_element_13x7.json \
+    tests/data/reference/2d_q1_nodal_13x7.json \
+    tests/data/reference/3d_p1_element_6x5x4.json \
+    tests/data/reference/3d_p1_nodal_4x5x7.json \
+    tests/data/reference/3d_q1_element_7x5x3.json \
+    tests/data/reference/3d_q1_nodal_6x5x4.json \
+    tests/data/reference/README.md
