@@ -56,7 +56,7 @@ int submit_pair_combine(struct field *to, const struct field *u, const struct pa
         [BOX_DESIGN] = {.field = at->design},
         [BOX_GRADIENT] = {.field = at->gradient},
         [BOX_RESULT] = {.field = to == u ? NULL : to, .access = ACCESS_WRITE},
-        [PAIR_VECTORS] = {.field = pairs->filled > 0 ? vectors : NULL},
+        [PAIR_VECTORS] = {.field = vectors},
     };
     return submit_tasks(&combine_codelet, operands, PAIR_OPERANDS, &arguments, sizeof arguments);
 }

@@ -13,7 +13,7 @@ struct pairs {
     int filled, newest;
 };
 
-/* Writes pair `newest`, the way from one point to the next. */
+/* Writes pair `newest`, the way from one point to the next. The change is kept where the variable moved and is free. */
 int submit_pair_store(const struct pairs *pairs, const struct box_point *from, const struct box_point *to);
 
 /* For each filled component p of `vectors`, one of the two fields, reduces p.Zu and p.(the newest change). The

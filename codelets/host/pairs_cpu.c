@@ -31,7 +31,7 @@ void ISA_NAME(pair_store_cpu)(const struct kernel_call *call)
             const real step = load_some(to.design + i, rest) - load_some(from.design + i, rest);
             const real change = load_some(to.gradient + i, rest) - load_some(from.gradient + i, rest);
             store_floats(steps + i, step, rest);
-            store_floats(changes + i, choose(step != 0, change, splat(0)), rest);
+            store_floats(changes + i, keep_free(choose(step != 0, change, splat(0)), to, i), rest);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Projected L-BFGS with a backtracking line search. */
+/* Projected L-BFGS with a backtracking line search: plain, as in muTopOpt, or in a smoothing metric. */
 #include "base/error.h"
 #include "optimize/methods.h"
 #include "optimize/secants.h"
@@ -10,32 +10,53 @@ enum { PAIRS = 10, MAX_BACKTRACKS = 20 };
 static const double SUFFICIENT_DECREASE = 1e-4;
 /* The largest change of a density in a step made without pairs. */
 static const double BLIND_STEP = 0.1;
+/* The largest root mean square change in any step. A longer one can leap to the empty cell, which is a minimum too. */
+static const double LONGEST_STEP = 0.1;
+/* The gain of the smoothing metric, and its reach in interface widths. */
+static const double SMOOTHING_GAIN = 30, SMOOTHING_REACH = 4;
+static const char STALL_MESSAGE[] = "CONVERGENCE: line-search did not converge";
 
 struct lbfgs {
     struct search *search;
     struct secants secants;
     struct field *direction;
+    bool follows_gamma; /* or else the solves tighten only when their error gets in the way */
     double best_gamma;
 };
 
 enum line_outcome { LINE_DESCENDED, LINE_TOO_SHORT, LINE_TOO_NOISY, LINE_FAILED };
 
-static double lbfgs_fields(const struct grid *grid)
-{
-    (void)grid;
-    return 1 + PAIRS;
-}
-
-static int lbfgs_create(void **state, struct search *search)
+static int create(void **state, struct search *search, struct metric metric, bool follows_gamma)
 {
     struct lbfgs *lbfgs = calloc(1, sizeof *lbfgs);
     *state = lbfgs;
     if (!lbfgs)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for L-BFGS");
     lbfgs->search = search;
+    lbfgs->follows_gamma = follows_gamma;
     lbfgs->best_gamma = INFINITY;
     TRY(field_create_like(&lbfgs->direction, search->here.at.design, 1, PRECISION_DOUBLE));
-    return secants_create(&lbfgs->secants, search->here.at.design, PAIRS);
+    return secants_create(&lbfgs->secants, search->here.at.design, PAIRS, metric);
+}
+
+static int plain_create(void **state, struct search *search)
+{
+    return create(state, search, (struct metric){0}, true);
+}
+
+static int smoothed_create(void **state, struct search *search)
+{
+    const struct settings *settings = search->settings;
+    const struct grid *grid = search->objective.grid;
+    struct metric metric = {.gain = SMOOTHING_GAIN};
+    for (int axis = 0; axis < grid->dim; axis++) {
+        const double reach = SMOOTHING_REACH * settings_interface_width(settings, grid) / grid_spacing(grid, axis);
+        metric.reach[axis == grid->dim - 1 ? 2 : axis] = (int)fmin(round(reach), MAX_METRIC_REACH);
+    }
+    const bool rule_is_tuned = !settings_at_default(settings, "inner_solver.adaptive.forcing_exponent") ||
+                               !settings_at_default(settings, "inner_solver.adaptive.stall_shrink") ||
+                               !settings_at_default(settings, "inner_solver.adaptive.stall_relative_decrease");
+    return create(state, search, metric, rule_is_tuned);
 }
 
 static void lbfgs_destroy(void *state)
@@ -67,8 +88,9 @@ static int search_line(struct lbfgs *lbfgs, enum line_outcome *outcome)
     for (int backtrack = 0; backtrack < MAX_BACKTRACKS; backtrack++) {
         TRY(search_place_trial(search, length, lbfgs->direction, sums));
         const double slope = sums[STEP_SLOPE];
-        if (!(slope < 0)) { /* clipping can turn a long step uphill */
-            length /= 4;
+        if (!(slope < 0) || search->step->step_size > LONGEST_STEP) { /* clipping can turn a long step uphill */
+            length /= 2;
+            backtrack -= slope < 0;
             continue;
         }
         TRY(search_try(search));
@@ -110,7 +132,7 @@ static int lbfgs_advance(void *state)
     struct search *search = lbfgs->search;
     for (;;) {
         enum line_outcome outcome;
-        TRY(secants_direction(&lbfgs->secants, lbfgs->direction, &search->here.at));
+        TRY(secants_direction(&lbfgs->secants, lbfgs->direction, search->trial.at.gradient, &search->here.at));
         TRY(search_line(lbfgs, &outcome));
         if (outcome == LINE_DESCENDED)
             break;
@@ -126,17 +148,29 @@ static int lbfgs_advance(void *state)
         }
     }
     TRY(search_accept(search));
-    adapt_tolerance(lbfgs);
+    if (lbfgs->follows_gamma)
+        adapt_tolerance(lbfgs);
     return secants_add(&lbfgs->secants, &search->trial.at, &search->here.at);
 }
 
 const struct method lbfgs_method = {
     .name = "L-BFGS",
-    .stall_message = "CONVERGENCE: line-search did not converge",
+    .stall_message = STALL_MESSAGE,
     .family = METHOD_LBFGS,
     .use = USE_GRADIENT,
-    .host_fields = lbfgs_fields,
-    .create = lbfgs_create,
+    .host_fields = 1 + PAIRS,
+    .create = plain_create,
+    .destroy = lbfgs_destroy,
+    .advance = lbfgs_advance,
+};
+
+const struct method smoothed_lbfgs_method = {
+    .name = "L-BFGS in a smoothing metric",
+    .stall_message = STALL_MESSAGE,
+    .family = METHOD_LBFGS,
+    .use = USE_GRADIENT,
+    .host_fields = 1 + PAIRS,
+    .create = smoothed_create,
     .destroy = lbfgs_destroy,
     .advance = lbfgs_advance,
 };

@@ -4,6 +4,6 @@
 
 #include "optimize/search.h"
 
-extern const struct method trust_region_method, lbfgs_method;
+extern const struct method trust_region_method, lbfgs_method, smoothed_lbfgs_method;
 
 #endif

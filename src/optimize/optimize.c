@@ -39,7 +39,7 @@ static bool method_is_automatic(const struct settings *settings)
 static const struct method *choose_method(const struct settings *settings)
 {
     if (method_is_automatic(settings))
-        return &lbfgs_method;
+        return &smoothed_lbfgs_method;
     return settings->optimizer.method == METHOD_LBFGS ? &lbfgs_method : &trust_region_method;
 }
 
@@ -79,7 +79,7 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     const struct grid *grid = &run->stages.grid[stage];
     stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
     const int status = problem_create(problem, &run->stage_settings, grid, run->method->use,
-                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields(grid));
+                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields);
     run->result->setup_seconds += clock_seconds() - start;
     return status;
 }
@@ -107,7 +107,7 @@ static int run_stage(struct run *run)
         .settings = &run->stage_settings,
         .objective = {evaluate_problem, differentiate_problem, multiply_problem, problem, grid,
                       regularization_diagonal(&run->stage_settings, grid)},
-        .goal = {.gradient_tolerance = settings_gradient_tolerance(run->settings),
+        .goal = {.gradient_tolerance = settings_gradient_tolerance(&run->stage_settings),
                  .last_iteration = run->interrupted
                                        ? run->step.iteration
                                        : stage_last_iteration(run->settings, &run->stages, stage, run->step.iteration),

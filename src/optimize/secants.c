@@ -4,11 +4,12 @@
 
 enum { WITH_VECTOR, WITH_NEWEST_CHANGE, PRODUCTS };
 
-int secants_create(struct secants *secants, const struct field *design, int capacity)
+int secants_create(struct secants *secants, const struct field *design, int capacity, struct metric metric)
 {
-    *secants = (struct secants){.capacity = capacity, .pairs.newest = capacity - 1};
+    *secants = (struct secants){.metric = metric, .capacity = capacity, .pairs.newest = capacity - 1};
     TRY(field_create_like(&secants->pairs.steps, design, capacity, PRECISION_SINGLE));
     TRY(field_create_like(&secants->pairs.changes, design, capacity, PRECISION_SINGLE));
+    TRY(reduction_create(&secants->norm, design, 1, 0));
     return reduction_create(&secants->sums, design, PRODUCTS * capacity, 0);
 }
 
@@ -16,6 +17,7 @@ void secants_destroy(struct secants *secants)
 {
     field_destroy(secants->pairs.steps);
     field_destroy(secants->pairs.changes);
+    reduction_destroy(&secants->norm);
     reduction_destroy(&secants->sums);
 }
 
@@ -77,13 +79,13 @@ static struct pair_factors first_loop(const struct secants *secants, double (*wi
 }
 
 /* And back: the multiples of the steps to add to the scaled result of the first loop. */
-static struct pair_factors second_loop(const struct secants *secants, const struct pair_factors *alpha,
+static struct pair_factors second_loop(const struct secants *secants, const struct pair_factors *alpha, double scale,
                                        double (*with_changes)[PRODUCTS])
 {
-    struct pair_factors beta = {.scale = secants->scale};
+    struct pair_factors beta = {.scale = scale};
     for (int age = secants->count - 1; age >= 0; age--) {
         const int p = slot(secants, age);
-        double sum = secants->scale * with_changes[p][WITH_VECTOR];
+        double sum = scale * with_changes[p][WITH_VECTOR];
         for (int older = age + 1; older < secants->count; older++)
             sum += beta.factor[slot(secants, older)] * secants->step_change[slot(secants, older)][p];
         beta.factor[p] = -alpha->factor[p] - sum / secants->step_change[p][p];
@@ -91,7 +93,20 @@ static struct pair_factors second_loop(const struct secants *secants, const stru
     return beta;
 }
 
-int secants_direction(struct secants *secants, struct field *direction, const struct box_point *at)
+/* Applies the metric to the result of the first loop, and reduces the newest change's norm in it. */
+static int submit_smoothed(struct secants *secants, struct field *direction, struct field *spare,
+                           const struct pair_factors *alpha, const struct box_point *at)
+{
+    const struct pairs *pairs = &secants->pairs;
+    struct pair_factors newest = {0};
+    newest.factor[pairs->newest] = 1;
+    TRY(submit_pair_combine(spare, at->gradient, pairs, pairs->changes, &newest, at));
+    TRY(submit_metric(NULL, &secants->norm, spare, at->design, &secants->metric));
+    TRY(submit_pair_combine(spare, at->gradient, pairs, pairs->changes, alpha, at));
+    return submit_metric(direction, NULL, spare, at->design, &secants->metric);
+}
+
+int secants_direction(struct secants *secants, struct field *direction, struct field *spare, const struct box_point *at)
 {
     const struct pairs *pairs = &secants->pairs;
     double products[MAX_PAIRS][PRODUCTS] = {0};
@@ -99,14 +114,19 @@ int secants_direction(struct secants *secants, struct field *direction, const st
         TRY(multiply(secants, pairs->steps, at->gradient, at, products));
     if (secants->newest_is_fresh)
         judge_newest(secants, products);
+    if (secants->count == 0)
+        return submit_box_combine(direction, -1, at->gradient, 0, NULL, at);
 
     const struct pair_factors alpha = first_loop(secants, products);
-    TRY(submit_pair_combine(direction, at->gradient, pairs, pairs->changes, &alpha, at));
-    if (secants->count == 0)
-        return STARCELL_OK;
-
+    const bool smoothed = secants->metric.gain > 0;
+    TRY(smoothed ? submit_smoothed(secants, direction, spare, &alpha, at)
+                 : submit_pair_combine(direction, at->gradient, pairs, pairs->changes, &alpha, at));
     TRY(multiply(secants, pairs->changes, direction, at, products));
-    secants->scale = secants->step_change[pairs->newest][pairs->newest] / products[pairs->newest][WITH_NEWEST_CHANGE];
-    const struct pair_factors beta = second_loop(secants, &alpha, products);
+    double norm = products[pairs->newest][WITH_NEWEST_CHANGE];
+    if (smoothed)
+        TRY(reduction_read(&secants->norm, &norm));
+
+    const double curvature = secants->step_change[pairs->newest][pairs->newest];
+    const struct pair_factors beta = second_loop(secants, &alpha, norm > 0 ? curvature / norm : 0, products);
     return submit_pair_combine(direction, direction, pairs, pairs->steps, &beta, at);
 }

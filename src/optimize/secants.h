@@ -3,19 +3,21 @@
 #ifndef STARCELL_OPTIMIZE_SECANTS_H
 #define STARCELL_OPTIMIZE_SECANTS_H
 
+#include "codelets/host/metric.h"
 #include "codelets/host/pairs.h"
 
 struct secants {
     struct pairs pairs;
-    struct reduction sums;
+    struct metric metric; /* the initial inverse Hessian is a multiple of this */
+    struct reduction sums, norm;
     int capacity;
     int count;                                /* pairs in use, which end with the newest */
     bool newest_is_fresh;                     /* its products with the steps are not yet known */
     double step_change[MAX_PAIRS][MAX_PAIRS]; /* by component; known where the step is not the younger */
-    double scale;                             /* of the initial inverse Hessian */
 };
 
-int secants_create(struct secants *secants, const struct field *design, int capacity);
+/* A metric with gain 0 is the identity, and costs nothing. */
+int secants_create(struct secants *secants, const struct field *design, int capacity, struct metric metric);
 /* A zeroed struct is allowed. */
 void secants_destroy(struct secants *secants);
 
@@ -23,7 +25,8 @@ void secants_destroy(struct secants *secants);
 int secants_add(struct secants *secants, const struct box_point *from, const struct box_point *to);
 void secants_forget(struct secants *secants);
 
-/* direction = -Z H Z gradient. Without pairs H is the identity. */
-int secants_direction(struct secants *secants, struct field *direction, const struct box_point *at);
+/* direction = -Z H Z gradient. Without pairs H is the identity. Overwrites `spare`. */
+int secants_direction(struct secants *secants, struct field *direction, struct field *spare,
+                      const struct box_point *at);
 
 #endif

@@ -8,6 +8,11 @@
 
 /* No axis is coarsened below this. */
 enum { FEWEST_POINTS = 4 };
+/* A cell with fewer points than a square or cube of this edge holds no useful design. */
+static const double COARSEST_EDGE[] = {[2] = 32, [3] = 32};
+/* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
+ * its struts until it meets the target, and so ends with a smaller misfit and does not collapse. */
+static const double EXPLORING_WEIGHT = 0.5, EXPLORING_TOLERANCE = 0.15;
 
 static double largest_spacing(const struct grid *grid)
 {
@@ -27,7 +32,7 @@ static struct grid halve(struct grid grid)
 
 static bool resolves_a_design(const struct grid *grid)
 {
-    return grid->n[0] >= (grid->dim == 2 ? 64 : 32);
+    return (double)grid_points(grid) >= pow(COARSEST_EDGE[grid->dim], grid->dim);
 }
 
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)
@@ -36,7 +41,7 @@ int stages_plan(struct stages *stages, const struct settings *settings, bool aut
     struct grid grids[MAX_STAGES];
     TRY(settings_grid(settings, &grids[0]));
     int count = 1;
-    for (; count < MAX_STAGES; count++) {
+    for (; count < MAX_STAGES - 1; count++) {
         grids[count] = halve(grids[count - 1]);
         const bool wanted =
             asked == SETTINGS_AUTOMATIC ? automatic && resolves_a_design(&grids[count]) : count <= asked;
@@ -46,6 +51,11 @@ int stages_plan(struct stages *stages, const struct settings *settings, bool aut
     if (count <= asked)
         notice("optimizer.coarse_grids is %d, but only %d coarser grids keep %d points along an axis", asked, count - 1,
                FEWEST_POINTS);
+    stages->explores = automatic && count > 1 && settings->regularization.weight > 0;
+    if (stages->explores) {
+        grids[count] = grids[count - 1];
+        count++;
+    }
     stages->count = count;
     for (int s = 0; s < count; s++)
         stages->grid[s] = grids[count - 1 - s];
@@ -65,12 +75,16 @@ void stage_settings(struct settings *changed, const struct settings *settings, c
     *changed = *settings;
     if (stage < stages->count - 1)
         changed->regularization.interface_width = stage_width(settings, stages, stage);
+    if (stage == 0 && stages->explores) {
+        changed->regularization.weight *= EXPLORING_WEIGHT;
+        changed->optimizer.gradient_tolerance = EXPLORING_TOLERANCE * settings_gradient_tolerance(settings);
+    }
 }
 
 int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration)
 {
     const int left = settings->optimizer.max_iterations - iteration, later_stages = stages->count - 1 - stage;
-    return iteration + (later_stages == 0 ? left : left / 2);
+    return iteration + (later_stages == 0 ? left : (int)(0.4 * left));
 }
 
 int stages_coarsen_start(struct field *coarse, const struct field *start, const struct settings *settings,

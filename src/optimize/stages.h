@@ -9,10 +9,11 @@ enum { MAX_STAGES = 16 };
 
 struct stages {
     int count;
+    bool explores;                /* the first stage has a lighter regularisation, and the second the same grid */
     struct grid grid[MAX_STAGES]; /* the last is the settings' own */
 };
 
-/* Without `automatic`, a null optimizer.coarse_grids means none. */
+/* Without `automatic`, a null optimizer.coarse_grids means none, and no stage explores. */
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic);
 /* The settings of a stage: an interface that its grid cannot resolve is widened. */
 void stage_settings(struct settings *changed, const struct settings *settings, const struct stages *stages, int stage);

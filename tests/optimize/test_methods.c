@@ -7,7 +7,7 @@
 
 enum { POINTS = 6 * 11 };
 static const struct grid GRID = {2, {6, 11, 1}, {1, 1, 1}};
-static const struct method *const METHODS[] = {&trust_region_method, &lbfgs_method};
+static const struct method *const METHODS[] = {&trust_region_method, &lbfgs_method, &smoothed_lbfgs_method};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 static const double SPRING = 10;
 
