@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAIRS = 10, MAX_BACKTRACKS = 20 };
+enum { PAIRS = 10, SMOOTHED_PAIRS = 20, LARGE_GRID_POINTS = 1 << 22, MAX_BACKTRACKS = 20 };
 static const double SUFFICIENT_DECREASE = 1e-4;
 /* The largest change of a density in a step made without pairs. */
 static const double BLIND_STEP = 0.1;
@@ -26,7 +26,7 @@ struct lbfgs {
 
 enum line_outcome { LINE_DESCENDED, LINE_TOO_SHORT, LINE_TOO_NOISY, LINE_FAILED };
 
-static int create(void **state, struct search *search, struct metric metric, bool follows_gamma)
+static int create(void **state, struct search *search, int pairs, struct metric metric, bool follows_gamma)
 {
     struct lbfgs *lbfgs = calloc(1, sizeof *lbfgs);
     *state = lbfgs;
@@ -36,12 +36,29 @@ static int create(void **state, struct search *search, struct metric metric, boo
     lbfgs->follows_gamma = follows_gamma;
     lbfgs->best_gamma = INFINITY;
     TRY(field_create_like(&lbfgs->direction, search->here.at.design, 1, PRECISION_DOUBLE));
-    return secants_create(&lbfgs->secants, search->here.at.design, PAIRS, metric);
+    return secants_create(&lbfgs->secants, search->here.at.design, pairs, metric);
+}
+
+static int plain_fields(const struct grid *grid)
+{
+    (void)grid;
+    return 1 + PAIRS;
 }
 
 static int plain_create(void **state, struct search *search)
 {
-    return create(state, search, (struct metric){0}, true);
+    return create(state, search, PAIRS, (struct metric){0}, true);
+}
+
+/* A large grid begins near its minimum and takes few steps, and its passes over the pairs keep a GPU waiting. */
+static int smoothed_pairs(const struct grid *grid)
+{
+    return grid_points(grid) < LARGE_GRID_POINTS ? SMOOTHED_PAIRS : PAIRS;
+}
+
+static int smoothed_fields(const struct grid *grid)
+{
+    return 1 + smoothed_pairs(grid);
 }
 
 static int smoothed_create(void **state, struct search *search)
@@ -56,7 +73,7 @@ static int smoothed_create(void **state, struct search *search)
     const bool rule_is_tuned = !settings_at_default(settings, "inner_solver.adaptive.forcing_exponent") ||
                                !settings_at_default(settings, "inner_solver.adaptive.stall_shrink") ||
                                !settings_at_default(settings, "inner_solver.adaptive.stall_relative_decrease");
-    return create(state, search, metric, rule_is_tuned);
+    return create(state, search, smoothed_pairs(grid), metric, rule_is_tuned);
 }
 
 static void lbfgs_destroy(void *state)
@@ -158,7 +175,7 @@ const struct method lbfgs_method = {
     .stall_message = STALL_MESSAGE,
     .family = METHOD_LBFGS,
     .use = USE_GRADIENT,
-    .host_fields = 1 + PAIRS,
+    .host_fields = plain_fields,
     .create = plain_create,
     .destroy = lbfgs_destroy,
     .advance = lbfgs_advance,
@@ -169,7 +186,7 @@ const struct method smoothed_lbfgs_method = {
     .stall_message = STALL_MESSAGE,
     .family = METHOD_LBFGS,
     .use = USE_GRADIENT,
-    .host_fields = 1 + PAIRS,
+    .host_fields = smoothed_fields,
     .create = smoothed_create,
     .destroy = lbfgs_destroy,
     .advance = lbfgs_advance,

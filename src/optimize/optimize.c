@@ -79,7 +79,7 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     const struct grid *grid = &run->stages.grid[stage];
     stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
     const int status = problem_create(problem, &run->stage_settings, grid, run->method->use,
-                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields);
+                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields(grid));
     run->result->setup_seconds += clock_seconds() - start;
     return status;
 }

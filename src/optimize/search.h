@@ -50,7 +50,7 @@ struct method {
     const char *name, *stall_message;
     enum optimizer_method family; /* whose floor on the solve tolerance applies */
     enum problem_use use;
-    int host_fields; /* its memory beyond the search's, in float64 fields */
+    int (*host_fields)(const struct grid *grid); /* its memory beyond the search's, in float64 fields */
     int (*create)(void **state, struct search *search);
     void (*destroy)(void *state); /* also after a failed create */
     /* One iteration. It calls search_accept, or rejects its step by not calling it, or sets the search's ending. */

@@ -9,10 +9,12 @@
 /* No axis is coarsened below this. */
 enum { FEWEST_POINTS = 4 };
 /* A cell with fewer points than a square or cube of this edge holds no useful design. */
-static const double COARSEST_EDGE[] = {[2] = 32, [3] = 32};
+static const double COARSEST_EDGE = 32;
 /* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
- * its struts until it meets the target, and so ends with a smaller misfit and does not collapse. */
-static const double EXPLORING_WEIGHT = 0.5, EXPLORING_TOLERANCE = 0.15;
+ * its struts while it takes shape, and so ends with a smaller misfit. */
+static const double EXPLORING_WEIGHT = 0.65, EXPLORING_TOLERANCE = 0.1;
+/* Of the iterations, for the first of several stages, which finds the shape. The others share the rest evenly. */
+static const double FIRST_SHARE = 0.45;
 
 static double largest_spacing(const struct grid *grid)
 {
@@ -32,7 +34,7 @@ static struct grid halve(struct grid grid)
 
 static bool resolves_a_design(const struct grid *grid)
 {
-    return (double)grid_points(grid) >= pow(COARSEST_EDGE[grid->dim], grid->dim);
+    return (double)grid_points(grid) >= pow(COARSEST_EDGE, grid->dim);
 }
 
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)
@@ -83,8 +85,8 @@ void stage_settings(struct settings *changed, const struct settings *settings, c
 
 int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration)
 {
-    const int left = settings->optimizer.max_iterations - iteration, later_stages = stages->count - 1 - stage;
-    return iteration + (later_stages == 0 ? left : (int)(0.4 * left));
+    const int left = settings->optimizer.max_iterations - iteration;
+    return iteration + (stage == 0 && stages->count > 1 ? (int)(FIRST_SHARE * left) : left / (stages->count - stage));
 }
 
 int stages_coarsen_start(struct field *coarse, const struct field *start, const struct settings *settings,

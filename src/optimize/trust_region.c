@@ -20,6 +20,12 @@ struct trust_region {
     bool on_boundary;
 };
 
+static int trust_region_fields(const struct grid *grid)
+{
+    (void)grid;
+    return VECTORS;
+}
+
 static int trust_region_create(void **state, struct search *search)
 {
     struct trust_region *region = calloc(1, sizeof *region);
@@ -177,7 +183,7 @@ const struct method trust_region_method = {
     .stall_message = "NO CONVERGENCE: trust region collapsed",
     .family = METHOD_TRUST_REGION,
     .use = USE_HESSIAN,
-    .host_fields = VECTORS,
+    .host_fields = trust_region_fields,
     .create = trust_region_create,
     .destroy = trust_region_destroy,
     .advance = trust_region_advance,
