@@ -53,3 +53,9 @@ hip_sources += \
     codelets/simp.hip \
     codelets/sweep.hip \
     codelets/transfer.hip
+
+codelet_tests = \
+    tests/codelets/test_backends
+
+check_PROGRAMS += $(codelet_tests)
+TESTS += $(codelet_tests)

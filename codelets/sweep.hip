@@ -4,9 +4,9 @@
 #include <type_traits>
 
 /* Tuned on an H100. p1 needs more registers, and takes the plan of float64. */
-using single_plan = block_plan<8, 2, 2, 2>;
-using double_plan = block_plan<12, 1, 1, 2>;
-using flat_plan = block_plan<4, 1, 4, 0>;
+using single_plan = block_plan<8, 2, 2, 2, 2>;
+using double_plan = block_plan<12, 1, 1, 2, 2>;
+using flat_plan = block_plan<4, 1, 4, 0, 1>;
 
 template <typename real, int dim, bool p1>
 static void launch_mode(const kernel_call *call)

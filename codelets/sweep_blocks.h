@@ -9,47 +9,58 @@
 
 enum { GROUP_LANES = 32, GROUP_COLUMNS = GROUP_LANES - 2 };
 
-template <int groups_, int rows_, int resident_, int ahead_>
+template <int groups_, int rows_, int resident_, int ahead_, int unroll_>
 struct block_plan {
     static constexpr int groups = groups_, threads = groups_ * GROUP_LANES;
     static constexpr int rows = rows_;         /* of voxels per thread */
     static constexpr int resident = resident_; /* blocks that must fit on a multiprocessor */
     static constexpr int ahead = ahead_;       /* planes by which the cache is asked for values early */
+    static constexpr int unroll = unroll_;
     static constexpr int strip = groups_ * rows_ - 1;
+};
+
+/* A slab of an operand, and the planes on either side. */
+template <typename real>
+struct haloed {
+    const real *below, *own, *above;
 };
 
 template <typename real>
 struct sweep_parameters {
-    plane_runs<const real> x, scale, diagonal;
-    const real *load; /* these two start at plane `first` */
+    haloed<real> x, scale, diagonal;
+    const real *load;
     void *out;
     double *sums;
     const int *gate;
-    int first, end, chunk, rows, columns;
+    int planes, chunk, rows, columns, points; /* `points` in one plane */
     bool single_out;
     real coupling[COUPLINGS], affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
 };
 
+/* Planes are counted from the slab's first. */
 template <typename real, int dim, bool p1, sweep_mode mode, bool strained, typename plan>
 struct sweep_thread {
     static constexpr int rows = dim == 3 ? plan::rows : 1, node_rows = dim == 3 ? rows + 1 : 1;
-    static constexpr bool smoothing = mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH;
+    /* The rows that a group reads in each plane, and how many of them its lanes cover with one request each. */
+    static constexpr int row_streams = dim + 1 + (mode == SWEEP_RESIDUAL || mode == SWEEP_SMOOTH ? dim : 0) +
+                                       (mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH);
+    static constexpr int streams_at_once = 32 / sizeof(real), requests = (rows * row_streams - 1) / streams_at_once + 1;
 
     struct nodes {
         real x[node_rows][dim], diagonal[node_rows];
     };
 
     const sweep_parameters<real> &p;
-    const int component_stride;
     int offset[node_rows];
     bool owns[rows];
+    const real *early[requests];
+    int early_stride[requests];
     real face[rows][MAX_FACE_CORNERS][MAX_COMPONENTS] = {}, carried[rows][MAX_FACE_CORNERS][MAX_COMPONENTS] = {};
     real sum = 0;
 
     /* The strips of rows, each with a column to spare at either end, are laid end to end: no lanes idle at the end of a
      * row, whatever its length. */
-    __device__ explicit sweep_thread(const sweep_parameters<real> &parameters)
-        : p(parameters), component_stride(parameters.rows * parameters.columns)
+    __device__ explicit sweep_thread(const sweep_parameters<real> &parameters) : p(parameters)
     {
         const int lane = threadIdx.x % GROUP_LANES, group = threadIdx.x / GROUP_LANES;
         const int place = (dim == 3 ? blockIdx.x : blockIdx.x * plan::groups + group) * GROUP_COLUMNS + lane;
@@ -64,32 +75,9 @@ struct sweep_thread {
             owns[r] = inner && y + r < p.rows && (dim == 2 || group > 0 || r > 0);
     }
 
-    __device__ nodes read_nodes(int x) const
+    __device__ bool has_x() const
     {
-        nodes read = {};
-        if (strained && p.x.stride == 0)
-            return read;
-        const real *values = p.x[x];
-        UNROLL
-        for (int r = 0; r < node_rows; r++) {
-            UNROLL
-            for (int i = 0; i < dim; i++)
-                read.x[r][i] = __ldg(values + (offset[r] + i * component_stride));
-            if (mode == SWEEP_PRESMOOTH)
-                read.diagonal[r] = __ldg(p.diagonal[x] + offset[r]);
-        }
-        return read;
-    }
-
-    __device__ real iterate(const nodes &read, int r, int i) const
-    {
-        return mode == SWEEP_PRESMOOTH ? first_iterate(read.x[r][i], read.diagonal[r], p.first_weight[i])
-                                       : read.x[r][i];
-    }
-
-    __device__ size_t own_plane(int x) const
-    {
-        return static_cast<size_t>(x - p.first) * (dim * component_stride);
+        return !strained || p.x.own;
     }
 
     __device__ bool has_load() const
@@ -97,21 +85,89 @@ struct sweep_thread {
         return mode == SWEEP_SMOOTH || (mode == SWEEP_RESIDUAL && (!strained || p.load));
     }
 
-    __device__ void ask_early(int x) const
+    /* The cache fetches 32 bytes per request, so neighbouring lanes ask for different rows. */
+    __device__ void plan_requests(long long plane_start)
     {
         UNROLL
-        for (int r = 0; r < rows; r++) {
+        for (int k = 0; k < requests; k++) {
+            const int stream = (k * streams_at_once + threadIdx.x % streams_at_once) % (rows * row_streams);
+            const int kind = stream % row_streams;
+            int at = offset[0];
             UNROLL
-            for (int i = 0; i < dim; i++) {
-                if (!strained || p.x.stride != 0)
-                    prefetch(p.x[x + 1] + (offset[r] + i * component_stride));
-                if (has_load())
-                    prefetch(p.load + own_plane(x) + (offset[r] + i * component_stride));
-            }
-            prefetch(p.scale[x] + offset[r]);
-            if (smoothing)
-                prefetch(p.diagonal[mode == SWEEP_PRESMOOTH ? x + 1 : x] + offset[r]);
+            for (int r = 1; r < rows; r++)
+                at = stream / row_streams == r ? offset[r] : at;
+            const bool is_x = kind < dim && has_x(), is_load = kind > dim && kind <= 2 * dim && has_load();
+            const bool is_diagonal = kind == row_streams - 1 && (mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH);
+            const real *field = is_x          ? p.x.own + (dim + kind) * p.points
+                                : is_load     ? p.load + (kind - dim - 1) * p.points
+                                : is_diagonal ? p.diagonal.own + (mode == SWEEP_PRESMOOTH) * p.points
+                                              : p.scale.own;
+            const int components = is_x || is_load ? dim : 1;
+            early[k] = field + components * plane_start + at;
+            early_stride[k] = components * p.points;
         }
+    }
+
+    __device__ void ask_early()
+    {
+        UNROLL
+        for (int k = 0; k < requests; k++) {
+            prefetch(early[k]);
+            early[k] += early_stride[k];
+        }
+    }
+
+    template <int count>
+    __device__ void read_vectors(real values[][dim], const real *plane) const
+    {
+        UNROLL
+        for (int r = 0; r < count; r++) {
+            const real *value = step(plane, offset[r]);
+            UNROLL
+            for (int i = 0; i < dim; i++, value = step(value, p.points))
+                values[r][i] = __ldg(value);
+        }
+    }
+
+    template <int count>
+    __device__ void read_scalars(real values[], const real *plane) const
+    {
+        UNROLL
+        for (int r = 0; r < count; r++)
+            values[r] = __ldg(step(plane, offset[r]));
+    }
+
+    /* `start` is x times the points of a plane. Any plane beyond the slab stands for the one next to it. */
+    __device__ const real *plane_of(const haloed<real> &field, int x, long long start) const
+    {
+        return x < 0 ? field.below : x < p.planes ? field.own + start : field.above;
+    }
+
+    __device__ nodes read_nodes(int x, long long start) const
+    {
+        nodes read = {};
+        if (has_x())
+            read_vectors<node_rows>(read.x, plane_of(p.x, x, dim * start));
+        if (mode == SWEEP_PRESMOOTH)
+            read_scalars<node_rows>(read.diagonal, plane_of(p.diagonal, x, start));
+        return read;
+    }
+
+    /* The load and the inverse diagonal at this thread's own nodes. */
+    __device__ nodes read_load(long long start, const nodes &near) const
+    {
+        nodes read = {};
+        if (has_load())
+            read_vectors<rows>(read.x, p.load + dim * start);
+        if (mode == SWEEP_SMOOTH)
+            read_scalars<rows>(read.diagonal, p.diagonal.own + start);
+        return mode == SWEEP_PRESMOOTH ? near : read;
+    }
+
+    __device__ real iterate(const nodes &read, int r, int i) const
+    {
+        return mode == SWEEP_PRESMOOTH ? first_iterate(read.x[r][i], read.diagonal[r], p.first_weight[i])
+                                       : read.x[r][i];
     }
 
     /* The corners of a face are numbered by row first, then by column. */
@@ -175,73 +231,61 @@ struct sweep_thread {
         }
     }
 
-    /* The load and the inverse diagonal at this thread's own nodes. */
-    __device__ nodes read_load(int x, const nodes &near) const
+    template <typename T>
+    __device__ void write_vector(T *value, const real *results) const
     {
-        nodes read = {};
         UNROLL
-        for (int r = 0; r < rows; r++) {
-            UNROLL
-            for (int i = 0; i < dim; i++)
-                if (has_load())
-                    read.x[r][i] = __ldg(p.load + own_plane(x) + (offset[r] + i * component_stride));
-            if (mode == SWEEP_SMOOTH)
-                read.diagonal[r] = __ldg(p.diagonal[x] + offset[r]);
-        }
-        return mode == SWEEP_PRESMOOTH ? near : read;
+        for (int i = 0; i < dim; i++, value = step(value, p.points))
+            *value = static_cast<T>(results[i]);
     }
 
-    __device__ void finish(int x, real product[node_rows][dim], const nodes &near, const nodes &load)
+    __device__ void finish(long long start, real product[node_rows][dim], const nodes &near, const nodes &load)
     {
         UNROLL
         for (int r = 0; r < rows; r++) {
+            real results[dim], total = sum;
             UNROLL
             for (int i = 0; i < dim; i++) {
                 const real value = iterate(near, r, i);
-                const real result =
-                    sweep_result(mode, product[r][i], value, load.x[r][i], load.diagonal[r], p.weight[i]);
-                if (!owns[r])
-                    continue;
-                if (strained && p.single_out)
-                    (static_cast<float *>(p.out) + own_plane(x))[offset[r] + i * component_stride] = result;
-                else
-                    (static_cast<real *>(p.out) + own_plane(x))[offset[r] + i * component_stride] = result;
-                sum += sweep_summand(mode, result, value, load.x[r][i]);
+                results[i] = sweep_result(mode, product[r][i], value, load.x[r][i], load.diagonal[r], p.weight[i]);
+                total += sweep_summand(mode, results[i], value, load.x[r][i]);
             }
+            sum = owns[r] ? total : sum;
+            if (owns[r] && strained && p.single_out)
+                write_vector(step(static_cast<float *>(p.out) + dim * start, offset[r]), results);
+            else if (owns[r])
+                write_vector(step(static_cast<real *>(p.out) + dim * start, offset[r]), results);
         }
     }
 
-    __device__ void read_scale(real scale[rows], int x) const
-    {
-        UNROLL
-        for (int r = 0; r < rows; r++)
-            scale[r] = __ldg(p.scale[x] + offset[r]);
-    }
-
+    /* Nodes and scales are read one plane before they are needed. */
     __device__ void run(int first, int end)
     {
         real forces[rows][MAX_FACE_CORNERS][MAX_COMPONENTS], product[node_rows][dim], scale[rows], next_scale[rows];
-        const nodes below = read_nodes(first - 1);
-        nodes near = read_nodes(first), far = read_nodes(first + 1);
-        read_scale(scale, first - 1);
-        read_scale(next_scale, first);
+        long long start = static_cast<long long>(first) * p.points;
+        __builtin_assume(first >= 0);
+        const nodes below = read_nodes(first - 1, start - p.points);
+        nodes near = read_nodes(first, start), far = read_nodes(first + 1, start + p.points);
+        read_scalars<rows>(scale, plane_of(p.scale, first - 1, start - p.points));
+        read_scalars<rows>(next_scale, p.scale.own + start);
+        plan_requests(start + plan::ahead * p.points);
         spread(face, below);
         UNROLL
         for (int r = 0; r < rows; r++)
             to_modes(face[r], dim - 1, dim);
         advance(forces, near, scale);
-        for (int x = first; x < end; x++) {
-            const int next = min(x + 1, end - 1);
-            const nodes load = read_load(x, near), beyond = read_nodes(next + 1);
+#pragma unroll plan::unroll
+        for (int x = first; x < end; x++, start += p.points) {
+            const nodes load = read_load(start, near), beyond = read_nodes(x + 2, start + 2 * p.points);
             UNROLL
             for (int r = 0; r < rows; r++)
                 scale[r] = next_scale[r];
-            read_scale(next_scale, next);
-            if (plan::ahead > 0)
-                ask_early(min(x + plan::ahead, end - 1));
+            read_scalars<rows>(next_scale, plane_of(p.scale, x + 1, start + p.points));
+            if (plan::ahead > 0 && x + plan::ahead + 1 < end)
+                ask_early();
             advance(forces, far, scale);
             collect(product, forces, x);
-            finish(x, product, near, load);
+            finish(start, product, near, load);
             near = far;
             far = beyond;
         }
@@ -256,10 +300,18 @@ static __global__ void LAUNCH_BOUNDS(plan::threads, plan::resident)
     if (is_closed(p.gate))
         return;
     sweep_thread<real, dim, p1, mode, strained, plan> thread(p);
-    const int first = p.first + blockIdx.y * p.chunk;
-    thread.run(first, min(first + p.chunk, p.end));
+    const int first = blockIdx.y * p.chunk;
+    thread.run(first, min(first + p.chunk, p.planes));
     if (mode != SWEEP_PRESMOOTH)
         store_block_sum<plan::threads>(p.sums, thread.sum);
+}
+
+/* Where the task has no halo, a plane of its own stands in: it may be read early, but is not used. */
+template <typename real>
+static haloed<real> haloed_of(const kernel_call *call, int operand, bool below, bool above)
+{
+    const auto plane = [&](int x) { return static_cast<const real *>(plane_at(&call->operands[operand], x)); };
+    return {plane(call->first - below), plane(call->first), plane(call->first + call->count - !above)};
 }
 
 template <typename real>
@@ -267,15 +319,15 @@ static sweep_parameters<real> sweep_parameters_of(const kernel_call *call)
 {
     const auto &arguments = *static_cast<const sweep_arguments *>(call->arguments);
     const shape out = call->operands[SWEEP_OUT].shape;
-    const int first = call->first, end = first + call->count, halo = arguments.mode == SWEEP_PRESMOOTH;
+    const bool presmooth = arguments.mode == SWEEP_PRESMOOTH;
     sweep_parameters<real> p = {};
-    p.x = runs_of<const real>(call->operands[SWEEP_X], first - 1, end + 1);
-    p.scale = runs_of<const real>(call->operands[SWEEP_SCALE], first - 1, end);
-    p.diagonal = runs_of<const real>(call->operands[SWEEP_DIAGONAL], first - halo, end + halo);
+    p.x = haloed_of<real>(call, SWEEP_X, true, true);
+    p.scale = haloed_of<real>(call, SWEEP_SCALE, true, false);
+    p.diagonal = haloed_of<real>(call, SWEEP_DIAGONAL, presmooth, presmooth);
     p.load = own<const real>(call, SWEEP_LOAD);
     p.out = own_planes(call, SWEEP_OUT);
     p.gate = call->gate;
-    p.first = first, p.end = end, p.rows = out.rows, p.columns = out.columns;
+    p.planes = call->count, p.rows = out.rows, p.columns = out.columns, p.points = out.rows * out.columns;
     p.single_out = out.precision == PRECISION_SINGLE;
     for (int k = 0; k < COUPLINGS; k++)
         p.coupling[k] = static_cast<real>(arguments.element->coupling[k]);

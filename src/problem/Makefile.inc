@@ -8,3 +8,8 @@ core_sources += \
     src/problem/state.h \
     src/problem/voxel_map.c \
     src/problem/voxel_map.h
+
+problem_tests = tests/problem/test_derivatives tests/problem/test_stiffness
+check_PROGRAMS += $(problem_tests)
+TESTS += $(problem_tests)
+EXTRA_DIST += tests/problem/cases.h

@@ -84,6 +84,19 @@ static __device__ __forceinline__ void prefetch([[maybe_unused]] const void *add
 #endif
 }
 
+/* pointer + count in one instruction. Left to itself, nvcc takes two or three. */
+template <typename T>
+static __device__ __forceinline__ T *step(T *pointer, int count)
+{
+#ifdef __CUDA_ARCH__
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "n"(static_cast<int>(sizeof(T))));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+#else
+    return pointer + count;
+#endif
+}
+
 #define FOR_EACH_VALUE(i, count)                                                                                       \
     for (size_t i = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x; i < (count);                           \
          i += static_cast<size_t>(gridDim.x) * blockDim.x)

@@ -1,0 +1,394 @@
+/* Every codelet with a HIP implementation against its CPU implementation, and the CPU's instruction sets and tilings
+ * against each other, on random fields. */
+#include "base/error.h"
+#include "codelets/bottom.h"
+#include "codelets/cg.h"
+#include "codelets/corner_sum.h"
+#include "codelets/energy.h"
+#include "codelets/isa.h"
+#include "codelets/simp.h"
+#include "codelets/transfer.h"
+#include "runtime/copy.h"
+#include "runtime/ranks.h"
+#include "runtime/runtime.h"
+#include "runtime/task.h"
+#include "solver/voxel.h"
+#include "tests/harness.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FIELDS = 24 };
+
+struct backend {
+    enum residence residence;
+    enum isa isa;
+    int slabs;
+};
+
+/* One run of an operation. It makes its fields through this, and names those to compare. */
+struct trial {
+    struct backend backend;
+    struct grid grid;
+    enum precision precision;
+    struct element_matrix element;
+    struct voxel_diagonal diagonal;
+    struct states states;
+    struct reduction sum;
+    struct field *fields[MOST_FIELDS];
+    int field_count;
+    const struct field *results[MOST_FIELDS];
+    int result_count;
+    bool rounded; /* something was computed in float32 */
+};
+
+struct filling {
+    struct shape shape;
+    int seed;
+};
+
+/* In (0, 1), and the same on any tiling. */
+static int fill_randomly(void *values, int first, int count, void *context)
+{
+    const struct filling *filling = context;
+    const size_t plane = shape_plane_values(filling->shape);
+    for (size_t i = 0; i < plane * (size_t)count; i++) {
+        const double value = 0.5 + 0.49 * sin(filling->seed * 100 + pow((double)(i + plane * (size_t)first), 1.5));
+        if (filling->shape.precision == PRECISION_DOUBLE)
+            ((double *)values)[i] = value;
+        else
+            ((float *)values)[i] = (float)value;
+    }
+    return STARCELL_OK;
+}
+
+static struct field *field_on(struct trial *trial, struct tiling *tiling, struct shape shape)
+{
+    struct field **field = &trial->fields[trial->field_count++];
+    REQUIRE_OK(field_create_tiled(field, tiling, shape, trial->backend.residence));
+    REQUIRE_OK(field_visit(*field, ACCESS_WRITE, fill_randomly, &(struct filling){shape, trial->field_count}));
+    return *field;
+}
+
+static struct field *random_field(struct trial *trial, int components, enum precision precision)
+{
+    return field_on(trial, tiling_split(trial->grid.n[0], trial->backend.slabs),
+                    grid_shape(&trial->grid, components, precision));
+}
+
+static struct field *voxel_field(struct trial *trial)
+{
+    return random_field(trial, 1, PRECISION_DOUBLE);
+}
+
+static struct field *vector_field(struct trial *trial, enum precision precision)
+{
+    return random_field(trial, trial->grid.dim, precision);
+}
+
+static struct field *result(struct trial *trial, struct field *field)
+{
+    trial->rounded |= field_shape(field).precision == PRECISION_SINGLE;
+    trial->results[trial->result_count++] = field;
+    return field;
+}
+
+static const struct reduction *new_sum(struct trial *trial, int width)
+{
+    REQUIRE_OK(reduction_create(&trial->sum, voxel_field(trial), width, 0));
+    return &trial->sum;
+}
+
+static struct stiffness random_stiffness(struct trial *trial, enum precision precision)
+{
+    return (struct stiffness){&trial->element, random_field(trial, 1, precision)};
+}
+
+static void product(struct trial *trial)
+{
+    const struct stiffness stiffness = random_stiffness(trial, trial->precision);
+    const struct field *x = vector_field(trial, trial->precision);
+    const struct reduction *sum = new_sum(trial, 1);
+    REQUIRE_OK(submit_product(result(trial, vector_field(trial, trial->precision)), stiffness, x, sum));
+}
+
+static void residuals(struct trial *trial)
+{
+    const struct stiffness stiffness = random_stiffness(trial, trial->precision);
+    const struct field *x = vector_field(trial, trial->precision), *load = vector_field(trial, trial->precision);
+    const struct affine_modes *strain = &trial->states.strain[2];
+    const struct residual_terms terms[] = {
+        {load, x, NULL, 1}, {NULL, x, strain, 4}, {NULL, NULL, strain, 1}, {load, NULL, NULL, 2}};
+    const struct reduction *sum = new_sum(trial, 1);
+    for (int i = 0; i < COUNT_OF(terms); i++)
+        REQUIRE_OK(submit_residual(result(trial, vector_field(trial, trial->precision)), stiffness, terms[i],
+                                   i == 1 ? sum : NULL));
+}
+
+static void rounded_residual(struct trial *trial)
+{
+    const struct stiffness stiffness = random_stiffness(trial, trial->precision);
+    const struct residual_terms terms = {NULL, vector_field(trial, trial->precision), &trial->states.strain[0], 1};
+    REQUIRE_OK(submit_residual(result(trial, vector_field(trial, PRECISION_SINGLE)), stiffness, terms, NULL));
+}
+
+static void smoothing(struct trial *trial)
+{
+    const struct stiffness stiffness = random_stiffness(trial, PRECISION_SINGLE);
+    struct field *diagonal = result(trial, random_field(trial, 1, PRECISION_SINGLE));
+    const struct field *load = vector_field(trial, PRECISION_SINGLE);
+    struct field *first = result(trial, vector_field(trial, PRECISION_SINGLE));
+    const struct jacobi_step steps[] = {{diagonal, {0.3, 0.4, 0.5}}, {diagonal, {0.9, 0.8, 0.7}}};
+    const struct reduction *sum = new_sum(trial, 1);
+    REQUIRE_OK(submit_inverse_diagonal(diagonal, stiffness.scale, trial->grid.dim, trial->diagonal.corner));
+    REQUIRE_OK(submit_presmooth(first, stiffness, load, steps));
+    REQUIRE_OK(
+        submit_smooth(result(trial, vector_field(trial, PRECISION_SINGLE)), stiffness, load, first, &steps[1], sum));
+}
+
+/* In single precision the last axis stays as it is, as for elongated voxels. */
+static void transfers(struct trial *trial)
+{
+    struct grid coarse = trial->grid;
+    for (int axis = 0; axis < coarse.dim - (trial->precision == PRECISION_SINGLE); axis++)
+        coarse.n[axis] = (coarse.n[axis] + 1) / 2;
+    const struct field *scale = random_field(trial, 1, PRECISION_SINGLE);
+    struct field *fine = vector_field(trial, PRECISION_SINGLE), *outputs[2];
+    for (int i = 0; i < 2; i++)
+        outputs[i] = result(trial, field_on(trial, tiling_coarsen(field_tiling(fine), coarse.n[0]),
+                                            grid_shape(&coarse, i ? coarse.dim : 1, PRECISION_SINGLE)));
+    REQUIRE_OK(submit_average(outputs[0], scale));
+    REQUIRE_OK(submit_restrict(outputs[1], fine));
+    REQUIRE_OK(submit_prolong(result(trial, fine), outputs[1]));
+}
+
+static void bottom(struct trial *trial)
+{
+    const int dim = trial->grid.dim;
+    const struct grid grid = {dim, {dim == 2 ? 4 : 2, dim == 2 ? 3 : 2, dim - 1}, {1, 1, 1}};
+    const struct shape vector = grid_shape(&grid, dim, PRECISION_SINGLE);
+    const struct field *scale = field_on(trial, tiling_replicate(grid.n[0]), grid_shape(&grid, 1, PRECISION_SINGLE));
+    const struct field *load = field_on(trial, tiling_replicate(grid.n[0]), vector);
+    struct field *inverse =
+        field_on(trial, tiling_replicate(1),
+                 (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE});
+    voxel_matrix(&trial->element, &trial->diagonal, &(struct voxel){dim, ELEMENT_Q1, 0.3, {1, 1.2, 0.9}, {2, 2, 2}});
+    REQUIRE_OK(submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}));
+    REQUIRE_OK(submit_bottom_solve(result(trial, field_on(trial, tiling_replicate(grid.n[0]), vector)), inverse, load));
+}
+
+/* Two iterations, so that both the first and a later one are covered. Any positive sum serves as the products. */
+static void cg_iterations(struct trial *trial)
+{
+    struct field **state = &trial->fields[trial->field_count++], *vectors[5];
+    for (int i = 0; i < 5; i++)
+        vectors[i] =
+            i < 3 ? result(trial, vector_field(trial, PRECISION_SINGLE)) : vector_field(trial, PRECISION_SINGLE);
+    const struct cg_vectors cg = {vectors[0], vectors[1], vectors[2], vectors[3]};
+    const struct stiffness stiffness = random_stiffness(trial, PRECISION_SINGLE);
+    const struct reduction *sum = new_sum(trial, 1);
+    REQUIRE_OK(field_create_record(state, sizeof(struct cg_state), trial->backend.residence));
+    REQUIRE_OK(submit_zero(*state));
+    REQUIRE_OK(submit_cg_begin(*state, (struct cg_run){0, 5, true}));
+    for (int iteration = 0; iteration < 2; iteration++) {
+        REQUIRE_OK(submit_product(cg.product, stiffness, cg.residual, sum));
+        REQUIRE_OK(submit_cg_scalars(*state, CG_RZ, sum));
+        REQUIRE_OK(submit_cg_direction(cg.direction, vectors[4], *state));
+        REQUIRE_OK(submit_product(cg.product, stiffness, cg.direction, sum));
+        REQUIRE_OK(submit_cg_scalars(*state, CG_PQ, sum));
+        REQUIRE_OK(submit_cg_update(&cg, *state, sum));
+        REQUIRE_OK(submit_cg_scalars(*state, CG_RR, sum));
+    }
+    REQUIRE_OK(submit_cg_correct(result(trial, vector_field(trial, trial->precision)), cg.correction, 0.25));
+}
+
+static void design_maps(struct trial *trial)
+{
+    const struct field *in = voxel_field(trial);
+    REQUIRE_OK(submit_gather(result(trial, voxel_field(trial)), in, &trial->element));
+    REQUIRE_OK(submit_scatter(result(trial, voxel_field(trial)), in, &trial->element));
+}
+
+static void simp_law(struct trial *trial)
+{
+    const struct field *density = voxel_field(trial);
+    const struct reduction *sum = new_sum(trial, SIMP_SUM_COUNT);
+    const double exponents[] = {1, 1.5, 2, 3};
+    for (int i = 0; i < COUNT_OF(exponents); i++) {
+        struct simp_fields out = {.scale = result(trial, voxel_field(trial))};
+        out.slope = result(trial, voxel_field(trial));
+        out.curvature = result(trial, voxel_field(trial));
+        REQUIRE_OK(submit_simp(out, density, (struct simp_law){exponents[i], 1e-3}, sum));
+    }
+}
+
+static void chain_rules(struct trial *trial)
+{
+    const struct field *slope = voxel_field(trial), *factor = voxel_field(trial);
+    const struct reduction *sum = new_sum(trial, SIMP_SUM_COUNT);
+    REQUIRE_OK(submit_simp_direction(result(trial, voxel_field(trial)), slope, factor, sum));
+    REQUIRE_OK(submit_simp_derivative(result(trial, voxel_field(trial)), slope, factor, true));
+    REQUIRE_OK(submit_simp_derivative(result(trial, voxel_field(trial)), slope, factor, false));
+}
+
+static void energies(struct trial *trial)
+{
+    const int strains = strain_count(trial->grid.dim);
+    const double adjoint[] = {0.3, -1, 2, 0.7, -0.2, 1.1}, adjoint_change[] = {1, 0.4, -0.6, 0.1, 0.9, -2};
+    for (int a = 0; a < strains; a++)
+        trial->states.displacement[a] = vector_field(trial, trial->precision);
+    struct hessian_terms terms = {.adjoint = adjoint, .adjoint_change = adjoint_change};
+    terms.state_change = vector_field(trial, trial->precision);
+    terms.slope = voxel_field(trial);
+    terms.curvature = voxel_field(trial);
+    terms.direction = voxel_field(trial);
+    struct field *sensitivity = result(trial, voxel_field(trial)), *accumulator = result(trial, voxel_field(trial));
+    terms.sensitivity = sensitivity;
+    REQUIRE_OK(submit_effective_tensor(new_sum(trial, triangle_index(0, strains)), &trial->states, terms.slope));
+    for (int a = 0; a < strains; a++) {
+        REQUIRE_OK(submit_sensitivity(sensitivity, &trial->states, a, adjoint));
+        REQUIRE_OK(submit_hessian_accumulate(accumulator, &trial->states, a, &terms));
+    }
+}
+
+static void copies(struct trial *trial)
+{
+    const struct field *from = vector_field(trial, trial->precision);
+    for (enum precision to = PRECISION_DOUBLE; to <= PRECISION_SINGLE; to++)
+        REQUIRE_OK(submit_copy(result(trial, field_on(trial, tiling_split(trial->grid.n[0], 2),
+                                                      grid_shape(&trial->grid, trial->grid.dim, to))),
+                               from));
+    REQUIRE_OK(submit_zero(result(trial, voxel_field(trial))));
+}
+
+typedef void operation(struct trial *trial);
+
+static void run(struct trial *trial, operation *operate, enum element_type type)
+{
+    const struct voxel voxel = {trial->grid.dim, type, 0.3, {1, 1.2, 0.9}, {2, 2, 2}};
+    voxel_matrix(&trial->element, &trial->diagonal, &voxel);
+    trial->states.element = &trial->element;
+    for (int a = 0; a < strain_count(voxel.dim); a++)
+        trial->states.strain[a] = voxel_basis_strain(&voxel, a);
+    isa_limit(trial->backend.isa);
+    operate(trial);
+    if (trial->sum.total) {
+        REQUIRE_OK(submit_reduction(&trial->sum));
+        result(trial, trial->sum.total);
+    }
+    REQUIRE_OK(runtime_wait());
+}
+
+struct values {
+    struct shape shape;
+    double *at;
+};
+
+static int keep_values(void *values, int first, int count, void *context)
+{
+    const struct values *kept = context;
+    const size_t plane = shape_plane_values(kept->shape);
+    for (size_t i = 0; i < plane * (size_t)count; i++)
+        kept->at[plane * (size_t)first + i] =
+            kept->shape.precision == PRECISION_DOUBLE ? ((double *)values)[i] : ((float *)values)[i];
+    return STARCELL_OK;
+}
+
+/* The largest difference over the largest value, or NAN. */
+static double deviation(const struct field *found, const struct field *expected)
+{
+    const struct shape shape = field_shape(expected);
+    const size_t count = shape_plane_values(shape) * (size_t)shape.planes;
+    double *both = calloc(2 * count, sizeof *both), difference = 0, size = 1e-300;
+    REQUIRE(both != NULL);
+    CU_ASSERT_EQUAL(field_stream(found, keep_values, &(struct values){shape, both}), STARCELL_OK);
+    CU_ASSERT_EQUAL(field_stream(expected, keep_values, &(struct values){shape, both + count}), STARCELL_OK);
+    for (size_t i = 0; i < count; i++) {
+        difference = isfinite(both[i] - both[count + i]) && !isnan(difference)
+                         ? fmax(difference, fabs(both[i] - both[count + i]))
+                         : NAN;
+        size = fmax(size, fabs(both[count + i]));
+    }
+    free(both);
+    return difference / size;
+}
+
+static void clean_up(struct trial *trial)
+{
+    for (int i = 0; i < trial->field_count; i++)
+        field_destroy(trial->fields[i]);
+    reduction_destroy(&trial->sum);
+}
+
+static void compare_all(struct backend backend, bool exactly)
+{
+    static operation *const operations[] = {product,   residuals,   rounded_residual, smoothing,
+                                            transfers, bottom,      cg_iterations,    design_maps,
+                                            simp_law,  chain_rules, energies,         copies};
+    static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}},   {2, {21, 300, 1}, {1, 1, 1}},
+                                        {2, {12, 47, 1}, {1, 1, 1}}, {3, {3, 2, 2}, {1, 1, 1}},
+                                        {3, {7, 35, 33}, {1, 1, 1}}, {3, {12, 18, 64}, {1, 1, 1}}};
+    for (int o = 0; o < COUNT_OF(operations); o++)
+        for (int variant = 0; variant < 4 * COUNT_OF(grids); variant++) {
+            struct trial expected = {.backend = {ON_HOST, ISA_AVX512, 1},
+                                     .grid = grids[variant / 4],
+                                     .precision = (enum precision)(variant % 2)};
+            struct trial found = expected;
+            found.backend = backend;
+            run(&expected, operations[o], (enum element_type)(variant / 2 % 2));
+            run(&found, operations[o], (enum element_type)(variant / 2 % 2));
+            for (int i = 0; i < expected.result_count; i++)
+                if (!ASSERT_NEAR(deviation(found.results[i], expected.results[i]), 0,
+                                 exactly            ? 0
+                                 : expected.rounded ? 2e-5
+                                                    : 1e-12))
+                    printf("operation %d, variant %d, result %d\n", o, variant, i);
+            clean_up(&found);
+            clean_up(&expected);
+        }
+}
+
+static void instruction_sets_agree(void)
+{
+    if (isa_chosen() == ISA_BASELINE)
+        skip_test("this processor has only the baseline instruction set");
+    const enum isa widest = isa_chosen();
+    for (enum isa isa = ISA_BASELINE; isa < widest; isa++)
+        compare_all((struct backend){ON_HOST, isa, 1}, false);
+}
+
+static void tilings_agree_bit_for_bit(void)
+{
+    compare_all((struct backend){ON_HOST, ISA_AVX512, 4}, true);
+}
+
+static void hip_agrees_with_the_cpu(void)
+{
+    if (!runtime_has_gpu())
+        skip_test("no GPU");
+    codelets_set_timing(true, true);
+    compare_all((struct backend){ON_DEVICE, ISA_AVX512, 1}, false);
+    compare_all((struct backend){ON_DEVICE, ISA_AVX512, 3}, false);
+    codelets_set_timing(false, false);
+    CU_ASSERT(runtime_traffic().to_host_bytes > 0);
+    /* `pack` needs several ranks, and has the kernels of `copy`. */
+    for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next)
+        if (codelet->hip && strcmp(codelet->name, "pack") != 0 && codelet_time(codelet).tasks == 0) {
+            printf("%s was not compared\n", codelet->name);
+            CU_FAIL("a codelet with a HIP implementation has no operation here");
+        }
+}
+
+int main(void)
+{
+    if (runtime_start(&(struct runtime_request){.gpu_index = -1}) != STARCELL_OK)
+        return EXIT_FAILURE;
+    const struct test tests[] = {TEST(instruction_sets_agree), TEST(tilings_agree_bit_for_bit),
+                                 TEST(hip_agrees_with_the_cpu)};
+    const int status = RUN_TESTS("backends", tests);
+    runtime_stop();
+    ranks_stop();
+    return status;
+}
