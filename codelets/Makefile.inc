@@ -7,6 +7,7 @@ core_sources += \
     codelets/cg.c \
     codelets/cg.h \
     codelets/cg_formulas.h \
+    codelets/cg_rows.h \
     codelets/corner_sum.c \
     codelets/corner_sum.h \
     codelets/corner_sum_formulas.h \
@@ -36,7 +37,8 @@ core_sources += \
     codelets/vector.h
 
 vector_sources += \
-    codelets/cg_rows.c \
+    codelets/cg_rows_double.c \
+    codelets/cg_rows_single.c \
     codelets/corner_sum_rows_double.c \
     codelets/corner_sum_rows_single.c \
     codelets/energy_rows.c \

@@ -4,9 +4,9 @@
 #include "codelets/isa.h"
 #include "runtime/task.h"
 
-ISA_DISPATCH(cg_direction_cpu)
-ISA_DISPATCH(cg_update_cpu)
-ISA_DISPATCH(cg_correct_cpu)
+ISA_DISPATCH_BY_PRECISION(cg_direction, DIRECTION_P)
+ISA_DISPATCH_BY_PRECISION(cg_update, UPDATE_RESIDUAL)
+ISA_DISPATCH_BY_PRECISION(cg_correct, CORRECT_CORRECTION)
 
 static void cg_scalars_cpu(const struct kernel_call *call)
 {

@@ -1,5 +1,6 @@
 /* The vector updates and the scalar logic of conjugate gradients. The scalars stay in a record beside the fields, so an
- * iteration needs no word from the submitting thread. The vectors are float32. */
+ * iteration needs no word from the submitting thread. The preconditioned residual is float32; the other vectors
+ * share one precision. */
 #ifndef STARCELL_CODELETS_CG_H
 #define STARCELL_CODELETS_CG_H
 

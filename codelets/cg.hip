@@ -13,26 +13,29 @@ void cg_scalars_hip(const kernel_call *call)
                                                  own<double>(call, SCALARS_TOTAL));
 }
 
-/* Slabs are aligned for wide accesses. The last packet of a slab may be partial. */
+/* Four values, moved by wide accesses; slabs are aligned for that. The last packet of a slab may be partial. */
+template <typename real>
 struct alignas(16) packet {
-    float at[4];
+    real at[4];
 };
 
-static __device__ packet read_packet(const float *values, size_t i, size_t count)
+template <typename real>
+static __device__ packet<real> read_packet(const real *values, size_t i, size_t count)
 {
     if (4 * i + 4 <= count)
-        return reinterpret_cast<const packet *>(values)[i];
-    packet partial;
+        return reinterpret_cast<const packet<real> *>(values)[i];
+    packet<real> partial;
     UNROLL
     for (int k = 0; k < 4; k++)
         partial.at[k] = 4 * i + k < count ? values[4 * i + k] : 0;
     return partial;
 }
 
-static __device__ void write_packet(float *values, size_t i, size_t count, packet written)
+template <typename real>
+static __device__ void write_packet(real *values, size_t i, size_t count, packet<real> written)
 {
     if (4 * i + 4 <= count) {
-        reinterpret_cast<packet *>(values)[i] = written;
+        reinterpret_cast<packet<real> *>(values)[i] = written;
         return;
     }
     UNROLL
@@ -41,18 +44,19 @@ static __device__ void write_packet(float *values, size_t i, size_t count, packe
             values[4 * i + k] = written.at[k];
 }
 
-static __global__ void direction_kernel(float *p, const float *z, size_t count, const cg_state *state)
+template <typename real>
+static __global__ void direction_kernel(real *p, const float *z, size_t count, const cg_state *state)
 {
     if (state->closed)
         return;
-    const float beta = static_cast<float>(state->beta);
+    const real beta = static_cast<real>(state->beta);
     const bool restart = state->run.restart;
     FOR_EACH_VALUE (i, (count + 3) / 4) {
-        const packet preconditioned = read_packet(z, i, count);
-        packet direction = restart ? packet{} : read_packet(p, i, count);
+        const packet<float> preconditioned = read_packet(z, i, count);
+        packet<real> direction = restart ? packet<real>{} : read_packet(p, i, count);
         UNROLL
         for (int k = 0; k < 4; k++)
-            direction.at[k] = next_direction(preconditioned.at[k], direction.at[k], beta, restart);
+            direction.at[k] = next_direction<real>(preconditioned.at[k], direction.at[k], beta, restart);
         write_packet(p, i, count, direction);
     }
 }
@@ -65,21 +69,26 @@ static const cg_state *state_of(const kernel_call *call, int operand)
 void cg_direction_hip(const kernel_call *call)
 {
     const size_t count = own_values(call, DIRECTION_P);
-    direction_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<float>(call, DIRECTION_P), own<float>(call, DIRECTION_Z), count, state_of(call, DIRECTION_STATE));
+    with_precision(call, DIRECTION_P, [&](auto zero) {
+        direction_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
+            own<decltype(zero)>(call, DIRECTION_P), own<float>(call, DIRECTION_Z), count,
+            state_of(call, DIRECTION_STATE));
+    });
 }
 
-static __global__ void update_kernel(float *correction, float *r, const float *p, const float *q, size_t count,
+template <typename real>
+static __global__ void update_kernel(real *correction, real *r, const real *p, const real *q, size_t count,
                                      const cg_state *state, double *sums)
 {
     if (state->closed)
         return;
-    const float alpha = static_cast<float>(state->alpha);
+    const real alpha = static_cast<real>(state->alpha);
     const bool first = state->iterations == 0;
-    float squares = 0;
+    real squares = 0;
     FOR_EACH_VALUE (i, (count + 3) / 4) {
-        const packet direction = read_packet(p, i, count), product = read_packet(q, i, count);
-        packet residual = read_packet(r, i, count), total = first ? packet{} : read_packet(correction, i, count);
+        const packet<real> direction = read_packet(p, i, count), product = read_packet(q, i, count);
+        packet<real> residual = read_packet(r, i, count),
+                     total = first ? packet<real>{} : read_packet(correction, i, count);
         UNROLL
         for (int k = 0; k < 4; k++) {
             total.at[k] = step_along(total.at[k], alpha, direction.at[k]);
@@ -97,33 +106,37 @@ void cg_update_hip(const kernel_call *call)
     const size_t count = own_values(call, UPDATE_RESIDUAL);
     const int blocks = striding_blocks(count);
     double *sums = block_sums_for(call, UPDATE_SUM, blocks);
-    update_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<float>(call, UPDATE_CORRECTION), own<float>(call, UPDATE_RESIDUAL), own<float>(call, UPDATE_DIRECTION),
-        own<float>(call, UPDATE_PRODUCT), count, state_of(call, UPDATE_STATE), sums);
+    with_precision(call, UPDATE_RESIDUAL, [&](auto zero) {
+        using real = decltype(zero);
+        update_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
+            own<real>(call, UPDATE_CORRECTION), own<real>(call, UPDATE_RESIDUAL), own<real>(call, UPDATE_DIRECTION),
+            own<real>(call, UPDATE_PRODUCT), count, state_of(call, UPDATE_STATE), sums);
+    });
     finish_block_sums(call, UPDATE_SUM, sums, blocks);
 }
 
-template <typename real>
-static __global__ void correct_kernel(real *__restrict__ solution, const float *__restrict__ correction, size_t count,
-                                      double factor)
+template <typename real, typename work>
+static __global__ void correct_kernel(real *solution, const work *correction, size_t count, double factor)
 {
-    FOR_EACH_VALUE (i, count)
-        solution[i] = static_cast<real>(corrected(solution[i], factor, correction[i]));
-}
-
-template <typename real>
-static void launch_correct(const kernel_call *call)
-{
-    const size_t count = own_values(call, CORRECT_SOLUTION);
-    correct_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<real>(call, CORRECT_SOLUTION), own<float>(call, CORRECT_CORRECTION), count,
-        *static_cast<const double *>(call->arguments));
+    FOR_EACH_VALUE (i, (count + 3) / 4) {
+        const packet<work> change = read_packet(correction, i, count);
+        packet<real> values = read_packet(solution, i, count);
+        UNROLL
+        for (int k = 0; k < 4; k++)
+            values.at[k] = static_cast<real>(corrected(values.at[k], factor, change.at[k]));
+        write_packet(solution, i, count, values);
+    }
 }
 
 void cg_correct_hip(const kernel_call *call)
 {
-    if (call->operands[CORRECT_SOLUTION].shape.precision == PRECISION_DOUBLE)
-        launch_correct<double>(call);
-    else
-        launch_correct<float>(call);
+    const size_t count = own_values(call, CORRECT_SOLUTION);
+    with_precision(call, CORRECT_SOLUTION, [&](auto solution_zero) {
+        with_precision(call, CORRECT_CORRECTION, [&](auto correction_zero) {
+            correct_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
+                own<decltype(solution_zero)>(call, CORRECT_SOLUTION),
+                own<decltype(correction_zero)>(call, CORRECT_CORRECTION), count,
+                *static_cast<const double *>(call->arguments));
+        });
+    });
 }

@@ -51,7 +51,7 @@ STARCELL_INLINE void cg_advance(struct cg_state *state, struct cg_control contro
     }
 }
 
-STARCELL_INLINE double corrected(double solution, double factor, float correction)
+STARCELL_INLINE double corrected(double solution, double factor, double correction)
 {
     return solution + factor * correction;
 }

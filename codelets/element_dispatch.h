@@ -3,12 +3,13 @@
 #define STARCELL_CODELETS_ELEMENT_DISPATCH_H
 
 #include "codelets/element_matrix.h"
+#include "runtime/launch.h"
 
 #include <type_traits>
 
-/* Calls launch(a zero of the precision's type, the dimension, whether the element is p1), the last two as types. */
+/* Calls launch(a zero of the operand's type, the dimension, whether the element is p1), the last two as types. */
 template <typename Launch>
-static void with_element(const element_matrix *element, precision kind, Launch launch)
+static void with_element(const element_matrix *element, const kernel_call *call, int operand, Launch launch)
 {
     const auto with_type = [&](auto zero, auto dim) {
         if (element->type == ELEMENT_P1)
@@ -22,10 +23,7 @@ static void with_element(const element_matrix *element, precision kind, Launch l
         else
             with_type(zero, std::integral_constant<int, 2>());
     };
-    if (kind == PRECISION_SINGLE)
-        with_dim(0.0F);
-    else
-        with_dim(0.0);
+    with_precision(call, operand, with_dim);
 }
 
 #endif

@@ -15,6 +15,11 @@ enum {
     ENERGY_OPERANDS
 };
 
+enum energy_job { TENSOR, SENSITIVITY, HESSIAN };
+
+/* The displacements that a kernel forms at each node. For the tensor they are the states themselves. */
+enum { OWN_STATE, ADJOINT, ADJOINT_CHANGE, STATE_CHANGE };
+
 /* A sum of states. */
 struct blend {
     double share[MAX_STRAINS];

@@ -1,10 +1,33 @@
-/* The formulas of energy.h for one voxel, for both back ends. See element.h for `real`. Each takes values at the
- * corners and leaves their modes. */
+/* The formulas of energy.h for one voxel, for both back ends. See element.h for `real`. Values at the corners
+ * are left as their modes. */
 #ifndef STARCELL_CODELETS_ENERGY_FORMULAS_H
 #define STARCELL_CODELETS_ENERGY_FORMULAS_H
 
 #include "codelets/element.h"
 #include "codelets/energy_arguments.h"
+
+STARCELL_INLINE int displacement_count(enum energy_job job, int dim)
+{
+    return job == TENSOR ? strain_count(dim) : job == HESSIAN ? STATE_CHANGE + 1 : ADJOINT + 1;
+}
+
+/* One component of a job's displacements at a node, from that of the states and of the change of state. */
+FORMULA void form_displacements(real *formed, const real *states, real state_change,
+                                const struct energy_arguments *arguments, enum energy_job job, int dim)
+{
+    real own = states[0], adjoint = arguments->adjoint.share[0] * own;
+    real adjoint_change = arguments->adjoint_change.share[0] * own;
+    UNROLL
+    for (int b = 1; b < strain_count(dim); b++) {
+        own = b == arguments->load_case ? states[b] : own;
+        adjoint += arguments->adjoint.share[b] * states[b];
+        adjoint_change += arguments->adjoint_change.share[b] * states[b];
+    }
+    const real blends[] = {own, adjoint, adjoint_change, state_change};
+    UNROLL
+    for (int k = 0; k < displacement_count(job, dim); k++)
+        formed[k] = job == TENSOR ? states[k] : blends[k];
+}
 
 /* `strain` may be NULL. */
 FORMULA void strained_modes(real values[][MAX_COMPONENTS], const struct affine_modes *strain, int dim)

@@ -4,9 +4,6 @@
 
 #include "codelets/energy_formulas.h"
 
-enum job { TENSOR, SENSITIVITY, HESSIAN };
-/* The staged displacements of the last two jobs. The tensor stages every state. */
-enum { OWN_STATE, ADJOINT, ADJOINT_CHANGE, STATE_CHANGE };
 enum { STRIP_POINTS = 2048, MIN_STRIP_ROWS = 8, TRIANGLE = MAX_STRAINS * (MAX_STRAINS + 1) / 2 };
 
 struct walk {
@@ -41,34 +38,28 @@ STARCELL_INLINE real load_state(const void *plane, size_t at, int count, bool si
     return single ? load_floats((const float *)plane + at, count) : load_some((const double *)plane + at, count);
 }
 
-STARCELL_INLINE void stage_row(const struct walk *walk, const struct sheet *sheet, int x, int y, enum job job, int dim)
+STARCELL_INLINE void stage_row(const struct walk *walk, const struct sheet *sheet, int x, int y, enum energy_job job,
+                               int dim)
 {
-    const struct energy_arguments *arguments = walk->arguments;
-    const int columns = walk->shape.columns, states = strain_count(dim);
+    const int columns = walk->shape.columns;
     const bool single = walk->shape.precision == PRECISION_SINGLE;
     const size_t stride = MAX_COMPONENTS * walk->padded;
     for (int i = 0; i < dim; i++) {
         const size_t offset = row_offset(walk->shape, i, wrap_index(y, walk->shape.rows));
         double *out = staged_row(walk, x, y, 0, i);
         for (int z = 0; z < columns; z += LANES) {
-            real adjoint = splat(0), adjoint_change = splat(0);
+            const size_t at = offset + (size_t)z;
+            real states[MAX_STRAINS], formed[MAX_STRAINS];
             UNROLL
-            for (int b = 0; b < states; b++) {
-                const real value = load_state(sheet->state[b], offset + (size_t)z, columns - z, single);
-                if (job == TENSOR || b == arguments->load_case)
-                    store(out + (size_t)(job == TENSOR ? b : OWN_STATE) * stride + z, value);
-                adjoint += arguments->adjoint.share[b] * value;
-                adjoint_change += arguments->adjoint_change.share[b] * value;
-            }
-            if (job != TENSOR)
-                store(out + ADJOINT * stride + z, adjoint);
-            if (job == HESSIAN) {
-                store(out + ADJOINT_CHANGE * stride + z, adjoint_change);
-                store(out + STATE_CHANGE * stride + z,
-                      load_state(sheet->state_change, offset + (size_t)z, columns - z, single));
-            }
+            for (int b = 0; b < strain_count(dim); b++)
+                states[b] = load_state(sheet->state[b], at, columns - z, single);
+            const real change = job == HESSIAN ? load_state(sheet->state_change, at, columns - z, single) : splat(0);
+            form_displacements(formed, states, change, walk->arguments, job, dim);
+            UNROLL
+            for (int k = 0; k < displacement_count(job, dim); k++)
+                store(out + (size_t)k * stride + z, formed[k]);
         }
-        for (int k = 0; k < (job == TENSOR ? states : job == HESSIAN ? 4 : 2); k++, out += stride)
+        for (int k = 0; k < displacement_count(job, dim); k++, out += stride)
             out[columns] = out[0];
     }
 }
@@ -107,7 +98,7 @@ struct layer {
 };
 
 STARCELL_INLINE void do_voxels(const struct walk *walk, const struct layer *layer, struct place at, real *sums,
-                               enum job job, int dim, bool p1)
+                               enum energy_job job, int dim, bool p1)
 {
     const struct states *states = walk->arguments->states;
     const size_t voxel = row_offset(walk->shape, 0, at.y) + (size_t)at.z;
@@ -133,7 +124,7 @@ STARCELL_INLINE void do_voxels(const struct walk *walk, const struct layer *laye
 }
 
 /* The rows [first, end) of the voxels between planes x and x + 1. In 2D the lower plane is still staged. */
-STARCELL_INLINE void do_layer(const struct walk *walk, int x, int first, int end, enum job job, int dim, bool p1)
+STARCELL_INLINE void do_layer(const struct walk *walk, int x, int first, int end, enum energy_job job, int dim, bool p1)
 {
     const struct planes *operands = walk->call->operands;
     const struct sheet sheets[2] = {sheet_at(walk, x), sheet_at(walk, x + 1)};
@@ -154,7 +145,7 @@ STARCELL_INLINE void do_layer(const struct walk *walk, int x, int first, int end
         layer.out[k] = (first == 0 ? 0 : layer.out[k]) + sum_lanes(sums[k]);
 }
 
-STARCELL_INLINE void do_job(const struct kernel_call *call, enum job job)
+STARCELL_INLINE void do_job(const struct kernel_call *call, enum energy_job job)
 {
     const struct shape shape = call->operands[ENERGY_STATES].shape;
     const size_t padded = padded_length(shape.columns),

@@ -34,4 +34,13 @@ void isa_call(kernel_function *const builds[ISA_COUNT], const struct kernel_call
         isa_call(builds, call);                                                                                        \
     }
 
+/* Defines name_cpu, which calls the build name_single or name_double, by the precision of one operand. */
+#define ISA_DISPATCH_BY_PRECISION(name, operand)                                                                       \
+    ISA_DISPATCH(name##_single)                                                                                        \
+    ISA_DISPATCH(name##_double)                                                                                        \
+    static void name##_cpu(const struct kernel_call *call)                                                             \
+    {                                                                                                                  \
+        (call->operands[operand].shape.precision == PRECISION_SINGLE ? name##_single : name##_double)(call);           \
+    }
+
 #endif

@@ -6,16 +6,7 @@
 
 #include <string.h>
 
-ISA_DISPATCH(sweep_single)
-ISA_DISPATCH(sweep_double)
-
-static void sweep_cpu(const struct kernel_call *call)
-{
-    if (call->operands[SWEEP_SCALE].shape.precision == PRECISION_SINGLE)
-        sweep_single(call);
-    else
-        sweep_double(call);
-}
+ISA_DISPATCH_BY_PRECISION(sweep, SWEEP_SCALE)
 
 static struct codelet product_codelet = {.name = "stiffness_product", .cpu = sweep_cpu, .hip = IF_HIP(sweep_hip)};
 REGISTER_CODELET(product_codelet)

@@ -3,34 +3,38 @@
 
 #include <type_traits>
 
-/* Tuned on an H100. p1 needs more registers, and takes the plan of float64. */
-using single_plan = block_plan<8, 2, 2, 2, 2>;
-using double_plan = block_plan<12, 1, 1, 2, 2>;
-using flat_plan = block_plan<4, 1, 4, 0, 1>;
+/* Tuned on an H100. Asking the cache early pays only where a sweep moves few bytes per voxel. */
+template <typename real, int dim, bool p1, sweep_mode mode, bool strained>
+static void launch_planned(const kernel_call *call)
+{
+    constexpr int ahead = mode == SWEEP_PRODUCT || mode == SWEEP_PRESMOOTH || strained ? 2 : 0;
+    using solid_plan = std::conditional_t<std::is_same_v<real, float> && !p1, block_plan<10, 1, 2, ahead, 2>,
+                                          block_plan<12, 1, 1, ahead, 2>>;
+    launch_sweep<real, dim, p1, mode, strained, std::conditional_t<dim == 3, solid_plan, block_plan<4, 1, 4, 0, 1>>>(
+        call);
+}
 
 template <typename real, int dim, bool p1>
 static void launch_mode(const kernel_call *call)
 {
-    constexpr bool single = std::is_same_v<real, float>;
-    using plan = std::conditional_t<dim == 2, flat_plan, std::conditional_t<single && !p1, single_plan, double_plan>>;
     const auto &arguments = *static_cast<const sweep_arguments *>(call->arguments);
     if (arguments.mode == SWEEP_PRODUCT)
-        return launch_sweep<real, dim, p1, SWEEP_PRODUCT, false, plan>(call);
-    if constexpr (single) {
+        return launch_planned<real, dim, p1, SWEEP_PRODUCT, false>(call);
+    if constexpr (std::is_same_v<real, float>) {
         if (arguments.mode == SWEEP_PRESMOOTH)
-            return launch_sweep<real, dim, p1, SWEEP_PRESMOOTH, false, plan>(call);
+            return launch_planned<real, dim, p1, SWEEP_PRESMOOTH, false>(call);
         if (arguments.mode == SWEEP_SMOOTH)
-            return launch_sweep<real, dim, p1, SWEEP_SMOOTH, false, plan>(call);
+            return launch_planned<real, dim, p1, SWEEP_SMOOTH, false>(call);
         if (!arguments.strained && call->operands[SWEEP_X].segments && call->operands[SWEEP_LOAD].segments)
-            return launch_sweep<real, dim, p1, SWEEP_RESIDUAL, false, plan>(call);
+            return launch_planned<real, dim, p1, SWEEP_RESIDUAL, false>(call);
     }
-    launch_sweep<real, dim, p1, SWEEP_RESIDUAL, true, plan>(call);
+    launch_planned<real, dim, p1, SWEEP_RESIDUAL, true>(call);
 }
 
 void sweep_hip(const kernel_call *call)
 {
     const element_matrix *element = static_cast<const sweep_arguments *>(call->arguments)->element;
-    with_element(element, call->operands[SWEEP_SCALE].shape.precision, [call](auto zero, auto dim, auto p1) {
+    with_element(element, call, SWEEP_SCALE, [call](auto zero, auto dim, auto p1) {
         launch_mode<decltype(zero), decltype(dim)::value, decltype(p1)::value>(call);
     });
 }

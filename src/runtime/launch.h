@@ -36,6 +36,16 @@ static T *own(const kernel_call *call, int operand)
     return static_cast<T *>(own_planes(call, operand));
 }
 
+/* Calls launch(0.0F) or launch(0.0), by the precision of an operand. */
+template <typename Launch>
+static void with_precision(const kernel_call *call, int operand, Launch launch)
+{
+    if (call->operands[operand].shape.precision == PRECISION_SINGLE)
+        launch(0.0F);
+    else
+        launch(0.0);
+}
+
 /* The values of an operand in the task's own planes. */
 static inline size_t own_values(const kernel_call *call, int operand)
 {

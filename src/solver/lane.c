@@ -25,7 +25,8 @@ enum stage { DONE, STARTING, ITERATING, CHECKING };
 struct lane {
     const struct multigrid *multigrid;
     struct cycle *cycle;
-    struct cg_vectors vectors;
+    struct cg_vectors single, precise; /* the second in float64, made only if float32 stalls */
+    const struct cg_vectors *vectors;  /* those in use */
     struct field *preconditioned, *state;
     struct reduction sum;
     bool one_slab, loops;
@@ -46,6 +47,24 @@ REGISTER_CODELET(iteration_codelet)
 static struct codelet check_codelet = {.name = "solve_check", .fused = true};
 REGISTER_CODELET(check_codelet)
 
+static int create_vectors(struct cg_vectors *vectors, struct stiffness stiffness, enum precision precision)
+{
+    struct field **fields[] = {&vectors->correction, &vectors->residual, &vectors->direction, &vectors->product};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        TRY(field_create_like(fields[i], stiffness.scale, stiffness.element->dim, precision));
+    /* These are only ever updated, which StarPU does not allow before a first write. */
+    TRY(submit_zero(vectors->correction));
+    return submit_zero(vectors->direction);
+}
+
+static void destroy_vectors(const struct cg_vectors *vectors)
+{
+    field_destroy(vectors->product);
+    field_destroy(vectors->direction);
+    field_destroy(vectors->residual);
+    field_destroy(vectors->correction);
+}
+
 int lane_create(struct lane **lane, const struct multigrid *multigrid)
 {
     struct lane *made = *lane = calloc(1, sizeof *made);
@@ -57,16 +76,12 @@ int lane_create(struct lane **lane, const struct multigrid *multigrid)
     made->one_slab = ranks_count() == 1 && field_tiling(stiffness.scale)->count == 1;
     made->loops =
         made->one_slab && !runtime_has_gpu() && shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
-    struct field **vectors[LANE_VECTORS] = {&made->vectors.correction, &made->vectors.residual,
-                                            &made->vectors.direction, &made->vectors.product, &made->preconditioned};
-    for (int i = 0; i < LANE_VECTORS; i++)
-        TRY(field_create_like(vectors[i], stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
+    made->vectors = &made->single;
+    TRY(create_vectors(&made->single, stiffness, PRECISION_SINGLE));
+    TRY(field_create_like(&made->preconditioned, stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
     TRY(field_create_record(&made->state, sizeof(struct cg_state), ON_DEVICE));
     TRY(reduction_create(&made->sum, stiffness.scale, 1, 0));
     TRY(cycle_create(&made->cycle, multigrid));
-    /* These are only ever updated, which StarPU does not allow before a first write. */
-    TRY(submit_zero(made->vectors.correction));
-    TRY(submit_zero(made->vectors.direction));
     return submit_zero(made->state);
 }
 
@@ -78,16 +93,19 @@ void lane_destroy(struct lane *lane)
     reduction_destroy(&lane->sum);
     field_destroy(lane->state);
     field_destroy(lane->preconditioned);
-    field_destroy(lane->vectors.product);
-    field_destroy(lane->vectors.direction);
-    field_destroy(lane->vectors.residual);
-    field_destroy(lane->vectors.correction);
+    destroy_vectors(&lane->precise);
+    destroy_vectors(&lane->single);
     free(lane);
 }
 
 bool lane_is_done(const struct lane *lane)
 {
     return lane->stage == DONE;
+}
+
+static bool is_precise(const struct lane *lane)
+{
+    return lane->vectors == &lane->precise;
 }
 
 static int submit_steps(struct lane *lane, struct codelet *codelet, task_sequence *sequence)
@@ -108,25 +126,28 @@ static int measure_load(void *context)
     const struct lane *lane = context;
     if (!lane->solve->warm)
         TRY(submit_zero(lane->solve->x));
-    return submit_true_residual(lane, lane->solve->warm ? lane->vectors.product : lane->vectors.residual, NULL);
+    return submit_true_residual(lane, lane->solve->warm ? lane->vectors->product : lane->vectors->residual, NULL);
 }
 
 static int measure_residual(void *context)
 {
     const struct lane *lane = context;
     if (lane->seen.iterations > 0)
-        TRY(submit_cg_correct(lane->solve->x, lane->vectors.correction, 1 / lane->factor));
-    return submit_true_residual(lane, lane->vectors.residual, lane->solve->x);
+        TRY(submit_cg_correct(lane->solve->x, lane->vectors->correction, 1 / lane->factor));
+    return submit_true_residual(lane, lane->vectors->residual, lane->solve->x);
 }
 
 static int iterate(void *context)
 {
     const struct lane *lane = context;
-    const struct cg_vectors *v = &lane->vectors;
-    TRY(submit_v_cycle(lane->cycle, lane->preconditioned, v->residual, v->product, &lane->sum));
+    const struct cg_vectors *v = lane->vectors;
+    if (is_precise(lane))
+        TRY(submit_copy(lane->single.residual, v->residual));
+    TRY(submit_v_cycle(lane->cycle, lane->preconditioned, lane->single.residual, lane->single.product, &lane->sum));
     TRY(submit_cg_scalars(lane->state, CG_RZ, &lane->sum));
     TRY(submit_cg_direction(v->direction, lane->preconditioned, lane->state));
-    TRY(submit_product(v->product, multigrid_stiffness(lane->multigrid), v->direction, &lane->sum));
+    TRY(submit_product(v->product, is_precise(lane) ? lane->solve->stiffness : multigrid_stiffness(lane->multigrid),
+                       v->direction, &lane->sum));
     TRY(submit_cg_scalars(lane->state, CG_PQ, &lane->sum));
     TRY(submit_cg_update(v, lane->state, &lane->sum));
     return submit_cg_scalars(lane->state, CG_RR, &lane->sum);
@@ -172,24 +193,55 @@ static double rounding_noise(const struct lane *lane, double size)
     return pow(size * epsilon * lane->solve->unassembled * lane->factor, 2);
 }
 
+/* Whether rounding could explain the residual, with x as large as the cell. */
+static bool near_floor(const struct lane *lane)
+{
+    const struct shape shape = field_shape(lane->solve->x);
+    return lane->rr <= rounding_noise(lane, 4.0 * (shape.planes + shape.rows + shape.columns));
+}
+
+/* Parts that hang in a void a million times softer are beyond float32. Without room for more, the solve goes on as is.
+ */
+static int become_precise(struct lane *lane)
+{
+    const struct shape shape = field_shape(lane->solve->x);
+    if (!lane->precise.product) {
+        const double bytes = 4.0 * (double)shape_plane_bytes(shape) * tiling_share(shape.planes).count;
+        if (runtime_check_memory((struct memory_amount){0, bytes}) != STARCELL_OK)
+            return STARCELL_OK;
+        TRY(create_vectors(&lane->precise, lane->solve->stiffness, PRECISION_DOUBLE));
+    }
+    lane->vectors = &lane->precise;
+    lane->stalls = 0;
+    return submit_copy(lane->precise.residual, lane->single.residual);
+}
+
+static struct cg_run next_run(const struct lane *lane, double goal, bool restart)
+{
+    const int done = lane->solve->report.cg_iterations, left = lane->solve->max_iterations - done;
+    /* After the first run, a goal well below the residual tells a stall from a near miss. */
+    const double wanted = done > 0 ? fmin(goal, lane->rr / 8) : goal;
+    const double reachable = wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr;
+    /* Rounding gives the residual a mean, which no step removes: a run that aims below it diverges. */
+    const double above_noise = fmax(reachable, fmin(rounding_noise(lane, 1), lane->rr / 8));
+    const int longest = is_precise(lane) && !near_floor(lane) ? left : LONGEST_RUN;
+    return (struct cg_run){above_noise, left < longest ? left : longest, restart};
+}
+
 static int decide(struct lane *lane, bool restart)
 {
     const struct solve *solve = lane->solve;
-    const struct shape shape = field_shape(solve->x);
     const double goal = solve->tolerance * solve->tolerance * lane->bb;
-    const int left = solve->max_iterations - solve->report.cg_iterations;
     if (lane->rr <= goal)
         return finish(lane, SOLVE_CONVERGED);
-    if (lane->stalls > 0 && lane->rr <= rounding_noise(lane, 4.0 * (shape.planes + shape.rows + shape.columns)))
+    if (lane->stalls > 0 && near_floor(lane))
         return finish(lane, SOLVE_AT_FLOOR);
-    if (lane->stalls == MAX_STALLS || left == 0)
+    if (lane->stalls == MAX_STALLS || solve->report.cg_iterations == solve->max_iterations)
         return finish(lane, SOLVE_FAILED);
-    /* After the first run, a goal well below the residual tells a stall from a near miss. */
-    const double wanted = solve->report.cg_iterations > 0 ? fmin(goal, lane->rr / 8) : goal;
-    const double reachable = wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr;
-    /* Rounding gives the residual a mean, which no step removes: a run that aims below it diverges. */
-    lane->run = (struct cg_run){fmax(reachable, fmin(rounding_noise(lane, 1), lane->rr / 8)),
-                                left < LONGEST_RUN ? left : LONGEST_RUN, restart};
+    const bool was_precise = is_precise(lane);
+    if (lane->stalls > 0 && !was_precise && field_shape(solve->x).precision == PRECISION_DOUBLE)
+        TRY(become_precise(lane));
+    lane->run = next_run(lane, goal, restart || is_precise(lane) != was_precise);
     lane->stage = ITERATING;
     TRY(submit_cg_begin(lane->state, lane->run));
     return keep_iterating(lane, lane->rr, 0.1);
@@ -205,7 +257,7 @@ static int after_start(struct lane *lane)
     const bool unloaded = lane->bb <= rounding_noise(lane, 100);
     if (lane->solve->warm && (unloaded || !(lane->rr <= lane->bb))) {
         TRY(submit_zero(lane->solve->x));
-        TRY(submit_copy(lane->vectors.residual, lane->vectors.product));
+        TRY(submit_copy(lane->vectors->residual, lane->vectors->product));
         lane->rr = lane->bb;
     }
     if (unloaded)
@@ -230,6 +282,9 @@ static int after_iteration(struct lane *lane)
     if (!seen->broke_down)
         solve->flexibility = seen->alpha * seen->rz / earlier_rr;
     solve->report.cg_iterations += seen->iterations;
+    /* A run that only chased noise is dropped. */
+    if (near_floor(lane) && !(seen->rr < lane->rr))
+        lane->seen.iterations = 0;
     lane->stage = CHECKING;
     TRY(submit_steps(lane, &check_codelet, measure_residual));
     return field_request_record(lane->sum.total);
@@ -258,6 +313,7 @@ int lane_start(struct lane *lane, struct solve *solve)
     const double typical = solve->unassembled / sqrt((double)shape_plane_values(shape) * shape.planes);
     lane->solve = solve;
     lane->factor = isnormal(typical) ? ldexp(1, -ilogb(typical)) : 1;
+    lane->vectors = &lane->single;
     lane->stalls = 0;
     lane->seen = (struct cg_state){0};
     lane->stage = STARTING;

@@ -1,6 +1,7 @@
 /* One solve of K x = b in progress, by multigrid-preconditioned CG. CG iterates in float32 on a correction. After each
  * run of iterations the correction joins x, and the residual is recomputed in x's precision; only that residual decides
- * whether the solve has converged. A lane never waits twice in one call, so that several can take turns. */
+ * whether the solve has converged. If float32 stalls, CG goes on in float64. A lane never waits twice in one call, so
+ * that several can take turns. */
 #ifndef STARCELL_SOLVER_LANE_H
 #define STARCELL_SOLVER_LANE_H
 

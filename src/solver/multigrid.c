@@ -12,16 +12,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double knob(const char *name, double fallback)
-{
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
+enum { MAX_DEGREE = 6 };
 
 struct level {
     struct element_matrix element;
     struct voxel_diagonal diagonal;
     struct field *scale, *inverse_diagonal;
-    struct jacobi_step steps[2];
+    int degree; /* of the smoother; even */
+    struct jacobi_step steps[MAX_DEGREE];
 };
 
 struct multigrid {
@@ -46,12 +44,23 @@ REGISTER_CODELET(coarse_setup_codelet)
 static struct codelet coarse_cycle_codelet = {.name = "coarse_v_cycle", .fused = true, .urgency = URGENCY_CRITICAL};
 REGISTER_CODELET(coarse_cycle_codelet)
 
-/* Two Jacobi steps whose weights are the inverse roots of a Chebyshev polynomial are that polynomial. */
+/* Averaged coarse levels are too stiff, and that, not the finest level's smoothing, limits convergence. More steps
+ * there cost little and save a third of the iterations. */
+static int smoother_degree(size_t points, size_t finest_points)
+{
+    if (6 * points > finest_points)
+        return 2;
+    return 200 * points > finest_points || points < 100 ? 4 : MAX_DEGREE;
+}
+
+/* Jacobi steps whose weights are the inverse roots of a Chebyshev polynomial are that polynomial, and need no vector
+ * besides the iterate. Large and small roots alternate, which keeps the iterates bounded. */
 static void choose_steps(struct level *level)
 {
-    const double top = knob("TOP", 1.0) * level->diagonal.bound, bottom = top / knob("RANGE", 10);
-    for (int step = 0; step < 2; step++) {
-        const double root = (top + bottom) / 2 + (step == 0 ? 1 : -1) * (top - bottom) / 2 * sqrt(0.5);
+    const double top = level->diagonal.bound, bottom = top / (3 * level->degree * level->degree);
+    for (int step = 0; step < level->degree; step++) {
+        const int k = step % 2 == 0 ? step / 2 : level->degree - 1 - step / 2;
+        const double root = (top + bottom) / 2 + (top - bottom) / 2 * cos(M_PI * (k + 0.5) / level->degree);
         level->steps[step].inverse_diagonal = level->inverse_diagonal;
         for (int i = 0; i < level->element.dim && top > 0; i++)
             level->steps[step].weight[i] = 1 / (root * level->diagonal.component[i]);
@@ -88,6 +97,8 @@ static int create_levels(struct multigrid *multigrid, const struct field *model)
                                shape, ON_DEVICE));
         TRY(field_create_like(&level->inverse_diagonal, level->scale, 1, PRECISION_SINGLE));
         voxel_matrix(&level->element, &level->diagonal, &multigrid->hierarchy.voxels[l]);
+        level->degree =
+            smoother_degree(hierarchy_points(&multigrid->hierarchy, l), hierarchy_points(&multigrid->hierarchy, 0));
         choose_steps(level);
     }
     TRY(create_landing(&multigrid->landing, multigrid, 1));
@@ -209,32 +220,34 @@ static struct visit visit_of(const struct cycle *cycle, int level)
     return (struct visit){cycle, level, vectors->solution, vectors->spare, vectors->load, NULL};
 }
 
+/* Two steps, through the spare vector and back. */
+static int smooth_twice(const struct visit *visit, int first, int second, const struct reduction *sum)
+{
+    const struct level *level = &visit->cycle->multigrid->levels[visit->level];
+    TRY(submit_smooth(visit->spare, level_stiffness(level), visit->load, visit->solution, &level->steps[first], NULL));
+    return submit_smooth(visit->solution, level_stiffness(level), visit->load, visit->spare, &level->steps[second],
+                         sum);
+}
+
 static int descend(const struct visit *visit)
 {
     const struct cycle *cycle = visit->cycle;
     const struct level *level = &cycle->multigrid->levels[visit->level];
     const bool lands = visit->level + 1 == cycle->multigrid->hierarchy.first_gathered && cycle->landing;
-    const struct residual_terms terms = {.load = visit->load, .x = visit->solution, .factor = knob("OVER", 1)};
+    const struct residual_terms terms = {.load = visit->load, .x = visit->solution, .factor = 1};
     TRY(submit_presmooth(visit->solution, level_stiffness(level), visit->load, level->steps));
-    for (int k = 0; k < (visit->level > 0 ? knob("EXTRA", 0) : 0); k++) {
-        TRY(submit_smooth(visit->spare, level_stiffness(level), visit->load, visit->solution, &level->steps[1], NULL));
-        TRY(submit_smooth(visit->solution, level_stiffness(level), visit->load, visit->spare, &level->steps[0], NULL));
-    }
+    for (int step = 2; step < level->degree; step += 2)
+        TRY(smooth_twice(visit, step, step + 1, NULL));
     TRY(submit_residual(visit->spare, level_stiffness(level), terms, NULL));
     return submit_restrict(lands ? cycle->landing : cycle->levels[visit->level + 1].load, visit->spare);
 }
 
 static int ascend(const struct visit *visit)
 {
-    const struct level *level = &visit->cycle->multigrid->levels[visit->level];
     TRY(submit_prolong(visit->solution, visit->cycle->levels[visit->level + 1].solution));
-    for (int k = 0; k < (visit->level > 0 ? knob("EXTRA", 0) : 0); k++) {
-        TRY(submit_smooth(visit->spare, level_stiffness(level), visit->load, visit->solution, &level->steps[1], NULL));
-        TRY(submit_smooth(visit->solution, level_stiffness(level), visit->load, visit->spare, &level->steps[0], NULL));
-    }
-    TRY(submit_smooth(visit->spare, level_stiffness(level), visit->load, visit->solution, &level->steps[1], NULL));
-    return submit_smooth(visit->solution, level_stiffness(level), visit->load, visit->spare, &level->steps[0],
-                         visit->sum);
+    for (int step = visit->cycle->multigrid->levels[visit->level].degree - 1; step > 0; step -= 2)
+        TRY(smooth_twice(visit, step, step - 1, step == 1 ? visit->sum : NULL));
+    return STARCELL_OK;
 }
 
 /* Applies `action` to the coarse levels from `first` towards `end`, which is left out. */

@@ -6,7 +6,7 @@
 typedef double real, scalar;
 #include "codelets/element.h"
 
-enum { POWER_ITERATIONS = 100 };
+enum { UNKNOWNS = MAX_CORNERS * MAX_COMPONENTS, SQUARINGS = 8 };
 
 /* Corner or mode first, then component. */
 typedef double voxel_vector[MAX_CORNERS][MAX_COMPONENTS];
@@ -124,25 +124,42 @@ static void find_diagonal(struct voxel_diagonal *diagonal, const struct element_
         diagonal->corner[c] *= corners / total;
 }
 
-/* Power iteration approaches the bound from below; the smoother keeps a margin. */
-static void find_bound(struct voxel_diagonal *diagonal, const struct element_matrix *matrix)
+typedef double dense_matrix[UNKNOWNS][UNKNOWNS];
+
+/* D^-1/2 K0 D^-1/2 */
+static void scale_matrix(dense_matrix scaled, const struct voxel_diagonal *diagonal,
+                         const struct element_matrix *matrix)
 {
-    const int dim = matrix->dim, unknowns = dim << dim;
-    voxel_vector x = {{0}}, forces;
-    for (int k = 0; k < unknowns; k++)
-        x[k / dim][k % dim] = sin(1 + k * k);
-    for (int iteration = 0; iteration < POWER_ITERATIONS && diagonal->component[0] > 0; iteration++) {
-        double energy = 0, weight = 0;
-        apply(forces, matrix, x);
-        for (int k = 0; k < unknowns; k++) {
-            const int c = k / dim, i = k % dim;
-            const double entry = diagonal->corner[c] * diagonal->component[i];
-            energy += x[c][i] * forces[c][i];
-            weight += x[c][i] * entry * x[c][i];
-            x[c][i] = forces[c][i] / entry;
-        }
-        diagonal->bound = energy / weight;
+    const int dim = matrix->dim;
+    for (int k = 0; k < dim << dim; k++) {
+        voxel_vector unit = {{0}}, forces;
+        unit[k / dim][k % dim] = 1 / sqrt(diagonal->corner[k / dim] * diagonal->component[k % dim]);
+        apply(forces, matrix, unit);
+        for (int j = 0; j < dim << dim; j++)
+            scaled[k][j] = forces[j / dim][j % dim] / sqrt(diagonal->corner[j / dim] * diagonal->component[j % dim]);
     }
+}
+
+/* The k-th root of the trace of a matrix's k-th power falls towards its largest eigenvalue. An estimate from below, as
+ * by power iteration, could make the smoother diverge. */
+static double eigenvalue_bound(dense_matrix power)
+{
+    double bound = 1;
+    for (int squarings = 0; squarings <= SQUARINGS; squarings++) {
+        dense_matrix square = {{0}};
+        double trace = 0;
+        for (int i = 0; i < UNKNOWNS; i++)
+            trace += power[i][i];
+        bound *= pow(trace, ldexp(1, -squarings));
+        for (int i = 0; i < UNKNOWNS; i++)
+            for (int k = 0; k < UNKNOWNS; k++) {
+                const double factor = power[i][k] / (trace * trace);
+                for (int j = 0; j < UNKNOWNS; j++)
+                    square[i][j] += factor * power[k][j];
+            }
+        memcpy(power, square, sizeof square);
+    }
+    return bound;
 }
 
 void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal, const struct voxel *voxel)
@@ -161,7 +178,11 @@ void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal
             matrix->coupling_single[k] = (float)matrix->coupling[k];
         }
     find_diagonal(diagonal, matrix);
-    find_bound(diagonal, matrix);
+    if (diagonal->component[0] > 0) {
+        dense_matrix scaled = {{0}};
+        scale_matrix(scaled, diagonal, matrix);
+        diagonal->bound = eigenvalue_bound(scaled);
+    }
 }
 
 struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a)

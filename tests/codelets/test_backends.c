@@ -182,12 +182,12 @@ static void bottom(struct trial *trial)
 /* Two iterations, so that both the first and a later one are covered. Any positive sum serves as the products. */
 static void cg_iterations(struct trial *trial)
 {
-    struct field **state = &trial->fields[trial->field_count++], *vectors[5];
-    for (int i = 0; i < 5; i++)
-        vectors[i] =
-            i < 3 ? result(trial, vector_field(trial, PRECISION_SINGLE)) : vector_field(trial, PRECISION_SINGLE);
+    struct field **state = &trial->fields[trial->field_count++], *vectors[4];
+    for (int i = 0; i < 4; i++)
+        vectors[i] = result(trial, vector_field(trial, trial->precision));
+    const struct field *preconditioned = vector_field(trial, PRECISION_SINGLE);
     const struct cg_vectors cg = {vectors[0], vectors[1], vectors[2], vectors[3]};
-    const struct stiffness stiffness = random_stiffness(trial, PRECISION_SINGLE);
+    const struct stiffness stiffness = random_stiffness(trial, trial->precision);
     const struct reduction *sum = new_sum(trial, 1);
     REQUIRE_OK(field_create_record(state, sizeof(struct cg_state), trial->backend.residence));
     REQUIRE_OK(submit_zero(*state));
@@ -195,13 +195,14 @@ static void cg_iterations(struct trial *trial)
     for (int iteration = 0; iteration < 2; iteration++) {
         REQUIRE_OK(submit_product(cg.product, stiffness, cg.residual, sum));
         REQUIRE_OK(submit_cg_scalars(*state, CG_RZ, sum));
-        REQUIRE_OK(submit_cg_direction(cg.direction, vectors[4], *state));
+        REQUIRE_OK(submit_cg_direction(cg.direction, preconditioned, *state));
         REQUIRE_OK(submit_product(cg.product, stiffness, cg.direction, sum));
         REQUIRE_OK(submit_cg_scalars(*state, CG_PQ, sum));
         REQUIRE_OK(submit_cg_update(&cg, *state, sum));
         REQUIRE_OK(submit_cg_scalars(*state, CG_RR, sum));
     }
     REQUIRE_OK(submit_cg_correct(result(trial, vector_field(trial, trial->precision)), cg.correction, 0.25));
+    REQUIRE_OK(submit_cg_correct(result(trial, vector_field(trial, PRECISION_DOUBLE)), preconditioned, 0.25));
 }
 
 static void design_maps(struct trial *trial)

@@ -1,38 +1,41 @@
-#define KERNEL_SINGLE
+/* CG's vector updates on the CPU, in the precision of the file that includes this. */
+#ifndef STARCELL_CODELETS_CG_ROWS_H
+#define STARCELL_CODELETS_CG_ROWS_H
+
 #include "codelets/vector.h"
 
 #include "codelets/cg_formulas.h"
 
-/* Values that are summed in float32 before they join a plane's float64 sum. */
+/* Values that are summed in a vector before they join a plane's float64 sum. */
 enum { SUM_RUN = 64 * LANES };
 
-void ISA_NAME(cg_direction_cpu)(const struct kernel_call *call)
+static void cg_direction_rows(const struct kernel_call *call)
 {
     const struct cg_state *state = plane_at(&call->operands[DIRECTION_STATE], 0);
-    const float beta = (float)state->beta;
+    const scalar beta = (scalar)state->beta;
     const bool restart = state->run.restart;
     const int count = (int)shape_plane_values(call->operands[DIRECTION_P].shape);
     for (int x = call->first; x < call->first + call->count; x++) {
-        float *p = plane_at(&call->operands[DIRECTION_P], x);
+        scalar *p = plane_at(&call->operands[DIRECTION_P], x);
         const float *z = plane_at(&call->operands[DIRECTION_Z], x);
         for (int i = 0; i < count; i += LANES) {
-            const real preconditioned = load_some(z + i, count - i);
+            const real preconditioned = load_floats(z + i, count - i);
             store_some(p + i, next_direction(preconditioned, load_some(p + i, count - i), beta, restart), count - i);
         }
     }
 }
 
-void ISA_NAME(cg_update_cpu)(const struct kernel_call *call)
+static void cg_update_rows(const struct kernel_call *call)
 {
     const struct cg_state *state = plane_at(&call->operands[UPDATE_STATE], 0);
-    const float alpha = (float)state->alpha;
+    const scalar alpha = (scalar)state->alpha;
     const bool first = state->iterations == 0;
     const int count = (int)shape_plane_values(call->operands[UPDATE_RESIDUAL].shape);
     for (int x = call->first; x < call->first + call->count; x++) {
-        float *correction = plane_at(&call->operands[UPDATE_CORRECTION], x);
-        float *r = plane_at(&call->operands[UPDATE_RESIDUAL], x);
-        const float *p = plane_at(&call->operands[UPDATE_DIRECTION], x);
-        const float *q = plane_at(&call->operands[UPDATE_PRODUCT], x);
+        scalar *correction = plane_at(&call->operands[UPDATE_CORRECTION], x);
+        scalar *r = plane_at(&call->operands[UPDATE_RESIDUAL], x);
+        const scalar *p = plane_at(&call->operands[UPDATE_DIRECTION], x);
+        const scalar *q = plane_at(&call->operands[UPDATE_PRODUCT], x);
         double sum = 0;
         for (int run = 0; run < count; run += SUM_RUN) {
             real squares = splat(0);
@@ -51,11 +54,11 @@ void ISA_NAME(cg_update_cpu)(const struct kernel_call *call)
 }
 
 /* The factor is a power of two, so vector and scalar code round alike and the whole slab can be one loop. */
-void ISA_NAME(cg_correct_cpu)(const struct kernel_call *call)
+static void cg_correct_rows(const struct kernel_call *call)
 {
     const struct shape shape = call->operands[CORRECT_SOLUTION].shape;
     const double factor = *(const double *)call->arguments;
-    const float *restrict correction = own_planes(call, CORRECT_CORRECTION);
+    const scalar *restrict correction = own_planes(call, CORRECT_CORRECTION);
     void *restrict solution = own_planes(call, CORRECT_SOLUTION);
     const size_t count = shape_plane_values(shape) * (size_t)call->count;
     if (shape.precision == PRECISION_DOUBLE)
@@ -65,3 +68,5 @@ void ISA_NAME(cg_correct_cpu)(const struct kernel_call *call)
         for (size_t i = 0; i < count; i++)
             ((float *)solution)[i] = (float)corrected(((float *)solution)[i], factor, correction[i]);
 }
+
+#endif
