@@ -5,9 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_CG_STEPS = 200, MAX_REFINEMENTS = 5 };
+enum { MAX_CG_STEPS = 200, MAX_FACES = 4, MAX_REFINEMENTS = 5 };
 /* Of the largest radius. */
 static const double COLLAPSED_RADIUS = 1e-14;
+/* A clipped step stands if it keeps this share of the reduction in the model. */
+static const double KEPT_REDUCTION = 0.1;
 
 enum { STEP, RESIDUAL, CONJUGATE, PRODUCT, VECTORS };
 
@@ -72,36 +74,32 @@ static double length_to_boundary(const double *sums, double radius_squared, doub
     return curvature < 0 && (ahead + behind) * curvature / 2 > residual_squared ? behind : ahead;
 }
 
-/* Minimises the model within the radius, to the relative residual `forcing`. */
-static int steihaug(struct trust_region *region, double forcing)
+/* Goes on from STEP, where the model's gradient is -RESIDUAL, over the variables that are free at `at`. Ends on the
+ * boundary, or when the squared residual has fallen to `goal`. */
+static int steihaug(struct trust_region *region, const struct box_point *at, double goal)
 {
     struct search *search = region->search;
-    const struct box_point *at = &search->here.at;
     struct field *step = region->vector[STEP], *residual = region->vector[RESIDUAL];
     struct field *conjugate = region->vector[CONJUGATE];
     const double radius_squared = region->radius * region->radius * search->points;
     double sums[BOX_SUMS];
 
-    TRY(submit_box_combine(residual, -1, at->gradient, 0, NULL, at));
     TRY(submit_box_combine(conjugate, 1, residual, 0, NULL, NULL));
-    TRY(submit_box_combine(step, 0, residual, 0, NULL, NULL));
     TRY(search_products(search, residual, NULL, NULL, sums));
     double squares = sums[BOX_UU];
-    const double goal = forcing * forcing * squares;
-    region->model = 0;
-    region->on_boundary = false;
-
     for (int k = 0; k < MAX_CG_STEPS && squares > goal; k++) {
         double curvature;
         TRY(curvature_along(region, conjugate, &curvature));
         TRY(search_products(search, step, conjugate, NULL, sums));
         const double limit = length_to_boundary(sums, radius_squared, squares, curvature);
-        region->on_boundary = !(curvature > 0 && squares / curvature < limit);
-        const double length = region->on_boundary ? limit : squares / curvature;
+        const bool leaves = !(curvature > 0 && squares / curvature < limit);
+        const double length = leaves ? limit : squares / curvature;
         region->model += length * (length * curvature / 2 - squares);
         TRY(submit_box_combine(step, 1, step, length, conjugate, NULL));
-        if (region->on_boundary)
+        if (leaves) {
+            region->on_boundary = true;
             break;
+        }
         TRY(submit_box_combine(residual, 1, residual, -length, region->vector[PRODUCT], at));
         TRY(search_products(search, residual, NULL, NULL, sums));
         TRY(submit_box_combine(conjugate, sums[BOX_UU] / squares, conjugate, 1, residual, NULL));
@@ -110,24 +108,56 @@ static int steihaug(struct trust_region *region, double forcing)
     return STARCELL_OK;
 }
 
-/* Places the trial point, and returns the reduction that the model predicts there. */
-static int propose(struct trust_region *region, double *predicted)
+/* Places the trial point. If that clips the step, STEP and the model follow, and PRODUCT becomes H STEP. */
+static int clip_step(struct trust_region *region, bool *clipped)
 {
     struct search *search = region->search;
-    const double forcing = fmin(0.5, sqrt(search->here.gamma / search->first_gamma));
-    const double fixed_tolerance = search->settings->optimizer.trust_region.hessian_tolerance;
-    region->product_tolerance = isnan(fixed_tolerance) ? fmax(1e-4, fmin(0.1 * forcing, 1e-2)) : fixed_tolerance;
-    TRY(steihaug(region, forcing));
-
     double sums[BOX_SUMS], curvature;
     TRY(search_place_trial(search, 1, region->vector[STEP], sums));
-    *predicted = -region->model;
-    if (sums[STEP_CLIPPED_SQUARES] == 0)
+    *clipped = sums[STEP_CLIPPED_SQUARES] > 0;
+    if (!*clipped)
         return STARCELL_OK;
     TRY(submit_box_combine(region->vector[STEP], 1, search->trial.at.design, -1, search->here.at.design, NULL));
     TRY(curvature_along(region, region->vector[STEP], &curvature));
-    *predicted = -(sums[STEP_SLOPE] + curvature / 2);
+    region->model = sums[STEP_SLOPE] + curvature / 2;
     return STARCELL_OK;
+}
+
+/* Goes on from a clipped step, with the variables held that it left on a bound (Lin and More, 1999). */
+static int resume_on_face(struct trust_region *region, double goal)
+{
+    const struct box_point *face = &region->search->trial.at;
+    TRY(submit_box_combine(face->gradient, -1, region->vector[STEP], 0, NULL, NULL));
+    TRY(submit_box_combine(region->vector[RESIDUAL], -1, region->search->here.at.gradient, -1, region->vector[PRODUCT],
+                           face));
+    return steihaug(region, face, goal);
+}
+
+/* Places the trial point, and leaves the model's value there. */
+static int propose(struct trust_region *region)
+{
+    struct search *search = region->search;
+    const struct box_point *at = &search->here.at;
+    const double forcing = fmin(0.5, sqrt(search->here.gamma / search->first_gamma));
+    const double fixed_tolerance = search->settings->optimizer.trust_region.hessian_tolerance;
+    region->product_tolerance = isnan(fixed_tolerance) ? fmax(1e-4, fmin(0.1 * forcing, 1e-2)) : fixed_tolerance;
+    region->model = 0;
+    region->on_boundary = false;
+
+    double sums[BOX_SUMS];
+    TRY(submit_box_combine(region->vector[STEP], 0, at->gradient, 0, NULL, NULL));
+    TRY(submit_box_combine(region->vector[RESIDUAL], -1, at->gradient, 0, NULL, at));
+    TRY(search_products(search, region->vector[RESIDUAL], NULL, NULL, sums));
+    const double goal = forcing * forcing * sums[BOX_UU];
+    TRY(steihaug(region, at, goal));
+    for (int face = 0;; face++) {
+        const double unclipped = region->model;
+        bool clipped;
+        TRY(clip_step(region, &clipped));
+        if (!clipped || region->model < KEPT_REDUCTION * unclipped || face == MAX_FACES)
+            return STARCELL_OK;
+        TRY(resume_on_face(region, goal));
+    }
 }
 
 /* Evaluates the trial point, with solves that are tight enough to tell the predicted reduction from their error. */
@@ -159,8 +189,9 @@ static int trust_region_advance(void *state)
     if (!search->evaluated_here)
         TRY(search_refresh(search));
 
-    double predicted, ratio = -INFINITY;
-    TRY(propose(region, &predicted));
+    TRY(propose(region));
+    const double predicted = -region->model;
+    double ratio = -INFINITY;
     if (predicted > 0) {
         TRY(resolve_trial(search, predicted));
         const double actual = search->here.value.objective - search->trial.value.objective;
