@@ -2,11 +2,13 @@
 #ifndef STARCELL_TESTS_HOST_FIELDS_H
 #define STARCELL_TESTS_HOST_FIELDS_H
 
+#include "base/error.h"
 #include "base/settings.h"
 #include "runtime/field.h"
 #include "runtime/runtime.h"
 #include "tests/harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,6 +72,12 @@ static inline struct settings *settings_on(const struct grid *grid)
     settings_defaults(&settings);
     settings_set_grid(&settings, grid);
     return &settings;
+}
+
+/* A notice_handler that keeps the last notice in a buffer of ERROR_MESSAGE_SIZE characters. */
+static inline void keep_notice(const char *text, void *kept)
+{
+    snprintf(kept, ERROR_MESSAGE_SIZE, "%s", text);
 }
 
 /* RUN_TESTS with the runtime running on the CPU. */

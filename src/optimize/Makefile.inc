@@ -5,7 +5,7 @@ core_sources += src/optimize/search.c src/optimize/search.h src/optimize/secants
 core_sources += src/optimize/stages.c src/optimize/stages.h src/optimize/trust_region.c
 
 host_tests = tests/problem/test_misfit tests/problem/test_regularization tests/problem/test_start \
-    tests/optimize/test_methods tests/optimize/test_optimize
+    tests/optimize/test_methods tests/optimize/test_secants tests/optimize/test_optimize
 check_PROGRAMS += $(host_tests)
 TESTS += $(host_tests)
 EXTRA_DIST += tests/host_fields.h

@@ -6,10 +6,14 @@
 #include "optimize/stages.h"
 #include "problem/regularization.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A design whose mean is this close to a bound has collapsed, unless it meets the target that way. */
 static const double COLLAPSED_FRACTION = 0.005, MET_MISFIT = 1e-3;
+/* The coarse grids replace a start from a file only if they bring its objective below this share. Their wider
+ * interfaces alone lower it a little. */
+static const double CLEAR_GAIN = 0.8, PROBING_TOLERANCE = 1e-2;
 
 struct run {
     const struct settings *settings;
@@ -111,13 +115,15 @@ static int run_stage(struct run *run)
                  .last_iteration = run->interrupted
                                        ? run->step.iteration
                                        : stage_last_iteration(run->settings, &run->stages, stage, run->step.iteration),
-                 .exact = !run->coarse},
+                 .final = !run->coarse},
         .request = &timed,
         .step = &run->step,
     };
     const int status = search_run(&run->search, run->method, run->coarse ? run->coarse : run->design);
     run->interrupted = run->interrupted || run->search.ending == ENDED_BY_OBSERVER;
-    add_costs(&run->result->costs, problem_costs(problem));
+    struct problem_costs costs = problem_costs(problem);
+    costs.gradient_seconds = run->search.gradient_seconds; /* the problem sees only their submission */
+    add_costs(&run->result->costs, costs);
     problem_destroy(problem);
     return status;
 }
@@ -136,29 +142,62 @@ static int move_to_stage(struct run *run, int stage)
     return status;
 }
 
-static int run_coarse_stages(struct run *run)
-{
-    const int last = run->stages.count - 1;
-    /* The finest problem decides whether the run fits, but would be in the way until its turn. */
-    struct problem *finest = NULL;
-    TRY(create_problem(run, last, &finest));
-    problem_destroy(finest);
-
-    TRY(field_create_host(&run->coarse, &run->stages.grid[0]));
-    TRY(stages_coarsen_start(run->coarse, run->design, run->settings, &run->stages));
-    while (run->step.stage < last) {
-        const int status = run_stage(run);
-        const int moved = move_to_stage(run, status != STARCELL_OK || run->interrupted ? last : run->step.stage + 1);
-        TRY(status);
-        TRY(moved);
-    }
-    return STARCELL_OK;
-}
-
 static bool has_collapsed(const struct evaluation *value)
 {
     return (value->volume_fraction < COLLAPSED_FRACTION || value->volume_fraction > 1 - COLLAPSED_FRACTION) &&
            value->misfit > MET_MISFIT;
+}
+
+/* The finest problem decides whether the run fits, but would be in the way until its turn. It also values a start from
+ * a file, which may be a finished design. */
+static int probe_finest(struct run *run, double *start_objective)
+{
+    struct problem *finest = NULL;
+    struct evaluation start = {.objective = INFINITY};
+    TRY(create_problem(run, run->stages.count - 1, &finest));
+    int status = STARCELL_OK;
+    if (settings_start_kind(run->settings) == START_FILE && run->settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC)
+        status = problem_evaluate(finest, run->design, PROBING_TOLERANCE, &start);
+    *start_objective = start.objective;
+    add_costs(&run->result->costs, problem_costs(finest));
+    problem_destroy(finest);
+    return status;
+}
+
+/* Why the finest grid should begin from the start after all, or NULL. */
+static const char *coarse_failure(const struct run *run, double start_objective)
+{
+    const struct evaluation *reached = &run->search.here.value;
+    if (has_collapsed(reached))
+        return "the design collapsed on a coarse grid";
+    if (run->step.stage == run->stages.count - 2 && reached->objective > CLEAR_GAIN * start_objective)
+        return "the coarse grids found no clearly better design than the start";
+    return NULL;
+}
+
+static int run_coarse_stages(struct run *run)
+{
+    const int last = run->stages.count - 1;
+    double start_objective = INFINITY;
+    TRY(probe_finest(run, &start_objective));
+    TRY(field_create_host(&run->coarse, &run->stages.grid[0]));
+    TRY(stages_coarsen_start(run->coarse, run->design, run->settings, &run->stages));
+    while (run->step.stage < last) {
+        const int status = run_stage(run);
+        const bool ended = status != STARCELL_OK || run->interrupted;
+        const char *failure = ended ? NULL : coarse_failure(run, start_objective);
+        if (failure) {
+            notice("%s; going on from the start, on the finest grid", failure);
+            field_destroy(run->coarse);
+            run->coarse = NULL;
+            run->step.stage = last;
+            break;
+        }
+        const int moved = move_to_stage(run, ended ? last : run->step.stage + 1);
+        TRY(status);
+        TRY(moved);
+    }
+    return STARCELL_OK;
 }
 
 static void conclude(const struct run *run, struct optimize_result *result)

@@ -1,5 +1,6 @@
 #include "optimize/search.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "runtime/copy.h"
 #include "runtime/ranks.h"
@@ -41,8 +42,10 @@ static int differentiate_here(struct search *search)
 {
     struct point *here = &search->here;
     double sums[BOX_SUMS];
+    const double start = clock_seconds();
     TRY(search->objective.gradient(search->objective.context, here->at.gradient));
     TRY(search_products(search, here->at.gradient, NULL, &here->at, sums));
+    search->gradient_seconds += clock_seconds() - start;
     if (!isfinite(here->value.objective) || !isfinite(sums[BOX_UU]))
         return fail(STARCELL_ERR_NO_CONVERGENCE,
                     "the objective is %g and the norm of its gradient %g after %d iterations; both must be finite",
@@ -89,7 +92,7 @@ double search_resolution(const struct search *search)
 static int solve_tightly(struct search *search)
 {
     const double tight = fmin(TIGHT_TOLERANCE, search->settings->inner_solver.tolerance);
-    if (!search->goal.exact || search->here.tolerance <= tight)
+    if (!search->goal.final || search->here.tolerance <= tight)
         return STARCELL_OK;
     TRY(evaluate(search, &search->here, tight));
     return differentiate_here(search);
@@ -125,7 +128,7 @@ static int report(struct search *search)
         TRY(ranks_agree(search->request->observer(step, &stop, search->request->context)));
         double stops = stop;
         ranks_add(&stops, 1);
-        if (stops > 0 && search->ending == NOT_ENDED)
+        if (stops > 0 && (search->ending == NOT_ENDED || !search->goal.final))
             search->ending = ENDED_BY_OBSERVER;
     }
     step->state_cg_iterations = step->hessian_cg_iterations = 0;

@@ -28,7 +28,7 @@ enum ending { NOT_ENDED, ENDED_BY_GRADIENT, ENDED_BY_STEP, ENDED_BY_LIMIT, ENDED
 struct search_goal {
     double gradient_tolerance;
     int last_iteration;
-    bool exact; /* only tight solves can show convergence, and the last point gets them in any case */
+    bool final; /* no search follows: only tight solves can show convergence, and the last point always gets them */
 };
 
 struct search {
@@ -43,6 +43,7 @@ struct search {
     struct reduction sums, step_sums;
     double points, first_gamma;
     double tolerance, least_tolerance; /* of the next solves, and its floor */
+    double gradient_seconds;
     enum ending ending;
 };
 

@@ -8,6 +8,8 @@
 
 /* No axis is coarsened below this. */
 enum { FEWEST_POINTS = 4 };
+/* A run with fewer iterations to spend has no automatic stages. */
+enum { FEWEST_ITERATIONS = 20 };
 /* A cell with fewer points than a square or cube of this edge holds no useful design. */
 static const double COARSEST_EDGE = 32;
 /* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
@@ -40,6 +42,7 @@ static bool resolves_a_design(const struct grid *grid)
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)
 {
     const int asked = settings->optimizer.coarse_grids;
+    automatic = automatic && settings->optimizer.max_iterations >= FEWEST_ITERATIONS;
     struct grid grids[MAX_STAGES];
     TRY(settings_grid(settings, &grids[0]));
     int count = 1;

@@ -117,7 +117,7 @@ static struct outcome minimize(const struct method *method, const struct setting
     struct search search = {
         .settings = settings,
         .objective = {chain_evaluate, chain_gradient, chain_product, chain, &GRID, 0},
-        .goal = {.gradient_tolerance = 1e-4, .last_iteration = settings->optimizer.max_iterations, .exact = true},
+        .goal = {.gradient_tolerance = 1e-4, .last_iteration = settings->optimizer.max_iterations, .final = true},
         .request = &request,
         .step = &step};
     outcome.status = search_run(&search, method, design);

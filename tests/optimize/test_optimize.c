@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { POINTS = 24 * 24 };
 static const struct grid GRID = {2, {24, 24, 1}, {1, 1, 1}};
 static const enum optimizer_method METHODS[] = {METHOD_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
@@ -82,7 +81,6 @@ static void all_methods_meet_the_target_at_any_exponent(void)
         struct log log = {0};
         settings->material.simp_exponent = exponents[k % 3];
         settings->optimizer.gradient_tolerance = 0.5;
-        settings->optimizer.max_iterations = 1000;
         const struct optimize_result result = run(settings, &log);
         CU_ASSERT(result.status == OPTIMIZE_CONVERGED && result.gamma < 0.5);
         CU_ASSERT(result.evaluation.misfit < 0.05 && result.evaluation.objective < log.first_objective / 2);
@@ -131,12 +129,66 @@ static void stages_share_the_iterations_and_end_on_the_grid(void)
     settings->optimizer.max_iterations = 10;
     settings->optimizer.gradient_tolerance = 1e-6;
     struct optimize_result result = run(settings, &log);
-    CU_ASSERT(log.first_planes == 12 && log.last_stage == 2);
+    CU_ASSERT(log.first_planes == 12 && log.last_stage == 1);
     CU_ASSERT(result.status == OPTIMIZE_ITERATION_LIMIT && result.iterations == 10);
 
     log = (struct log){.stop_at = 3};
     result = run(settings, &log);
     CU_ASSERT(result.status == OPTIMIZE_INTERRUPTED && result.iterations == 2 && log.last_stage == 0);
+}
+
+static void automatic_stages_begin_near_32_points_an_edge(void)
+{
+    struct stages stages;
+    struct settings *settings = settings_on(&(struct grid){3, {255, 128, 6}, {1, 1, 1}});
+    REQUIRE_OK(stages_plan(&stages, settings, true));
+    CU_ASSERT(stages.count == 3 && stages.explores && stages.grid[2].n[0] == 255);
+    CU_ASSERT(stages.grid[0].n[0] == 128 && stages.grid[0].n[1] == 64 && stages.grid[0].n[2] == 6);
+    REQUIRE_OK(stages_plan(&stages, settings, false));
+    CU_ASSERT(stages.count == 1);
+
+    settings = small_cell(METHOD_LBFGS);
+    settings->optimizer.coarse_grids = 100;
+    REQUIRE_OK(stages_plan(&stages, settings, false));
+    CU_ASSERT(stages.count == 3 && !stages.explores && stages.grid[0].n[0] == 6);
+}
+
+/* A design from an array is coarsened like any start, and one from a result is not. */
+static void a_finished_start_survives_the_coarse_grids(void)
+{
+    const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}};
+    struct settings *settings = settings_on(&grid);
+    struct field *design = NULL;
+    struct optimize_result first, again;
+    char text[ERROR_MESSAGE_SIZE] = "";
+    settings->regularization.weight = 0.3;
+    REQUIRE_OK(field_create_host(&design, &grid));
+    REQUIRE_OK(start_generate(design, &grid, settings));
+    REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &first));
+    CU_ASSERT(first.status == OPTIMIZE_CONVERGED && first.evaluation.misfit < 0.05);
+
+    snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "design");
+    notice_set_handler(keep_notice, text);
+    for (int restart = 0; restart < 2; restart++) {
+        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.restart = restart}, &again));
+        CU_ASSERT(again.status == OPTIMIZE_CONVERGED && (again.iterations == 0) == restart);
+        ASSERT_CLOSE(again.evaluation.objective, first.evaluation.objective, 1e-3);
+    }
+    notice_set_handler(NULL, NULL);
+    ASSERT_CONTAINS(text, "no clearly better design than the start");
+    field_destroy(design);
+}
+
+/* At weight 1 the empty cell has a lower objective than any design. */
+static void no_method_leaps_to_the_empty_cell(void)
+{
+    for (int k = 0; k < 4 * METHOD_COUNT; k++) {
+        struct settings *settings = small_cell(METHODS[k / 4]);
+        settings->regularization.weight = 1;
+        settings->initial_density.seed = k % 4;
+        settings->initial_density.correlation_length = 0.04;
+        CU_ASSERT(run(settings, &(struct log){0}).evaluation.misfit < 0.5);
+    }
 }
 
 static void a_trust_region_key_selects_the_trust_region(void)
@@ -150,7 +202,11 @@ static void a_trust_region_key_selects_the_trust_region(void)
 int main(void)
 {
     const struct test tests[] = {TEST(all_methods_meet_the_target_at_any_exponent),
-                                 TEST(a_restart_stays_near_its_start), TEST(a_collapse_is_reported),
+                                 TEST(a_restart_stays_near_its_start),
+                                 TEST(a_collapse_is_reported),
+                                 TEST(no_method_leaps_to_the_empty_cell),
+                                 TEST(automatic_stages_begin_near_32_points_an_edge),
+                                 TEST(a_finished_start_survives_the_coarse_grids),
                                  TEST(stages_share_the_iterations_and_end_on_the_grid),
                                  TEST(a_trust_region_key_selects_the_trust_region)};
     return RUN_HOST_TESTS("optimize", tests);

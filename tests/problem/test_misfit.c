@@ -4,7 +4,6 @@
 #include "tests/host_fields.h"
 
 #include <math.h>
-#include <stdio.h>
 
 static const struct grid SQUARE = {2, {4, 4, 1}, {1, 1, 1}}, CUBE = {3, {4, 4, 4}, {1, 1, 1}};
 
@@ -96,11 +95,6 @@ static void slope_and_curvature_give_the_whole_change(void)
 {
     check_taylor_series(settings_on(&CUBE));
     check_taylor_series(two_load_cases());
-}
-
-static void keep_notice(const char *text, void *kept)
-{
-    snprintf(kept, ERROR_MESSAGE_SIZE, "%s", text);
 }
 
 static const char *explanation(const struct settings *settings)
