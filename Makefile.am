@@ -3,7 +3,7 @@ AM_MAKEFLAGS = --no-print-directory
 
 project_cppflags = -include config.h -I$(srcdir)/include -I$(srcdir)/src
 AM_CPPFLAGS = -D_GNU_SOURCE $(project_cppflags) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
-    $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(CUNIT_CFLAGS)
+    $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(TIFF_CFLAGS) $(ZLIB_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=c11 -O2 -pthread -fno-math-errno -fno-semantic-interposition -Wall -Wextra $(WERROR)
 ## Libtool does not pass run-time library paths on from libcore.la.
 AM_LDFLAGS = $(filter -Wl%,$(STARPU_LIBS) $(MPI_LIBS) $(HIP_LIBS))
@@ -31,6 +31,8 @@ include src/solver/Makefile.inc
 include src/problem/Makefile.inc
 include src/optimize/Makefile.inc
 include src/io/Makefile.inc
+include src/io/export/Makefile.inc
+include src/io/scan/Makefile.inc
 include src/api/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
@@ -40,7 +42,7 @@ include examples/Makefile.inc
 noinst_LTLIBRARIES = libcore.la $(vector_libraries)
 libcore_la_SOURCES = $(core_sources)
 libcore_la_LIBADD = $(vector_libraries) $(hip_objects) $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) \
-    $(NETCDF_LIBS) $(PNG_LIBS) $(HIP_LIBS) -lm
+    $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(HIP_LIBS) -lm
 libcore_la_DEPENDENCIES = $(vector_libraries) $(hip_objects)
 
 lib_LTLIBRARIES = libstarcell.la

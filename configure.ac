@@ -26,6 +26,8 @@ STARCELL_PACKAGE([HWLOC], [hwloc], [libhwloc-dev])
 STARCELL_PACKAGE([JANSSON], [jansson], [libjansson-dev])
 STARCELL_PACKAGE([NETCDF], [netcdf], [libnetcdf-dev])
 STARCELL_PACKAGE([PNG], [libpng], [libpng-dev])
+STARCELL_PACKAGE([TIFF], [libtiff-4], [libtiff-dev])
+STARCELL_PACKAGE([ZLIB], [zlib], [zlib1g-dev])
 STARCELL_CUNIT
 STARCELL_HIP
 STARCELL_VECTORS
