@@ -5,6 +5,7 @@ project_cppflags = -include config.h -I$(srcdir)/include -I$(srcdir)/src
 AM_CPPFLAGS = -D_GNU_SOURCE $(project_cppflags) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
     $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(TIFF_CFLAGS) $(ZLIB_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=c11 -O2 -pthread -fno-math-errno -fno-semantic-interposition -Wall -Wextra $(WERROR)
+AM_CXXFLAGS = -std=c++17 -O1 -Wall -Wextra $(WERROR) $(TOML_CFLAGS)
 ## Libtool does not pass run-time library paths on from libcore.la.
 AM_LDFLAGS = $(filter -Wl%,$(STARPU_LIBS) $(MPI_LIBS) $(HIP_LIBS))
 
@@ -39,11 +40,13 @@ include examples/Makefile.inc
 
 ## The library. The program and the tests link libcore.la, which hides nothing.
 
-noinst_LTLIBRARIES = libcore.la $(vector_libraries)
+noinst_LTLIBRARIES = libcore.la libtoml.la $(vector_libraries)
 libcore_la_SOURCES = $(core_sources)
-libcore_la_LIBADD = $(vector_libraries) $(hip_objects) $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS) \
-    $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(HIP_LIBS) -lm
-libcore_la_DEPENDENCIES = $(vector_libraries) $(hip_objects)
+libcore_la_LIBADD = libtoml.la $(vector_libraries) $(hip_objects) $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) \
+    $(JANSSON_LIBS) $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(HIP_LIBS) -lstdc++ -lm
+libcore_la_DEPENDENCIES = libtoml.la $(vector_libraries) $(hip_objects)
+## Apart, because libtool would not pass -lstdc++ and -lm on from a library that holds C++.
+libtoml_la_SOURCES = src/io/toml.cpp src/io/toml.h
 
 lib_LTLIBRARIES = libstarcell.la
 libstarcell_la_SOURCES =

@@ -10,7 +10,9 @@ AM_SILENT_RULES([yes])
 
 # The optimisation level is in AM_CFLAGS, so that Autoconf's default of -O2 cannot override the kernels' -O3.
 : "${CFLAGS=-g}"
+: "${CXXFLAGS=}"
 AC_PROG_CC
+AC_PROG_CXX
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -28,6 +30,7 @@ STARCELL_PACKAGE([NETCDF], [netcdf], [libnetcdf-dev])
 STARCELL_PACKAGE([PNG], [libpng], [libpng-dev])
 STARCELL_PACKAGE([TIFF], [libtiff-4], [libtiff-dev])
 STARCELL_PACKAGE([ZLIB], [zlib], [zlib1g-dev])
+STARCELL_TOML
 STARCELL_CUNIT
 STARCELL_HIP
 STARCELL_VECTORS

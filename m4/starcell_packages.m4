@@ -48,6 +48,21 @@ AC_ARG_VAR([MPIEXEC], [the MPI launcher for make check])
 AC_CHECK_PROGS([MPIEXEC], [mpiexec mpirun])
 mpi_summary="$mpi_summary (launcher: ${MPIEXEC:-none})"])
 
+# Only the headers of toml++ are used, so that the program needs no further library at run time.
+AC_DEFUN([STARCELL_TOML],
+[TOML_CFLAGS=`$PKG_CONFIG --cflags-only-I tomlplusplus 2>/dev/null`
+STARCELL_SYSTEM_HEADERS([TOML_CFLAGS])
+AC_SUBST([TOML_CFLAGS])
+AC_LANG_PUSH([C++])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS -std=c++17 $TOML_CFLAGS"
+AC_MSG_CHECKING([for toml++])
+AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <toml++/toml.h>]])], [AC_MSG_RESULT([yes])],
+    [AC_MSG_ERROR([cannot find toml++ 3 and a C++17 compiler. Install them (Debian: libtomlplusplus-dev g++),
+or name the folder that holds toml++/toml.h in CPPFLAGS.])])
+CPPFLAGS=$saved_CPPFLAGS
+AC_LANG_POP([C++])])
+
 AC_DEFUN([STARCELL_CUNIT],
 [PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit="no: needs CUnit (Debian: libcunit1-dev)"])
 STARCELL_SYSTEM_HEADERS([CUNIT_CFLAGS])])

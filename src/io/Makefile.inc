@@ -1,6 +1,6 @@
 core_sources += src/io/cdf_extent.c src/io/cdf_extent.h src/io/control.h src/io/control_help.c \
     src/io/control_read.c src/io/control_write.c src/io/design.c src/io/design.h src/io/input.c src/io/input.h \
-    src/io/json_file.c src/io/json_file.h src/io/json_text.c src/io/key_json.c src/io/key_json.h src/io/load_cases.c \
+    src/io/control_text.c src/io/control_text.h src/io/json_text.c src/io/key_json.c src/io/key_json.h src/io/load_cases.c \
     src/io/npy.h src/io/npy_read.c src/io/npy_write.c src/io/output.c src/io/output.h src/io/path.c src/io/path.h \
     src/io/picture.c src/io/picture.h src/io/recorded.c src/io/recorded.h src/io/result.c src/io/result.h \
     src/io/result_header.c src/io/result_header.h src/io/result_read.c src/io/result_read.h src/io/text.c \

@@ -1,4 +1,4 @@
-/* Control files and assignments: JSON to settings and back. A call that fails leaves the settings as they were. */
+/* Control files and assignments: text to settings and back. A call that fails leaves the settings as they were. */
 #ifndef STARCELL_IO_CONTROL_H
 #define STARCELL_IO_CONTROL_H
 

@@ -1,8 +1,7 @@
 #include "io/control.h"
 
-#include "io/json_file.h"
+#include "io/control_text.h"
 #include "io/key_json.h"
-#include "io/path.h"
 #include "io/unknown_key.h"
 
 #include <locale.h>
@@ -103,11 +102,8 @@ static int apply_control(struct settings *settings, json_t *root, const char *or
 
 int control_read_file(struct settings *settings, const char *path)
 {
-    if (path_has_extension(path, ".toml"))
-        return fail(STARCELL_ERR_FORMAT,
-                    "%s: TOML is not supported by this version of starcell; write the control as JSON", path);
     json_t *root = NULL;
-    TRY(read_json_file(path, &root));
+    TRY(read_control_file(path, &root));
     return apply_control(settings, root, path);
 }
 

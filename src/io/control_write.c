@@ -177,8 +177,8 @@ int control_write_defaults(const char *path)
     char schema_path[PATH_MAX + sizeof schema_name];
     (void)snprintf(schema_path, sizeof schema_path, "%.*s%s", (int)(path_base_name(path) - path), path, schema_name);
     if (path_has_extension(path, ".toml"))
-        return fail(STARCELL_ERR_ARGUMENT, "%s: TOML is not supported by this version of starcell; name a .json file",
-                    path);
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s: the defaults are written as JSON, since TOML has no null; name a .json file", path);
     if (path_same_file(path, schema_path))
         return fail(STARCELL_ERR_ARGUMENT, "cannot write the defaults to %s: their schema takes that name", path);
     TRY(path_check_writable(path));

@@ -1,7 +1,7 @@
 #include "io/recorded.h"
 
 #include "io/control.h"
-#include "io/json_file.h"
+#include "io/control_text.h"
 #include "io/text.h"
 
 #include <math.h>

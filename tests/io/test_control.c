@@ -66,6 +66,85 @@ static void reads_what_editors_save(void)
     CU_ASSERT_STRING_EQUAL(settings.output.file, "\xC3\xA9.nc");
 }
 
+static void skips_comments_but_not_strings(void)
+{
+    REQUIRE_OK(read_control("// a \"quote [\n{ # another\r\n\"output\": /* {\n * */ {\"file\": \"a\\\"#//b/*c*/\\\\\"}"
+                            "/**/} // the end"));
+    CU_ASSERT_STRING_EQUAL(settings.output.file, "a\"#//b/*c*/\\");
+}
+
+static int read_toml(const char *text)
+{
+    settings_defaults(&settings);
+    return control_read_file(&settings, write_string("control.TOML", text));
+}
+
+static void toml_means_the_same_as_json(void)
+{
+    char *from_json = NULL, *from_toml = NULL;
+    REQUIRE_OK(
+        read_control("{\"grid\": {\"nb_grid_pts\": [1024, 6]}, \"timing\": {\"detailed\": true},"
+                     "\"initial_density\": {\"seed\": 9007199254740993}, \"output\": {\"file\": \"\xC3\xA9\\\\\"},"
+                     "\"optimizer\": {\"method\": \"trust_region\", \"trust_region\": {\"max_radius\": 0.3}}}"));
+    REQUIRE_OK(control_assign(&settings, shear_case));
+    REQUIRE_OK(control_format(&settings, &from_json));
+    REQUIRE_OK(read_toml("\xEF\xBB\xBFgrid.nb_grid_pts = [1_024, 6.0,] # points\r\ntiming = {detailed = true}\r\n"
+                         "initial_density.seed = 9007199254740993\noutput.file = '\xC3\xA9\\'\n"
+                         "[optimizer]\nmethod = \"Trust_Region\"\n[optimizer.trust_region]\nmax_radius = 3e-1\n"
+                         "[[target.load_cases]]\nstrain = [[0, 1], [1, 0]]\nstress = [[0, 0.1], [0.1, 0]]"));
+    REQUIRE_OK(control_format(&settings, &from_toml));
+    CU_ASSERT_STRING_EQUAL(from_toml, from_json);
+    free(from_json);
+    free(from_toml);
+
+    static const char wide[] = "\xFF\xFEg\0r\0i\0d\0.\0n\0b\0_\0g\0r\0i\0d\0_\0p\0t\0s\0=\0[\0 \x00"
+                               "7\0,\x00"
+                               "5\0]";
+    REQUIRE_OK(control_read_file(&settings, write_bytes("wide.toml", wide, sizeof wide)));
+    assert_value("grid.nb_grid_pts", "[7, 5]");
+}
+
+static void refuses_broken_toml(void)
+{
+    static const char *const cases[][2] = {
+        {"", "control.TOML is empty"},
+        {"[grid]\n[grid]", "control.TOML is not a valid control in TOML: line 2"},
+        {"[material]\nvoid_ratio = 0\nvoid_ratio = 1", "cannot redefine existing integer 'void_ratio'"},
+        {"\nmaterial.void_ratio = nan", "line 2, column 23: numbers must be finite"},
+        {"output.file = 2025-01-01", "put a name in quotes"},
+        {"output.file = \"a\\u0000b\"", "zero character"},
+        {"\"grid\\u0000\" = {}", "zero character"},
+        {"[[\n", "line 1"},
+        {"[=", "line 1"},
+    };
+    for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
+        ASSERT_FAILS(read_toml(cases[c][0]), STARCELL_ERR_FORMAT, cases[c][1]);
+    ASSERT_FAILS(read_toml("[material]\npoison_ratio = 0.2"), STARCELL_ERR_ARGUMENT, "material.poisson_ratio");
+}
+
+/* `start`, then `count` times `piece`, then `end`. It lasts until the next call. */
+static const char *repeated(const char *start, const char *piece, int count, const char *end)
+{
+    static char text[(1 << 20) + 64];
+    char *at = stpcpy(text, start);
+    for (int i = 0; i < count; i++)
+        at = stpcpy(at, piece);
+    stpcpy(at, end);
+    return text;
+}
+
+static void limits_size_and_nesting(void)
+{
+    REQUIRE_OK(read_control(repeated("{}", " ", (1 << 20) - 2, "")));
+    ASSERT_FAILS(read_control(repeated("{}", " ", (1 << 20) - 1, "")), STARCELL_ERR_FORMAT, "more than 1048576 bytes");
+    ASSERT_FAILS(read_toml(repeated("#", " ", 1 << 20, "")), STARCELL_ERR_FORMAT, "more than 1048576 bytes");
+    ASSERT_FAILS(read_control(repeated("", "[", 32, "")), STARCELL_ERR_FORMAT, "end of file");
+    ASSERT_FAILS(read_control(repeated("\n", "[", 33, "")), STARCELL_ERR_FORMAT, "line 2: values nest more than 32");
+    ASSERT_FAILS(read_toml(repeated("a = ", "[", 500000, "")), STARCELL_ERR_FORMAT, "nested");
+    ASSERT_FAILS(read_toml(repeated("", "a.", 10000, "a = 1")), STARCELL_ERR_FORMAT, "nest more than 32");
+    ASSERT_FAILS(read_toml(repeated("[", "a.", 500000, "a]")), STARCELL_ERR_FORMAT, "at most 10000 dots");
+}
+
 static void refuses_broken_files(void)
 {
     static const char *const cases[][2] = {
@@ -73,7 +152,8 @@ static void refuses_broken_files(void)
         {"{\"grid\": {},\n \"grid\": {}}", "line 2, column 7: duplicate object key near '\"grid\"'"},
         {"{\"grid\": {},}", "no comma after the last member"},
         {"{\"grid\": {\"nb_grid_pts\": [8, 8,]}}", "no comma after the last entry"},
-        {"// mine\n{}", "no comments"},
+        {"/* two\nlines */ {\n/* open }", "line 3, column 1: string or '}' expected near '/' (a comment"},
+        {"[grid]\nnb_grid_pts = [8, 8]", "holds TOML"},
         {"{'grid': {}}", "double quotes"},
         {"{\"timing\": {\"detailed\": True}}", "write true"},
         {"{\"material\": {\"void_ratio\": NaN}}", "near 'NaN'"},
@@ -84,7 +164,6 @@ static void refuses_broken_files(void)
         ASSERT_FAILS(read_control(cases[c][0]), STARCELL_ERR_FORMAT, cases[c][1]);
     ASSERT_FAILS(control_read_file(&settings, temp_path("none.json")), STARCELL_ERR_FORMAT, "none.json: No such file");
     ASSERT_FAILS(control_read_file(&settings, temp_path(".")), STARCELL_ERR_FORMAT, "directory");
-    ASSERT_FAILS(control_read_file(&settings, "run.TOML"), STARCELL_ERR_FORMAT, "not supported by this version");
     ASSERT_FAILS(read_control("[1]"), STARCELL_ERR_ARGUMENT, "control.json: the control is [1]; it must be an object");
     ASSERT_FAILS(read_control("{\"grid\": 8}"), STARCELL_ERR_ARGUMENT, "grid is 8; it must be an object");
     ASSERT_FAILS(read_control("{\"\": {}}"), STARCELL_ERR_ARGUMENT, "unknown key \"\"");
@@ -330,6 +409,10 @@ int main(void)
 {
     const struct test tests[] = {TEST(reads_nested_keys),
                                  TEST(reads_what_editors_save),
+                                 TEST(skips_comments_but_not_strings),
+                                 TEST(toml_means_the_same_as_json),
+                                 TEST(refuses_broken_toml),
+                                 TEST(limits_size_and_nesting),
                                  TEST(refuses_broken_files),
                                  TEST(refuses_bad_values_and_changes_nothing),
                                  TEST(suggests_the_nearest_key),
