@@ -88,7 +88,9 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     TRY(ranks_agree(plan_run(job)));
     TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
     misfit_explain_bounds(job->misfit);
-    TRY(job_start_for_design(job));
+    TRY(job_start_runtime(job));
+    TRY(optimize_check_memory(&job->settings, &job->grid));
+    TRY(field_create_host(&job->design, &job->grid));
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
 

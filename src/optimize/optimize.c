@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "optimize/methods.h"
 #include "optimize/stages.h"
+#include "problem/budget.h"
 #include "problem/regularization.h"
 
 #include <math.h>
@@ -52,6 +53,18 @@ const char *optimize_method_name(const struct settings *settings)
     return choose_method(settings)->name;
 }
 
+static double count_host_fields(const struct method *method, const struct grid *grid)
+{
+    return 1 + SEARCH_HOST_FIELDS + method->host_fields(grid);
+}
+
+int optimize_check_memory(const struct settings *settings, const struct grid *grid)
+{
+    const struct method *method = choose_method(settings);
+    struct budget budget;
+    return budget_choose(&budget, settings, grid, method->use, count_host_fields(method, grid));
+}
+
 static int evaluate_problem(void *problem, const struct field *design, double tolerance, struct evaluation *result)
 {
     return problem_evaluate(problem, design, tolerance, result);
@@ -82,8 +95,8 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     const double start = clock_seconds();
     const struct grid *grid = &run->stages.grid[stage];
     stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
-    const int status = problem_create(problem, &run->stage_settings, grid, run->method->use,
-                                      1 + SEARCH_HOST_FIELDS + run->method->host_fields(grid));
+    const int status =
+        problem_create(problem, &run->stage_settings, grid, run->method->use, count_host_fields(run->method, grid));
     run->result->setup_seconds += clock_seconds() - start;
     return status;
 }
