@@ -1,17 +1,37 @@
 #include "api/recorder.h"
 
 #include "api/checks.h"
+#include "base/clock.h"
 #include "io/control.h"
 #include "io/result.h"
 #include "problem/start.h"
 #include "runtime/ranks.h"
 
+#include <math.h>
+
 /* Makes the call on the rank that has the file, and gives all ranks its status. */
 #define ON_WRITER(call) ranks_agree(ranks_self() == 0 ? (call) : STARCELL_OK)
+
+static void schedule_checkpoint(struct recorder *recorder, double saving_seconds)
+{
+    enum { USUAL_SECONDS = 60, WORK_PER_SAVING = 50 };
+    const double asked = recorder->job->settings.output.checkpoint_seconds;
+    recorder->next_checkpoint =
+        clock_seconds() + (isnan(asked) ? fmax(USUAL_SECONDS, WORK_PER_SAVING * saving_seconds) : asked);
+}
+
+/* Rank 0's clock decides for all. */
+static bool checkpoint_is_due(const struct recorder *recorder)
+{
+    bool due = clock_seconds() >= recorder->next_checkpoint;
+    ranks_broadcast(&due, sizeof due);
+    return due;
+}
 
 int recorder_open(struct recorder *recorder, struct job *job)
 {
     *recorder = (struct recorder){.job = job};
+    schedule_checkpoint(recorder, 0);
     const struct result_origin origin = {.version = starcell_version(),
                                          .command_line = job->request->options[OPTION_COMMAND_LINE],
                                          .on_gpu = runtime_has_gpu()};
@@ -95,10 +115,18 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
     if (interval > 0 && recorder->frames == 0)
         TRY(write_start_frame(recorder, step));
     recorder->hessian_cg_iterations += step->hessian_cg_iterations;
-    if (step->accepted_steps == recorder->accepted_steps)
+    const bool is_new = step->accepted_steps != recorder->accepted_steps;
+    if (is_new)
+        TRY(add_to_history(recorder, step));
+    const bool is_asked_for = is_new && interval > 0 && step->accepted_steps % interval == 0;
+    if (recorder->saved_steps == step->accepted_steps || !(is_asked_for || checkpoint_is_due(recorder)))
         return STARCELL_OK;
-    TRY(add_to_history(recorder, step));
-    return interval > 0 && step->accepted_steps % interval == 0 ? write_step_frame(recorder, step) : STARCELL_OK;
+
+    const double start = clock_seconds();
+    TRY(write_step_frame(recorder, step));
+    recorder->saved_steps = step->accepted_steps;
+    schedule_checkpoint(recorder, clock_seconds() - start);
+    return STARCELL_OK;
 }
 
 int recorder_finish(struct recorder *recorder, const struct optimize_result *result)

@@ -11,6 +11,8 @@ struct recorder {
     struct result *file; /* NULL on other ranks than 0 */
     int frames, accepted_steps;
     bool frame_is_current;     /* the last frame holds the last accepted design */
+    int saved_steps;           /* the accepted steps that led to the last frame */
+    double next_checkpoint;    /* on clock_seconds */
     int hessian_cg_iterations; /* since the last accepted step */
 };
 

@@ -121,6 +121,9 @@ const struct key keys[] = {
      .help = "The NetCDF result. An earlier file is replaced once the new one holds a whole frame."},
     {KEY(output.dump_every, KEY_LIMIT), .number = 0, AT_LEAST(0),
      .help = "Accepted steps between frames. 0: the final design only."},
+    {KEY(output.checkpoint_seconds, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_OWN_KEY, NAN, POSITIVE,
+     .help = "Save the design when this much time has passed since it was last saved. null: 60, or 50 times as long "
+             "as saving takes if that is more."},
     {KEY(output.flush_frames, KEY_FLAG), .number = true,
      .help = "Wait until each frame is on the disk."},
     {KEY(output.restart_control, KEY_TEXT), .text = "restart.json",

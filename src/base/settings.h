@@ -96,6 +96,7 @@ struct settings {
     struct {
         char file[SETTINGS_TEXT_SIZE];
         int dump_every;
+        double checkpoint_seconds;
         bool flush_frames;
         char restart_control[SETTINGS_TEXT_SIZE];
     } output;

@@ -128,16 +128,20 @@ int output_publish(struct output *output)
     return STARCELL_OK;
 }
 
-int output_reopen(struct output *output)
+int output_renew(struct output *output)
 {
-    int copy = -1;
-    if (claim_part(output, true, &copy) != STARCELL_OK)
+    int renewed = -1;
+    if (claim_part(output, true, &renewed) != STARCELL_OK)
         return STARCELL_ERR_IO;
     output->superseded = output->descriptor;
-    output->descriptor = copy;
+    output->descriptor = renewed;
     output->published = false;
-    if (ftruncate(copy, 0) != 0)
-        return fail_system(output, STARCELL_ERR_IO);
+    return ftruncate(renewed, 0) == 0 ? STARCELL_OK : fail_system(output, STARCELL_ERR_IO);
+}
+
+int output_reopen(struct output *output)
+{
+    TRY(output_renew(output));
     char block[1 << 16];
     for (off_t offset = 0;;) {
         const ssize_t size = pread(output->superseded, block, sizeof block, offset);

@@ -22,6 +22,8 @@ int output_write(struct output *output, const void *bytes, size_t size);
 int output_sync(struct output *output);
 /* Gives the file its final name. It stays open. */
 int output_publish(struct output *output);
+/* Goes on with a new, empty file. The published one stays until this is published. */
+int output_renew(struct output *output);
 /* Goes on with an unpublished copy of a published file, for a change that must not be seen half done. */
 int output_reopen(struct output *output);
 /* Removes the file unless it was published. */

@@ -49,19 +49,21 @@ static int use_file(struct result *result, int file)
     return check(result, nc_set_fill(file, NC_NOFILL, &earlier_mode));
 }
 
-static int create_file(struct result *result)
+static void choose_first_room(struct run_state *state, const struct settings *settings)
 {
-    const struct settings *settings = &result->run.settings;
-    struct run_state *state = &result->state;
     const size_t steps = (size_t)settings->optimizer.max_iterations + 1;
     state->step_room = steps < FIRST_ROOM ? steps : FIRST_ROOM;
     state->frame_room =
         settings->output.dump_every > 0 ? state->step_room / (size_t)settings->output.dump_every + 3 : 1;
+}
+
+static int create_file(struct result *result)
+{
     int file = -1;
     size_t buffer_size = BUFFER_SIZE;
     TRY(check(result, nc__create(result->output.part, NC_CLOBBER | NC_64BIT_DATA, 0, &buffer_size, &file)));
     TRY(use_file(result, file));
-    TRY(check(result, header_define(file, &result->run, state, &result->variables)));
+    TRY(check(result, header_define(file, &result->run, &result->state, &result->variables)));
     TRY(check(result, nc_enddef(file)));
     return check(result, nc_sync(file));
 }
@@ -92,6 +94,7 @@ static int start(struct result *result, const struct result_origin *origin)
     if (!origin->command_line)
         run->origin.command_line = "starcell";
     TRY(control_format(&run->settings, &run->control));
+    choose_first_room(&result->state, &run->settings);
     return create_file(result);
 }
 
@@ -162,12 +165,26 @@ static int make_room(struct result *result, size_t frames)
     return check(result, nc_enddef(result->file));
 }
 
+static int begin_frame(struct result *result)
+{
+    struct run_state *state = &result->state;
+    if (result->run.settings.output.dump_every == 0 && state->frame_count > 0) {
+        TRY(close_file(result));
+        TRY(output_renew(&result->output));
+        state->frame_count = result->safe_frames = 0;
+        if (state->step_room < state->step_count)
+            state->step_room = state->step_count;
+        TRY(create_file(result));
+    }
+    return make_room(result, state->frame_count + 1);
+}
+
 int result_write_planes(struct result *result, const double *values, int first, int count)
 {
     const int *n = result->run.grid.n;
     TRY(output_check_planes(&result->output, result->planes, n[0], first, count));
     if (first == 0)
-        TRY(make_room(result, result->state.frame_count + 1));
+        TRY(begin_frame(result));
     const size_t start[] = {result->state.frame_count, (size_t)first, 0, 0};
     const size_t counts[] = {1, (size_t)count, (size_t)n[1], (size_t)n[2]};
     TRY(check(result, nc_put_vara_double(result->file, result->variables.density, start, counts, values)));

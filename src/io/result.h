@@ -4,6 +4,8 @@
  *     result_add_step                                     for each accepted step
  *     result_write_planes ..., result_end_frame           for each frame; the final design is the last one
  *     result_finish, result_destroy
+ *
+ * With output.dump_every = 0 the file keeps one frame: each replaces the one before, in one step.
  */
 #ifndef STARCELL_IO_RESULT_H
 #define STARCELL_IO_RESULT_H

@@ -228,6 +228,29 @@ static void keeps_an_earlier_result_until_a_frame_is_whole(void)
     nc_close(file);
 }
 
+static void a_lone_frame_is_replaced_whole(void)
+{
+    struct result *result = NULL;
+    struct result *rival = NULL;
+    REQUIRE_OK(create(&result, "{\"optimizer\": {\"max_iterations\": 1e18}}"));
+    for (int step = 700; step <= 2100; step += 700) {
+        add_steps(result, step - 699, step);
+        REQUIRE_OK(write_frame(result, step));
+        assert_design(step);
+        ASSERT_FAILS(create(&rival, "{}"), STARCELL_ERR_ARGUMENT, "another run is writing it");
+    }
+    REQUIRE_OK(write_planes(result, 1, 4));
+    assert_design(2100);
+    result_destroy(result);
+    assert_design(2100);
+    CU_ASSERT_FALSE(exists(temp_path("result.nc.starcell-part")));
+    const int file = open_result();
+    size_t frames = 0;
+    CU_ASSERT(nc_inq_dimlen(file, 0, &frames) == NC_NOERR && frames == 1);
+    CU_ASSERT(read_attribute(file, "lbfgs_cg_iters_history") == 2100 && numbers[2099] == 2100);
+    nc_close(file);
+}
+
 /* Writes frames 0 and 1 in another process, which `end` ends. Returns its wait status. */
 static int run_apart(void (*end)(struct result *))
 {
@@ -274,8 +297,11 @@ static void survives_a_kill_and_a_full_disk(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(writes_the_layout_of_mutopopt), TEST(records_its_settings),
-                                 TEST(lets_histories_grow), TEST(keeps_an_earlier_result_until_a_frame_is_whole),
+    const struct test tests[] = {TEST(writes_the_layout_of_mutopopt),
+                                 TEST(records_its_settings),
+                                 TEST(lets_histories_grow),
+                                 TEST(keeps_an_earlier_result_until_a_frame_is_whole),
+                                 TEST(a_lone_frame_is_replaced_whole),
                                  TEST(survives_a_kill_and_a_full_disk)};
     return RUN_TESTS("result", tests);
 }
