@@ -14,7 +14,8 @@ struct simp_values {
     double scale, slope, curvature;
 };
 
-/* Below exponent 2 a derivative is infinite in an empty voxel; there it is taken at a density of 1e-12. */
+/* Below exponent 2 a derivative is infinite in an empty voxel. There the slope is taken at a density of 1e-12, and the
+ * curvature as 0: a huge one holds for no step of any length, and would shrink a trust region to nothing. */
 STARCELL_INLINE struct simp_values simp_at(struct simp_law law, double density)
 {
     const double p = law.exponent, range = 1 - law.void_ratio, rho = density > 0 ? density : 0;
@@ -22,7 +23,7 @@ STARCELL_INLINE struct simp_values simp_at(struct simp_law law, double density)
     const double power = p == 2 ? 1 : p == 3 ? rho : pow(base, p - 2);
     const double solid = base == rho ? power * rho * rho : pow(rho, p);
     const struct simp_values values = {law.void_ratio + range * solid, range * p * power * base,
-                                       range * p * (p - 1) * power};
+                                       range * p * (p - 1) * (base == rho ? power : 0)};
     return values;
 }
 
