@@ -1,5 +1,7 @@
 #include "codelets/host/box_lanes.h"
 
+#include <assert.h>
+
 kernel_function ISA_NAME(box_combine_cpu), ISA_NAME(box_products_cpu), ISA_NAME(box_step_cpu);
 
 /* A NaN is not seen here, but in the sum of squares beside it. */
@@ -58,6 +60,7 @@ void ISA_NAME(box_step_cpu)(const struct kernel_call *call)
     const double length = *(const double *)call->arguments;
     for (int x = call->first; x < call->first + call->count; x++) {
         const struct box_plane plane = box_plane(call, x);
+        assert(plane.design && plane.gradient);
         const double *direction = plane_at(&call->operands[BOX_U], x);
         double *trial = plane_at(&call->operands[BOX_V], x);
         real sums[BOX_SUMS] = {0};

@@ -231,12 +231,19 @@ static void conclude(const struct run *run, struct optimize_result *result)
     result->converged = result->status == OPTIMIZE_CONVERGED;
     result->evaluation = run->search.here.value;
     result->gamma = run->search.here.gamma;
-    if (!run->interrupted && has_collapsed(&result->evaluation))
-        result->status = OPTIMIZE_COLLAPSED;
+    if (run->interrupted || !has_collapsed(&result->evaluation))
+        return;
+    result->status = OPTIMIZE_COLLAPSED;
+    notice("the design collapsed to %s; lower regularization.weight (%g), or start from another "
+           "initial_density.volume_fraction or seed",
+           result->evaluation.volume_fraction < 0.5 ? "void" : "solid", run->settings->regularization.weight);
 }
 
 static int run_stages(struct run *run)
 {
+    if (settings_start_kind(run->settings) == START_UNIFORM)
+        notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
+               "filtered_random");
     TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && !run->request->restart));
     run->step.stage_count = run->stages.count;
     if (run->stages.count > 1)

@@ -13,6 +13,13 @@
 static const double TIGHT_TOLERANCE = 1e-6;
 /* By this factor the solve tolerance falls when tight solves do not confirm convergence. */
 static const double FALSE_CONVERGENCE_SHRINK = 0.1;
+enum { MAX_IDLE_ITERATIONS = 50 };
+
+/* The lowest values so far, and when either last fell. */
+struct progress {
+    double objective, gamma;
+    int iteration;
+};
 
 int search_products(struct search *search, const struct field *u, const struct field *v, const struct box_point *at,
                     double *sums)
@@ -135,6 +142,16 @@ static int report(struct search *search)
     return STARCELL_OK;
 }
 
+/* Steps within rounding are accepted, so a gradient tolerance below rounding would keep a search going for ever. */
+static void test_progress(struct search *search, struct progress *best)
+{
+    const double objective = search->here.value.objective, gamma = search->here.gamma;
+    if (objective < best->objective - search_resolution(search) || gamma < best->gamma)
+        *best = (struct progress){fmin(objective, best->objective), fmin(gamma, best->gamma), search->step->iteration};
+    else if (search->ending == NOT_ENDED && search->step->iteration - best->iteration >= MAX_IDLE_ITERATIONS)
+        search->ending = ENDED_STALLED;
+}
+
 static int iterate(struct search *search, const struct method *method, void *state)
 {
     struct optimize_step *step = search->step;
@@ -146,6 +163,7 @@ static int iterate(struct search *search, const struct method *method, void *sta
         step->accepted = true;
         TRY(report(search));
     }
+    struct progress best = {INFINITY, INFINITY, step->iteration};
     while (search->ending == NOT_ENDED && step->iteration < search->goal.last_iteration) {
         tasks_set_iteration(step->iteration + 1);
         step->accepted = false;
@@ -154,6 +172,7 @@ static int iterate(struct search *search, const struct method *method, void *sta
             break;
         step->iteration++;
         TRY(test_convergence(search));
+        test_progress(search, &best);
         TRY(report(search));
     }
     if (search->ending == NOT_ENDED)

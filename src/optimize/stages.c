@@ -10,8 +10,8 @@
 enum { FEWEST_POINTS = 4 };
 /* A run with fewer iterations to spend has no automatic stages. */
 enum { FEWEST_ITERATIONS = 20 };
-/* A cell with fewer points than a square or cube of this edge holds no useful design. */
-static const double COARSEST_EDGE = 32;
+/* A cell smaller than a square or cube of this many of its largest spacings holds no useful design. */
+static const double COARSEST_EDGE = 31.5;
 /* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
  * its struts while it takes shape, and so ends with a smaller misfit. */
 static const double EXPLORING_WEIGHT = 0.65, EXPLORING_TOLERANCE = 0.1;
@@ -36,7 +36,7 @@ static struct grid halve(struct grid grid)
 
 static bool resolves_a_design(const struct grid *grid)
 {
-    return (double)grid_points(grid) >= pow(COARSEST_EDGE, grid->dim);
+    return grid_volume(grid) >= pow(COARSEST_EDGE * largest_spacing(grid), grid->dim);
 }
 
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)

@@ -44,8 +44,10 @@ static struct settings *small_cell(enum optimizer_method method)
 static struct field *start_of(const struct settings *settings)
 {
     struct field *design = NULL;
-    REQUIRE_OK(field_create_host(&design, &GRID));
-    REQUIRE_OK(start_generate(design, &GRID, settings));
+    struct grid grid;
+    REQUIRE_OK(settings_grid(settings, &grid));
+    REQUIRE_OK(field_create_host(&design, &grid));
+    REQUIRE_OK(start_generate(design, &grid, settings));
     return design;
 }
 
@@ -111,6 +113,8 @@ static void a_collapse_is_reported(void)
     struct settings *settings = small_cell(METHOD_LBFGS);
     snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "uniform");
     settings->regularization.weight = 100;
+    static char text[ERROR_MESSAGE_SIZE];
+    notice_set_handler(keep_notice, text);
     for (int solid = 0; solid < 2; solid++) {
         settings->initial_density.volume_fraction = solid ? 0.95 : 0.05;
         settings->target.bulk_modulus = 0.7;
@@ -118,7 +122,12 @@ static void a_collapse_is_reported(void)
         const struct optimize_result result = run(settings, &(struct log){0});
         CU_ASSERT(result.status == OPTIMIZE_COLLAPSED);
         ASSERT_NEAR(result.evaluation.volume_fraction, solid, 0.005);
+        ASSERT_CONTAINS(text, solid ? "collapsed to solid" : "collapsed to void");
     }
+    settings->regularization.weight = 0;
+    run(settings, &(struct log){0});
+    ASSERT_CONTAINS(text, "uniform start");
+    notice_set_handler(NULL, NULL);
 }
 
 static void stages_share_the_iterations_and_end_on_the_grid(void)
@@ -140,11 +149,14 @@ static void stages_share_the_iterations_and_end_on_the_grid(void)
 static void automatic_stages_begin_near_32_points_an_edge(void)
 {
     struct stages stages;
-    struct settings *settings = settings_on(&(struct grid){3, {255, 128, 6}, {1, 1, 1}});
+    struct settings *settings = settings_on(&(struct grid){3, {511, 256, 6}, {511, 256, 6}});
     REQUIRE_OK(stages_plan(&stages, settings, true));
-    CU_ASSERT(stages.count == 3 && stages.explores && stages.grid[2].n[0] == 255);
-    CU_ASSERT(stages.grid[0].n[0] == 128 && stages.grid[0].n[1] == 64 && stages.grid[0].n[2] == 6);
+    CU_ASSERT(stages.count == 3 && stages.explores && stages.grid[2].n[0] == 511);
+    CU_ASSERT(stages.grid[0].n[0] == 256 && stages.grid[0].n[1] == 128 && stages.grid[0].n[2] == 6);
     REQUIRE_OK(stages_plan(&stages, settings, false));
+    CU_ASSERT(stages.count == 1);
+
+    REQUIRE_OK(stages_plan(&stages, settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}}), true));
     CU_ASSERT(stages.count == 1);
 
     settings = small_cell(METHOD_LBFGS);
@@ -158,12 +170,10 @@ static void a_finished_start_survives_the_coarse_grids(void)
 {
     const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}};
     struct settings *settings = settings_on(&grid);
-    struct field *design = NULL;
+    struct field *design = start_of(settings);
     struct optimize_result first, again;
     char text[ERROR_MESSAGE_SIZE] = "";
     settings->regularization.weight = 0.3;
-    REQUIRE_OK(field_create_host(&design, &grid));
-    REQUIRE_OK(start_generate(design, &grid, settings));
     REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &first));
     CU_ASSERT(first.status == OPTIMIZE_CONVERGED && first.evaluation.misfit < 0.05);
 
@@ -191,6 +201,22 @@ static void no_method_leaps_to_the_empty_cell(void)
     }
 }
 
+static void a_tolerance_below_rounding_stalls(void)
+{
+    struct settings *settings = settings_on(&(struct grid){2, {6, 6, 1}, {1, 1, 1}});
+    settings->optimizer.gradient_tolerance = 1e-300;
+    settings->optimizer.max_iterations = 5000;
+    settings->regularization.weight = 0.1;
+    for (int m = 0; m < METHOD_COUNT; m++) {
+        struct optimize_result result;
+        settings->optimizer.method = METHODS[m];
+        struct field *design = start_of(settings);
+        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &result));
+        CU_ASSERT(result.status == OPTIMIZE_STALLED && result.gamma < 1e-2);
+        field_destroy(design);
+    }
+}
+
 static void a_trust_region_key_selects_the_trust_region(void)
 {
     struct settings *settings = small_cell(METHOD_AUTOMATIC);
@@ -204,6 +230,7 @@ int main(void)
     const struct test tests[] = {TEST(all_methods_meet_the_target_at_any_exponent),
                                  TEST(a_restart_stays_near_its_start),
                                  TEST(a_collapse_is_reported),
+                                 TEST(a_tolerance_below_rounding_stalls),
                                  TEST(no_method_leaps_to_the_empty_cell),
                                  TEST(automatic_stages_begin_near_32_points_an_edge),
                                  TEST(a_finished_start_survives_the_coarse_grids),
