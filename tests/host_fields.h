@@ -83,7 +83,7 @@ static inline void keep_notice(const char *text, void *kept)
 /* RUN_TESTS with the runtime running on the CPU, sized for small grids. */
 static inline int run_host_tests(const char *suite, const struct test *tests, size_t count)
 {
-    if (runtime_start(&(struct runtime_request){.device = DEVICE_CPU, .gpu_index = -1, .voxels = 4096}) != 0)
+    if (runtime_start(&(struct runtime_request){.device = DEVICE_CPU, .gpu_index = -1, .voxels = 576}) != 0)
         return EXIT_FAILURE;
     const int status = run_tests(suite, tests, count);
     runtime_stop();
