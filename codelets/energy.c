@@ -31,8 +31,9 @@ static struct blend blend_of(const struct states *states, const double *shares)
 }
 
 static int submit_energy(struct codelet *codelet, struct operand operands[ENERGY_OPERANDS],
-                         const struct energy_arguments *arguments)
+                         struct energy_arguments *arguments)
 {
+    arguments->own_share[arguments->load_case] = 1;
     for (int b = 0; b < strain_count(arguments->states->element->dim); b++)
         operands[ENERGY_STATES + b] = (struct operand){arguments->states->displacement[b], ACCESS_READ, 0, 1};
     return submit_tasks(codelet, operands, ENERGY_OPERANDS, arguments, sizeof *arguments);
@@ -48,7 +49,7 @@ int submit_effective_tensor(const struct reduction *sums, const struct states *s
 int submit_sensitivity(struct field *sensitivity, const struct states *states, int a, const double *adjoint)
 {
     struct operand operands[ENERGY_OPERANDS] = {[ENERGY_OUT] = {sensitivity, ACCESS_WRITE, 0, 0}};
-    const struct energy_arguments arguments = {.states = states, .load_case = a, .adjoint = blend_of(states, adjoint)};
+    struct energy_arguments arguments = {.states = states, .load_case = a, .adjoint = blend_of(states, adjoint)};
     return submit_energy(&sensitivity_codelet, operands, &arguments);
 }
 
@@ -62,7 +63,7 @@ int submit_hessian_accumulate(struct field *accumulator, const struct states *st
         [ENERGY_CURVATURE] = {terms->curvature, ACCESS_READ, 0, 0},
         [ENERGY_DIRECTION] = {terms->direction, ACCESS_READ, 0, 0},
         [ENERGY_SENSITIVITY] = {terms->sensitivity, ACCESS_READ, 0, 0}};
-    const struct energy_arguments arguments = {states, a, blend_of(states, terms->adjoint),
-                                               blend_of(states, terms->adjoint_change)};
+    struct energy_arguments arguments = {
+        states, a, blend_of(states, terms->adjoint), blend_of(states, terms->adjoint_change), {0}};
     return submit_energy(&hessian_codelet, operands, &arguments);
 }

@@ -30,6 +30,7 @@ struct energy_arguments {
     const struct states *states;
     int load_case;
     struct blend adjoint, adjoint_change;
+    double own_share[MAX_STRAINS]; /* 1 for the load case's state; picking it by index would cost a GPU its registers */
 };
 
 C_LINKAGE kernel_function effective_tensor_hip;

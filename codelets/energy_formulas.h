@@ -15,11 +15,11 @@ STARCELL_INLINE int displacement_count(enum energy_job job, int dim)
 FORMULA void form_displacements(real *formed, const real *states, real state_change,
                                 const struct energy_arguments *arguments, enum energy_job job, int dim)
 {
-    real own = states[0], adjoint = arguments->adjoint.share[0] * own;
-    real adjoint_change = arguments->adjoint_change.share[0] * own;
+    real own = arguments->own_share[0] * states[0], adjoint = arguments->adjoint.share[0] * states[0];
+    real adjoint_change = arguments->adjoint_change.share[0] * states[0];
     UNROLL
     for (int b = 1; b < strain_count(dim); b++) {
-        own = b == arguments->load_case ? states[b] : own;
+        own += arguments->own_share[b] * states[b];
         adjoint += arguments->adjoint.share[b] * states[b];
         adjoint_change += arguments->adjoint_change.share[b] * states[b];
     }

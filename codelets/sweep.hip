@@ -3,12 +3,12 @@
 
 #include <type_traits>
 
-/* Tuned on an H100. Asking the cache early pays only where a sweep moves few bytes per voxel. */
+/* Tuned on an H100. The more bytes a sweep moves per voxel, the less far ahead the cache can hold them. */
 template <typename real, int dim, bool p1, sweep_mode mode, bool strained>
 static void launch_planned(const kernel_call *call)
 {
-    constexpr int ahead = mode == SWEEP_PRODUCT || mode == SWEEP_PRESMOOTH || strained ? 2 : 0;
-    using solid_plan = std::conditional_t<std::is_same_v<real, float> && !p1, block_plan<10, 1, 2, ahead, 2>,
+    constexpr int ahead = mode == SWEEP_PRODUCT || strained ? 2 : 1, unroll = mode == SWEEP_PRODUCT ? 4 : 2;
+    using solid_plan = std::conditional_t<std::is_same_v<real, float> && !p1, block_plan<10, 1, 2, ahead, unroll>,
                                           block_plan<12, 1, 1, ahead, 2>>;
     launch_sweep<real, dim, p1, mode, strained, std::conditional_t<dim == 3, solid_plan, block_plan<4, 1, 4, 0, 1>>>(
         call);

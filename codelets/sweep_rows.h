@@ -8,11 +8,18 @@
 #include "codelets/sweep_formulas.h"
 
 /* What a strip of rows may occupy of a core's own cache, and the values per voxel that it touches. */
-enum { STRIP_BYTES = 512 << 10, STRIP_VALUES = 18, MIN_STRIP_ROWS = 16 };
+enum { STRIP_BYTES = 512 << 10, STRIP_VALUES = 18, MIN_STRIP_ROWS = 16, CACHE_LINE = 64 };
 
 struct marching_state {
     real face[MAX_FACE_CORNERS][MAX_COMPONENTS], carried[MAX_FACE_CORNERS][MAX_COMPONENTS];
     real forces[MAX_FACE_CORNERS][MAX_COMPONENTS]; /* on the corners of the row just finished */
+};
+
+/* The rows that later steps will read or write. Asking for them while computing hides the memory's latency, which the
+ * processor's own prefetcher does not on such short runs. */
+struct coming_rows {
+    const char *start[3 * MAX_COMPONENTS + 2];
+    int count;
 };
 
 struct sweep {
@@ -22,7 +29,7 @@ struct sweep {
     size_t padded, component_stride;
     const scalar *coupling;
     scalar affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
-    bool single_out;
+    bool single_out, beyond_cache;
 
     struct marching_state *states; /* one per vector */
     scalar *staged[2];             /* [sheet][component][padded]: this step's far row, and the next one's */
@@ -88,7 +95,7 @@ STARCELL_INLINE void start_marching(const struct sweep *sweep, const scalar *sta
 }
 
 STARCELL_INLINE void march_row(const struct sweep *sweep, const scalar *restrict staged, const scalar *restrict scale,
-                               int dim, bool p1, bool strained)
+                               const struct coming_rows *coming, size_t ahead, int dim, bool p1, bool strained)
 {
     struct marching_state *restrict state = sweep->states;
     const scalar *restrict coupling = sweep->coupling;
@@ -96,6 +103,8 @@ STARCELL_INLINE void march_row(const struct sweep *sweep, const scalar *restrict
     const int columns = sweep->shape.columns;
     for (int z = 0; z < columns; z += LANES, state++) {
         real far[MAX_FACE_CORNERS][MAX_COMPONENTS];
+        for (int k = 0; k < coming->count && z * sizeof(scalar) % CACHE_LINE == 0; k++)
+            __builtin_prefetch(coming->start[k] + (ahead + (size_t)z) * sizeof(scalar));
         load_face(far, staged + z, padded, dim);
         march(state->face, state->carried, far, load_some(scale + z, columns - z), coupling,
               strained ? sweep->affine : NULL, dim, p1, dim - 2);
@@ -108,12 +117,14 @@ STARCELL_INLINE void march_row(const struct sweep *sweep, const scalar *restrict
     }
 }
 
-typedef void row_marcher(const struct sweep *sweep, const scalar *staged, const scalar *scale);
+typedef void row_marcher(const struct sweep *sweep, const scalar *staged, const scalar *scale,
+                         const struct coming_rows *coming, size_t ahead);
 
 #define ROW_MARCHER(name, dim, p1, strained)                                                                           \
-    static void name(const struct sweep *sweep, const scalar *staged, const scalar *scale)                             \
+    static void name(const struct sweep *sweep, const scalar *staged, const scalar *scale,                             \
+                     const struct coming_rows *coming, size_t ahead)                                                   \
     {                                                                                                                  \
-        march_row(sweep, staged, scale, dim, p1, strained);                                                            \
+        march_row(sweep, staged, scale, coming, ahead, dim, p1, strained);                                             \
     }
 ROW_MARCHER(march_2d_q1, 2, false, false)
 ROW_MARCHER(march_3d_q1, 3, false, false)
@@ -209,7 +220,7 @@ STARCELL_INLINE void sweep_2d(const struct sweep *sweep, row_marcher *marcher, e
         const struct row plane = plane_start(sweep, x, x >= first, true);
         if (x + 1 < end)
             stage_plane_2d(sweep, x + 2, mode);
-        marcher(sweep, sweep->staged[(x + 1) & 1], plane.scale);
+        marcher(sweep, sweep->staged[(x + 1) & 1], plane.scale, &(struct coming_rows){.count = 0}, 0);
         if (x >= first)
             add_to_sum(sweep, x, finish_row(sweep, plane, 0, sweep->pending, mode, 2), true);
     }
@@ -222,12 +233,36 @@ STARCELL_INLINE void stage_rows_3d(const struct sweep *sweep, const struct row s
         stage_row(sweep, sweep->staged[y & 1] + (size_t)(3 * sheet) * sweep->padded, &sheets[sheet], offset, mode, 3);
 }
 
+/* For row 0. The upper sheet is staged two rows ahead of the lower one's output. */
+STARCELL_INLINE struct coming_rows coming_rows_of(const struct sweep *sweep, const struct row sheets[2],
+                                                  enum sweep_mode mode)
+{
+    struct coming_rows coming = {.count = 0};
+    const size_t staging_lead = 2 * (size_t)sweep->shape.columns;
+    if (!sweep->beyond_cache)
+        return coming;
+    coming.start[coming.count++] = (const char *)sheets[0].scale;
+    if (mode == SWEEP_PRESMOOTH || (mode == SWEEP_SMOOTH && sheets[0].out))
+        coming.start[coming.count++] =
+            (const char *)(mode == SWEEP_SMOOTH ? sheets[0].diagonal : sheets[1].diagonal + staging_lead);
+    for (size_t at = 0; at < MAX_COMPONENTS * sweep->component_stride; at += sweep->component_stride) {
+        if (sheets[1].x)
+            coming.start[coming.count++] = (const char *)(sheets[1].x + at + staging_lead);
+        if (sheets[0].load)
+            coming.start[coming.count++] = (const char *)(sheets[0].load + at);
+        if (sheets[0].out && sweep->single_out == (sizeof(scalar) == sizeof(float)))
+            coming.start[coming.count++] = sheets[0].out + at * sizeof(scalar);
+    }
+    return coming;
+}
+
 /* The voxels between planes x and x + 1 that touch the rows [first, end). */
 STARCELL_INLINE void sweep_layer(const struct sweep *sweep, row_marcher *marcher, int x, int first, int end,
                                  enum sweep_mode mode)
 {
     const struct row sheets[2] = {plane_start(sweep, x, x >= sweep->call->first, true),
                                   plane_start(sweep, x + 1, false, false)};
+    const struct coming_rows coming = coming_rows_of(sweep, sheets, mode);
     real sum = splat(0);
     stage_rows_3d(sweep, sheets, first - 1, mode);
     stage_rows_3d(sweep, sheets, first, mode);
@@ -236,7 +271,8 @@ STARCELL_INLINE void sweep_layer(const struct sweep *sweep, row_marcher *marcher
         const size_t offset = row_offset(sweep->shape, 0, wrap_index(y, sweep->shape.rows));
         if (y + 1 < end)
             stage_rows_3d(sweep, sheets, y + 2, mode);
-        marcher(sweep, sweep->staged[(y + 1) & 1], sheets[0].scale + offset);
+        marcher(sweep, sweep->staged[(y + 1) & 1], sheets[0].scale + offset, &coming,
+                row_offset(sweep->shape, 0, y + 1));
         if (y >= first)
             sum += finish_row(sweep, sheets[0], offset,
                               sweep->pending + (size_t)(y - first) * (size_t)sweep->vectors * MAX_COMPONENTS, mode, 3);
@@ -277,7 +313,8 @@ static bool prepare_sweep(struct sweep *sweep, const struct kernel_call *call, c
                             .padded = padded_length(shape.columns),
                             .component_stride = row_offset(shape, 1, 0),
                             .coupling = coupling,
-                            .single_out = shape.precision == PRECISION_SINGLE};
+                            .single_out = shape.precision == PRECISION_SINGLE,
+                            .beyond_cache = shape_plane_bytes(shape) * (size_t)shape.planes > STRIP_BYTES};
     for (int i = 0; i < MAX_COMPONENTS; i++) {
         sweep->first_weight[i] = (scalar)arguments->first_weight[i];
         sweep->weight[i] = (scalar)arguments->weight[i];

@@ -28,6 +28,8 @@ core_sources += \
     src/runtime/reduction.c \
     src/runtime/reduction.h \
     src/runtime/reduction_kernels.h \
+    src/runtime/replay.c \
+    src/runtime/replay.h \
     src/runtime/runtime.c \
     src/runtime/runtime.h \
     src/runtime/sharing.c \
@@ -53,6 +55,7 @@ endif
 
 hip_sources += \
     src/runtime/copy.hip \
+    src/runtime/graph.hip \
     src/runtime/reduction.hip
 
 runtime_tests = \

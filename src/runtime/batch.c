@@ -71,6 +71,7 @@ static struct step *step_allocate(const struct step_request *request, struct pla
     *operands = (struct planes *)(block + operands_at);
     *step = (struct step){.codelet = request->codelet,
                           .call = {request->first, request->count, *operands, block + arguments_at, NULL, NULL},
+                          .argument_bytes = request->argument_bytes,
                           .segment_count = request->use_count,
                           .segments = (struct segment *)(block + segments_at),
                           .segment_buffers = (int *)(block + buffers_at)};

@@ -12,6 +12,7 @@ struct step {
     struct step *next;
     struct codelet *codelet;
     struct kernel_call call;
+    size_t argument_bytes;
     int gate_buffer;
     int segment_count;
     struct segment *segments;

@@ -24,4 +24,10 @@ void *gpu_worker_stream(void);
 void gpu_check_launches(const char *codelet);
 void gpu_finish_worker_stream(void);
 
+/* What is queued on the worker's stream between these two does not run, but becomes a graph; NULL if that fails. */
+bool gpu_begin_capture(void);
+void *gpu_end_capture(void);
+void gpu_launch_graph(void *graph);
+void gpu_destroy_graph(void *graph);
+
 #endif

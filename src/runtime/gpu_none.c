@@ -49,3 +49,23 @@ void gpu_check_launches(const char *codelet)
 void gpu_finish_worker_stream(void)
 {
 }
+
+bool gpu_begin_capture(void)
+{
+    return false;
+}
+
+void *gpu_end_capture(void)
+{
+    return NULL;
+}
+
+void gpu_launch_graph(void *graph)
+{
+    (void)graph;
+}
+
+void gpu_destroy_graph(void *graph)
+{
+    (void)graph;
+}

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -58,6 +59,8 @@ int ranks_start(void)
     if (ended && launch.copies != 1)
         return fail(STARCELL_ERR_ARGUMENT, "MPI has been finalised and cannot start again in this process");
     if (!running && launch.copies != 1) {
+        /* StarPU-MPI's thread polls without pause, and would take half of a core that it shares with a worker. */
+        setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
         if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading) != MPI_SUCCESS)
             return fail(STARCELL_ERR_RUNTIME, "MPI did not start");
         ranks.owns_mpi = true;

@@ -18,7 +18,7 @@ static struct {
     struct traffic traffic;
 } runtime;
 
-/* Without this, a thread that polls for a message keeps the core from the worker that would send it. */
+/* Between tasks a worker lets StarPU-MPI's thread have the core, or a halo would wait for a whole time slice. */
 static unsigned yield_core(void *unused)
 {
     (void)unused;

@@ -1,6 +1,7 @@
 #include "runtime/slab.h"
 
 #include "base/error.h"
+#include "runtime/replay.h"
 #include "runtime/runtime.h"
 
 #include <math.h>
@@ -69,6 +70,8 @@ void slab_destroy(struct slab *slab)
     if (!slab->handle)
         return;
     starpu_data_unregister_no_coherency(slab->handle);
+    if (slab->residence == ON_DEVICE)
+        replay_invalidate();
     if (is_pinned(slab))
         starpu_free_flags(slab->memory, slab->bytes, STARPU_MALLOC_PINNED);
     else

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "runtime/batch.h"
 #include "runtime/gpu.h"
+#include "runtime/replay.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -40,10 +41,12 @@ int workers_status(void)
 
 static void release(struct scratch *scratch)
 {
-    if (scratch->on_gpu)
+    if (scratch->on_gpu) {
+        replay_invalidate();
         gpu_free(scratch->memory);
-    else
+    } else {
         free(scratch->memory);
+    }
     *scratch = (struct scratch){0};
 }
 
@@ -69,6 +72,7 @@ void workers_clean_up(void)
 {
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
         release(&scratches[worker]);
+    replay_clean_up();
     failure[0] = '\0';
 }
 
@@ -119,11 +123,7 @@ void run_plan_on_hip(void *buffers[], void *plan)
     struct step *steps = ((struct task_plan *)plan)->steps;
     const double start = timing.on ? clock_seconds() : 0;
     fill_in_addresses(steps, buffers);
-    for (struct step *step = steps; step; step = step->next) {
-        step->call.stream = gpu_worker_stream();
-        step->codelet->hip(&step->call);
-        gpu_check_launches(step->codelet->name);
-    }
+    replay_steps(steps);
     if (timing.on && timing.synchronize)
         gpu_finish_worker_stream();
     if (timing.on)
