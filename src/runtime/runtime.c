@@ -13,18 +13,10 @@ static struct {
     int users;
     bool owns_starpu, exchanges;
     bool gpu, any_worker;
-    int cpu_workers, yield_hook;
+    int cpu_workers;
     struct placement placement;
     struct traffic traffic;
 } runtime;
-
-/* Between tasks a worker lets StarPU-MPI's thread have the core, or a halo would wait for a whole time slice. */
-static unsigned yield_core(void *unused)
-{
-    (void)unused;
-    sched_yield();
-    return 1;
-}
 
 static int start_exchanges(void)
 {
@@ -32,16 +24,13 @@ static int start_exchanges(void)
     if (starpu_mpi_init_comm(NULL, NULL, 0, ranks_task_communicator()) != 0)
         return fail(STARCELL_ERR_RUNTIME, "StarPU-MPI did not start");
     runtime.exchanges = true;
-    runtime.yield_hook = starpu_progression_hook_register(yield_core, NULL);
     return STARCELL_OK;
 }
 
 static void shut_down(void)
 {
-    if (runtime.exchanges) {
-        starpu_progression_hook_deregister(runtime.yield_hook);
+    if (runtime.exchanges)
         starpu_mpi_shutdown_comm(ranks_task_communicator());
-    }
     messages_stop();
     labels_clear();
     workers_clean_up();

@@ -4,6 +4,7 @@
 #include "base/grid.h"
 #include "runtime/describe.h"
 #include "runtime/ranks.h"
+#include "runtime/worker.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -31,6 +32,8 @@ static struct {
     cpu_set_t processors;
     bool has_processors;
 } borrowed;
+
+static int yield_hook;
 
 static void default_variable(const char *name, const char *value)
 {
@@ -144,14 +147,17 @@ int startup_begin(const struct placement *placement, const struct runtime_reques
     struct starpu_conf conf;
     configure(&conf, placement, request->voxels);
     const int code = starpu_init(&conf);
-    if (code == 0)
+    if (code == 0) {
+        yield_hook = starpu_progression_hook_register(worker_yield, NULL);
         return STARCELL_OK;
+    }
     give_back();
     return fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
 }
 
 void startup_end(void)
 {
+    starpu_progression_hook_deregister(yield_hook);
     starpu_shutdown();
     give_back();
 }

@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "runtime/batch.h"
 #include "runtime/gpu.h"
+#include "runtime/ranks.h"
 #include "runtime/replay.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,6 +24,21 @@ static char failure[256];
 static struct {
     bool on, synchronize;
 } timing;
+
+/* Calls of the hook since this worker's last task; a few come between any two. */
+static _Thread_local int idle_rounds;
+enum { ROUNDS_BETWEEN_TASKS = 3 };
+
+unsigned worker_yield(void *unused)
+{
+    (void)unused;
+    /* With several ranks a busy worker yields too, or a halo would wait a time slice for StarPU-MPI's thread. */
+    if (idle_rounds < ROUNDS_BETWEEN_TASKS && ranks_count() == 1)
+        idle_rounds++;
+    else
+        sched_yield();
+    return 1;
+}
 
 void kernel_failed(const char *what, const char *cause)
 {
@@ -93,8 +110,9 @@ static void *address_of(void *buffers[], int buffer)
     return buffer == NO_BUFFER ? NULL : (void *)STARPU_VECTOR_GET_PTR(buffers[buffer]);
 }
 
-static void fill_in_addresses(struct step *steps, void *buffers[])
+static void begin_task(struct step *steps, void *buffers[])
 {
+    idle_rounds = 0;
     for (struct step *step = steps; step; step = step->next) {
         step->call.gate = address_of(buffers, step->gate_buffer);
         for (int i = 0; i < step->segment_count; i++)
@@ -107,7 +125,7 @@ void run_plan_on_cpu(void *buffers[], void *plan)
     struct step *steps = ((struct task_plan *)plan)->steps;
     const int *loop_gate = address_of(buffers, ((struct task_plan *)plan)->loop_gate_buffer);
     const double start = timing.on ? clock_seconds() : 0;
-    fill_in_addresses(steps, buffers);
+    begin_task(steps, buffers);
     do {
         for (const struct step *step = steps; step; step = step->next)
             if (!step->call.gate || !*step->call.gate)
@@ -122,7 +140,7 @@ void run_plan_on_hip(void *buffers[], void *plan)
 {
     struct step *steps = ((struct task_plan *)plan)->steps;
     const double start = timing.on ? clock_seconds() : 0;
-    fill_in_addresses(steps, buffers);
+    begin_task(steps, buffers);
     replay_steps(steps);
     if (timing.on && timing.synchronize)
         gpu_finish_worker_stream();

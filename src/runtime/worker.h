@@ -10,6 +10,9 @@
 void run_plan_on_cpu(void *buffers[], void *plan);
 void run_plan_on_hip(void *buffers[], void *plan);
 
+/* A progression hook. StarPU's last idle worker spins, and would keep its core from the submitting thread. */
+unsigned worker_yield(void *unused);
+
 /* The first failure inside a task since the runtime started, if any. */
 int workers_status(void);
 bool workers_are_timed(void);
