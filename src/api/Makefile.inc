@@ -2,12 +2,17 @@ core_sources += \
     src/api/bench.c \
     src/api/bench_cell.c \
     src/api/bench_cell.h \
+    src/api/cell_options.c \
+    src/api/cell_options.h \
     src/api/checks.c \
     src/api/checks.h \
     src/api/evaluate.c \
     src/api/export.c \
+    src/api/export.h \
+    src/api/export_page.c \
     src/api/field_files.c \
     src/api/field_files.h \
+    src/api/homogenize.c \
     src/api/info.c \
     src/api/job.c \
     src/api/job.h \
@@ -25,7 +30,9 @@ core_sources += \
     src/api/request.c \
     src/api/request.h \
     src/api/summary.c \
-    src/api/summary.h
+    src/api/summary.h \
+    src/api/survey.c \
+    src/api/survey.h
 
 api_tests = \
     tests/api/test_interface \

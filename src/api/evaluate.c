@@ -1,4 +1,4 @@
-/* The commands that solve for one design: evaluate and homogenize. */
+/* The evaluate command. */
 #include "api/field_files.h"
 #include "api/plan.h"
 #include "runtime/ranks.h"
@@ -69,24 +69,4 @@ int starcell_evaluate(const starcell_settings *settings, starcell_report **repor
     const unsigned options = OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_GRADIENT) | OPTION_BIT(OPTION_DIRECTION) |
                              OPTION_BIT(OPTION_HESSIAN_PRODUCT);
     return job_run((struct command){"evaluate", options, run_evaluate}, settings, NULL, report);
-}
-
-static int run_homogenize(struct job *job, starcell_report *report, void *context)
-{
-    const char *design = *(const char **)context;
-    TRY(ranks_agree(design ? plan_stored_design(job, design)
-                           : fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL")));
-    TRY(job_create_problem(job, USE_STIFFNESS));
-    TRY(job_load_design(job));
-
-    struct evaluation evaluation;
-    TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
-    TRY(job_report_design(job, &evaluation, report));
-    return job_report_costs(job, evaluation.solves.cg_iterations, report);
-}
-
-int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report)
-{
-    const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE), run_homogenize};
-    return job_run(command, settings, (void *)&design, report);
 }

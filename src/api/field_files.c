@@ -14,6 +14,16 @@ int field_load(struct field *field, struct design_file *file)
     return field_visit(field, ACCESS_WRITE, read_slab, file);
 }
 
+static int read_view_slab(void *values, int first, int count, void *view)
+{
+    return view_read(view, values, first, count);
+}
+
+int field_load_view(struct field *field, struct view *view)
+{
+    return field_visit(field, ACCESS_WRITE, read_view_slab, view);
+}
+
 static int write_planes(void *values, int first, int count, void *writer)
 {
     return npy_write(writer, values, first, count);

@@ -3,11 +3,12 @@
 #ifndef STARCELL_API_FIELD_FILES_H
 #define STARCELL_API_FIELD_FILES_H
 
-#include "io/design.h"
+#include "io/view.h"
 #include "runtime/field.h"
 
 /* The field is on the file's grid. */
 int field_load(struct field *field, struct design_file *file);
+int field_load_view(struct field *field, struct view *view);
 /* Writes a .npy array. */
 int field_save(const struct field *field, const struct grid *grid, const char *path);
 

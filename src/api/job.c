@@ -23,6 +23,7 @@ int job_open(struct job *job, const starcell_settings *request, const char *comm
 
 void job_close(struct job *job, int status)
 {
+    view_destroy(job->view);
     design_close(job->source);
     design_close(job->direction_source);
     misfit_destroy(job->misfit);
@@ -101,9 +102,10 @@ int job_start_for_design(struct job *job)
     return field_create_host(&job->design, &job->grid);
 }
 
+static const int field_counts[] = {[USE_STIFFNESS] = 1, [USE_GRADIENT] = 2, [USE_HESSIAN] = 3};
+
 int job_create_problem(struct job *job, enum problem_use use)
 {
-    static const int field_counts[] = {[USE_STIFFNESS] = 1, [USE_GRADIENT] = 2, [USE_HESSIAN] = 3};
     job->use = use;
     if (use != USE_STIFFNESS)
         TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
@@ -115,19 +117,36 @@ int job_create_problem(struct job *job, enum problem_use use)
     return use == USE_HESSIAN ? field_create_host(&job->direction, &job->grid) : STARCELL_OK;
 }
 
+int job_renew_problem(struct job *job)
+{
+    problem_destroy(job->problem);
+    job->problem = NULL;
+    return problem_create(&job->problem, &job->settings, &job->grid, job->use, field_counts[job->use]);
+}
+
+const struct grid *job_stored_grid(const struct job *job)
+{
+    return job->view ? view_grid(job->view) : design_grid(job->source);
+}
+
+static int load_stored(const struct job *job, struct field *field)
+{
+    return job->view ? field_load_view(field, job->view) : field_load(field, job->source);
+}
+
 int job_load_design(struct job *job)
 {
     if (!job->source)
         return start_generate(job->design, &job->grid, &job->settings);
-    const struct grid *stored = design_grid(job->source);
+    const struct grid *stored = job_stored_grid(job);
     if (same_points(stored, &job->grid))
-        return field_load(job->design, job->source);
+        return load_stored(job, job->design);
 
     notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
            grid_name(&job->grid).text);
     const enum design_space space = job->settings.discretization.density;
     TRY(field_create_host(&job->foreign, stored));
-    TRY(field_load(job->foreign, job->source));
+    TRY(load_stored(job, job->foreign));
     TRY(submit_resample(job->design, &job->grid, space, job->foreign, stored, space));
     field_destroy(job->foreign);
     job->foreign = NULL;

@@ -5,13 +5,14 @@
 
 #include "api/request.h"
 #include "api/summary.h"
-#include "io/design.h"
+#include "io/view.h"
 
 struct job {
     const starcell_settings *request;
     struct settings settings;
     struct grid grid;
     struct design_file *source; /* NULL if the design is generated */
+    struct view *view;          /* if there is one, the source is read through it */
     struct design_file *direction_source;
 
     bool running; /* the runtime */
@@ -43,6 +44,10 @@ int job_start_runtime(struct job *job);
 int job_start_for_design(struct job *job);
 /* Starts the runtime and creates the problem, with the fields that its use needs. Their values are undefined. */
 int job_create_problem(struct job *job, enum problem_use use);
+/* Creates the problem anew, after a change of the settings. */
+int job_renew_problem(struct job *job);
+/* The grid of the source, as the job reads it. Not collective. */
+const struct grid *job_stored_grid(const struct job *job);
 /* Writes the design from the job's source, or else generates it. */
 int job_load_design(struct job *job);
 

@@ -11,12 +11,15 @@ static void take_points(struct settings *settings, const struct grid *grid)
     memcpy(settings->grid.nb_grid_pts.at, grid->n, sizeof grid->n);
 }
 
-static void take_cubic_voxels(struct settings *settings, const struct grid *grid)
+/* Without lengths in the file, the voxels are cubes and the longest edge is 1. */
+static void take_lengths(struct settings *settings, const struct design_file *file)
 {
+    const struct grid *grid = design_grid(file);
     const double longest = fmax(grid->n[0], fmax(grid->n[1], grid->n[2]));
     settings->grid.domain_lengths.count = grid->dim;
     for (int axis = 0; axis < grid->dim; axis++)
-        settings->grid.domain_lengths.at[axis] = grid->n[axis] / longest;
+        settings->grid.domain_lengths.at[axis] =
+            design_has_lengths(file) ? grid->length[axis] : grid->n[axis] / longest;
 }
 
 static int settle_grid(struct job *job)
@@ -85,14 +88,14 @@ static void take_array_settings(struct job *job)
     if (!settings_given(settings, "grid.nb_grid_pts"))
         take_points(settings, stored);
     if (!settings_given(settings, "grid.domain_lengths"))
-        take_cubic_voxels(settings, stored);
+        take_lengths(settings, job->source);
     if (!settings_given(settings, "discretization.density"))
         settings->discretization.density = DESIGN_ELEMENT;
 }
 
-int plan_stored_design(struct job *job, const char *path)
+int plan_stored_design(struct job *job, const char *path, enum design_values values)
 {
-    TRY(design_open(&job->source, path, VALUES_DENSITY));
+    TRY(design_open(&job->source, path, values));
     if (design_is_result(job->source))
         TRY(take_recorded_settings(job));
     else

@@ -4,6 +4,7 @@
 #include "io/control.h"
 #include "runtime/ranks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,13 +15,24 @@ struct assignment {
 };
 
 static const char *const option_names[OPTION_COUNT] = {
-    [OPTION_TRACE] = "trace",         [OPTION_COMMAND_LINE] = "command-line",       [OPTION_GRADIENT] = "gradient",
-    [OPTION_DIRECTION] = "direction", [OPTION_HESSIAN_PRODUCT] = "hessian-product", [OPTION_PARTS] = "parts",
-    [OPTION_RUNS] = "runs",           [OPTION_WRITE_CELL] = "write-cell",
+    [OPTION_TRACE] = "trace",
+    [OPTION_COMMAND_LINE] = "command-line",
+    [OPTION_GRADIENT] = "gradient",
+    [OPTION_DIRECTION] = "direction",
+    [OPTION_HESSIAN_PRODUCT] = "hessian-product",
+    [OPTION_PARTS] = "parts",
+    [OPTION_RUNS] = "runs",
+    [OPTION_WRITE_CELL] = "write-cell",
+    [OPTION_THRESHOLD] = "threshold",
+    [OPTION_INVERT] = "invert",
+    [OPTION_MIRROR] = "mirror",
+    [OPTION_VOXEL_SIZE] = "voxel-size",
+    [OPTION_REPEAT] = "repeat",
+    [OPTION_CELL_SIZE] = "cell-size",
+    [OPTION_THICKNESS] = "thickness",
 };
 
-static const char *const reserved_options[] = {"threshold", "invert", "mirror",    "voxel-size",
-                                               "fields",    "repeat", "cell-size", "thickness"};
+static const char *const reserved_options[] = {"fields"};
 
 static int read_control(starcell_settings *settings, const char *control)
 {
@@ -114,8 +126,9 @@ int starcell_settings_set_option(starcell_settings *settings, const char *name, 
     NOT_NULL(name);
     int option = 0;
     TRY(find_option(name, &option));
-    if (value && !*value)
-        return fail(STARCELL_ERR_ARGUMENT, "--%s needs a value", name);
+    const bool is_switch = option == OPTION_INVERT || option == OPTION_MIRROR;
+    if (value && is_switch != !*value)
+        return fail(STARCELL_ERR_ARGUMENT, "--%s %s value", name, is_switch ? "takes no" : "needs a");
     char *copy = value ? strdup(value) : NULL;
     if (value && !copy)
         return fail_memory();
@@ -130,6 +143,49 @@ int request_check_options(const starcell_settings *request, const char *command,
         if (request->options[option] && !(allowed & OPTION_BIT(option)))
             return fail(STARCELL_ERR_ARGUMENT, "%s does not take --%s; `starcell --help` lists its options", command,
                         option_names[option]);
+    return STARCELL_OK;
+}
+
+const char *request_option_name(enum option option)
+{
+    return option_names[option];
+}
+
+/* Returns how many there are, or 0 if the text holds anything else or more than `room`. */
+static int parse_numbers(const char *text, enum number_kind kind, int room, double *values)
+{
+    for (int found = 0; found < room; found++) {
+        char *end = NULL;
+        const double value = values[found] = strtod(text, &end);
+        if (end == text || !isfinite(value) || (kind != NUMBERS_FINITE && !(value > 1e-30 && value < 1e30)) ||
+            (kind == NUMBERS_COUNTS && value != floor(value)))
+            return 0;
+        if (*end != ',')
+            return *end ? 0 : found + 1;
+        text = end + 1;
+    }
+    return 0;
+}
+
+int request_numbers(const starcell_settings *request, enum option option, enum number_kind kind, int count,
+                    double *values)
+{
+    static const char *const kinds[] = {
+        [NUMBERS_FINITE] = "a number", [NUMBERS_POSITIVE] = "a number > 0", [NUMBERS_COUNTS] = "a whole number > 0"};
+    const char *text = request->options[option];
+    if (!text)
+        return STARCELL_OK;
+    double numbers[3] = {0};
+    int found = parse_numbers(text, kind, 3, numbers);
+    if (kind == NUMBERS_COUNTS && count == 2 && found == 3 && numbers[2] == 1) /* one layer of a 2D cell */
+        found = 2;
+    if (found != 1 && found != count)
+        return fail(STARCELL_ERR_ARGUMENT, "--%s is \"%s\"; it must be %s%s", option_names[option], text, kinds[kind],
+                    count == 1 ? ""
+                               : (count == 2 ? ", or 2 of them with commas for this 2D cell"
+                                             : ", or 3 of them with commas for this 3D cell"));
+    for (int i = 0; i < count; i++)
+        values[i] = numbers[found == 1 ? 0 : i];
     return STARCELL_OK;
 }
 

@@ -14,6 +14,13 @@ enum option {
     OPTION_PARTS,
     OPTION_RUNS,
     OPTION_WRITE_CELL,
+    OPTION_THRESHOLD,
+    OPTION_INVERT,
+    OPTION_MIRROR,
+    OPTION_VOXEL_SIZE,
+    OPTION_REPEAT,
+    OPTION_CELL_SIZE,
+    OPTION_THICKNESS,
     OPTION_COUNT
 };
 
@@ -32,5 +39,12 @@ struct starcell_settings {
 int request_apply(const starcell_settings *request, struct settings *settings);
 /* Refuses options whose OPTION_BIT is not in `allowed`. */
 int request_check_options(const starcell_settings *request, const char *command, unsigned allowed);
+
+const char *request_option_name(enum option option);
+
+enum number_kind { NUMBERS_FINITE, NUMBERS_POSITIVE, NUMBERS_COUNTS };
+/* Reads `count` numbers with commas between them; one stands for all. Without the option it leaves the values alone. */
+int request_numbers(const starcell_settings *request, enum option option, enum number_kind kind, int count,
+                    double *values);
 
 #endif

@@ -61,13 +61,26 @@ enum input_format input_format(const void *bytes, size_t size)
         const char *signature;
         enum input_format format;
     } formats[] = {{"\223NUMPY", FORMAT_NPY}, {"CDF\1", FORMAT_CDF},    {"CDF\2", FORMAT_CDF},
-                   {"CDF\5", FORMAT_CDF},     {"\211HDF", FORMAT_HDF5}, {"PK\3\4", FORMAT_ZIP}};
+                   {"CDF\5", FORMAT_CDF},     {"\211HDF", FORMAT_HDF5}, {"PK\3\4", FORMAT_ZIP},
+                   {"\211PNG", FORMAT_PNG},   {"II*", FORMAT_TIFF},     {"II+", FORMAT_TIFF},
+                   {"MM", FORMAT_TIFF},       {"<?xml", FORMAT_XML},    {"<VTKFile", FORMAT_XML}};
     for (size_t f = 0; f < sizeof formats / sizeof formats[0]; f++) {
         const size_t length = strlen(formats[f].signature);
         if (size >= length && memcmp(bytes, formats[f].signature, length) == 0)
             return formats[f].format;
     }
     return FORMAT_UNKNOWN;
+}
+
+int input_find_format(const struct input *input, enum input_format *format)
+{
+    char signature[INPUT_SIGNATURE_SIZE];
+    if (input->size == 0)
+        return fail(STARCELL_ERR_FORMAT, "%s is empty", input->name);
+    const size_t size = input->size < sizeof signature ? input->size : sizeof signature;
+    TRY(input_read(input, 0, signature, size));
+    *format = input_format(signature, size);
+    return STARCELL_OK;
 }
 
 static bool shape_fits(int axes, const uint64_t *shape)

@@ -19,10 +19,21 @@ int input_open(struct input *input, const char *path);
 int input_read(const struct input *input, uint64_t offset, void *bytes, size_t size);
 void input_close(struct input *input);
 
-enum input_format { FORMAT_UNKNOWN, FORMAT_NPY, FORMAT_CDF, FORMAT_HDF5, FORMAT_ZIP };
+enum input_format {
+    FORMAT_UNKNOWN,
+    FORMAT_NPY,
+    FORMAT_CDF,
+    FORMAT_HDF5,
+    FORMAT_ZIP,
+    FORMAT_PNG,
+    FORMAT_TIFF,
+    FORMAT_XML
+};
 enum { INPUT_SIGNATURE_SIZE = 8 };
 /* From the first `size` bytes of a file. */
 enum input_format input_format(const void *bytes, size_t size);
+/* Refuses an empty file. */
+int input_find_format(const struct input *input, enum input_format *format);
 
 /* The unit cell with an array's shape. Refuses a shape that no grid can have, in a message that starts with `name`. */
 int grid_from_shape(struct grid *grid, const char *name, int axes, const uint64_t *shape);

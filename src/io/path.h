@@ -13,7 +13,7 @@ const char *path_base_name(const char *path);
 bool path_resolve(const char *path, char resolved[PATH_MAX]);
 /* Whether two names lead to one file, which need not exist yet. */
 bool path_same_file(const char *a, const char *b);
-/* Fails with STARCELL_ERR_ARGUMENT, naming the cause, if `path` cannot be written. So do npy_create, picture_create
+/* Fails with STARCELL_ERR_ARGUMENT, naming the cause, if `path` cannot be written. So do npy_create, sink_create
  * and result_create; a failure after those is STARCELL_ERR_IO. */
 int path_check_writable(const char *path);
 

@@ -226,6 +226,22 @@ int result_reader_settings(const struct result_reader *reader, struct settings *
     return STARCELL_OK;
 }
 
+int result_reader_record(const struct result_reader *reader, struct run_record *record)
+{
+    static const char history[] = "lbfgs_objective_history";
+    *record = (struct run_record){.control = read_text(reader, "control")};
+    size_t length = 0;
+    if (nc_inq_attlen(reader->file, NC_GLOBAL, history, &length) != NC_NOERR || length == 0)
+        return STARCELL_OK;
+    record->objectives = calloc(length, sizeof *record->objectives);
+    if (!record->objectives)
+        return fail_memory();
+    TRY(read_numbers(reader, history, (int)length, record->objectives));
+    while (record->step_count < length && !isnan(record->objectives[record->step_count]))
+        record->step_count++;
+    return STARCELL_OK;
+}
+
 void result_reader_close(struct result_reader *reader)
 {
     if (reader && reader->file >= 0)

@@ -15,6 +15,15 @@ int result_reader_open(struct result_reader **reader, const struct input *input,
 int result_reader_read(const struct result_reader *reader, double *values, int first, int count);
 /* As design_recorded_settings. */
 int result_reader_settings(const struct result_reader *reader, struct settings *settings);
+
+/* The caller frees both, also after a failure. */
+struct run_record {
+    char *control;      /* NULL if the file has none */
+    double *objectives; /* of the accepted steps */
+    size_t step_count;
+};
+int result_reader_record(const struct result_reader *reader, struct run_record *record);
+
 /* NULL is allowed. */
 void result_reader_close(struct result_reader *reader);
 

@@ -13,6 +13,8 @@ struct text {
     bool failed;
 };
 
+static const char BASE64_DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 #define fail_memory() fail(STARCELL_ERR_RUNTIME, "out of memory")
 
 void text_add(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -116,3 +116,43 @@ struct engineering_constants engineering_constants(int dim, const struct voigt_m
     }
     return constants;
 }
+
+double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3])
+{
+    const struct voigt_matrix compliance = compliance_of(strain_count(dim), *stiffness);
+    double stress[MAX_STRAINS] = {0}, strain = 0;
+    for (int a = 0; a < strain_count(dim); a++) {
+        int i, j;
+        voigt_axes(dim, a, &i, &j);
+        stress[a] = direction[i] * direction[j];
+    }
+    for (int a = 0; a < strain_count(dim); a++)
+        for (int b = 0; b < strain_count(dim); b++)
+            if (stress[a] * stress[b] != 0)
+                strain += stress[a] * compliance.at[a][b] * stress[b];
+    return 1 / strain;
+}
+
+/* The traces of a tensor over the spherical and the deviatoric strains. `shear_weight` undoes the engineering shear. */
+static void split_trace(int dim, const struct voigt_matrix *matrix, double shear_weight, double traces[2])
+{
+    traces[0] = traces[1] = 0;
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            traces[0] += matrix->at[a][b] / dim;
+    for (int a = 0; a < strain_count(dim); a++)
+        traces[1] += matrix->at[a][a] * (a < dim ? 1 : shear_weight);
+    traces[1] -= traces[0];
+}
+
+/* K_Voigt / K_Reuss + m G_Voigt / G_Reuss - (1 + m), with m = 2 or 5 deviatoric strains. */
+double anisotropy_index(int dim, const struct voigt_matrix *stiffness)
+{
+    const int size = strain_count(dim);
+    const struct voigt_matrix compliance = compliance_of(size, *stiffness);
+    double stiff[2], soft[2];
+    split_trace(dim, stiffness, 2, stiff);
+    split_trace(dim, &compliance, 0.5, soft);
+    const double index = stiff[0] * soft[0] + stiff[1] * soft[1] / (size - 1) - size;
+    return index < 1e-12 ? 0 : index;
+}

@@ -25,4 +25,9 @@ struct engineering_constants {
 
 struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness);
 
+/* Along a unit vector. NAN if the cell gives way freely under any stress that it takes. */
+double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3]);
+/* The universal anisotropy index, from the Voigt and Reuss moduli: 0 for an isotropic cell, and positive otherwise. */
+double anisotropy_index(int dim, const struct voigt_matrix *stiffness);
+
 #endif

@@ -41,22 +41,10 @@ static void refuses_bad_command_lines(void)
 static void refuses_what_this_version_lacks(void)
 {
     enter_used_folder();
-    const char *const lines[] = {"homogenize x.npy --threshold 0.5",
-                                 "homogenize --invert x.npy",
-                                 "homogenize x.npy --mirror",
-                                 "homogenize x.npy --voxel-size 1,2",
-                                 "homogenize x.npy --fields f.vti",
-                                 "export x.npy out.png --repeat 3,3",
-                                 "export x.npy out.png --cell-size 5",
-                                 "export x.npy out.png --thickness 5",
-                                 "export x.npy out.stl",
-                                 "export x.npy out.VTI",
-                                 "export x.npy out.html",
-                                 "export x.npy out.inp",
-                                 "run.json --set constraints.symmetry=cubic"};
+    const char *const lines[] = {"homogenize x.npy --fields f.vti", "run.json --set constraints.symmetry=cubic"};
     for (size_t i = 0; i < sizeof lines / sizeof lines[0]; i++)
         REFUSED("not supported by this version", "starcell %s", lines[i]);
-    REFUSED(".npy or .png", "starcell export x.npy out.jpg");
+    REFUSED(".html or .inp", "starcell export x.npy out.jpg");
 }
 
 static void refuses_bad_settings(void)

@@ -101,10 +101,26 @@ static void print_transfers(const starcell_report *report)
                number(report, "transfers.messages"));
 }
 
+static void print_input(const starcell_report *report)
+{
+    const bool inverted = number(report, "input.inverted") == 1;
+    printf("axes       %s%s\n", text(report, "input.axes"),
+           number(report, "input.mirrored") == 1 ? "; mirrored along each" : "");
+    if (has(report, "input.threshold"))
+        printf("values     solid %s %g, else void\n", inverted ? "up to" : "above", number(report, "input.threshold"));
+    else
+        printf("values     densities; %s is solid\n", inverted ? "0, or black," : "1, or white,");
+}
+
 void print_evaluation(const starcell_report *report)
 {
-    printf("%s\n%s\n\n", label_cell(report).text, label_compute(report).text);
+    printf("%s\n", label_cell(report).text);
+    if (has(report, "input.axes"))
+        print_input(report);
+    printf("%s\n\n", label_compute(report).text);
     print_stiffness(report);
+    if (has(report, "anisotropy"))
+        printf("%-17s%.4g (universal index; 0 is isotropic)\n", "anisotropy", number(report, "anisotropy"));
     if (has(report, "objective"))
         print_objective(report);
     printf("\n%.0f CG iterations, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"), number(report, "residual"),
@@ -163,4 +179,8 @@ void print_optimization(const starcell_report *report)
 void print_written_design(const starcell_report *report)
 {
     printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
+    if (has(report, "mesh.triangles"))
+        printf("%s cells of size %s in all, with %.0f triangles and a volume of %.6g\n",
+               label_axes(report, "repeat").text, label_axes(report, "mesh.size").text,
+               number(report, "mesh.triangles"), number(report, "mesh.volume"));
 }

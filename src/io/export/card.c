@@ -1,0 +1,57 @@
+#include "io/export/card.h"
+
+#include "base/error.h"
+#include "io/export/sink.h"
+
+/* The 3D stiffness of a cell that is extruded along z. With one Poisson's ratio throughout, stress 33 is
+ * nu (stress 11 + stress 22) + E strain 33 at every point, which gives the third row exactly. A plane solve says
+ * nothing of the shears 13 and 23; they get the mean shear modulus, an upper bound. */
+static struct voigt_matrix extrude(const struct voigt_matrix *plane, double mean_young, double poisson)
+{
+    static const int in_3d[] = {0, 1, 5};
+    struct voigt_matrix solid = {0};
+    for (int a = 0; a < 3; a++) {
+        for (int b = 0; b < 3; b++)
+            solid.at[in_3d[a]][in_3d[b]] = plane->at[a][b];
+        solid.at[2][in_3d[a]] = solid.at[in_3d[a]][2] = poisson * (plane->at[0][a] + plane->at[1][a]);
+    }
+    solid.at[2][2] = mean_young + poisson * (solid.at[2][0] + solid.at[2][1]);
+    solid.at[3][3] = solid.at[4][4] = mean_young / (2 * (1 + poisson));
+    return solid;
+}
+
+/* Abaqus reads the upper triangle by columns, eight numbers of at most 20 characters to a line. */
+static void print_constants(struct sink *sink, const struct voigt_matrix *stiffness)
+{
+    enum { PER_LINE = 8, CONSTANTS = 21 };
+    static const int voigt_index[MAX_STRAINS] = {0, 1, 2, 5, 4, 3}; /* of 11, 22, 33, 12, 13, 23 */
+    int printed = 0;
+    for (int column = 0; column < MAX_STRAINS; column++)
+        for (int row = 0; row <= column; row++) {
+            printed++;
+            sink_print(sink, "%.10e%s", stiffness->at[voigt_index[row]][voigt_index[column]],
+                       printed % PER_LINE == 0 || printed == CONSTANTS ? "\n" : ", ");
+        }
+}
+
+int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, double volume_fraction,
+               const struct settings *settings)
+{
+    const double young = settings->material.young_modulus, poisson = settings->material.poisson_ratio;
+    const double mean_young = young * (volume_fraction + (1 - volume_fraction) * settings->material.void_ratio);
+    const struct voigt_matrix solid = dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson);
+    struct sink *sink = NULL;
+    TRY(sink_create(&sink, path));
+    sink_print(sink,
+               "** Effective stiffness of a periodic 0/1 cell, from starcell\n"
+               "** Solid: E = %g, nu = %g, volume fraction %.6g. The constants have the unit of E.\n"
+               "** Order 11, 22, 33, 12, 13, 23, for engineering shear strain\n",
+               young, poisson, volume_fraction);
+    if (dim == 2)
+        sink_print(sink,
+                   "** A 2D cell, extruded along 3. D1313 and D2323 are upper bounds; plane elements ignore them.\n");
+    sink_print(sink, "** Abaqus also needs an *ORIENTATION on each section that uses this material.\n"
+                     "*MATERIAL, NAME=STARCELL\n*ELASTIC, TYPE=ANISOTROPIC\n");
+    print_constants(sink, &solid);
+    return sink_finish(sink);
+}

@@ -1,0 +1,138 @@
+#include "io/export/render.h"
+
+#include <math.h>
+
+struct vector {
+    double at[3];
+};
+
+/* Orthonormal, for a view from 30 degrees beside the -y axis and 25 degrees above the x-y plane. */
+static const struct vector RIGHT = {{0.8660254, 0.5, 0}}, UP = {{-0.2113091, 0.3659982, 0.9063078}},
+                           AHEAD = {{-0.4531539, 0.7848856, -0.4226183}};
+static const struct vector TO_LIGHT = {{0.14, -0.62, 0.77}};
+static const struct vector CUT = {{240, 165, 80}}, SURFACE = {{120, 175, 235}}, BACKGROUND = {{255, 255, 255}};
+
+static double dot(struct vector a, struct vector b)
+{
+    return a.at[0] * b.at[0] + a.at[1] * b.at[1] + a.at[2] * b.at[2];
+}
+
+static struct vector advance(struct vector from, double distance, struct vector direction)
+{
+    for (int axis = 0; axis < 3; axis++)
+        from.at[axis] += distance * direction.at[axis];
+    return from;
+}
+
+/* Interpolates between the voxels' centres. `point` is in voxels, and at most one outside the block. */
+static double margin_at(const struct block *block, struct vector point)
+{
+    const int *n = block->cell.n;
+    int index[3][2];
+    double share[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double shifted = point.at[axis] - 0.5 + n[axis];
+        const int low = (int)shifted;
+        share[axis] = shifted - low;
+        index[axis][0] = low % n[axis];
+        index[axis][1] = index[axis][0] + 1 < n[axis] ? index[axis][0] + 1 : 0;
+    }
+    double margin = 0;
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2; j++) {
+            const double *row = block->values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
+            margin += (i ? share[0] : 1 - share[0]) * (j ? share[1] : 1 - share[1]) *
+                      ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
+        }
+    return margin;
+}
+
+static struct vector in_voxels(const struct block *block, struct vector vector)
+{
+    for (int axis = 0; axis < 3; axis++)
+        vector.at[axis] /= grid_spacing(&block->cell, axis);
+    return vector;
+}
+
+/* Not of unit length. */
+static struct vector outward_normal(const struct block *block, struct vector point)
+{
+    struct vector normal;
+    for (int axis = 0; axis < 3; axis++) {
+        struct vector unit = {{0}};
+        unit.at[axis] = 1;
+        normal.at[axis] = margin_at(block, advance(point, -1, unit)) - margin_at(block, advance(point, 1, unit));
+    }
+    return in_voxels(block, normal);
+}
+
+/* `depth` is how far inside the block the point lies, in cells; it stands in for the light that does not get there. */
+static struct vector shade(struct vector colour, struct vector normal, double depth)
+{
+    const double length = sqrt(dot(normal, normal));
+    const double direct = fmax(0, dot(normal, TO_LIGHT) / length), facing = fmax(0, -dot(normal, AHEAD) / length);
+    const double light = (0.3 + 0.5 * direct + 0.28 * facing) * (0.4 + 0.6 * exp(-1.5 * depth));
+    return advance((struct vector){{0}}, fmin(light, 1), colour);
+}
+
+/* `origin` is in voxels, and distances along the ray are lengths. */
+static struct vector cast(const struct block *block, struct vector origin, double cell_size)
+{
+    const struct vector direction = in_voxels(block, AHEAD);
+    double enter = -INFINITY, leave = INFINITY;
+    struct vector face = {{0}};
+    for (int axis = 0; axis < 3; axis++) {
+        const double low = -origin.at[axis] / direction.at[axis];
+        const double high = low + block_voxels(block, axis) / direction.at[axis];
+        leave = fmin(leave, fmax(low, high));
+        if (fmin(low, high) > enter) {
+            enter = fmin(low, high);
+            face = (struct vector){{0}};
+            face.at[axis] = low < high ? -1 : 1;
+        }
+    }
+    if (!(enter < leave))
+        return BACKGROUND;
+    const struct vector start = advance(origin, enter, direction);
+    double before = margin_at(block, start);
+    if (before > 0)
+        return shade(CUT, face, 0);
+
+    const int steps = 1 + (int)((leave - enter) * sqrt(dot(direction, direction)) / 0.7);
+    const double step = (leave - enter) / steps;
+    for (int s = 1; s <= steps; s++) {
+        const double margin = margin_at(block, advance(start, s * step, direction));
+        if (margin > 0) {
+            const double depth = (s - margin / (margin - before)) * step;
+            return shade(SURFACE, outward_normal(block, advance(start, depth, direction)), depth / cell_size);
+        }
+        before = margin;
+    }
+    return BACKGROUND;
+}
+
+void render_block(const struct block *block, unsigned char *pixels, int edge)
+{
+    struct vector centre;
+    double width = 0, height = 0, cell_size = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        centre.at[axis] = block_length(block, axis) / 2;
+        width += block_length(block, axis) * fabs(RIGHT.at[axis]);
+        height += block_length(block, axis) * fabs(UP.at[axis]);
+        cell_size = fmax(cell_size, block->cell.length[axis]);
+    }
+    const double pixel = 1.04 * fmax(width, height) / edge;
+    for (int y = 0; y < edge; y++)
+        for (int x = 0; x < edge; x++) {
+            struct vector colour = {{0}};
+            /* Two rays soften the outlines. */
+            for (int ray = 0; ray < 2; ray++) {
+                const double offset = 0.25 + 0.5 * ray - edge / 2.0;
+                const struct vector origin =
+                    advance(advance(centre, (x + offset) * pixel, RIGHT), -(y + offset) * pixel, UP);
+                colour = advance(colour, 0.5, cast(block, in_voxels(block, origin), cell_size));
+            }
+            for (int channel = 0; channel < 3; channel++)
+                *pixels++ = (unsigned char)lround(colour.at[channel]);
+        }
+}

@@ -1,0 +1,97 @@
+#include "io/scan/slice.h"
+
+#include "base/grid.h"
+#include "io/text.h"
+
+#include <errno.h>
+#include <png.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct decoder {
+    const char *path;
+    png_structp png;
+    png_infop info;
+    unsigned char *bytes;
+    struct slice slice;
+};
+
+static void on_error(png_structp png, const char *message)
+{
+    const struct decoder *decoder = png_get_error_ptr(png);
+    error_set("%s is truncated or damaged (%s)", decoder->path, message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, const char *message)
+{
+    (void)png;
+    (void)message;
+}
+
+static void convert(const struct decoder *decoder, size_t pixels, int channels, int sample_size)
+{
+    const unsigned char *sample = decoder->bytes;
+    for (size_t p = 0; p < pixels; p++) {
+        int sum = 0;
+        for (int c = 0; c < channels; c++, sample += sample_size)
+            sum += sample_size == 2 ? sample[0] << 8 | sample[1] : sample[0];
+        decoder->slice.greys[p] = (float)sum / (float)channels;
+    }
+}
+
+/* libpng's simplified interface would apply gamma, and so change the grey values. */
+static int decode(struct decoder *decoder, enum slice_detail detail)
+{
+    png_structp png = decoder->png;
+    struct slice *slice = &decoder->slice;
+    png_set_user_limits(png, MAX_AXIS_POINTS, MAX_AXIS_POINTS);
+    png_read_info(png, decoder->info);
+    png_set_expand(png);
+    png_set_strip_alpha(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, decoder->info);
+    const int depth = png_get_bit_depth(png, decoder->info);
+    *slice = (struct slice){png_get_image_width(png, decoder->info), png_get_image_height(png, decoder->info),
+                            (1 << depth) - 1, NULL};
+    if (detail == SLICE_SIZE)
+        return STARCELL_OK;
+    const size_t row_size = png_get_rowbytes(png, decoder->info), pixels = (size_t)slice->width * slice->height;
+    decoder->bytes = calloc(slice->height, row_size);
+    slice->greys = calloc(pixels, sizeof *slice->greys);
+    if (!decoder->bytes || !slice->greys)
+        return fail_memory();
+    for (int pass = 0; pass < passes; pass++)
+        for (uint32_t row = 0; row < slice->height; row++)
+            png_read_row(png, decoder->bytes + row * row_size, NULL);
+    png_read_end(png, NULL);
+    convert(decoder, pixels, png_get_channels(png, decoder->info), depth / 8);
+    return STARCELL_OK;
+}
+
+static int decode_guarded(struct decoder *decoder, FILE *file, enum slice_detail detail)
+{
+    if (setjmp(png_jmpbuf(decoder->png)))
+        return STARCELL_ERR_FORMAT;
+    png_init_io(decoder->png, file);
+    return decode(decoder, detail);
+}
+
+int png_visit(const char *path, enum slice_detail detail, slice_visitor *visit, void *context)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail(STARCELL_ERR_FORMAT, "cannot read %s: %s", path, strerror(errno));
+    struct decoder decoder = {.path = path};
+    decoder.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &decoder, on_error, on_warning);
+    decoder.info = png_create_info_struct(decoder.png);
+    int status = decoder.info ? decode_guarded(&decoder, file, detail) : fail_memory();
+    if (status == STARCELL_OK)
+        status = visit(&decoder.slice, context);
+    png_destroy_read_struct(&decoder.png, &decoder.info, NULL);
+    free(decoder.bytes);
+    free(decoder.slice.greys);
+    (void)fclose(file);
+    return status;
+}
