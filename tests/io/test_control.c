@@ -116,6 +116,7 @@ static void refuses_broken_toml(void)
         {"\"grid\\u0000\" = {}", "zero character"},
         {"[[\n", "line 1"},
         {"[=", "line 1"},
+        {"\xC3\xA9 = 1", "line 1, column 1"},
     };
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
         ASSERT_FAILS(read_toml(cases[c][0]), STARCELL_ERR_FORMAT, cases[c][1]);
