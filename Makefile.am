@@ -28,15 +28,19 @@ include src/base/Makefile.inc
 include src/runtime/Makefile.inc
 include codelets/Makefile.inc
 include codelets/host/Makefile.inc
+include codelets/solid/Makefile.inc
 include src/solver/Makefile.inc
 include src/problem/Makefile.inc
 include src/optimize/Makefile.inc
+include src/constraints/Makefile.inc
+include src/solid/Makefile.inc
 include src/io/Makefile.inc
 include src/io/export/Makefile.inc
 include src/io/scan/Makefile.inc
 include src/api/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
+include tests/trust/Makefile.inc
 
 ## The library. The program and the tests link libcore.la, which hides nothing.
 
