@@ -17,11 +17,15 @@ struct pieces {
 
 int pieces_count(const struct field *voxels, int dim, enum phase phase, struct pieces *pieces);
 
-/* These two report the pieces as they were before, unless `before` is NULL. */
+/* These report the pieces as they were before, unless `before` is NULL. */
 
 /* Sets all solid but the largest piece to 0. Of equal pieces the first in C order stays. */
 int pieces_keep_largest(struct field *voxels, int dim, struct pieces *before);
 /* Sets the closed pieces of void to 1. */
 int pieces_fill_cavities(struct field *voxels, int dim, struct pieces *before);
+/* Sets them to 1 in `marks` instead, which is tiled like the voxels: those of up to `most_voxels`, or with 0 all. */
+int pieces_mark_cavities(struct field *marks, const struct field *voxels, int dim, double most_voxels,
+                         struct pieces *before);
+int pieces_mark_largest_cavity(struct field *marks, const struct field *voxels, int dim, struct pieces *before);
 
 #endif

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The tests of pieces and constraints, on three ranks.
+set -euo pipefail
+
+if [[ -z ${MPIEXEC:-} ]]; then
+    echo "skipped: no MPI launcher"
+    exit 77
+fi
+for program in test_pieces; do
+    timeout 300 "$MPIEXEC" -n 3 "${builddir:?}/tests/constraints/$program" >/dev/null
+done
