@@ -46,11 +46,22 @@ int submit_effective_tensor(const struct reduction *sums, const struct states *s
     return submit_energy(&tensor_codelet, operands, &(struct energy_arguments){.states = states});
 }
 
+static int submit_adjoint_work(struct field *out, const struct states *states, int a, const double *adjoint, bool add)
+{
+    struct operand operands[ENERGY_OPERANDS] = {[ENERGY_OUT] = {out, add ? ACCESS_UPDATE : ACCESS_WRITE, 0, 0}};
+    struct energy_arguments arguments = {
+        .states = states, .load_case = a, .add = add, .adjoint = blend_of(states, adjoint)};
+    return submit_energy(&sensitivity_codelet, operands, &arguments);
+}
+
 int submit_sensitivity(struct field *sensitivity, const struct states *states, int a, const double *adjoint)
 {
-    struct operand operands[ENERGY_OPERANDS] = {[ENERGY_OUT] = {sensitivity, ACCESS_WRITE, 0, 0}};
-    struct energy_arguments arguments = {.states = states, .load_case = a, .adjoint = blend_of(states, adjoint)};
-    return submit_energy(&sensitivity_codelet, operands, &arguments);
+    return submit_adjoint_work(sensitivity, states, a, adjoint, false);
+}
+
+int submit_sensitivity_sum(struct field *sum, const struct states *states, int a, const double *adjoint)
+{
+    return submit_adjoint_work(sum, states, a, adjoint, a > 0);
 }
 
 int submit_hessian_accumulate(struct field *accumulator, const struct states *states, int a,
@@ -64,6 +75,6 @@ int submit_hessian_accumulate(struct field *accumulator, const struct states *st
         [ENERGY_DIRECTION] = {terms->direction, ACCESS_READ, 0, 0},
         [ENERGY_SENSITIVITY] = {terms->sensitivity, ACCESS_READ, 0, 0}};
     struct energy_arguments arguments = {
-        states, a, blend_of(states, terms->adjoint), blend_of(states, terms->adjoint_change), {0}};
+        states, a, a > 0, blend_of(states, terms->adjoint), blend_of(states, terms->adjoint_change), {0}};
     return submit_energy(&hessian_codelet, operands, &arguments);
 }

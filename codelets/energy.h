@@ -24,6 +24,8 @@ int submit_effective_tensor(const struct reduction *sums, const struct states *s
 
 /* sensitivity = sum over b of adjoint[b] q_ab, for load case a. */
 int submit_sensitivity(struct field *sensitivity, const struct states *states, int a, const double *adjoint);
+/* The same, added to `sum`. Load case 0 overwrites. */
+int submit_sensitivity_sum(struct field *sum, const struct states *states, int a, const double *adjoint);
 
 struct hessian_terms {
     const double *adjoint, *adjoint_change; /* rows a of A and dA */

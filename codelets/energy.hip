@@ -121,10 +121,11 @@ struct energy_thread {
         if constexpr (job == TENSOR) {
             add_to_tensor(p.weight[voxel], x);
         } else if constexpr (job == SENSITIVITY) {
-            p.out[voxel] = work_between(OWN_STATE, ADJOINT, x);
+            const double earlier = p.arguments.add ? p.out[voxel] : 0;
+            p.out[voxel] = earlier + work_between(OWN_STATE, ADJOINT, x);
         } else {
             const double slope = p.weight[voxel], curvature = p.curvature[voxel], direction = p.direction[voxel];
-            const double sensitivity = p.sensitivity[voxel], earlier = p.arguments.load_case > 0 ? p.out[voxel] : 0;
+            const double sensitivity = p.sensitivity[voxel], earlier = p.arguments.add ? p.out[voxel] : 0;
             const double of_state = work_between(OWN_STATE, ADJOINT_CHANGE, x);
             const double of_change = work_between(STATE_CHANGE, ADJOINT, x);
             p.out[voxel] = earlier + hessian_term(slope, curvature, direction, sensitivity, of_state, of_change);

@@ -29,6 +29,7 @@ struct blend {
 struct energy_arguments {
     const struct states *states;
     int load_case;
+    bool add; /* to the output, which is otherwise overwritten */
     struct blend adjoint, adjoint_change;
     double own_share[MAX_STRAINS]; /* 1 for the load case's state; picking it by index would cost a GPU its registers */
 };

@@ -97,6 +97,11 @@ struct layer {
     const double *weight, *curvature, *direction, *sensitivity;
 };
 
+STARCELL_INLINE void put_voxels(const struct walk *walk, double *out, real values, int count)
+{
+    store_some(out, walk->arguments->add ? load_some(out, count) + values : values, count);
+}
+
 STARCELL_INLINE void do_voxels(const struct walk *walk, const struct layer *layer, struct place at, real *sums,
                                enum energy_job job, int dim, bool p1)
 {
@@ -104,15 +109,14 @@ STARCELL_INLINE void do_voxels(const struct walk *walk, const struct layer *laye
     const size_t voxel = row_offset(walk->shape, 0, at.y) + (size_t)at.z;
     const int count = walk->shape.columns - at.z;
     if (job == SENSITIVITY) {
-        store_some(layer->out + voxel, work_between(walk, at, OWN_STATE, ADJOINT, dim, p1), count);
+        put_voxels(walk, layer->out + voxel, work_between(walk, at, OWN_STATE, ADJOINT, dim, p1), count);
     } else if (job == HESSIAN) {
         const real term =
             hessian_term(load_some(layer->weight + voxel, count), load_some(layer->curvature + voxel, count),
                          load_some(layer->direction + voxel, count), load_some(layer->sensitivity + voxel, count),
                          work_between(walk, at, OWN_STATE, ADJOINT_CHANGE, dim, p1),
                          work_between(walk, at, STATE_CHANGE, ADJOINT, dim, p1));
-        store_some(layer->out + voxel,
-                   walk->arguments->load_case == 0 ? term : load_some(layer->out + voxel, count) + term, count);
+        put_voxels(walk, layer->out + voxel, term, count);
     } else {
         real state[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_STRAINS][MAX_CORNERS][MAX_COMPONENTS];
         for (int b = 0; b < strain_count(dim); b++) {

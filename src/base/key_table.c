@@ -4,7 +4,10 @@
 #include <stddef.h>
 
 /* clang-format off */
-#define KEY(member, kind) .path = #member, .offset = offsetof(struct settings, member), .type = (kind)
+#define NAMED_KEY(name, member, kind) .path = (name), .offset = offsetof(struct settings, member), .type = (kind)
+#define KEY(member, kind) NAMED_KEY(#member, member, kind)
+#define OPTIONAL .traits = TRAIT_NULLABLE | TRAIT_OWN_KEY, .number = NAN
+#define OPTIONAL_WITH_UNIT .traits = TRAIT_NULLABLE | TRAIT_OWN_KEY | TRAIT_HAS_UNIT, .number = NAN
 #define CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
 #define POSITIVE .range = {0, INFINITY, true, true}
 #define AT_LEAST(low) .range = {(low), INFINITY, false, true}
@@ -25,11 +28,15 @@ const struct key keys[] = {
     {KEY(material.young_modulus, KEY_NUMBER), TRAIT_HAS_UNIT, 1.0, POSITIVE,
      .help = "Young's modulus of the solid."},
     {KEY(material.poisson_ratio, KEY_NUMBER), .number = 0.3, BETWEEN(-1, 0.5),
-     .help = "Poisson's ratio of both phases. 2D is plane strain."},
+     .help = "Poisson's ratio of both phases."},
     {KEY(material.simp_exponent, KEY_NUMBER), .number = 2.0, POSITIVE,
      .help = "Stiffness grows with this power of the density."},
     {KEY(material.void_ratio, KEY_NUMBER), .number = 1e-3, FROM_TO(0, 1),
      .help = "Stiffness of the void over that of the solid."},
+    {KEY(material.plane, KEY_CHOICE), TRAIT_OWN_KEY, PLANE_STRAIN, CHOICES("strain", "stress"),
+     .help = "A 2D cell is the section of a long prism, or a thin sheet."},
+    {KEY(material.conductivity, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "Of the solid; it follows the density as the stiffness does. null: 1 if a target needs it."},
 
     {KEY(target.bulk_modulus, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, 0.1, POSITIVE,
      .help = "K = lambda + 2 mu / d, the area modulus in 2D."},
@@ -37,10 +44,53 @@ const struct key keys[] = {
      .help = "G = mu."},
     {KEY(target.young_modulus, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, NAN, POSITIVE,
      .help = "With poisson_ratio, replaces K and G."},
-    {KEY(target.poisson_ratio, KEY_NUMBER), TRAIT_NULLABLE, NAN, BETWEEN(-1, 0.5),
-     .help = "With young_modulus, replaces K and G. Both are the 3D constants, in 2D too."},
+    {KEY(target.poisson_ratio, KEY_NUMBER), TRAIT_NULLABLE, NAN, BETWEEN(-1, 1),
+     .help = "With young_modulus, replaces K and G. Below 0.5, except in plane stress."},
     {KEY(target.load_cases, KEY_LOAD_CASES), TRAIT_NULLABLE | TRAIT_OWN_KEY, NAN,
      .help = "Mean stresses to reach under given strains; replaces the moduli."},
+    {KEY(target.stiffness, KEY_STIFFNESS), OPTIONAL,
+     .help = "In the order 11, 22, 12 or 11, 22, 33, 23, 13, 12, for engineering shear strain. null entries are free."},
+    {KEY(target.constants.E1, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "Young's modulus along x of an orthotropic target. Give all nine constants, "
+             "or in 2D E1, E2, G12 and nu12."},
+    {KEY(target.constants.E2, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "The same along y."},
+    {KEY(target.constants.E3, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "The same along z."},
+    {KEY(target.constants.G12, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "Its shear modulus in the plane of x and y."},
+    {KEY(target.constants.G13, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "The same for x and z."},
+    {KEY(target.constants.G23, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "The same for y and z."},
+    {KEY(target.constants.nu12, KEY_NUMBER), OPTIONAL, BETWEEN(-1e6, 1e6),
+     .help = "Its contraction along y per extension along x, under a stress along x."},
+    {KEY(target.constants.nu13, KEY_NUMBER), OPTIONAL, BETWEEN(-1e6, 1e6),
+     .help = "The same along z."},
+    {KEY(target.constants.nu23, KEY_NUMBER), OPTIONAL, BETWEEN(-1e6, 1e6),
+     .help = "The same along z, under a stress along y."},
+    {KEY(target.maximize, KEY_CHOICE), OPTIONAL,
+     CHOICES("bulk_modulus", "shear_modulus", "young_modulus", "auxeticity", "conductivity"),
+     .help = "Make the 0/1 cell with the most of this at constraints.volume_fraction."},
+    {KEY(target.conductivity, KEY_CONDUCTIVITY), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "Matched alone, or together with an elastic target."},
+    {KEY(target.norm, KEY_CHOICE), TRAIT_OWN_KEY, NORM_STRESS, CHOICES("stress", "energy"),
+     .help = "Measure the misfit per load case, or per entry of the stiffness."},
+    {KEY(target.tolerance, KEY_NUMBER), TRAIT_OWN_KEY, 0.05, POSITIVE,
+     .help = "The target is met if the relative error of the 0/1 cell is at most this."},
+
+    {KEY(constraints.volume_fraction, KEY_NUMBER), OPTIONAL, BETWEEN(0, 1),
+     .help = "Mean density of the result."},
+    {KEY(constraints.symmetry, KEY_CHOICE), TRAIT_OWN_KEY, SYMMETRY_NONE, CHOICES("none", "orthotropic", "cubic"),
+     .help = "Mirrors through the cell's centre; cubic also exchanges the axes."},
+    {NAMED_KEY("constraints.solid", constraints.solid_mask, KEY_TEXT), OPTIONAL,
+     .help = "A .npy mask of the region that stays solid."},
+    {NAMED_KEY("constraints.void", constraints.void_mask, KEY_TEXT), OPTIONAL,
+     .help = "A .npy mask of the region that stays empty."},
+    {KEY(constraints.minimum_feature, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "Make a 0/1 cell in one piece, with no strut or gap thinner than this length of at least 2 voxels."},
+    {KEY(constraints.open_pores, KEY_FLAG), TRAIT_OWN_KEY, false,
+     .help = "In 3D, leave no closed cavity."},
 
     {KEY(regularization.interface_width, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, NAN, POSITIVE,
      .help = "Length of the change from solid to void. null: the largest grid spacing."},

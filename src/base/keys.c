@@ -25,34 +25,22 @@ bool key_within(const struct key *key, const char *path)
     return path_within(key->path, path);
 }
 
-bool key_unsupported(const char *path)
-{
-    static const char *const paths[] = {"target.stiffness", "target.constants",      "target.tolerance",
-                                        "target.norm",      "target.maximize",       "target.conductivity",
-                                        "material.plane",   "material.conductivity", "constraints"};
-    for (size_t p = 0; p < sizeof paths / sizeof paths[0]; p++)
-        if (path_within(path, paths[p]))
-            return true;
-    return false;
-}
-
 bool key_target_kind(const struct key *key, enum target_kind *kind)
 {
-    switch (key->offset) {
-    case offsetof(struct settings, target.bulk_modulus):
-    case offsetof(struct settings, target.shear_modulus):
-        *kind = TARGET_BULK_SHEAR;
-        return true;
-    case offsetof(struct settings, target.young_modulus):
-    case offsetof(struct settings, target.poisson_ratio):
-        *kind = TARGET_YOUNG_POISSON;
-        return true;
-    case offsetof(struct settings, target.load_cases):
-        *kind = TARGET_LOAD_CASES;
-        return true;
-    default:
-        return false;
+    static const struct {
+        const char *path;
+        enum target_kind kind;
+    } kinds[] = {{"target.bulk_modulus", TARGET_BULK_SHEAR},     {"target.shear_modulus", TARGET_BULK_SHEAR},
+                 {"target.young_modulus", TARGET_YOUNG_POISSON}, {"target.poisson_ratio", TARGET_YOUNG_POISSON},
+                 {"target.load_cases", TARGET_LOAD_CASES},       {"target.stiffness", TARGET_STIFFNESS},
+                 {"target.constants", TARGET_CONSTANTS},         {"target.maximize", TARGET_MAXIMIZE}};
+    for (size_t k = 0; k < sizeof kinds / sizeof kinds[0]; k++) {
+        if (key_within(key, kinds[k].path)) {
+            *kind = kinds[k].kind;
+            return true;
+        }
     }
+    return false;
 }
 
 /* The value as the table would give it: NAN for null, and INFINITY where no number stands for it. */
@@ -79,6 +67,11 @@ static double as_number(const struct key *key, const struct settings *settings)
         return ((const struct axis_lengths *)value)->count == 0 ? NAN : INFINITY;
     case KEY_LOAD_CASES:
         return ((const struct load_cases *)value)->count == 0 ? NAN : INFINITY;
+    case KEY_STIFFNESS:
+    case KEY_CONDUCTIVITY:
+        return ((const struct given_matrix *)value)->size == 0 ? NAN : INFINITY;
+    case KEY_TEXT:
+        return *(const char *)value == '\0' ? NAN : INFINITY;
     default:
         return INFINITY;
     }
@@ -106,6 +99,13 @@ static void set_number(const struct key *key, struct settings *settings, double 
         break;
     case KEY_LOAD_CASES:
         memset(member, 0, sizeof(struct load_cases));
+        break;
+    case KEY_STIFFNESS:
+    case KEY_CONDUCTIVITY:
+        memset(member, 0, sizeof(struct given_matrix));
+        break;
+    case KEY_TEXT:
+        *(char *)member = '\0';
         break;
     default:
         *(int *)member = whole;

@@ -6,17 +6,19 @@
 
 /* The comment names the member's type. */
 enum key_type {
-    KEY_NUMBER,    /* double */
-    KEY_INTEGER,   /* int */
-    KEY_LIMIT,     /* int; a value too large for it means no limit */
-    KEY_SEED,      /* int64_t */
-    KEY_FLAG,      /* bool */
-    KEY_CHOICE,    /* an enum, or int */
-    KEY_TEXT,      /* char[SETTINGS_TEXT_SIZE] */
-    KEY_DEVICE,    /* the same, for parse_device */
-    KEY_POINTS,    /* struct axis_points */
-    KEY_LENGTHS,   /* struct axis_lengths */
-    KEY_LOAD_CASES /* struct load_cases */
+    KEY_NUMBER,      /* double */
+    KEY_INTEGER,     /* int */
+    KEY_LIMIT,       /* int; a value too large for it means no limit */
+    KEY_SEED,        /* int64_t */
+    KEY_FLAG,        /* bool */
+    KEY_CHOICE,      /* an enum, or int */
+    KEY_TEXT,        /* char[SETTINGS_TEXT_SIZE] */
+    KEY_DEVICE,      /* the same, for parse_device */
+    KEY_POINTS,      /* struct axis_points */
+    KEY_LENGTHS,     /* struct axis_lengths */
+    KEY_LOAD_CASES,  /* struct load_cases */
+    KEY_STIFFNESS,   /* struct given_matrix */
+    KEY_CONDUCTIVITY /* the same */
 };
 
 struct range {
@@ -37,7 +39,7 @@ struct key {
     enum key_type type;
     unsigned traits;
     double number;              /* the default, NAN for null; of a choice, its index */
-    const char *text;           /* the default of a text */
+    const char *text;           /* the default of a text; NULL for null */
     struct range range;         /* of a number, or of each entry of a list */
     const char *const *choices; /* ends with NULL */
     const char *help;
@@ -51,8 +53,6 @@ extern const int key_count;
 const struct key *key_find(const char *path);
 /* Whether `key` is `path` or lies in that section. Every key lies in "". */
 bool key_within(const struct key *key, const char *path);
-/* Whether `path` is a key of starcell's interface that this version lacks, or a section of such keys. */
-bool key_unsupported(const char *path);
 /* The kind of target that the key belongs to; false if it chooses none. */
 bool key_target_kind(const struct key *key, enum target_kind *kind);
 

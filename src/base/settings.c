@@ -30,6 +30,15 @@ bool settings_at_default(const struct settings *settings, const char *path)
     return true;
 }
 
+static int check_matrix_size(const char *name, const struct given_matrix *matrix, int dim, int wanted)
+{
+    if (matrix->size > 1 && matrix->size != wanted)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s is a %d x %d matrix, but the grid (grid.nb_grid_pts) has %d axes and needs %d x %d", name,
+                    matrix->size, matrix->size, dim, wanted, wanted);
+    return STARCELL_OK;
+}
+
 static int check_dimension(const struct settings *settings, int dim)
 {
     const int lengths = settings->grid.domain_lengths.count;
@@ -44,6 +53,11 @@ static int check_dimension(const struct settings *settings, int dim)
                     "target.load_cases holds %d x %d tensors, but the grid (grid.nb_grid_pts) has %d axes and needs "
                     "%d x %d",
                     cases->dim, cases->dim, dim, dim, dim);
+    TRY(check_matrix_size("target.stiffness", &settings->target.stiffness, dim, strain_count(dim)));
+    TRY(check_matrix_size("target.conductivity", &settings->target.conductivity, dim, dim));
+    if (settings->material.plane == PLANE_STRESS && dim != 2)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "material.plane is \"stress\", but the grid (grid.nb_grid_pts) has 3 axes; it applies in 2D only");
     return STARCELL_OK;
 }
 
@@ -78,7 +92,7 @@ void settings_set_grid(struct settings *settings, const struct grid *grid)
     settings->given[key_find("grid.domain_lengths") - keys] = true;
 }
 
-static int check_target(const struct settings *settings)
+static int check_young_poisson(const struct settings *settings)
 {
     const double young = settings->target.young_modulus;
     const double poisson = settings->target.poisson_ratio;
@@ -88,13 +102,55 @@ static int check_target(const struct settings *settings)
     if (isnan(young) && !isnan(poisson))
         return fail(STARCELL_ERR_ARGUMENT, "target.poisson_ratio is %g, but target.young_modulus is missing; give both",
                     poisson);
+    if (poisson >= 0.5 && settings->material.plane != PLANE_STRESS)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "target.poisson_ratio is %g; it must be a number in (-1, 0.5), or below 1 in 2D with "
+                    "material.plane = \"stress\"",
+                    poisson);
     return STARCELL_OK;
+}
+
+static int check_constants(const struct settings *settings, int dim)
+{
+    const char *needed = dim == 2 ? "E1, E2, G12 and nu12" : "E1, E2, E3, G12, G13, G23, nu12, nu13 and nu23";
+    for (const struct key *key = keys; key < keys + key_count; key++) {
+        const bool wanted = dim == 3 || !strchr(key->path, '3');
+        if (key_within(key, "target.constants") && key_is_null(key, settings) == wanted)
+            return fail(STARCELL_ERR_ARGUMENT, "%s is %s, but the grid (grid.nb_grid_pts) has %d axes and takes %s",
+                        key->path, wanted ? "missing" : "given", dim, needed);
+    }
+    return STARCELL_OK;
+}
+
+static int check_maximize(const struct settings *settings)
+{
+    if (isnan(settings->constraints.volume_fraction))
+        return fail(STARCELL_ERR_ARGUMENT, "target.maximize needs constraints.volume_fraction, the share of the cell "
+                                           "that may be solid, such as 0.3");
+    if (settings->target.maximize == MAXIMIZE_CONDUCTIVITY && settings->target.conductivity.size > 0)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "target.maximize is \"conductivity\", but target.conductivity prescribes it; remove one of them");
+    return STARCELL_OK;
+}
+
+static int check_target(const struct settings *settings, int dim)
+{
+    switch (settings_target_kind(settings)) {
+    case TARGET_YOUNG_POISSON:
+        return check_young_poisson(settings);
+    case TARGET_CONSTANTS:
+        return check_constants(settings, dim);
+    case TARGET_MAXIMIZE:
+        return check_maximize(settings);
+    default:
+        return STARCELL_OK;
+    }
 }
 
 int settings_check(const struct settings *settings, const struct grid *grid)
 {
     TRY(check_dimension(settings, grid->dim));
-    TRY(check_target(settings));
+    TRY(check_target(settings, grid->dim));
     const struct key *preconditioner = key_find("inner_solver.preconditioner");
     if (!key_at_default(preconditioner, settings))
         notice("inner_solver.preconditioner is \"%s\"; starcell runs multigrid in its place, with the same results",
@@ -104,16 +160,38 @@ int settings_check(const struct settings *settings, const struct grid *grid)
 
 enum target_kind settings_target_kind(const struct settings *settings)
 {
-    if (settings->target.load_cases.count > 0)
-        return TARGET_LOAD_CASES;
-    if (!isnan(settings->target.young_modulus) || !isnan(settings->target.poisson_ratio))
-        return TARGET_YOUNG_POISSON;
-    return TARGET_BULK_SHEAR;
+    enum target_kind kind = TARGET_NONE;
+    for (const struct key *key = keys; key < keys + key_count; key++) {
+        enum target_kind own = TARGET_NONE;
+        if (key_target_kind(key, &own) && !key_is_null(key, settings))
+            kind = own;
+    }
+    return kind;
+}
+
+bool settings_black_and_white(const struct settings *settings)
+{
+    return !isnan(settings->constraints.minimum_feature) || settings->target.maximize != MAXIMIZE_NOTHING;
+}
+
+bool settings_elastic_target(const struct settings *settings)
+{
+    return settings_target_kind(settings) != TARGET_NONE && settings->target.maximize != MAXIMIZE_CONDUCTIVITY;
+}
+
+bool settings_conduction_target(const struct settings *settings)
+{
+    return settings->target.conductivity.size > 0 || settings->target.maximize == MAXIMIZE_CONDUCTIVITY;
 }
 
 static double given_or(double value, double automatic)
 {
     return isnan(value) ? automatic : value;
+}
+
+double settings_conductivity(const struct settings *settings)
+{
+    return given_or(settings->material.conductivity, settings_conduction_target(settings) ? 1 : NAN);
 }
 
 double settings_interface_width(const struct settings *settings, const struct grid *grid)

@@ -13,7 +13,26 @@ enum { SETTINGS_AUTOMATIC = -1, SETTINGS_TEXT_SIZE = 4096, SETTINGS_MAX_KEYS = 1
 enum double_well { DOUBLE_WELL_AUTOMATIC = SETTINGS_AUTOMATIC, DOUBLE_WELL_CONSISTENT, DOUBLE_WELL_LUMPED };
 enum optimizer_method { METHOD_AUTOMATIC = SETTINGS_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS };
 enum placement { PLACEMENT_DEVICE, PLACEMENT_ANY };
-enum target_kind { TARGET_BULK_SHEAR, TARGET_YOUNG_POISSON, TARGET_LOAD_CASES };
+enum plane { PLANE_STRAIN, PLANE_STRESS };
+enum target_norm { NORM_STRESS, NORM_ENERGY };
+enum symmetry { SYMMETRY_NONE, SYMMETRY_ORTHOTROPIC, SYMMETRY_CUBIC };
+enum maximize {
+    MAXIMIZE_NOTHING = SETTINGS_AUTOMATIC,
+    MAXIMIZE_BULK,
+    MAXIMIZE_SHEAR,
+    MAXIMIZE_YOUNG,
+    MAXIMIZE_AUXETICITY,
+    MAXIMIZE_CONDUCTIVITY
+};
+enum target_kind {
+    TARGET_BULK_SHEAR,
+    TARGET_YOUNG_POISSON,
+    TARGET_LOAD_CASES,
+    TARGET_STIFFNESS,
+    TARGET_CONSTANTS,
+    TARGET_MAXIMIZE,
+    TARGET_NONE /* target.conductivity stands alone */
+};
 enum start_kind { START_UNIFORM, START_RANDOM, START_FILTERED_RANDOM, START_FILE };
 enum compute_device { COMPUTE_AUTO, COMPUTE_CPU, COMPUTE_GPU };
 
@@ -38,6 +57,16 @@ struct load_cases {
     struct load_case at[MAX_LOAD_CASES];
 };
 
+/* Symmetric. An entry that is free is NAN. */
+struct given_matrix {
+    int size; /* 0 for null, and 1 for a lone number */
+    struct voigt_matrix entries;
+};
+
+struct orthotropic_constants {
+    double E1, E2, E3, G12, G13, G23, nu12, nu13, nu23;
+};
+
 struct settings {
     struct {
         struct axis_points nb_grid_pts;
@@ -49,11 +78,26 @@ struct settings {
     } discretization;
     struct {
         double young_modulus, poisson_ratio, simp_exponent, void_ratio;
+        enum plane plane;
+        double conductivity;
     } material;
     struct { /* keys of the kinds that do not hold are null */
         double bulk_modulus, shear_modulus, young_modulus, poisson_ratio;
         struct load_cases load_cases;
+        struct given_matrix stiffness;
+        struct orthotropic_constants constants;
+        enum maximize maximize;
+        struct given_matrix conductivity; /* goes with any kind */
+        enum target_norm norm;
+        double tolerance;
     } target;
+    struct {
+        double volume_fraction;
+        enum symmetry symmetry;
+        char solid_mask[SETTINGS_TEXT_SIZE], void_mask[SETTINGS_TEXT_SIZE]; /* paths; empty for null */
+        double minimum_feature;
+        bool open_pores;
+    } constraints;
     struct {
         double interface_width, weight;
         enum double_well double_well;
@@ -111,7 +155,7 @@ bool settings_given(const struct settings *settings, const char *key);
 /* Whether every key at or below `path`, such as "optimizer.trust_region", has its default value. */
 bool settings_at_default(const struct settings *settings, const char *path);
 
-/* The grid of grid.nb_grid_pts and grid.domain_lengths. Refuses lengths or load cases of another dimension. */
+/* The grid of grid.nb_grid_pts and grid.domain_lengths. Refuses other keys that have another dimension. */
 int settings_grid(const struct settings *settings, struct grid *grid);
 /* Makes `grid` the settings' own, as if it had been given. */
 void settings_set_grid(struct settings *settings, const struct grid *grid);
@@ -120,8 +164,15 @@ void settings_set_grid(struct settings *settings, const struct grid *grid);
 int settings_check(const struct settings *settings, const struct grid *grid);
 
 enum target_kind settings_target_kind(const struct settings *settings);
+/* Whether optimize makes a 0/1 cell. */
+bool settings_black_and_white(const struct settings *settings);
+/* Whether the objective depends on the stiffness, and on the conductivity. */
+bool settings_elastic_target(const struct settings *settings);
+bool settings_conduction_target(const struct settings *settings);
 
 /* Automatic values, resolved. */
+/* The solid's; NAN if no key asks for conduction. */
+double settings_conductivity(const struct settings *settings);
 double settings_interface_width(const struct settings *settings, const struct grid *grid);
 double settings_correlation_length(const struct settings *settings, const struct grid *grid);
 enum double_well settings_double_well(const struct settings *settings);

@@ -27,8 +27,9 @@ static int apply_key(struct layer *layer, const struct key *key, const json_t *v
         return STARCELL_OK;
     if (layer->target_key && kind != layer->target_kind)
         return fail(STARCELL_ERR_ARGUMENT,
-                    "%s and %s are two kinds of target. Give bulk_modulus and shear_modulus, or young_modulus and "
-                    "poisson_ratio, or load_cases, and remove the others or set them to null",
+                    "%s and %s are two kinds of target. Give one of: bulk_modulus and shear_modulus, young_modulus "
+                    "and poisson_ratio, stiffness, constants, load_cases, maximize. Remove the others or set them to "
+                    "null",
                     layer->target_key->path, key->path);
     if (!layer->target_key)
         layer->target_key = key;
@@ -40,9 +41,13 @@ static int apply_section(struct layer *layer, const char *section, json_t *objec
 
 static int apply_path(struct layer *layer, const char *path, json_t *value)
 {
-    /* Within a section that this version lacks, the message should name the key. */
-    if (!key_unsupported(path) || strchr(path, '.') || json_object_size(value) == 0)
-        TRY(check_key_path(path));
+    TRY(check_key_path(path));
+    if (json_is_null(value) && strcmp(path, "target.constants") == 0) {
+        for (int k = 0; k < key_count; k++)
+            if (key_within(&keys[k], path))
+                key_set_null(&keys[k], &layer->settings);
+        return STARCELL_OK;
+    }
     const struct key *key = key_find(path);
     return key ? apply_key(layer, key, value) : apply_section(layer, path, value);
 }
@@ -67,10 +72,21 @@ static int apply_section(struct layer *layer, const char *section, json_t *objec
     return STARCELL_OK;
 }
 
+static enum target_kind chosen_kind(const struct layer *layer)
+{
+    const struct settings *settings = &layer->settings;
+    const enum target_kind kind = layer->target_key ? layer->target_kind : settings_target_kind(settings);
+    const bool moduli_given =
+        settings_given(settings, "target.bulk_modulus") || settings_given(settings, "target.shear_modulus");
+    if (kind == TARGET_NONE || (kind == TARGET_BULK_SHEAR && !moduli_given))
+        return settings->target.conductivity.size > 0 ? TARGET_NONE : TARGET_BULK_SHEAR;
+    return kind;
+}
+
 /* Leaves one kind of target. A lone K or G, or no target at all, takes the defaults. */
 static void settle_target(struct layer *layer)
 {
-    const enum target_kind chosen = layer->target_key ? layer->target_kind : settings_target_kind(&layer->settings);
+    const enum target_kind chosen = chosen_kind(layer);
     for (int k = 0; k < key_count; k++) {
         enum target_kind kind = chosen;
         if (!key_target_kind(&keys[k], &kind))
@@ -149,8 +165,7 @@ static int parse_value(const char *path, const char *text, json_t **value)
 
 int control_set(struct settings *settings, const char *key, const char *value)
 {
-    if (!key_unsupported(key))
-        TRY(check_key_path(key));
+    TRY(check_key_path(key));
     json_t *parsed = NULL;
     TRY(parse_value(key, value, &parsed));
     return apply(settings, key, parsed);

@@ -138,6 +138,12 @@ static json_t *type_schema(const struct key *key)
         return list_schema(number_schema("number", key->range), 2, 3);
     case KEY_LOAD_CASES:
         return list_schema(load_case_schema(), 1, MAX_LOAD_CASES);
+    case KEY_STIFFNESS:
+        return list_schema(list_schema(json_pack("{s:[ss]}", "type", "number", "null"), 3, MAX_STRAINS), 3,
+                           MAX_STRAINS);
+    case KEY_CONDUCTIVITY:
+        return json_pack("{s:[ooo]}", "anyOf", number_schema("number", key->range), tensor_schema(),
+                         json_pack("{s:s}", "type", "null"));
     }
     return NULL;
 }
@@ -145,7 +151,7 @@ static json_t *type_schema(const struct key *key)
 static json_t *key_schema(const struct key *key, const struct settings *defaults)
 {
     json_t *schema = type_schema(key);
-    if (key->traits & TRAIT_NULLABLE)
+    if ((key->traits & TRAIT_NULLABLE) && json_object_get(schema, "type"))
         (void)json_object_set_new(schema, "type", json_pack("[Os]", json_object_get(schema, "type"), "null"));
     (void)json_object_set_new(schema, "default", key_to_json(key, defaults));
     (void)json_object_set_new(schema, "description", json_string(key->help));

@@ -129,6 +129,12 @@ void text_add_allowed(struct text *text, const struct key *key)
     case KEY_LOAD_CASES:
         text_add(text, "a list of 1 to %d load cases", MAX_LOAD_CASES);
         break;
+    case KEY_STIFFNESS:
+        text_add(text, "a symmetric 3 x 3 or 6 x 6 matrix, as a list of rows");
+        break;
+    case KEY_CONDUCTIVITY:
+        text_add(text, "a number > 0, or a symmetric 2 x 2 or 3 x 3 matrix");
+        break;
     }
     if (key->traits & TRAIT_NULLABLE)
         text_add(text, ", or null");

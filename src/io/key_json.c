@@ -73,6 +73,10 @@ static bool is_allowed(const struct key *key, const json_t *value)
         return is_axis_list(key, value, is_number);
     case KEY_LOAD_CASES:
         return json_array_size(value) > 0 && json_array_size(value) <= MAX_LOAD_CASES;
+    case KEY_STIFFNESS:
+        return is_square_matrix(value, 3, true) || is_square_matrix(value, MAX_STRAINS, true);
+    case KEY_CONDUCTIVITY:
+        return is_number(key, value) || is_square_matrix(value, 2, false) || is_square_matrix(value, 3, false);
     }
     return false;
 }
@@ -136,6 +140,9 @@ static int store(const struct key *key, const json_t *value, void *member)
         return store_lengths(key, value, member);
     case KEY_LOAD_CASES:
         return load_cases_from_json(value, member);
+    case KEY_STIFFNESS:
+    case KEY_CONDUCTIVITY:
+        return matrix_from_json(key->path, value, member);
     }
     return STARCELL_OK;
 }
@@ -180,6 +187,9 @@ json_t *key_to_json(const struct key *key, const struct settings *settings)
         return json_pack(lengths->count == 2 ? "[ff]" : "[fff]", lengths->at[0], lengths->at[1], lengths->at[2]);
     case KEY_LOAD_CASES:
         return load_cases_to_json(value);
+    case KEY_STIFFNESS:
+    case KEY_CONDUCTIVITY:
+        return matrix_to_json(value);
     }
     return NULL;
 }

@@ -21,6 +21,12 @@ void text_add_json(struct text *text, const json_t *value);
 void error_set_value(const char *name, const json_t *value, const char *allowed);
 #define fail_value(name, value, allowed) (error_set_value(name, value, allowed), STARCELL_ERR_ARGUMENT)
 
+/* Whether `rows` is a list of `size` lists of `size` numbers, or with `nulls` of numbers and nulls. */
+bool is_square_matrix(const json_t *rows, size_t size, bool nulls);
+/* `value` is a number or a square matrix. Refuses one that is not symmetric, or of an extreme size. */
+int matrix_from_json(const char *name, const json_t *value, struct given_matrix *matrix);
+json_t *matrix_to_json(const struct given_matrix *matrix);
+
 /* The same two conversions for target.load_cases. */
 int load_cases_from_json(const json_t *list, struct load_cases *cases);
 json_t *load_cases_to_json(const struct load_cases *cases);

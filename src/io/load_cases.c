@@ -16,35 +16,6 @@ static double largest_entry(double tensor[3][3])
     return largest;
 }
 
-static bool read_matrix(const json_t *rows, size_t dim, double tensor[3][3])
-{
-    if (json_array_size(rows) != dim)
-        return false;
-    for (size_t i = 0; i < dim; i++) {
-        const json_t *row = json_array_get(rows, i);
-        for (size_t j = 0; j < dim; j++) {
-            if (json_array_size(row) != dim || !json_is_number(json_array_get(row, j)))
-                return false;
-            tensor[i][j] = json_number_value(json_array_get(row, j));
-        }
-    }
-    return true;
-}
-
-/* A computed tensor may be off by the rounding of single precision. */
-static bool symmetrize(double tensor[3][3])
-{
-    const double rounding = 1e-6 * largest_entry(tensor);
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < i; j++) {
-            if (fabs(tensor[i][j] - tensor[j][i]) > rounding)
-                return false;
-            tensor[i][j] = tensor[j][i] = (tensor[i][j] + tensor[j][i]) / 2;
-        }
-    }
-    return true;
-}
-
 /* The first tensor sets `dim`. */
 static int read_tensor(const json_t *object, const char *case_name, const char *member, int *dim, double tensor[3][3])
 {
@@ -52,15 +23,16 @@ static int read_tensor(const json_t *object, const char *case_name, const char *
     (void)snprintf(name, sizeof name, "%s.%s", case_name, member);
     const json_t *rows = json_object_get(object, member);
     const size_t size = json_array_size(rows);
-    if ((size != 2 && size != 3) || !read_matrix(rows, size, tensor))
+    if ((size != 2 && size != 3) || !is_square_matrix(rows, size, false))
         return fail_value(name, rows, "a 2 x 2 or 3 x 3 matrix of numbers, as a list of rows");
     if (*dim != 0 && (int)size != *dim)
         return fail_value(name, rows, *dim == 2 ? "2 x 2, like the first strain" : "3 x 3, like the first strain");
     *dim = (int)size;
-    const double largest = largest_entry(tensor);
-    if (largest != 0 && (largest < 1e-50 || largest > 1e50))
-        return fail_value(name, rows, "of a size between 1e-50 and 1e50");
-    return symmetrize(tensor) ? STARCELL_OK : fail_value(name, rows, "symmetric");
+    struct given_matrix matrix;
+    TRY(matrix_from_json(name, rows, &matrix));
+    for (size_t i = 0; i < size; i++)
+        memcpy(tensor[i], matrix.entries.at[i], size * sizeof(double));
+    return STARCELL_OK;
 }
 
 static int read_case(json_t *object, const char *name, int *dim, struct load_case *load)

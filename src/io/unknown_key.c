@@ -34,7 +34,7 @@ static int edit_distance(const char *typed, const char *name)
     for (int i = 0; typed[i]; i++) {
         int diagonal = row[0]++;
         for (int j = 1; j <= length; j++) {
-            const int replaced = diagonal + (tolower((unsigned char)typed[i]) != name[j - 1]);
+            const int replaced = diagonal + (tolower((unsigned char)typed[i]) != tolower((unsigned char)name[j - 1]));
             diagonal = row[j];
             row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
         }
@@ -106,8 +106,6 @@ int check_key_path(const char *path)
 {
     if (key_find(path) || (path[0] && is_section(path)))
         return STARCELL_OK;
-    if (key_unsupported(path))
-        return fail(STARCELL_ERR_ARGUMENT, "%s is not supported by this version of starcell", path);
     struct text message = {0};
     char nearest[NAME_SIZE] = "";
     find_nearest(path, nearest);

@@ -1,4 +1,5 @@
 core_sources += \
+    src/io/matrix_json.c \
     src/problem/budget.c \
     src/problem/budget.h \
     src/problem/derivatives.c \

@@ -39,11 +39,29 @@ static int submit_sensitivities(struct problem *problem, bool accumulate)
 
 int problem_gradient(struct problem *problem, struct field *gradient)
 {
-    if (!problem->evaluated)
+    if (!problem->evaluated || problem->use == USE_VOXELS)
         return fail(STARCELL_ERR_ARGUMENT, "a gradient needs an evaluated design");
     const double start = clock_seconds();
     TRY(submit_sensitivities(problem, true));
     TRY(submit_from_voxels(&problem->map, gradient, problem->regularization_gradient, problem->gradient_accumulator));
+    problem->costs.gradient_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}
+
+int problem_voxel_gradient(struct problem *problem, enum voxel_variable variable, struct field *gradient)
+{
+    if (!problem->evaluated || problem->use != USE_VOXELS)
+        return fail(STARCELL_ERR_ARGUMENT, "a gradient by voxel needs an evaluated density");
+    const double start = clock_seconds();
+    const struct voigt_matrix adjoint = per_voxel(problem, problem->slope);
+    struct field *by_scale = variable == BY_SCALE ? gradient : problem->gradient_accumulator;
+    for (int a = 0; a < strain_count(problem->grid.dim); a++) {
+        tasks_set_load_case(a);
+        TRY(submit_sensitivity_sum(by_scale, cell_states(problem->cell), a, adjoint.at[a]));
+    }
+    tasks_set_load_case(NO_LOAD_CASE);
+    if (variable == BY_DENSITY)
+        TRY(submit_simp_derivative(gradient, problem->simp.slope, by_scale, true));
     problem->costs.gradient_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }

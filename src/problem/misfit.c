@@ -94,6 +94,9 @@ static int normalize_weights(struct misfit *misfit)
 int misfit_create(struct misfit **misfit, const struct settings *settings)
 {
     *misfit = NULL;
+    if (settings_target_kind(settings) > TARGET_LOAD_CASES || settings_conduction_target(settings) ||
+        settings->target.norm != NORM_STRESS || settings->material.plane != PLANE_STRAIN)
+        return fail(STARCELL_ERR_ARGUMENT, "this target is not supported by this version of starcell");
     const int dim = settings->grid.nb_grid_pts.count;
     struct misfit *made = calloc(1, sizeof *made);
     if (!made)

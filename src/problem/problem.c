@@ -14,10 +14,12 @@
 static int create_objective(struct problem *problem)
 {
     TRY(misfit_create(&problem->misfit, problem->settings));
-    TRY(regularization_create(&problem->regularization, problem->settings, &problem->grid));
-    TRY(field_create_host(&problem->regularization_gradient, &problem->grid));
     TRY(field_create_like(&problem->simp.slope, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&problem->gradient_accumulator, problem->voxels, 1, PRECISION_DOUBLE));
+    if (problem->use == USE_VOXELS)
+        return STARCELL_OK;
+    TRY(regularization_create(&problem->regularization, problem->settings, &problem->grid));
+    TRY(field_create_host(&problem->regularization_gradient, &problem->grid));
     for (int a = 0; a < (problem->use == USE_HESSIAN ? strain_count(problem->grid.dim) : 1); a++)
         TRY(field_create_like(&problem->sensitivities[a], problem->voxels, 1, PRECISION_DOUBLE));
     if (problem->use != USE_HESSIAN)
@@ -37,8 +39,9 @@ static int create_parts(struct problem *problem, double host_fields)
     TRY(field_create_like(&problem->simp.scale, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(reduction_create(&problem->simp_sums, problem->voxels, SIMP_SUM_COUNT, 0));
     TRY(cell_create(&problem->cell, &budget.cell, problem->voxels));
-    TRY(voxel_map_create(&problem->map, grid, problem->settings->discretization.density,
-                         cell_states(problem->cell)->element, problem->voxels, problem->use != USE_STIFFNESS));
+    if (problem->use != USE_VOXELS)
+        TRY(voxel_map_create(&problem->map, grid, problem->settings->discretization.density,
+                             cell_states(problem->cell)->element, problem->voxels, problem->use != USE_STIFFNESS));
     return problem->use == USE_STIFFNESS ? STARCELL_OK : create_objective(problem);
 }
 
@@ -104,15 +107,22 @@ void problem_apply_units(const struct problem *problem, struct voigt_matrix *mat
             matrix->at[a][b] *= problem->settings->material.young_modulus;
 }
 
-static int submit_material(struct problem *problem, const struct field *design)
+static int submit_material(struct problem *problem, const struct field *density)
 {
     const struct simp_law law = {problem->settings->material.simp_exponent, problem->settings->material.void_ratio};
     problem->evaluated = problem->sensitivities_cached = false;
-    TRY(submit_to_voxels(&problem->map, problem->voxels, design));
-    TRY(submit_simp(problem->simp, problem->voxels, law, &problem->simp_sums));
+    TRY(submit_simp(problem->simp, density, law, &problem->simp_sums));
     TRY(submit_reduction(&problem->simp_sums));
     TRY(field_request_record(problem->simp_sums.total));
     return submit_cell_scale(problem->cell, problem->simp.scale);
+}
+
+static int submit_design(struct problem *problem, const struct field *design)
+{
+    if (problem->use == USE_VOXELS)
+        return fail(STARCELL_ERR_ARGUMENT, "this problem was made for voxel densities on the device");
+    TRY(submit_to_voxels(&problem->map, problem->voxels, design));
+    return submit_material(problem, problem->voxels);
 }
 
 static int find_stiffness(struct problem *problem, double tolerance, struct evaluation *result)
@@ -133,7 +143,7 @@ static int find_stiffness(struct problem *problem, double tolerance, struct eval
 int problem_homogenize(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
 {
     const double start = clock_seconds();
-    TRY(submit_material(problem, design));
+    TRY(submit_design(problem, design));
     TRY(find_stiffness(problem, tolerance, result));
     problem->costs.state_solve_seconds += clock_seconds() - start;
     return STARCELL_OK;
@@ -149,19 +159,42 @@ static double objective_error(const struct problem *problem)
     return error * problem->settings->material.young_modulus;
 }
 
+static void find_objective(struct problem *problem, struct evaluation *result)
+{
+    result->misfit = misfit_value(problem->misfit, &result->stiffness, &problem->slope);
+    result->objective = result->misfit + result->regularization;
+    result->objective_error = objective_error(problem);
+    problem->evaluated = true;
+}
+
+struct field *problem_voxels(struct problem *problem)
+{
+    return problem->voxels;
+}
+
+int problem_evaluate_voxels(struct problem *problem, const struct field *density, double tolerance,
+                            struct evaluation *result)
+{
+    if (problem->use != USE_VOXELS)
+        return fail(STARCELL_ERR_ARGUMENT, "this problem was not made for voxel densities on the device");
+    const double start = clock_seconds();
+    TRY(submit_material(problem, density));
+    TRY(find_stiffness(problem, tolerance, result));
+    find_objective(problem, result);
+    problem->costs.state_solve_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}
+
 int problem_evaluate(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
 {
     if (problem->use == USE_STIFFNESS)
         return fail(STARCELL_ERR_ARGUMENT, "this problem was made to homogenise only, and has no objective");
     const double start = clock_seconds();
-    TRY(submit_material(problem, design));
+    TRY(submit_design(problem, design));
     TRY(submit_regularization(problem->regularization, design, problem->regularization_gradient));
     TRY(find_stiffness(problem, tolerance, result));
     TRY(regularization_read(problem->regularization, &result->regularization, &result->volume_fraction));
-    result->misfit = misfit_value(problem->misfit, &result->stiffness, &problem->slope);
-    result->objective = result->misfit + result->regularization;
-    result->objective_error = objective_error(problem);
-    problem->evaluated = true;
+    find_objective(problem, result);
     problem->costs.state_solve_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }

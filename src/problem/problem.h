@@ -13,7 +13,8 @@ struct problem;
 enum problem_use {
     USE_STIFFNESS, /* problem_homogenize only */
     USE_GRADIENT,
-    USE_HESSIAN
+    USE_HESSIAN,
+    USE_VOXELS /* the misfit of voxel densities on the device, with no regularisation and no host field */
 };
 
 /* Refuses a problem that does not fit in memory beside `host_fields` float64 design-sized fields of the caller's.
@@ -41,6 +42,21 @@ int problem_gradient(struct problem *problem, struct field *gradient);
 /* The Hessian at the design last evaluated, which `design` must still hold, times `direction`. */
 int problem_hessian_product(struct problem *problem, const struct field *design, const struct field *direction,
                             double tolerance, struct field *product, struct solve_report *solves);
+
+/* For USE_VOXELS. Densities and gradients are float64 fields made like problem_voxels, whatever the design space. */
+
+/* The caller may keep a density in it. */
+struct field *problem_voxels(struct problem *problem);
+/* As problem_evaluate, with the misfit as the objective. */
+int problem_evaluate_voxels(struct problem *problem, const struct field *density, double tolerance,
+                            struct evaluation *result);
+enum voxel_variable {
+    BY_DENSITY,
+    BY_SCALE /* s, the voxel's stiffness over the solid's */
+};
+/* The misfit's derivative at the density last evaluated. Takes no solve, and returns before its tasks have run. */
+int problem_voxel_gradient(struct problem *problem, enum voxel_variable variable, struct field *gradient);
+
 /* Makes the next solves start from zero. */
 void problem_forget_solutions(struct problem *problem);
 

@@ -169,8 +169,8 @@ static void refuses_broken_files(void)
     ASSERT_FAILS(read_control("{\"grid\": 8}"), STARCELL_ERR_ARGUMENT, "grid is 8; it must be an object");
     ASSERT_FAILS(read_control("{\"\": {}}"), STARCELL_ERR_ARGUMENT, "unknown key \"\"");
     ASSERT_FAILS(read_control("{\"grid.nb_grid_pts\": [8, 8]}"), STARCELL_ERR_ARGUMENT, "sections nest");
-    ASSERT_FAILS(read_control("{\"constraints\": {\"symmetry\": \"cubic\"}}"), STARCELL_ERR_ARGUMENT,
-                 "constraints.symmetry is not supported by this version");
+    ASSERT_FAILS(read_control("{\"constraints\": {\"symmetry\": \"round\"}}"), STARCELL_ERR_ARGUMENT,
+                 "constraints.symmetry is \"round\"; it must be");
 }
 
 static void refuses_bad_values_and_changes_nothing(void)
@@ -202,7 +202,7 @@ static void refuses_bad_values_and_changes_nothing(void)
         {"grid.domain_lengths=[1,-1]", "is [1, -1]; it must be"},
         {"grid", "has no value"},
         {"target.load_cases=[]", "a list of 1 to"},
-        {"target.load_cases=[{\"strain\":[[0,1],[0,0]]}]", "[0].strain is [[0, 1], [0, 0]]; it must be symmetric"},
+        {"target.load_cases=[{\"strain\":[[0,1],[0,0]]}]", "[0].strain has 1 in row 1, column 2, but 0"},
         {"target.load_cases=[{\"strain\":[[1,0],[0]]}]", "matrix of numbers"},
         {"target.load_cases=[{\"strain\":[[1,0],[0,0]]}]", "[0].stress is missing"},
         {"target.load_cases=[{\"strian\":1}]", "unknown key target.load_cases[0].strian"},
@@ -212,8 +212,12 @@ static void refuses_bad_values_and_changes_nothing(void)
         {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":0}]", "every weight"},
         {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":-1}]", "weight is -1"},
         {"material={\"young_modulus\": 2, \"poisson_ratio\": 2}", "poisson_ratio is 2"},
-        {"material.plane=stress", "material.plane is not supported by this version"},
-        {"target.constants.E1=1", "target.constants.E1 is not supported by this version"},
+        {"target.stiffness=[[1,0],[0,1]]", "a symmetric 3 x 3 or 6 x 6 matrix"},
+        {"target.stiffness=[[1,2,0],[3,1,0],[0,0,1]]", "has 2 in row 1, column 2, but 3 in row 2, column 1"},
+        {"target.conductivity=[[1,null],[null,1]]", "a number > 0, or a symmetric"},
+        {"target.conductivity=1e99", "between 1e-50 and 1e50"},
+        {"target.constants.e1=1", "did you mean target.constants.E1?"},
+        {"constraints.volume_fraction=30", "is 30; it must be a number in (0, 1)"},
     };
     settings_defaults(&settings);
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
@@ -279,6 +283,27 @@ static void holds_one_kind_of_target(void)
 
     REQUIRE_OK(control_assign(&settings, "target.bulk_modulus=0.3"));
     CU_ASSERT(settings.target.load_cases.count == 0 && settings.target.shear_modulus == 0.05);
+}
+
+static void default_moduli_yield_to_any_target(void)
+{
+    REQUIRE_OK(read_control("{\"target\": {\"conductivity\": 0.2, \"constants\": null}}"));
+    CU_ASSERT(settings_target_kind(&settings) == TARGET_NONE && settings_conductivity(&settings) == 1);
+    REQUIRE_OK(control_assign(&settings, "target.conductivity=null"));
+    CU_ASSERT(settings.target.bulk_modulus == 0.1 && isnan(settings_conductivity(&settings)));
+    REQUIRE_OK(control_assign(&settings, "target={\"conductivity\": [[2,1],[1,3]], \"bulk_modulus\": 0.1}"));
+    CU_ASSERT(settings_elastic_target(&settings) && settings_conduction_target(&settings));
+    assert_value("target.conductivity", "[[2.0, 1.0], [1.0, 3.0]]");
+    ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "target.conductivity is a 2 x 2 matrix");
+
+    REQUIRE_OK(read_control("{\"target\": {\"stiffness\": [[1,null,0],[null,2,0],[0,0,null]]}}"));
+    assert_value("target.stiffness", "[[1.0, null, 0.0], [null, 2.0, 0.0], [0.0, 0.0, null]]");
+    REQUIRE_OK(control_assign(&settings, "target.constants={\"E1\": 1, \"E2\": 1, \"G12\": 1, \"nu12\": 0}"));
+    CU_ASSERT(settings_target_kind(&settings) == TARGET_CONSTANTS && settings.target.stiffness.size == 0);
+    ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "target.constants.E3 is missing");
+    REQUIRE_OK(control_assign(&settings, "target.maximize=auxeticity"));
+    CU_ASSERT(settings_black_and_white(&settings) && isnan(settings.target.constants.E1));
+    ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "needs constraints.volume_fraction");
 }
 
 static void checks_keys_together(void)
@@ -350,8 +375,8 @@ static void numbers_restarts(void)
         CU_ASSERT_STRING_EQUAL(settings.output.file, names[n][1]);
     }
     const char *text = read_file(temp_path("restart.json"), NULL);
-    const char *const foreign[] = {"load_cases", "double_well", "coarse_grids", "tiles",
-                                   "multigrid",  "auto",        "$schema"};
+    const char *const foreign[] = {"load_cases", "double_well", "coarse_grids", "tiles",     "multigrid",
+                                   "auto",       "$schema",     "constraints",  "constants", "plane"};
     for (size_t f = 0; f < sizeof foreign / sizeof foreign[0]; f++)
         CU_ASSERT_PTR_NULL(strstr(text, foreign[f]));
 }
@@ -419,6 +444,7 @@ int main(void)
                                  TEST(suggests_the_nearest_key),
                                  TEST(takes_assignments_as_typed),
                                  TEST(holds_one_kind_of_target),
+                                 TEST(default_moduli_yield_to_any_target),
                                  TEST(checks_keys_together),
                                  TEST(reads_back_what_it_formats),
                                  TEST(writes_defaults_with_their_schema),

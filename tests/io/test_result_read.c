@@ -167,7 +167,7 @@ static void refuses_what_it_would_misread(void)
     nc_put_att_int(file, NC_GLOBAL, "nb_grid_pts", NC_INT, 2, (int[]){2, 3});
     assert_refused(finish_file(file, "note", ""), "gives 2 points along x, but density has 3");
     ASSERT_FAILS(read_settings(finish_file(make_file(0, "nx", 1), "control", "{\"material\": {\"plane\": 1}}")),
-                 STARCELL_ERR_FORMAT, "made.nc, attribute control: material.plane is not supported");
+                 STARCELL_ERR_FORMAT, "made.nc, attribute control: material.plane is 1; it must be");
 }
 
 static void says_when_no_settings_are_recorded(void)

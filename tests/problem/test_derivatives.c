@@ -1,4 +1,5 @@
 /* The gradient and the Hessian product against finite differences, and what they move across the bus. */
+#include "runtime/copy.h"
 #include "runtime/task.h"
 #include "tests/problem/cases.h"
 
@@ -72,6 +73,33 @@ static void product_is_the_slope_of_the_gradient(void)
             ASSERT_NEAR(c.out[p], difference[p], 1e-6 * size);
         case_end(&c);
     }
+}
+
+static void voxel_problem_has_the_same_misfit_and_gradient(void)
+{
+    struct test_case c;
+    struct problem *problem = NULL;
+    struct field *gradient = NULL;
+    struct evaluation evaluation;
+    double found[128];
+    begin_variant(&c, 9);
+    const double misfit = case_evaluate(&c, tight).misfit;
+    case_gradient(&c);
+    REQUIRE_OK(problem_create(&problem, c.settings, &c.grid, USE_VOXELS, 0));
+    REQUIRE_OK(field_create_like(&gradient, problem_voxels(problem), 1, PRECISION_DOUBLE));
+    REQUIRE_OK(submit_copy(problem_voxels(problem), c.design));
+    REQUIRE_OK(problem_evaluate_voxels(problem, problem_voxels(problem), tight, &evaluation));
+    ASSERT_CLOSE(evaluation.objective, misfit, 1e-12);
+    for (enum voxel_variable variable = BY_DENSITY; variable <= BY_SCALE; variable++) {
+        REQUIRE_OK(problem_voxel_gradient(problem, variable, gradient));
+        REQUIRE_OK(submit_copy(c.result, gradient));
+        REQUIRE_OK(read_field(c.result, found));
+        for (size_t p = 0; p < c.points; p++)
+            ASSERT_CLOSE(found[p] * (variable == BY_SCALE ? 0.999 * 2.5 * pow(c.x[p], 1.5) : 1), c.out[p], 1e-9);
+    }
+    field_destroy(gradient);
+    problem_destroy(problem);
+    case_end(&c);
 }
 
 static void product_is_symmetric(void)
@@ -161,6 +189,7 @@ int main(void)
 {
     const struct test tests[] = {TEST(gradient_is_the_slope_of_the_objective),
                                  TEST(product_is_the_slope_of_the_gradient),
+                                 TEST(voxel_problem_has_the_same_misfit_and_gradient),
                                  TEST(product_is_symmetric),
                                  TEST(product_is_linear_far_beyond_float32_s_range),
                                  TEST(a_warm_product_repeats_without_iterating),

@@ -41,7 +41,7 @@ static void refuses_bad_command_lines(void)
 static void refuses_what_this_version_lacks(void)
 {
     enter_used_folder();
-    const char *const lines[] = {"homogenize x.npy --fields f.vti", "run.json --set constraints.symmetry=cubic"};
+    const char *const lines[] = {"homogenize x.npy --fields f.vti"};
     for (size_t i = 0; i < sizeof lines / sizeof lines[0]; i++)
         REFUSED("not supported by this version", "starcell %s", lines[i]);
     REFUSED(".html or .inp", "starcell export x.npy out.jpg");
