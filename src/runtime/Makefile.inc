@@ -62,7 +62,7 @@ runtime_tests = \
     tests/runtime/test_fields \
     tests/runtime/test_placement
 
-check_PROGRAMS += $(runtime_tests)
+check_PROGRAMS += $(runtime_tests) tests/runtime/failing_rank
 TESTS += $(runtime_tests)
 TESTS += tests/runtime/test_ranks.sh
 EXTRA_DIST += tests/runtime/test_ranks.sh

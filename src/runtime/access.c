@@ -63,7 +63,7 @@ static void deliver(void *argument)
     sem_post(&letter->arrived);
 }
 
-int field_request_record(const struct field *record)
+static int request_record(const struct field *record)
 {
     const struct slab *slab = &record->slabs[ranks_self()];
     if (!record->mailbox)
@@ -81,8 +81,15 @@ int field_request_record(const struct field *record)
     return STARCELL_OK;
 }
 
+int field_request_record(const struct field *record)
+{
+    return ranks_abandon(request_record(record));
+}
+
 int field_collect_record(const struct field *record, void *value, size_t bytes)
 {
+    if (ranks_abandoned())
+        return STARCELL_ERR_RUNTIME;
     if (!record->mailbox || record->mailbox->collected == record->mailbox->requested)
         return fail(STARCELL_ERR_RUNTIME, "a record was collected without a request");
     memcpy(value, await_letter(record->mailbox), bytes);
@@ -97,6 +104,8 @@ int field_read_record(const struct field *record, void *value, size_t bytes)
 
 static int visit_slab(const struct slab *slab, enum access access, slab_visitor *visit, void *context)
 {
+    if (ranks_abandoned())
+        return STARCELL_ERR_RUNTIME;
     const int code = starpu_data_acquire_on_node(slab->handle, STARPU_MAIN_RAM, access_mode(access));
     if (code != 0)
         return fail(STARCELL_ERR_RUNTIME, "cannot fetch a slab: %s", strerror(-code));

@@ -78,7 +78,7 @@ int field_create_record(struct field **field, size_t bytes, enum residence resid
 
 void field_destroy(struct field *field)
 {
-    if (!field)
+    if (!field || ranks_abandoned())
         return;
     halos_destroy(field->halos);
     for (int t = 0; field->slabs && t < field->tiling->count; t++)

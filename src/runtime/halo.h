@@ -21,6 +21,6 @@ void halos_destroy(struct halo *halos);
 int messages_start(void);
 void messages_stop(void);
 /* What this rank has sent since messages_start. */
-void messages_count(double *messages, double *bytes);
+void messages_count(double *count, double *bytes);
 
 #endif

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static struct {
-    bool started, owns_mpi;
+    bool started, owns_mpi, abandoned;
     int self, count, node_self, node_count;
     MPI_Comm control, tasks, node;
 } ranks = {.count = 1, .node_count = 1};
@@ -77,6 +77,8 @@ int ranks_start(void)
 void ranks_stop(void)
 {
     int ended = 0;
+    if (ranks.abandoned)
+        return;
     MPI_Finalized(&ended);
     if (ranks.count > 1 && !ended) {
         MPI_Comm_free(&ranks.node);
@@ -114,17 +116,33 @@ MPI_Comm ranks_task_communicator(void)
     return ranks.tasks;
 }
 
+int ranks_abandon(int status)
+{
+    ranks.abandoned |= status != STARCELL_OK && ranks.count > 1;
+    return status;
+}
+
+bool ranks_abandoned(void)
+{
+    return ranks.abandoned;
+}
+
+static bool in_company(void)
+{
+    return ranks.count > 1 && !ranks.abandoned;
+}
+
 int ranks_minimum(int value)
 {
-    if (ranks.count > 1)
+    if (in_company())
         MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, ranks.control);
     return value;
 }
 
 int ranks_agree(int status)
 {
-    if (ranks.count == 1)
-        return status;
+    if (!in_company())
+        return ranks.abandoned ? STARCELL_ERR_RUNTIME : status;
     const int culprit = ranks_minimum(status == STARCELL_OK ? INT_MAX : ranks.self);
     if (culprit == INT_MAX)
         return STARCELL_OK;
@@ -141,20 +159,20 @@ int ranks_agree(int status)
 
 void ranks_broadcast(void *bytes, size_t size)
 {
-    if (ranks.count > 1)
+    if (in_company())
         MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, ranks.control);
 }
 
 void ranks_add(double *values, int count)
 {
-    if (ranks.count > 1)
+    if (in_company())
         MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, ranks.control);
 }
 
 void ranks_pass(void *bytes, size_t size, int from, int to)
 {
     const size_t most = (size_t)1 << 30; /* MPI counts in int */
-    for (size_t done = 0; from != to && done < size; done += most) {
+    for (size_t done = 0; in_company() && from != to && done < size; done += most) {
         const int count = (int)(size - done < most ? size - done : most);
         if (ranks.self == from)
             MPI_Send((char *)bytes + done, count, MPI_BYTE, to, 0, ranks.control);
@@ -165,7 +183,7 @@ void ranks_pass(void *bytes, size_t size, int from, int to)
 
 void node_gather(const void *mine, size_t size, void *all)
 {
-    if (ranks.count > 1)
+    if (in_company())
         MPI_Allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks.node);
     else
         memcpy(all, mine, size);

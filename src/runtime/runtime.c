@@ -95,7 +95,8 @@ void runtime_stop(void)
     if (runtime.users == 0 || --runtime.users > 0)
         return;
     (void)runtime_wait();
-    shut_down();
+    if (!ranks_abandoned())
+        shut_down();
 }
 
 bool runtime_has_gpu(void)
@@ -120,6 +121,8 @@ const struct placement *runtime_placement(void)
 
 int runtime_wait(void)
 {
+    if (ranks_abandoned())
+        return STARCELL_ERR_RUNTIME;
     if (runtime.exchanges)
         starpu_mpi_wait_for_all(ranks_task_communicator());
     else

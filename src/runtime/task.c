@@ -125,11 +125,11 @@ int submit_tasks(struct codelet *codelet, const struct operand *operands, int op
                                          .arguments = arguments,
                                          .argument_bytes = argument_bytes};
     /* Halos leave before this rank starts on its own slabs. */
-    TRY(offer_planes(operands, operand_count));
+    TRY(ranks_abandon(offer_planes(operands, operand_count)));
     const struct tiling *tiling = operands[0].field->tiling;
     for (int t = 0; t < tiling->count; t++)
         if (tiling->tiles[t].owner == ranks_self())
-            TRY(submit_tile(request, operands, t));
+            TRY(ranks_abandon(submit_tile(request, operands, t)));
     for (int i = 0; i < operand_count; i++)
         if (operands[i].field && operands[i].access != ACCESS_READ)
             field_bookkeeping(operands[i].field)->version++;
@@ -151,7 +151,7 @@ static int fuse(struct codelet *codelet, task_sequence *sequence, void *context,
     }
     if (loop && batch.last)
         batch.plan.loop_gate_buffer = batch.last->gate_buffer;
-    return batch_submit(&batch, codelet);
+    return ranks_abandon(batch_submit(&batch, codelet));
 }
 
 int submit_fused(struct codelet *codelet, task_sequence *sequence, void *context)

@@ -53,7 +53,7 @@ int workers_status(void)
     pthread_mutex_lock(&failure_lock);
     const int status = failure[0] ? fail(STARCELL_ERR_RUNTIME, "%s", failure) : STARCELL_OK;
     pthread_mutex_unlock(&failure_lock);
-    return status;
+    return ranks_abandon(status);
 }
 
 static void release(struct scratch *scratch)
