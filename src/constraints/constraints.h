@@ -34,9 +34,22 @@ int constraints_restore_volume(struct constraints *constraints, struct field *de
 /* Symmetrises a gradient or a direction, and zeroes it where the design is pinned. */
 int constraints_confine(struct constraints *constraints, struct field *vector);
 
-/* With open_pores, and if the 0/1 cell of `design` has cavities, sets `changed` and removes them: one that is no larger
- * than a few voxels of its drain would be is filled, and a larger one gets a straight channel of `diameter` voxels.
- * These places are pinned from then on, and the design is allowed afterwards. */
+/* Turns the gradient at an allowed design into that of the objective of the enforced design. */
+int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design);
+
+struct constrained_product {
+    const struct field *design, *gradient; /* allowed, and reduced */
+    const struct field *direction;         /* confined */
+    int (*multiply)(const struct field *direction, struct field *product, void *context); /* by the plain Hessian */
+    void *context;
+};
+/* The Hessian product of that same function. Without constraints it is the plain one. */
+int constraints_multiply(struct constraints *constraints, const struct constrained_product *request,
+                         struct field *product);
+
+/* With open_pores, removes the cavities from the 0/1 cell of an allowed design, and tells whether there were any. One
+ * of up to `diameter` cubed voxels is filled, and a larger one gets a straight channel of that diameter, or is filled
+ * if pinned solid is in the way. These places stay pinned. Only pinned void that no channel can reach stays closed. */
 int constraints_open_pores(struct constraints *constraints, struct field *design, double diameter, bool *changed);
 
 #endif

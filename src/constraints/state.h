@@ -1,0 +1,25 @@
+/* Inside the constraints, for the files that implement constraints.h. */
+#ifndef STARCELL_CONSTRAINTS_STATE_H
+#define STARCELL_CONSTRAINTS_STATE_H
+
+#include "constraints/constraints.h"
+#include "runtime/reduction.h"
+
+struct constraints {
+    struct grid grid;
+    enum design_space space;
+    enum element_type element;
+    enum symmetry symmetry;
+    double volume_fraction; /* NAN if it is free */
+    bool open_pores;
+
+    struct field *pins; /* NULL while nothing is pinned */
+    struct field *spare, *band;
+    struct reduction sums, count;
+};
+
+/* Pins the voxels whose mark, in the mean over its images, is beyond `level`: positive for solid, and negative for
+ * void. Earlier pins stay. Overwrites the marks, and counts the new pins. */
+int constraints_add_pins(struct constraints *constraints, struct field *marks, double level, double *added);
+
+#endif
