@@ -81,8 +81,8 @@ int submit_mirror_mean(struct field *to, const struct field *from, enum design_s
 {
     const struct mirror_arguments arguments = {space == DESIGN_NODAL, exchange};
     const struct operand operands[] = {
-        {.field = to, .access = ACCESS_WRITE}, {.field = from}, {.field = from, .below = arguments.nodal}};
-    return submit_mirrored_tasks(&mirror_codelet, operands, COUNT_OF(operands), &arguments, sizeof arguments);
+        {.field = to, .access = ACCESS_WRITE}, {.field = from}, {.field = from, .below = field_shape(from).planes}};
+    return submit_tasks(&mirror_codelet, operands, COUNT_OF(operands), &arguments, sizeof arguments);
 }
 
 /* The lines (x, y) along z with y - x in [first, first + count), periodically. In 2D a line is one value. */

@@ -94,7 +94,8 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
 
-    const struct optimize_request request = {job->source && design_is_result(job->source), observe, run};
+    const struct optimize_request request = {
+        .restart = job->source && design_is_result(job->source), .observer = observe, .context = run};
     struct optimize_result result;
     const double before = clock_seconds() - job->start.seconds;
     const int status = optimize(&job->settings, job->design, &request, &result);

@@ -150,6 +150,8 @@ static int lbfgs_advance(void *state)
     for (;;) {
         enum line_outcome outcome;
         TRY(secants_direction(&lbfgs->secants, lbfgs->direction, search->trial.at.gradient, &search->here.at));
+        if (lbfgs->secants.metric.gain > 0) /* all else works on each value alone, and so keeps it confined */
+            TRY(constraints_confine(search->constraints, lbfgs->direction));
         TRY(search_line(lbfgs, &outcome));
         if (outcome == LINE_DESCENDED)
             break;

@@ -15,6 +15,12 @@ static const double COLLAPSED_FRACTION = 0.005, MET_MISFIT = 1e-3;
 /* The coarse grids replace a start from a file only if they bring its objective below this share. Their wider
  * interfaces alone lower it a little. */
 static const double CLEAR_GAIN = 0.8, PROBING_TOLERANCE = 1e-2;
+/* A run with fewer iterations to spend has no automatic stages. */
+enum { FEWEST_ITERATIONS = 20 };
+/* The diameter of a channel that drains a cavity: a share of the shortest axis, and its least number of voxels. */
+static const double CHANNEL_SHARE = 0.05, NARROWEST_CHANNEL = 2;
+/* Cavities are looked for whenever half of the iterations are spent, but no more often than this. */
+enum { FEWEST_BETWEEN_DRAININGS = 10 };
 
 struct run {
     const struct settings *settings;
@@ -27,7 +33,8 @@ struct run {
     struct search search;
     struct field *design; /* the caller's */
     struct field *coarse; /* the design while it is on a coarser grid, that of step.stage */
-    bool interrupted;
+    bool at_start;        /* the design has not yet been searched from */
+    bool interrupted, finished;
 };
 
 const char *optimize_status_name(enum optimize_status status)
@@ -53,16 +60,16 @@ const char *optimize_method_name(const struct settings *settings)
     return choose_method(settings)->name;
 }
 
-static double count_host_fields(const struct method *method, const struct grid *grid)
+static double count_host_fields(const struct settings *settings, const struct grid *grid)
 {
-    return 1 + SEARCH_HOST_FIELDS + method->host_fields(grid);
+    return 1 + SEARCH_HOST_FIELDS + choose_method(settings)->host_fields(grid) + constraints_host_fields(settings);
 }
 
 int optimize_check_memory(const struct settings *settings, const struct grid *grid)
 {
     const struct method *method = choose_method(settings);
     struct budget budget;
-    return budget_choose(&budget, settings, grid, method->use, count_host_fields(method, grid));
+    return budget_choose(&budget, settings, grid, method->use, count_host_fields(settings, grid));
 }
 
 static int evaluate_problem(void *problem, const struct field *design, double tolerance, struct evaluation *result)
@@ -96,7 +103,7 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     const struct grid *grid = &run->stages.grid[stage];
     stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
     const int status =
-        problem_create(problem, &run->stage_settings, grid, run->method->use, count_host_fields(run->method, grid));
+        problem_create(problem, &run->stage_settings, grid, run->method->use, count_host_fields(run->settings, grid));
     run->result->setup_seconds += clock_seconds() - start;
     return status;
 }
@@ -112,6 +119,61 @@ static void add_costs(struct problem_costs *sum, struct problem_costs costs)
     sum->hessian_other_seconds += costs.hessian_other_seconds;
 }
 
+static struct field *current_design(const struct run *run)
+{
+    return run->coarse ? run->coarse : run->design;
+}
+
+static int search_until(struct run *run, int last_iteration)
+{
+    run->search.goal.last_iteration = run->interrupted ? run->step.iteration : last_iteration;
+    const int status = search_run(&run->search, run->method, current_design(run));
+    run->interrupted = run->interrupted || run->search.ending == ENDED_BY_OBSERVER;
+    return status;
+}
+
+/* Searches in turns with the removal of cavities, until a design that has been evaluated has none. */
+static int search_and_drain(struct run *run, int last_iteration)
+{
+    const int *n = run->search.objective.grid->n;
+    const double diameter = fmax(NARROWEST_CHANNEL, CHANNEL_SHARE * fmin(n[0], fmin(n[1], n[2])));
+    for (bool goes_on = true; goes_on;) {
+        const int left = last_iteration - run->step.iteration;
+        TRY(search_until(run, last_iteration - (left < 2 * FEWEST_BETWEEN_DRAININGS ? 0 : left / 2)));
+        TRY(constraints_open_pores(run->search.constraints, run->design, diameter, &goes_on));
+        goes_on = goes_on ||
+                  (run->search.ending == ENDED_BY_LIMIT && !run->interrupted && run->step.iteration < last_iteration);
+    }
+    return STARCELL_OK;
+}
+
+/* The gradient cannot confirm a run that ended by a short step, or with channels whose pins were not saved. */
+static int confirm_finished(struct run *run)
+{
+    const struct settings *settings = run->settings;
+    TRY(search_until(run, run->step.iteration));
+    if (run->search.ending == ENDED_BY_LIMIT &&
+        (settings->optimizer.step_tolerance > 0 || settings->constraints.open_pores))
+        run->search.ending = ENDED_BY_STEP;
+    run->finished = run->search.ending != ENDED_BY_LIMIT;
+    return STARCELL_OK;
+}
+
+static int search_stage(struct run *run)
+{
+    struct search *search = &run->search;
+    const int last_iteration = stage_last_iteration(run->settings, &run->stages, run->step.stage, run->step.iteration);
+    TRY(constraints_create(&search->constraints, &run->stage_settings, search->objective.grid, run->request->masks));
+    TRY((run->at_start ? constraints_enforce_on_start : constraints_enforce)(search->constraints, current_design(run)));
+    run->at_start = false;
+    if (run->finished)
+        TRY(confirm_finished(run));
+    if (run->finished)
+        return STARCELL_OK;
+    return search->goal.final && run->settings->constraints.open_pores ? search_and_drain(run, last_iteration)
+                                                                       : search_until(run, last_iteration);
+}
+
 static int run_stage(struct run *run)
 {
     const int stage = run->step.stage;
@@ -120,23 +182,20 @@ static int run_stage(struct run *run)
     struct problem *problem = NULL;
     TRY(create_problem(run, stage, &problem));
 
+    run->step.sharpening = stages_sharpening(run->settings, &run->stages, stage, run->stages.count - 1);
     run->search = (struct search){
         .settings = &run->stage_settings,
         .objective = {evaluate_problem, differentiate_problem, multiply_problem, problem, grid,
                       regularization_diagonal(&run->stage_settings, grid)},
-        .goal = {.gradient_tolerance = settings_gradient_tolerance(&run->stage_settings),
-                 .last_iteration = run->interrupted
-                                       ? run->step.iteration
-                                       : stage_last_iteration(run->settings, &run->stages, stage, run->step.iteration),
-                 .final = !run->coarse},
+        .goal = {.gradient_tolerance = settings_gradient_tolerance(&run->stage_settings), .final = !run->coarse},
         .request = &timed,
         .step = &run->step,
     };
-    const int status = search_run(&run->search, run->method, run->coarse ? run->coarse : run->design);
-    run->interrupted = run->interrupted || run->search.ending == ENDED_BY_OBSERVER;
+    const int status = search_stage(run);
     struct problem_costs costs = problem_costs(problem);
     costs.gradient_seconds = run->search.gradient_seconds; /* the problem sees only their submission */
     add_costs(&run->result->costs, costs);
+    constraints_destroy(run->search.constraints);
     problem_destroy(problem);
     return status;
 }
@@ -169,7 +228,9 @@ static int probe_finest(struct run *run, double *start_objective)
     struct evaluation start = {.objective = INFINITY};
     TRY(create_problem(run, run->stages.count - 1, &finest));
     int status = STARCELL_OK;
-    if (settings_start_kind(run->settings) == START_FILE && run->settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC)
+    /* A start that breaks the constraints is no rival. */
+    if (settings_start_kind(run->settings) == START_FILE && !run->request->resumes &&
+        run->settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC && constraints_host_fields(run->settings) == 0)
         status = problem_evaluate(finest, run->design, PROBING_TOLERANCE, &start);
     *start_objective = start.objective;
     add_costs(&run->result->costs, problem_costs(finest));
@@ -193,8 +254,9 @@ static int run_coarse_stages(struct run *run)
     const int last = run->stages.count - 1;
     double start_objective = INFINITY;
     TRY(probe_finest(run, &start_objective));
-    TRY(field_create_host(&run->coarse, &run->stages.grid[0]));
-    TRY(stages_coarsen_start(run->coarse, run->design, run->settings, &run->stages));
+    TRY(field_create_host(&run->coarse, &run->stages.grid[run->step.stage]));
+    TRY((run->request->resumes && run->request->restart ? stages_recover : stages_coarsen_start)(
+        run->coarse, run->step.stage, run->design, run->settings, &run->stages));
     while (run->step.stage < last) {
         const int status = run_stage(run);
         const bool ended = status != STARCELL_OK || run->interrupted;
@@ -204,6 +266,7 @@ static int run_coarse_stages(struct run *run)
             field_destroy(run->coarse);
             run->coarse = NULL;
             run->step.stage = last;
+            run->at_start = true;
             break;
         }
         const int moved = move_to_stage(run, ended ? last : run->step.stage + 1);
@@ -244,9 +307,13 @@ static int run_stages(struct run *run)
     if (settings_start_kind(run->settings) == START_UNIFORM)
         notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
                "filtered_random");
-    TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && !run->request->restart));
+    const struct optimize_request *request = run->request;
+    const bool has_time = !request->restart && run->settings->optimizer.max_iterations >= FEWEST_ITERATIONS;
+    TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && (request->resumes || has_time)));
+    const int last = run->stages.count - 1;
     run->step.stage_count = run->stages.count;
-    if (run->stages.count > 1)
+    run->step.stage = request->finished || request->first_stage > last ? last : request->first_stage;
+    if (run->step.stage < last)
         TRY(run_coarse_stages(run));
     TRY(run_stage(run));
     conclude(run, run->result);
@@ -266,6 +333,8 @@ int optimize(const struct settings *settings, struct field *design, const struct
     run->method = choose_method(settings);
     run->result = result;
     run->design = design;
+    run->at_start = true;
+    run->finished = request->finished;
 
     const int status = run_stages(run);
     const struct problem_costs *costs = &result->costs;

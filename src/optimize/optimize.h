@@ -13,6 +13,7 @@ struct optimize_step {
     bool accepted; /* true for the start */
     int stage, stage_count;
     const struct grid *grid; /* of this stage; the last stage has the settings' grid */
+    double sharpening;       /* the gain for submit_sharpen that suits the design to the last grid; none up to 1 */
 
     /* These three describe the last accepted design, also after a rejected step. */
     const struct field *design; /* on `grid`; valid during the call */
@@ -60,6 +61,12 @@ struct optimize_request {
     bool restart; /* the start is an earlier result, and is coarsened only if optimizer.coarse_grids says so */
     optimize_observer *observer; /* may be NULL */
     void *context;
+    const struct field *masks; /* for constraints_create */
+
+    /* For a start that the same problem has saved. */
+    bool resumes;    /* its stages go on from `first_stage`, which may lie beyond the last */
+    int first_stage; /* 0 unless it resumes */
+    bool finished;   /* it had converged, and is only evaluated */
 };
 
 /* `design`, from field_create_host on the settings' grid, holds the start and receives the last accepted design, on

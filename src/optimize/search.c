@@ -51,6 +51,7 @@ static int differentiate_here(struct search *search)
     double sums[BOX_SUMS];
     const double start = clock_seconds();
     TRY(search->objective.gradient(search->objective.context, here->at.gradient));
+    TRY(constraints_reduce_gradient(search->constraints, here->at.gradient, here->at.design));
     TRY(search_products(search, here->at.gradient, NULL, &here->at, sums));
     search->gradient_seconds += clock_seconds() - start;
     if (!isfinite(here->value.objective) || !isfinite(sums[BOX_UU]))
@@ -63,6 +64,7 @@ static int differentiate_here(struct search *search)
 
 int search_try(struct search *search)
 {
+    TRY(constraints_restore_volume(search->constraints, search->trial.at.design));
     return evaluate(search, &search->trial, search->tolerance);
 }
 
@@ -81,6 +83,29 @@ int search_refresh(struct search *search)
 {
     TRY(evaluate(search, &search->here, search->tolerance));
     return differentiate_here(search);
+}
+
+struct plain_product {
+    struct search *search;
+    double tolerance;
+};
+
+static int multiply_plainly(const struct field *direction, struct field *product, void *context)
+{
+    const struct plain_product *plain = context;
+    struct search *search = plain->search;
+    struct solve_report solves = {0};
+    TRY(search->objective.product(search->objective.context, search->here.at.design, direction, plain->tolerance,
+                                  product, &solves));
+    search->step->hessian_cg_iterations += solves.cg_iterations;
+    return STARCELL_OK;
+}
+
+int search_multiply(struct search *search, const struct field *direction, double tolerance, struct field *product)
+{
+    const struct constrained_product request = {search->here.at.design, search->here.at.gradient, direction,
+                                                multiply_plainly, &(struct plain_product){search, tolerance}};
+    return constraints_multiply(search->constraints, &request, product);
 }
 
 bool search_tighten(struct search *search, double wanted)
@@ -159,7 +184,7 @@ static int iterate(struct search *search, const struct method *method, void *sta
     TRY(search_refresh(search));
     search->first_gamma = search->here.gamma;
     TRY(test_convergence(search));
-    if (step->stage == 0) {
+    if (step->iteration == 0 && !step->accepted) {
         step->accepted = true;
         TRY(report(search));
     }

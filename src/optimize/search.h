@@ -3,6 +3,7 @@
 #define STARCELL_OPTIMIZE_SEARCH_H
 
 #include "codelets/host/box.h"
+#include "constraints/constraints.h"
 #include "optimize/optimize.h"
 
 /* All that a method knows of the problem. The functions mean what their namesakes in problem.h do. */
@@ -34,6 +35,7 @@ struct search_goal {
 struct search {
     const struct settings *settings;
     struct objective objective;
+    struct constraints *constraints; /* may be NULL; the start must be allowed, and so is every design evaluated */
     struct search_goal goal;
     const struct optimize_request *request;
     struct optimize_step *step; /* its counts carry over from one search to the next */
@@ -63,17 +65,19 @@ enum { SEARCH_HOST_FIELDS = 3 };
 
 /* The caller sets the members of `search` up to `step`. `design` holds the start and receives the last accepted
  * design, also on failure. Afterwards `here` has its value and gamma, and `ending` says why the search ended. The
- * observer sees the start if step->stage is 0. */
+ * observer sees the start unless `step` has described a start or a step before. */
 int search_run(struct search *search, const struct method *method, struct field *design);
 
 /* For methods. */
 
-/* Evaluates `trial`. */
+/* Restores the volume of `trial`, and evaluates it. */
 int search_try(struct search *search);
 /* Makes `trial`, which was evaluated last, the accepted point. */
 int search_accept(struct search *search);
 /* Evaluates `here` again, with its gradient. */
 int search_refresh(struct search *search);
+/* The Hessian at `here`, which was evaluated last, times a direction that the constraints allow. */
+int search_multiply(struct search *search, const struct field *direction, double tolerance, struct field *product);
 /* Lowers the solve tolerance towards `wanted`, if adaptation and the floor allow. Returns whether it fell. */
 bool search_tighten(struct search *search, double wanted);
 /* The change of the objective that rounding can hide. */

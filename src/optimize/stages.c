@@ -2,14 +2,13 @@
 
 #include "base/error.h"
 #include "codelets/host/density.h"
+#include "codelets/host/filter.h"
 #include "problem/start.h"
 
 #include <math.h>
 
 /* No axis is coarsened below this. */
 enum { FEWEST_POINTS = 4 };
-/* A run with fewer iterations to spend has no automatic stages. */
-enum { FEWEST_ITERATIONS = 20 };
 /* A cell smaller than a square or cube of this many of its largest spacings holds no useful design. */
 static const double COARSEST_EDGE = 31.5;
 /* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
@@ -42,7 +41,6 @@ static bool resolves_a_design(const struct grid *grid)
 int stages_plan(struct stages *stages, const struct settings *settings, bool automatic)
 {
     const int asked = settings->optimizer.coarse_grids;
-    automatic = automatic && settings->optimizer.max_iterations >= FEWEST_ITERATIONS;
     struct grid grids[MAX_STAGES];
     TRY(settings_grid(settings, &grids[0]));
     int count = 1;
@@ -92,21 +90,37 @@ int stage_last_iteration(const struct settings *settings, const struct stages *s
     return iteration + (stage == 0 && stages->count > 1 ? (int)(FIRST_SHARE * left) : left / (stages->count - stage));
 }
 
-int stages_coarsen_start(struct field *coarse, const struct field *start, const struct settings *settings,
+int stages_coarsen_start(struct field *coarse, int stage, const struct field *start, const struct settings *settings,
                          const struct stages *stages)
 {
     const enum design_space space = settings->discretization.density;
     struct design_spread spread;
     TRY(design_spread(start, &spread));
-    TRY(submit_resample(coarse, &stages->grid[0], space, start, &stages->grid[stages->count - 1], space));
+    TRY(submit_resample(coarse, &stages->grid[stage], space, start, &stages->grid[stages->count - 1], space));
     return design_set_spread(coarse, spread);
+}
+
+double stages_sharpening(const struct settings *settings, const struct stages *stages, int from, int to)
+{
+    const double gain = stage_width(settings, stages, from) / stage_width(settings, stages, to);
+    return settings->regularization.weight > 0 ? gain : 1;
+}
+
+int stages_recover(struct field *coarse, int stage, const struct field *refined, const struct settings *settings,
+                   const struct stages *stages)
+{
+    const double offset = settings->discretization.density == DESIGN_ELEMENT ? 0.5 : 0;
+    const struct filter sampling = {FILTER_TENT, {1, 1, 1}, offset, offset};
+    const double gain = stages_sharpening(settings, stages, stage, stages->count - 1);
+    TRY(submit_filter(coarse, refined, stages->grid[stage].dim, &sampling));
+    return gain > 1 ? submit_sharpen(coarse, 1 / gain) : STARCELL_OK;
 }
 
 int stages_refine(struct field *fine, int to, const struct field *coarse, int from, const struct settings *settings,
                   const struct stages *stages)
 {
     const enum design_space space = settings->discretization.density;
-    const double gain = stage_width(settings, stages, from) / stage_width(settings, stages, to);
+    const double gain = stages_sharpening(settings, stages, from, to);
     TRY(submit_resample(fine, &stages->grid[to], space, coarse, &stages->grid[from], space));
-    return gain > 1 && settings->regularization.weight > 0 ? submit_sharpen(fine, gain) : STARCELL_OK;
+    return gain > 1 ? submit_sharpen(fine, gain) : STARCELL_OK;
 }

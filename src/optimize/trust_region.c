@@ -55,11 +55,8 @@ static void trust_region_destroy(void *state)
 static int curvature_along(struct trust_region *region, const struct field *direction, double *curvature)
 {
     struct search *search = region->search;
-    struct solve_report solves = {0};
     double sums[BOX_SUMS];
-    TRY(search->objective.product(search->objective.context, search->here.at.design, direction,
-                                  region->product_tolerance, region->vector[PRODUCT], &solves));
-    search->step->hessian_cg_iterations += solves.cg_iterations;
+    TRY(search_multiply(search, direction, region->product_tolerance, region->vector[PRODUCT]));
     TRY(search_products(search, direction, region->vector[PRODUCT], NULL, sums));
     *curvature = sums[BOX_UV];
     return STARCELL_OK;

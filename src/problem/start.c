@@ -62,6 +62,14 @@ static int filter_noise(struct field *design, const struct grid *noise_grid, con
     return design_set_spread(design, (struct design_spread){mean, START_DEVIATION});
 }
 
+static double start_mean(const struct settings *settings)
+{
+    const double required = settings->constraints.volume_fraction;
+    return isnan(required) || !settings_at_default(settings, "initial_density.volume_fraction")
+               ? settings->initial_density.volume_fraction
+               : required;
+}
+
 /* The filter sums enough values to make the field normal, although the noise is uniform. */
 static int generate_filtered(struct field *design, const struct grid *grid, const struct settings *settings)
 {
@@ -73,7 +81,7 @@ static int generate_filtered(struct field *design, const struct grid *grid, cons
         noise_grid.n[a] = (int)fmin(grid->n[a], ceil(NOISE_RESOLUTION / share));
         filter.width[a] = fmax(share * noise_grid.n[a], 0.1);
     }
-    return filter_noise(design, &noise_grid, &filter, settings, settings->initial_density.volume_fraction);
+    return filter_noise(design, &noise_grid, &filter, settings, start_mean(settings));
 }
 
 int start_generate(struct field *design, const struct grid *grid, const struct settings *settings)
