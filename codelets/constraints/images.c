@@ -153,8 +153,8 @@ int submit_transpose(struct field *to, const struct field *from, struct field *b
     const int width = field_shape(band).rows;
     for (int first = 0; first < planes; first += width) {
         const struct diagonals diagonals = {first, smaller(width, planes - first), true};
-        const struct operand operands[OPERANDS] = {[TO] = {.field = band, .access = ACCESS_WRITE},
-                                                   [FROM] = {.field = from}};
+        const struct operand operands[OPERANDS] = {
+            [TO] = {.field = band, .access = ACCESS_WRITE}, [FROM] = {.field = from}};
         TRY(submit_tasks(&pack_codelet, operands, OPERANDS, &diagonals, sizeof diagonals));
         TRY(submit_diagonals(to, band, diagonals));
     }
@@ -180,7 +180,7 @@ REGISTER_CODELET(exchange_codelet)
 
 int submit_exchange_mean(struct field *field, const struct field *transposed)
 {
-    const struct operand operands[OPERANDS] = {[TO] = {.field = field, .access = ACCESS_UPDATE},
-                                               [FROM] = {.field = transposed}};
+    const struct operand operands[OPERANDS] = {
+        [TO] = {.field = field, .access = ACCESS_UPDATE}, [FROM] = {.field = transposed}};
     return submit_tasks(&exchange_codelet, operands, OPERANDS, NULL, 0);
 }

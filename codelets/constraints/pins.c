@@ -10,7 +10,8 @@ static double wanted_pin(const double *const marks[2], struct shape shape, int r
     bool solid = false, empty = false;
     for (int c = 0; c < (pinning.space == DESIGN_NODAL ? 8 : 1); c++) {
         const int j = row - (c >> 1 & 1), k = column - (c >> 2);
-        const double mark = marks[c & 1][(j < 0 ? shape.rows - 1 : j) * shape.columns + (k < 0 ? shape.columns - 1 : k)];
+        const double mark =
+            marks[c & 1][(j < 0 ? shape.rows - 1 : j) * shape.columns + (k < 0 ? shape.columns - 1 : k)];
         solid = solid || mark > pinning.level;
         empty = empty || mark < -pinning.level;
     }

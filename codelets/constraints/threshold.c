@@ -49,7 +49,7 @@ int submit_threshold(struct field *voxels, const struct field *design, int dim, 
 {
     struct threshold_arguments arguments = {.dim = dim, .corners = space == DESIGN_NODAL ? 1 << dim : 1};
     corner_volume_shares(arguments.shares, dim, element);
-    const struct operand operands[OPERANDS] = {[VOXELS] = {.field = voxels, .access = ACCESS_WRITE},
-                                               [DESIGN] = {.field = design, .above = 1}};
+    const struct operand operands[OPERANDS] = {
+        [VOXELS] = {.field = voxels, .access = ACCESS_WRITE}, [DESIGN] = {.field = design, .above = 1}};
     return submit_tasks(&threshold_codelet, operands, OPERANDS, &arguments, sizeof arguments);
 }

@@ -19,6 +19,8 @@ core_sources += \
     src/api/library.c \
     src/api/machine.c \
     src/api/machine.h \
+    src/api/masks.c \
+    src/api/masks.h \
     src/api/optimization.c \
     src/api/plan.c \
     src/api/plan.h \
@@ -29,6 +31,8 @@ core_sources += \
     src/api/report.h \
     src/api/request.c \
     src/api/request.h \
+    src/api/resumption.c \
+    src/api/resumption.h \
     src/api/summary.c \
     src/api/summary.h \
     src/api/survey.c \

@@ -31,6 +31,7 @@ void job_close(struct job *job, int status)
         return;
     problem_destroy(job->problem);
     field_destroy(job->foreign);
+    field_destroy(job->masks);
     field_destroy(job->derivative);
     field_destroy(job->direction);
     field_destroy(job->design);

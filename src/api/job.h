@@ -21,6 +21,7 @@ struct job {
     struct problem *problem;
     enum problem_use use;
     struct field *design, *direction, *derivative;
+    struct field *masks;   /* for constraints_create */
     struct field *foreign; /* the design on another grid, on its way in or out */
 };
 

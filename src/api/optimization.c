@@ -1,8 +1,11 @@
 /* The optimize command. */
+#include "api/masks.h"
 #include "api/plan.h"
 #include "api/recorder.h"
+#include "api/resumption.h"
 #include "base/clock.h"
 #include "io/control.h"
+#include "problem/start.h"
 #include "runtime/ranks.h"
 
 struct run {
@@ -17,6 +20,7 @@ static int plan_run(struct job *job)
 {
     const struct named_path result = {"output.file", job->settings.output.file};
     TRY(plan_initial_design(job));
+    TRY(masks_plan(job));
     TRY(plan_outputs(job, &result, 1));
     return ranks_self() == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
 }
@@ -81,6 +85,18 @@ static int describe_result(const struct job *job, const struct optimize_result *
     return job_report_costs(job, result->costs.cg_iterations, report);
 }
 
+static int remark_on_start(const struct job *job)
+{
+    if (job->masks || (!job->source && settings_start_kind(&job->settings) != START_UNIFORM))
+        return STARCELL_OK;
+    struct design_spread spread;
+    TRY(design_spread(job->design, &spread));
+    if (spread.deviation < 1e-12)
+        notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
+               "filtered_random");
+    return STARCELL_OK;
+}
+
 static int run_optimize(struct job *job, starcell_report *report, void *context)
 {
     struct run *run = context;
@@ -91,11 +107,13 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     TRY(job_start_runtime(job));
     TRY(optimize_check_memory(&job->settings, &job->grid));
     TRY(field_create_host(&job->design, &job->grid));
+    TRY(masks_load(job));
+    struct optimize_request request = {.observer = observe, .context = run, .masks = job->masks};
+    TRY(ranks_agree(resumption_plan(job, &request)));
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
+    TRY(remark_on_start(job));
 
-    const struct optimize_request request = {
-        .restart = job->source && design_is_result(job->source), .observer = observe, .context = run};
     struct optimize_result result;
     const double before = clock_seconds() - job->start.seconds;
     const int status = optimize(&job->settings, job->design, &request, &result);

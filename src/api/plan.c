@@ -1,5 +1,6 @@
 #include "api/plan.h"
 
+#include "constraints/contradictions.h"
 #include "runtime/ranks.h"
 
 #include <math.h>
@@ -50,7 +51,7 @@ static void remark_on_stretch(const struct job *job, const char *path)
     }
 }
 
-int plan_initial_design(struct job *job)
+static int plan_start(struct job *job)
 {
     struct settings *settings = &job->settings;
     if (settings_start_kind(settings) != START_FILE)
@@ -72,6 +73,12 @@ int plan_initial_design(struct job *job)
     if (is_result)
         remark_on_stretch(job, path);
     return STARCELL_OK;
+}
+
+int plan_initial_design(struct job *job)
+{
+    TRY(plan_start(job));
+    return symmetry_check(&job->settings, &job->grid);
 }
 
 static int take_recorded_settings(struct job *job)
@@ -103,12 +110,19 @@ int plan_stored_design(struct job *job, const char *path, enum design_values val
     return settle_grid_for_source(job, path);
 }
 
+static const char *path_or_null(const char *path)
+{
+    return path[0] ? path : NULL;
+}
+
 int plan_outputs(const struct job *job, const struct named_path *outputs, int count)
 {
     const bool from_file = settings_start_kind(&job->settings) == START_FILE;
     const struct named_path inputs[] = {
         {"the control file", job->request->control},
         {"initial_density.source", from_file ? job->settings.initial_density.source : NULL},
+        {"constraints.solid", path_or_null(job->settings.constraints.solid_mask)},
+        {"constraints.void", path_or_null(job->settings.constraints.void_mask)},
         {"--direction", job->request->options[OPTION_DIRECTION]},
     };
     return ranks_self() == 0 ? check_outputs(outputs, count, inputs, sizeof inputs / sizeof inputs[0]) : STARCELL_OK;

@@ -2,6 +2,7 @@
 
 #include "api/checks.h"
 #include "base/clock.h"
+#include "codelets/host/density.h"
 #include "io/control.h"
 #include "io/result.h"
 #include "problem/start.h"
@@ -50,7 +51,8 @@ static int write_planes(void *values, int first, int count, void *file)
 
 static struct result_frame describe_frame(const struct recorder *recorder, const struct voigt_matrix *stiffness)
 {
-    struct result_frame frame = {.iteration = recorder->accepted_steps, .stiffness = stiffness};
+    struct result_frame frame = {
+        .iteration = recorder->accepted_steps, .stages_left = recorder->stages_left, .stiffness = stiffness};
     if (stiffness)
         frame.moduli = moduli_from_stiffness(recorder->job->grid.dim, stiffness);
     return frame;
@@ -80,6 +82,8 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
     const enum design_space space = job->settings.discretization.density;
     TRY(field_create_host(&job->foreign, &job->grid));
     TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
+    if (step->sharpening > 1)
+        TRY(submit_sharpen(job->foreign, step->sharpening));
     TRY(write_frame(recorder, job->foreign, &step->evaluation.stiffness));
     field_destroy(job->foreign);
     job->foreign = NULL;
@@ -112,6 +116,7 @@ static int add_to_history(struct recorder *recorder, const struct optimize_step 
 int recorder_add_step(struct recorder *recorder, const struct optimize_step *step)
 {
     const int interval = recorder->job->settings.output.dump_every;
+    recorder->stages_left = step->stage_count - 1 - step->stage;
     if (interval > 0 && recorder->frames == 0)
         TRY(write_start_frame(recorder, step));
     recorder->hessian_cg_iterations += step->hessian_cg_iterations;
@@ -131,6 +136,8 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
 
 int recorder_finish(struct recorder *recorder, const struct optimize_result *result)
 {
+    if (result->status != OPTIMIZE_INTERRUPTED)
+        recorder->stages_left = 0;
     const struct result_frame frame = describe_frame(recorder, &result->evaluation.stiffness);
     if (recorder->frame_is_current)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));

@@ -10,6 +10,7 @@ struct recorder {
     struct job *job;
     struct result *file; /* NULL on other ranks than 0 */
     int frames, accepted_steps;
+    int stages_left;           /* after that of the last step */
     bool frame_is_current;     /* the last frame holds the last accepted design */
     int saved_steps;           /* the accepted steps that led to the last frame */
     double next_checkpoint;    /* on clock_seconds */

@@ -7,8 +7,11 @@ core_sources += \
     codelets/constraints/threshold.c codelets/constraints/threshold.h \
     src/constraints/channel.c src/constraints/channel.h \
     src/constraints/constraints.c src/constraints/constraints.h \
+    src/constraints/contradictions.c src/constraints/contradictions.h \
     src/constraints/pieces.c src/constraints/pieces.h \
-    src/constraints/pores.c src/constraints/state.h src/constraints/volume.c
+    src/constraints/pores.c src/constraints/state.h \
+    src/constraints/thresholded.c src/constraints/thresholded.h \
+    src/constraints/volume.c
 
 constraint_tests = tests/constraints/test_pieces
 check_PROGRAMS += $(constraint_tests)

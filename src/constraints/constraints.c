@@ -54,6 +54,11 @@ int constraints_symmetrize(struct constraints *constraints, struct field *field)
     return constraints ? symmetrize(constraints, field, constraints->space) : STARCELL_OK;
 }
 
+int constraints_symmetrize_voxels(struct constraints *constraints, struct field *voxels)
+{
+    return constraints ? symmetrize(constraints, voxels, DESIGN_ELEMENT) : STARCELL_OK;
+}
+
 int constraints_add_pins(struct constraints *constraints, struct field *marks, double level, double *added)
 {
     const struct pinning pinning = {constraints->space, level, .first = !constraints->pins};
@@ -111,7 +116,8 @@ int constraints_create(struct constraints **constraints, const struct settings *
                                  .element = settings->discretization.element,
                                  .symmetry = settings->constraints.symmetry,
                                  .volume_fraction = settings->constraints.volume_fraction,
-                                 .open_pores = settings->constraints.open_pores};
+                                 .stored_as_single = settings->compute.precision == PRECISION_SINGLE,
+                                 .open_pores = settings->constraints.open_pores && grid->dim == 3};
     const int status = create_parts(made, settings, masks);
     if (status == STARCELL_OK)
         *constraints = made;
@@ -147,7 +153,7 @@ int constraints_enforce(struct constraints *constraints, struct field *design)
 {
     TRY(constraints_symmetrize(constraints, design));
     TRY(constraints_pin(constraints, design));
-    return constraints_restore_volume(constraints, design);
+    return constraints_restore_stored_volume(constraints, design);
 }
 
 int constraints_enforce_on_start(struct constraints *constraints, struct field *design)
@@ -161,5 +167,5 @@ int constraints_enforce_on_start(struct constraints *constraints, struct field *
             TRY(design_set_spread(design, before));
     }
     TRY(constraints_pin(constraints, design));
-    return constraints_restore_volume(constraints, design);
+    return constraints_restore_stored_volume(constraints, design);
 }

@@ -25,6 +25,8 @@ int constraints_enforce_on_start(struct constraints *constraints, struct field *
 
 /* Replaces each value by the mean of its images, which are then equal to the last bit. */
 int constraints_symmetrize(struct constraints *constraints, struct field *field);
+/* The same for one value per voxel, whatever the design space. */
+int constraints_symmetrize_voxels(struct constraints *constraints, struct field *voxels);
 /* Writes the pinned values. */
 int constraints_pin(const struct constraints *constraints, struct field *design);
 /* x += mu x (1 - x) on the values that are not pinned, with the mu that gives the volume fraction. Where that is not
@@ -38,8 +40,8 @@ int constraints_confine(struct constraints *constraints, struct field *vector);
 int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design);
 
 struct constrained_product {
-    const struct field *design, *gradient; /* allowed, and reduced */
-    const struct field *direction;         /* confined */
+    const struct field *design, *gradient;                                                /* allowed, and reduced */
+    const struct field *direction;                                                        /* confined */
     int (*multiply)(const struct field *direction, struct field *product, void *context); /* by the plain Hessian */
     void *context;
 };

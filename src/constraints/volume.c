@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "codelets/constraints/balance.h"
 
+#include <float.h>
 #include <math.h>
 
 static const double MEAN_ROUNDING = 1e-13;
@@ -37,7 +38,7 @@ static double weighted_mean(const double *sums)
     return has_grey(sums) ? sums[BALANCE_WU] / sums[BALANCE_W] : sums[BALANCE_U] / fmax(sums[BALANCE_FREE], 1);
 }
 
-int constraints_restore_volume(struct constraints *constraints, struct field *design)
+static int restore(struct constraints *constraints, struct field *design, double rounding)
 {
     if (!holds_volume(constraints))
         return STARCELL_OK;
@@ -46,7 +47,7 @@ int constraints_restore_volume(struct constraints *constraints, struct field *de
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, design, at, sums));
     const double missing = constraints->volume_fraction * points - sums[BALANCE_ALL];
-    if (fabs(missing) <= MEAN_ROUNDING * points)
+    if (fabs(missing) <= rounding * points)
         return STARCELL_OK;
     if (fabs(missing) <= sums[BALANCE_W])
         return submit_balance_combine(design, design,
@@ -57,6 +58,16 @@ int constraints_restore_volume(struct constraints *constraints, struct field *de
     const double rest = fabs(missing) - sums[BALANCE_W], share = rest < room ? rest / room : 1;
     const struct balance_terms terms = {1 - share, .along_w = copysign(1, missing), .shift = missing > 0 ? share : 0};
     return submit_balance_combine(design, design, terms, at);
+}
+
+int constraints_restore_volume(struct constraints *constraints, struct field *design)
+{
+    return restore(constraints, design, MEAN_ROUNDING);
+}
+
+int constraints_restore_stored_volume(struct constraints *constraints, struct field *design)
+{
+    return restore(constraints, design, constraints && constraints->stored_as_single ? FLT_EPSILON : MEAN_ROUNDING);
 }
 
 int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design)
@@ -88,6 +99,6 @@ int constraints_multiply(struct constraints *constraints, const struct constrain
     TRY(constraints_confine(constraints, product));
     TRY(sum_up(constraints, product, at, sums));
     const double shift = -weighted_mean(sums) - along[BALANCE_BU] * per_weight;
-    return submit_balance_combine(product, product, (struct balance_terms){.scale = 1, .shift = shift, .along_bend = mu},
-                                  at);
+    return submit_balance_combine(product, product,
+                                  (struct balance_terms){.scale = 1, .shift = shift, .along_bend = mu}, at);
 }

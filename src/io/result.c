@@ -213,6 +213,7 @@ static int write_load_case(struct result *result, size_t index, int load_case, c
 
 static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
 {
+    result->state.stages_left = frame->stages_left;
     for (int c = 0; c < result->run.load_cases; c++)
         TRY(write_load_case(result, index, c, frame->stiffness));
     for (int m = 0; m < MODULUS_COUNT; m++) {

@@ -45,6 +45,7 @@ struct result_frame {
     int iteration;                        /* accepted steps so far; 0 for the initial design */
     const struct voigt_matrix *stiffness; /* gives the stresses; NULL where it is unknown, and NaN is stored */
     struct isotropic_moduli moduli;       /* used only with a stiffness */
+    int stages_left;                      /* after the one that made it */
 };
 /* After the last plane. From then on output.file holds this frame. */
 int result_end_frame(struct result *result, const struct result_frame *frame);

@@ -201,6 +201,7 @@ int header_put_state(int file, const struct run_state *state)
     put_now(&header, "last_modified_date", "last_modified_time");
     put_progress(&header, state);
     put_histories(&header, state);
+    put_number(&header, "starcell_stages_left", NC_INT, state->stages_left);
     return header.status;
 }
 

@@ -24,6 +24,7 @@ struct run_state {
     struct result_step *steps;
     int *frame_iterations;
     size_t step_count, frame_count;
+    int stages_left;                      /* of the last frame */
     size_t step_room, frame_room;         /* lengths of the padded attributes */
     const struct result_outcome *outcome; /* NULL while it runs */
 };

@@ -230,6 +230,11 @@ int result_reader_record(const struct result_reader *reader, struct run_record *
 {
     static const char history[] = "lbfgs_objective_history";
     *record = (struct run_record){.control = read_text(reader, "control")};
+    double stages_left = -1, converged = 0;
+    TRY(read_numbers(reader, "starcell_stages_left", 1, &stages_left));
+    TRY(read_numbers(reader, "converged", 1, &converged));
+    record->stages_left = stages_left >= 0 && stages_left <= INT_MAX ? (int)stages_left : -1;
+    record->converged = converged == 1;
     size_t length = 0;
     if (nc_inq_attlen(reader->file, NC_GLOBAL, history, &length) != NC_NOERR || length == 0)
         return STARCELL_OK;

@@ -21,6 +21,8 @@ struct run_record {
     char *control;      /* NULL if the file has none */
     double *objectives; /* of the accepted steps */
     size_t step_count;
+    int stages_left; /* after the one that made the last frame; -1 if the file does not tell */
+    bool converged;
 };
 int result_reader_record(const struct result_reader *reader, struct run_record *record);
 

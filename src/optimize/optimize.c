@@ -132,6 +132,11 @@ static int search_until(struct run *run, int last_iteration)
     return status;
 }
 
+static bool has_pores_to_open(const struct run *run)
+{
+    return run->settings->constraints.open_pores && run->search.objective.grid->dim == 3;
+}
+
 /* Searches in turns with the removal of cavities, until a design that has been evaluated has none. */
 static int search_and_drain(struct run *run, int last_iteration)
 {
@@ -150,10 +155,8 @@ static int search_and_drain(struct run *run, int last_iteration)
 /* The gradient cannot confirm a run that ended by a short step, or with channels whose pins were not saved. */
 static int confirm_finished(struct run *run)
 {
-    const struct settings *settings = run->settings;
     TRY(search_until(run, run->step.iteration));
-    if (run->search.ending == ENDED_BY_LIMIT &&
-        (settings->optimizer.step_tolerance > 0 || settings->constraints.open_pores))
+    if (run->search.ending == ENDED_BY_LIMIT && (run->settings->optimizer.step_tolerance > 0 || has_pores_to_open(run)))
         run->search.ending = ENDED_BY_STEP;
     run->finished = run->search.ending != ENDED_BY_LIMIT;
     return STARCELL_OK;
@@ -170,8 +173,8 @@ static int search_stage(struct run *run)
         TRY(confirm_finished(run));
     if (run->finished)
         return STARCELL_OK;
-    return search->goal.final && run->settings->constraints.open_pores ? search_and_drain(run, last_iteration)
-                                                                       : search_until(run, last_iteration);
+    return search->goal.final && has_pores_to_open(run) ? search_and_drain(run, last_iteration)
+                                                        : search_until(run, last_iteration);
 }
 
 static int run_stage(struct run *run)
@@ -255,8 +258,8 @@ static int run_coarse_stages(struct run *run)
     double start_objective = INFINITY;
     TRY(probe_finest(run, &start_objective));
     TRY(field_create_host(&run->coarse, &run->stages.grid[run->step.stage]));
-    TRY((run->request->resumes && run->request->restart ? stages_recover : stages_coarsen_start)(
-        run->coarse, run->step.stage, run->design, run->settings, &run->stages));
+    TRY((run->request->resumes ? stages_recover : stages_coarsen_start)(run->coarse, run->step.stage, run->design,
+                                                                        run->settings, &run->stages));
     while (run->step.stage < last) {
         const int status = run_stage(run);
         const bool ended = status != STARCELL_OK || run->interrupted;
@@ -304,15 +307,13 @@ static void conclude(const struct run *run, struct optimize_result *result)
 
 static int run_stages(struct run *run)
 {
-    if (settings_start_kind(run->settings) == START_UNIFORM)
-        notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
-               "filtered_random");
     const struct optimize_request *request = run->request;
     const bool has_time = !request->restart && run->settings->optimizer.max_iterations >= FEWEST_ITERATIONS;
-    TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && (request->resumes || has_time)));
+    const bool was_staged = request->resumes && request->stages_left > 0;
+    TRY(stages_plan(&run->stages, run->settings, method_is_automatic(run->settings) && (was_staged || has_time)));
     const int last = run->stages.count - 1;
     run->step.stage_count = run->stages.count;
-    run->step.stage = request->finished || request->first_stage > last ? last : request->first_stage;
+    run->step.stage = request->resumes && request->stages_left < last ? last - request->stages_left : 0;
     if (run->step.stage < last)
         TRY(run_coarse_stages(run));
     TRY(run_stage(run));
@@ -333,7 +334,7 @@ int optimize(const struct settings *settings, struct field *design, const struct
     run->method = choose_method(settings);
     run->result = result;
     run->design = design;
-    run->at_start = true;
+    run->at_start = !request->resumes;
     run->finished = request->finished;
 
     const int status = run_stages(run);

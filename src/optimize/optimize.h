@@ -64,8 +64,8 @@ struct optimize_request {
     const struct field *masks; /* for constraints_create */
 
     /* For a start that the same problem has saved. */
-    bool resumes;    /* its stages go on from `first_stage`, which may lie beyond the last */
-    int first_stage; /* 0 unless it resumes */
+    bool resumes;    /* it goes on in the stage that saved it */
+    int stages_left; /* after that one */
     bool finished;   /* it had converged, and is only evaluated */
 };
 

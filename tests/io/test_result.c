@@ -47,7 +47,8 @@ static int write_frame(struct result *result, int iteration)
     for (int a = 0; a < MAX_STRAINS; a++)
         stiffness.at[a][a] = a + 1;
     TRY(write_planes(result, iteration, NX));
-    return result_end_frame(result, &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}});
+    return result_end_frame(result,
+                            &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}, 0});
 }
 
 static void add_steps(struct result *result, int first, int last)
@@ -106,7 +107,7 @@ static void assert_attribute_order(int file)
                "nb_iterations:i nb_optimizer_steps:i final_objective:d final_max_gradient:d lbfgs_objective_history:d "
                "lbfgs_volume_fraction_history:d lbfgs_cg_iters_history:i hv_cg_iters_history:i effective_K_history:d "
                "effective_G_history:d effective_E_history:d effective_nu_history:d frame_iterations:i "
-               "starcell_format_version:i starcell_version:t ");
+               "starcell_stages_left:i starcell_format_version:i starcell_version:t ");
 }
 
 static void writes_the_layout_of_mutopopt(void)

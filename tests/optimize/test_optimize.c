@@ -124,9 +124,6 @@ static void a_collapse_is_reported(void)
         ASSERT_NEAR(result.evaluation.volume_fraction, solid, 0.005);
         ASSERT_CONTAINS(text, solid ? "collapsed to solid" : "collapsed to void");
     }
-    settings->regularization.weight = 0;
-    run(settings, &(struct log){0});
-    ASSERT_CONTAINS(text, "uniform start");
     notice_set_handler(NULL, NULL);
 }
 

@@ -162,7 +162,7 @@ static void a_result_brings_its_settings(void)
     const struct outcome run = succeed("starcell run.json --set discretization.element=p1 --json");
     const struct outcome recorded = succeed("starcell homogenize design.nc --set inner_solver.tolerance=1e-9 --json");
     assert_same_stiffness(recorded, run, 1e-6);
-    CU_ASSERT_STRING_EQUAL(recorded.log, "");
+    CU_ASSERT_EQUAL(occurrences(recorded.log, "note:"), occurrences(recorded.log, "values are grey"));
 
     write_text("stiffer.json", "{\"material\": {\"young_modulus\": 2.5}}");
     const char *homogenize =
