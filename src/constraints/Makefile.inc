@@ -13,7 +13,7 @@ core_sources += \
     src/constraints/thresholded.c src/constraints/thresholded.h \
     src/constraints/volume.c
 
-constraint_tests = tests/constraints/test_pieces
+constraint_tests = tests/constraints/test_constraints tests/constraints/test_pieces
 check_PROGRAMS += $(constraint_tests)
 TESTS += $(constraint_tests) tests/constraints/test_ranks.sh
 EXTRA_DIST += tests/constraints/support.h tests/constraints/test_ranks.sh

@@ -6,6 +6,6 @@ if [[ -z ${MPIEXEC:-} ]]; then
     echo "skipped: no MPI launcher"
     exit 77
 fi
-for program in test_pieces; do
+for program in test_constraints test_pieces; do
     timeout 300 "$MPIEXEC" -n 3 "${builddir:?}/tests/constraints/$program" >/dev/null
 done
