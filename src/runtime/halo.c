@@ -18,16 +18,22 @@ struct halo {
 
 /* Both ranks of a pair meet their messages in the same order, so a running count is a tag. */
 static struct {
+    MPI_Comm communicator;
     starpu_mpi_tag_t *sent_to, *received_from;
     double count, bytes;
 } messages;
 
-int messages_start(void)
+int messages_start(bool shared)
 {
     messages.sent_to = calloc(2 * (size_t)ranks_count(), sizeof *messages.sent_to);
     if (!messages.sent_to)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks", ranks_count());
     messages.received_from = messages.sent_to + ranks_count();
+    /* StarPU-MPI leaves receives posted on a second communicator, so we join the caller's, with tags far above its own.
+     */
+    messages.communicator = shared ? MPI_COMM_WORLD : ranks_task_communicator();
+    for (int i = 0; shared && i < 2 * ranks_count(); i++)
+        messages.sent_to[i] = (starpu_mpi_tag_t)1 << 62;
     return STARCELL_OK;
 }
 
@@ -82,7 +88,7 @@ static int receive_piece(struct slab **slab, const struct field *field, struct t
         return STARCELL_OK;
     halo->version = field->version;
     const int code = starpu_mpi_irecv_detached(halo->copy.handle, piece.owner, messages.received_from[piece.owner]++,
-                                               ranks_task_communicator(), NULL, NULL);
+                                               messages.communicator, NULL, NULL);
     return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RUNTIME, "cannot receive from rank %d", piece.owner);
 }
 
@@ -100,8 +106,8 @@ static int send_piece(const struct field *field, struct slab *slab, struct tile 
     }
     messages.count++;
     messages.bytes += (double)slab->bytes;
-    const int code = starpu_mpi_isend_detached(slab->handle, reader, messages.sent_to[reader]++,
-                                               ranks_task_communicator(), NULL, NULL);
+    const int code =
+        starpu_mpi_isend_detached(slab->handle, reader, messages.sent_to[reader]++, messages.communicator, NULL, NULL);
     return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RUNTIME, "cannot send to rank %d", reader);
 }
 

@@ -18,7 +18,8 @@ int planes_offer(const struct field *field, struct plane_range range, int reader
 
 void halos_destroy(struct halo *halos);
 
-int messages_start(void);
+/* `shared`: the calling program runs StarPU-MPI, and sends messages of its own. */
+int messages_start(bool shared);
 void messages_stop(void);
 /* What this rank has sent since messages_start. */
 void messages_count(double *count, double *bytes);

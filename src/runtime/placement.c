@@ -20,6 +20,8 @@ static int machine_open(struct machine *machine, bool with_devices)
 {
     if (hwloc_topology_init(&machine->topology) != 0)
         return fail(STARCELL_ERR_RESOURCES, "hwloc did not start");
+    /* This plug-in only adds the devices' names, and leaks them. */
+    (void)hwloc_topology_set_components(machine->topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "pci");
     if (with_devices)
         hwloc_topology_set_io_types_filter(machine->topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     if (hwloc_topology_load(machine->topology) != 0)

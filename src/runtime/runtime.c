@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/error.h"
+#include "runtime/callers_starpu.h"
 #include "runtime/communicator.h"
 #include "runtime/halo.h"
 #include "runtime/startup.h"
@@ -11,7 +12,8 @@
 
 static struct {
     int users;
-    bool owns_starpu, exchanges;
+    bool owns_starpu, exchanges, owns_exchanges;
+    int yield_hook;
     bool gpu, any_worker;
     int cpu_workers;
     struct placement placement;
@@ -20,20 +22,24 @@ static struct {
 
 static int start_exchanges(void)
 {
-    TRY(ranks_agree(messages_start()));
-    if (starpu_mpi_init_comm(NULL, NULL, 0, ranks_task_communicator()) != 0)
+    const bool shared = !runtime.owns_starpu && callers_exchanges_run();
+    TRY(ranks_agree(messages_start(shared)));
+    if (!shared && starpu_mpi_init_comm(NULL, NULL, 0, ranks_task_communicator()) != 0)
         return fail(STARCELL_ERR_RUNTIME, "StarPU-MPI did not start");
     runtime.exchanges = true;
+    runtime.owns_exchanges = !shared;
     return STARCELL_OK;
 }
 
 static void shut_down(void)
 {
-    if (runtime.exchanges)
-        starpu_mpi_shutdown_comm(ranks_task_communicator());
+    if (runtime.yield_hook >= 0)
+        starpu_progression_hook_deregister(runtime.yield_hook);
     messages_stop();
     labels_clear();
     workers_clean_up();
+    if (runtime.owns_exchanges)
+        starpu_mpi_shutdown_comm(ranks_task_communicator());
     if (runtime.owns_starpu) {
         startup_end();
         codelets_stop();
@@ -57,6 +63,7 @@ static int start_workers(const struct runtime_request *request)
         status = startup_begin(&runtime.placement, request);
         runtime.owns_starpu = status == STARCELL_OK;
     }
+    runtime.yield_hook = status == STARCELL_OK ? starpu_progression_hook_register(worker_yield, NULL) : -1;
     TRY(ranks_agree(status == STARCELL_OK ? check_workers(request) : status));
     runtime.gpu = ranks_minimum(runtime.placement.gpu_index >= 0 && starpu_hip_worker_get_count() > 0);
     if (!runtime.gpu)

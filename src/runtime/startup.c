@@ -4,7 +4,6 @@
 #include "base/grid.h"
 #include "runtime/describe.h"
 #include "runtime/ranks.h"
-#include "runtime/worker.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -32,8 +31,6 @@ static struct {
     cpu_set_t processors;
     bool has_processors;
 } borrowed;
-
-static int yield_hook;
 
 static void default_variable(const char *name, const char *value)
 {
@@ -137,6 +134,8 @@ static void configure(struct starpu_conf *conf, const struct placement *placemen
 int startup_begin(const struct placement *placement, const struct runtime_request *request)
 {
     default_variable("STARPU_SILENT", "1");
+    /* hwloc finds PCI devices without this plug-in, which adds their names and leaks 0.6 MB of them at each start. */
+    default_variable("HWLOC_COMPONENTS", "-pci");
     if (request->trace_folder) {
         unsetenv("STARPU_FXT_TRACE");
         unsetenv("STARPU_FXT_PREFIX");
@@ -147,17 +146,16 @@ int startup_begin(const struct placement *placement, const struct runtime_reques
     struct starpu_conf conf;
     configure(&conf, placement, request->voxels);
     const int code = starpu_init(&conf);
-    if (code == 0) {
-        yield_hook = starpu_progression_hook_register(worker_yield, NULL);
+    if (code == 0)
         return STARCELL_OK;
-    }
     give_back();
     return fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
 }
 
 void startup_end(void)
 {
-    starpu_progression_hook_deregister(yield_hook);
-    starpu_shutdown();
+    /* Once anyone has called starpu_mpi_init_conf, every later end of StarPU-MPI ends StarPU too. */
+    if (starpu_is_initialized())
+        starpu_shutdown();
     give_back();
 }
