@@ -153,6 +153,15 @@ int starcell_problem_get_design(starcell_problem *problem, double *design, size_
  * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does. Collective. */
 int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report);
 
+/* The type of an array on the GPU. */
+enum starcell_real { STARCELL_FLOAT64 = 0, STARCELL_FLOAT32 = 1 };
+
+/* The same for densities in the memory of the problem's GPU, from hipMalloc or cudaMalloc. They are read in place, once
+ * the work queued on that GPU has ended, and do not replace the problem's design. Needs STARCELL_USE_STIFFNESS. Returns
+ * STARCELL_ERR_RESOURCES if the problem has no GPU. Collective. */
+int starcell_problem_homogenize_device(starcell_problem *problem, const void *design, enum starcell_real type,
+                                       size_t count, double tolerance, starcell_report **report);
+
 /* Derivatives of the objective at the design, which must have been evaluated since it was set. Collective. */
 int starcell_problem_gradient(starcell_problem *problem, double *gradient, size_t count);
 int starcell_problem_hessian_product(starcell_problem *problem, double tolerance, const double *direction,

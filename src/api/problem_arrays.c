@@ -1,5 +1,6 @@
 /* Problems on the caller's arrays. */
 #include "api/plan.h"
+#include "runtime/borrowed.h"
 #include "runtime/ranks.h"
 
 #include <math.h>
@@ -90,7 +91,7 @@ size_t starcell_problem_size(const starcell_problem *problem)
     return problem ? (size_t)own_share(problem).count * grid_plane_points(&problem->job.grid) : 0;
 }
 
-static int check_array(const starcell_problem *problem, const char *name, const double *values, size_t count)
+static int check_array(const starcell_problem *problem, const char *name, const void *values, size_t count)
 {
     if (count != starcell_problem_size(problem))
         return fail(STARCELL_ERR_ARGUMENT, "the %s has %zu values; rank %d holds %zu of the grid of %s points", name,
@@ -200,6 +201,52 @@ int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starc
     TRY(ranks_agree(settle_tolerance(problem, &tolerance)));
     starcell_report *filled = report_create();
     return report_hand_out(remember(problem, evaluate(problem, tolerance, filled)), filled, report);
+}
+
+static int check_device_array(const starcell_problem *problem, const void *design, enum starcell_real type,
+                              size_t count)
+{
+    if (problem->job.use != USE_STIFFNESS)
+        return fail(STARCELL_ERR_ARGUMENT, "a design on the GPU needs a problem created with STARCELL_USE_STIFFNESS");
+    if ((unsigned)type > STARCELL_FLOAT32)
+        return fail(STARCELL_ERR_ARGUMENT, "the type is %d; it must be a starcell_real", (int)type);
+    TRY(check_array(problem, "design", design, count));
+    if (!runtime_has_gpu())
+        return fail(STARCELL_ERR_RESOURCES, "this problem has no GPU: the build or the machine lacks one, or "
+                                            "compute.device is \"cpu\". Use starcell_problem_set_design");
+    return STARCELL_OK;
+}
+
+static int evaluate_borrowed(starcell_problem *problem, struct field *design, double tolerance, starcell_report *report)
+{
+    double strays = 0;
+    TRY(field_count_strays(design, &strays));
+    if (strays > 0)
+        return fail(STARCELL_ERR_ARGUMENT, "%.0f values of the design on the GPU are not in [0, 1]", strays);
+    struct field *own = problem->job.design;
+    problem->job.design = design;
+    const int status = evaluate(problem, tolerance, report);
+    problem->job.design = own;
+    return status;
+}
+
+int starcell_problem_homogenize_device(starcell_problem *problem, const void *design, enum starcell_real type,
+                                       size_t count, double tolerance, starcell_report **report)
+{
+    if (report)
+        *report = NULL;
+    NOT_NULL(problem);
+    TRY(ranks_agree(settle_tolerance(problem, &tolerance)));
+    TRY(ranks_agree(check_device_array(problem, design, type, count)));
+    const enum precision precision = type == STARCELL_FLOAT32 ? PRECISION_SINGLE : PRECISION_DOUBLE;
+    struct field *borrowed = NULL;
+    TRY(remember(problem, field_borrow(&borrowed, grid_shape(&problem->job.grid, 1, precision), design)));
+    starcell_report *filled = report_create();
+    const int status = remember(problem, evaluate_borrowed(problem, borrowed, tolerance, filled));
+    /* After such a failure its tasks may wait for ever for another rank. */
+    if (status != STARCELL_ERR_RUNTIME || ranks_count() == 1)
+        field_return(borrowed);
+    return report_hand_out(status, filled, report);
 }
 
 static int form_gradient(starcell_problem *problem, double *gradient, size_t count)

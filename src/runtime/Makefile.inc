@@ -2,6 +2,11 @@ core_sources += \
     src/runtime/access.c \
     src/runtime/batch.c \
     src/runtime/batch.h \
+    src/runtime/borrowed.c \
+    src/runtime/borrowed.h \
+    src/runtime/borrowed_kernels.h \
+    src/runtime/callers_starpu.c \
+    src/runtime/callers_starpu.h \
     src/runtime/codelet.c \
     src/runtime/codelet.h \
     src/runtime/communicator.h \
@@ -54,6 +59,7 @@ core_sources += src/runtime/gpu_none.c
 endif
 
 hip_sources += \
+    src/runtime/borrowed.hip \
     src/runtime/copy.hip \
     src/runtime/graph.hip \
     src/runtime/reduction.hip

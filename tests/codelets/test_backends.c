@@ -374,9 +374,10 @@ static void hip_agrees_with_the_cpu(void)
     compare_all((struct backend){ON_DEVICE, ISA_AVX512, 3}, false);
     codelets_set_timing(false, false);
     CU_ASSERT(runtime_traffic().to_host_bytes > 0);
-    /* `pack` needs several ranks, and has the kernels of `copy`. */
+    /* `pack` needs several ranks, and has the kernels of `copy`. test_device checks `count_strays`. */
     for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next)
-        if (codelet->hip && strcmp(codelet->name, "pack") != 0 && codelet_time(codelet).tasks == 0) {
+        if (codelet->hip && strcmp(codelet->name, "pack") != 0 && strcmp(codelet->name, "count_strays") != 0 &&
+            codelet_time(codelet).tasks == 0) {
             printf("%s was not compared\n", codelet->name);
             CU_FAIL("a codelet with a HIP implementation has no operation here");
         }
