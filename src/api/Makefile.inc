@@ -36,7 +36,9 @@ core_sources += \
     src/api/summary.c \
     src/api/summary.h \
     src/api/survey.c \
-    src/api/survey.h
+    src/api/survey.h \
+    src/api/unused_keys.c \
+    src/api/unused_keys.h
 
 api_tests = \
     tests/api/test_interface \

@@ -2,6 +2,7 @@
 
 #include "api/checks.h"
 #include "api/field_files.h"
+#include "api/unused_keys.h"
 #include "base/clock.h"
 #include "io/control.h"
 #include "problem/start.h"
@@ -18,6 +19,7 @@ int job_open(struct job *job, const starcell_settings *request, const char *comm
         return fail(STARCELL_ERR_ARGUMENT, "%s: settings is NULL", command);
     job->settings = request->values;
     TRY(ranks_start());
+    remark_on_unused_keys(&job->settings, command);
     return ranks_agree(request_check_options(request, command, options));
 }
 

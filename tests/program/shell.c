@@ -104,6 +104,13 @@ void assert_fails(int status, const char *cause, const char *format, ...)
     CU_ASSERT(as_expected);
 }
 
+void need_memory_cap(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip_test("AddressSanitizer needs the whole address space");
+#endif
+}
+
 void need_launcher(void)
 {
     const char *launcher = getenv("MPIEXEC");

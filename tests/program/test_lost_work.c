@@ -111,6 +111,7 @@ static void a_converged_run_stays_as_it_is(void)
 /* The design alone would fit. Its start would be refused for the density of 2, were it read first. */
 static void a_huge_grid_is_refused_before_its_start_is_made(void)
 {
+    need_memory_cap();
     enter_new_folder();
     write_pattern("start.npy", 8, 8, 8, 2);
     assert_fails(2, "too little",
