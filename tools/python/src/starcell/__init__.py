@@ -1,0 +1,18 @@
+"""Design of periodic unit cells with a prescribed stiffness, on NumPy arrays."""
+
+from ._commands import optimize, read_design
+from ._library import Error, Report, Settings, rank, rank_count, version
+from ._problem import Problem, homogenize
+
+__all__ = [
+    "Error",
+    "Problem",
+    "Report",
+    "Settings",
+    "homogenize",
+    "optimize",
+    "rank",
+    "rank_count",
+    "read_design",
+    "version",
+]

@@ -1,0 +1,76 @@
+"""Commands that work from files to files."""
+
+from __future__ import annotations
+
+import os
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ._library import (
+    Array,
+    FileName,
+    Report,
+    Settings,
+    StepHandler,
+    call_for_report,
+    rank_count,
+    read_report,
+    settings_handle,
+)
+
+
+@contextmanager
+def _interrupts_kept_in(raised: list[BaseException]) -> Iterator[None]:
+    """ctypes drops a KeyboardInterrupt that arrives on the way into a callback."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: raised.append(KeyboardInterrupt()))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def optimize(
+    settings: Settings | None = None,
+    *,
+    control: FileName | None = None,
+    callback: Callable[[Report], object] | None = None,
+) -> Report:
+    """Designs a cell as `starcell optimize` does, and writes its result and restart control.
+
+    `callback` gets the report of each step, and ends the run by returning a true value. An exception in it, or Ctrl-C,
+    ends the run too, and is raised once the design has been saved.
+    """
+    raised: list[BaseException] = []
+
+    def on_step(step: int, _context: int) -> bool:
+        try:
+            return bool(callback and callback(read_report(step))) or bool(raised)
+        except BaseException as error:
+            raised.append(error)
+            return True
+
+    with settings_handle(control, settings) as handle, _interrupts_kept_in(raised):
+        report = call_for_report("starcell_optimize", handle, StepHandler(on_step), None)
+    if raised:
+        raise raised[0]
+    return report
+
+
+def read_design(path: FileName) -> Array:
+    """The last design in a result file of starcell or muTopOpt."""
+    if rank_count() > 1:
+        raise RuntimeError('read_design needs one rank; on several, use Problem(control="restart.json").design')
+    with tempfile.TemporaryDirectory() as folder, settings_handle(None) as handle:
+        array = Path(folder, "design.npy")
+        call_for_report("starcell_export", handle, os.fsencode(path), os.fsencode(array))
+        return np.asarray(np.load(array), dtype=np.float64)

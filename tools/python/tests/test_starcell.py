@@ -1,0 +1,155 @@
+"""The installed module against closed forms, finite differences and the C library's own results."""
+
+import copy
+import importlib.metadata
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import scipy.optimize  # type: ignore[import-untyped]
+from numpy.testing import assert_allclose, assert_array_equal
+
+import starcell
+
+SMALL = {"grid": {"nb_grid_pts": np.array([12, 10])}, "regularization.weight": 0.1, "inner_solver.tolerance": 1e-11}
+NORMAL_MODULUS = 0.7 / (1.3 * 0.4)  # lambda + 2 mu of the default solid
+
+
+def random_design(*shape: int) -> np.typing.NDArray[np.float64]:
+    return np.random.default_rng(1).uniform(0.2, 0.8, shape)
+
+
+class Homogenize(unittest.TestCase):
+    def test_the_versions_agree(self) -> None:
+        self.assertEqual(starcell.version(), importlib.metadata.version("starcell"))
+
+    def test_layers_give_the_harmonic_mean_in_any_layout(self) -> None:
+        layers = np.zeros((8, 5, 3), dtype=bool)
+        layers[:2] = True
+        settings = {"material.void_ratio": 0.1, "inner_solver.tolerance": 1e-10}
+        for array, axis in ((layers, 0), (layers.T, 2), (layers.astype(">f4"), 0), (layers[:, :, 0].T.tolist(), 1)):
+            stiffness = starcell.homogenize(array, settings)["stiffness"]
+            assert_allclose(stiffness[axis, axis], NORMAL_MODULUS / (0.25 + 0.75 / 0.1), rtol=1e-9)
+
+    def test_voxels_are_cubes_unless_lengths_are_given(self) -> None:
+        design = random_design(12, 6)
+        plain, cubic, square = (
+            starcell.homogenize(design, {"grid": lengths})["stiffness"]
+            for lengths in ({}, {"domain_lengths": [2, 1]}, {"domain_lengths": [1, 1]})
+        )
+        assert_allclose(plain, cubic, atol=1e-12)
+        self.assertGreater(np.abs(plain - square).max(), 1e-3)
+
+    def test_bad_input_names_its_cause(self) -> None:
+        with self.assertRaisesRegex(starcell.Error, r"1\.5; it must be in \[0, 1\]") as caught:
+            starcell.homogenize(np.full((4, 4), 1.5))
+        self.assertEqual(caught.exception.status, 1)
+        with self.assertRaisesRegex(starcell.Error, "material.poisson_ratio"):
+            starcell.homogenize(np.ones((4, 4)), {"material": {"poison_ratio": 0.2}})
+        with self.assertRaisesRegex(ValueError, "2 or 3 axes"):
+            starcell.homogenize(np.ones(4))
+        with self.assertRaisesRegex(TypeError, "complex"):
+            starcell.homogenize(np.ones((4, 4), dtype=complex))
+
+    def test_notices_are_logged(self) -> None:
+        with self.assertLogs("starcell") as logs:
+            starcell.homogenize(np.ones((4, 4)), {"inner_solver.preconditioner": "green"})
+        self.assertIn("multigrid", logs.output[0])
+
+    @unittest.skipUnless(shutil.which("mpiexec"), "needs an MPI launcher")
+    def test_two_ranks_match_one(self) -> None:
+        script = (
+            "import numpy, starcell\n"
+            "report = starcell.homogenize(numpy.random.default_rng(1).uniform(0.2, 0.8, (16, 6)))\n"
+            "if starcell.rank() == 1: print(report['stiffness'][0, 0])"
+        )
+        printed = subprocess.check_output(["mpiexec", "-n", "2", sys.executable, "-c", script], timeout=200)
+        assert_allclose(float(printed), starcell.homogenize(random_design(16, 6))["stiffness"][0, 0], rtol=1e-12)
+
+
+class Derivatives(unittest.TestCase):
+    def test_they_match_finite_differences(self) -> None:
+        x, y, step = random_design(12, 10), np.sin(np.arange(120.0)).reshape(12, 10), 1e-5
+        with starcell.Problem(SMALL) as problem:
+            slope = (problem.value(x + step * y) - problem.value(x - step * y)) / (2 * step)
+            change = (problem.gradient(x + step * y) - problem.gradient(x - step * y)) / (2 * step)
+            assert_allclose(np.vdot(problem.gradient(x), y), slope, rtol=1e-6)
+            assert_allclose(problem.hessian_product(x, y), change, atol=1e-6 * np.abs(change).max())
+
+    def test_a_design_changed_in_place_is_solved_again(self) -> None:
+        with starcell.Problem(SMALL, use="gradient") as problem:
+            x = problem.design
+            before = problem.value(x)
+            x *= 0.5
+            self.assertNotAlmostEqual(problem.value(x), before)
+            assert_array_equal(problem.design, x)
+
+    def test_scipy_minimizes(self) -> None:
+        with starcell.Problem(SMALL) as problem:
+            start = random_design(problem.size)
+            bounds = scipy.optimize.Bounds(0, 1, keep_feasible=True)
+            for method, more in (("L-BFGS-B", {}), ("trust-constr", {"hessp": problem.hessian_product})):
+                arguments = {"jac": problem.gradient, "bounds": bounds, "options": {"maxiter": 15}, **more}
+                result = scipy.optimize.minimize(problem.value, start, method=method, **arguments)
+                self.assertLess(result.fun, 0.9 * problem.value(start))
+
+    def test_misuse_is_refused(self) -> None:
+        with starcell.Problem(SMALL, use="gradient") as problem:
+            with self.assertRaisesRegex(ValueError, r"\(10, 12\); it must be \(12, 10\)"):
+                problem.value(problem.design.T)
+            with self.assertRaisesRegex(starcell.Error, "HESSIAN"):
+                problem.hessian_product(problem.design, problem.design)
+            with self.assertRaisesRegex(TypeError, "copied"):
+                copy.copy(problem)
+        with self.assertRaisesRegex(ValueError, "closed"):
+            problem.value(random_design(12, 10))
+
+
+class Optimize(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.result, self.restart = Path(folder.name, "é 1.nc"), Path(folder.name, "restart.json")
+        self.settings = {
+            **SMALL,
+            "optimizer.gradient_tolerance": 1e-9,
+            "output": {"file": self.result, "restart_control": self.restart},
+        }
+
+    def test_a_callback_ends_the_run(self) -> None:
+        seen = []
+
+        def callback(step: starcell.Report) -> bool:
+            seen.append(step["iteration"])
+            return len(seen) == 4
+
+        report = starcell.optimize(self.settings, callback=callback)
+        self.assertEqual((report["status"], seen), ("interrupted", [0, 1, 2, 3]))
+        with starcell.Problem(control=self.restart) as problem:
+            assert_array_equal(problem.design, starcell.read_design(report["file"]))
+            assert_allclose(problem.value(problem.design), report["objective"], rtol=1e-6)
+
+    def test_a_run_needs_no_callback(self) -> None:
+        self.assertEqual(starcell.optimize({**self.settings, "optimizer.max_iterations": 2})["iterations"], 2)
+
+    def test_an_exception_comes_after_the_design_is_saved(self) -> None:
+        with self.assertRaises(KeyError):
+            starcell.optimize(self.settings, callback=lambda step: step["no such key"])
+        self.assertEqual(starcell.read_design(self.result).shape, (12, 10))
+
+    def test_ctrl_c_comes_after_the_design_is_saved(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        with self.assertRaises(KeyboardInterrupt):
+            starcell.optimize(self.settings, callback=lambda _: os.kill(os.getpid(), signal.SIGINT))
+        self.assertEqual(starcell.read_design(self.result).shape, (12, 10))
+        self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
+
+
+if __name__ == "__main__":
+    unittest.main()
