@@ -19,9 +19,14 @@ hip_sources =
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS = tests/test_harness
-TESTS = tests/test_harness tests/program/test_trace.sh
+TESTS = tests/test_harness tests/program/test_help.sh tests/program/test_trace.sh
 EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE docs m4/starcell.map tests/summarize \
-    tests/program/test_trace.sh tools/build-starpu tools/quickstart tools/trace-summary
+    tests/check-installed tests/program/test_help.sh tests/program/test_trace.sh tools/shell \
+    tools/bench-mugrid tools/bench-races tools/build-starpu tools/quickstart tools/trace-summary
+## Named one by one, since Python and its tools leave files of their own there.
+EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_starcell.py \
+    $(addprefix tools/python/src/starcell/,__init__.py _commands.py _library.py _problem.py py.typed)
+EXTRA_DIST += tests/data tests/fuzz
 CLEANFILES =
 
 include src/base/Makefile.inc
@@ -60,6 +65,24 @@ EXTRA_libstarcell_la_DEPENDENCIES = m4/starcell.map
 include_HEADERS = include/starcell.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = starcell.pc
+
+## The manual page and the completion, both of which follow `starcell --help`
+
+nodist_man1_MANS = starcell.1
+CLEANFILES += starcell.1
+starcell.1: starcell$(EXEEXT) tools/shell/manual.awk
+	$(AM_V_GEN)help=$$(./starcell --help) && printf '%s\n' "$$help" | \
+	    $(AWK) -v version=$(VERSION) -v docdir='$(docdir)' -f $(srcdir)/tools/shell/manual.awk >$@.part && mv $@.part $@
+
+## Laid out as in the source tree, so that the manual's links hold.
+nobase_dist_doc_DATA = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README.md docs/*.* docs/*/*.*)))
+
+completiondir = $(datadir)/bash-completion/completions
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/tools/shell/completion.sh '$(DESTDIR)$(completiondir)/starcell'
+uninstall-local:
+	rm -f '$(DESTDIR)$(completiondir)/starcell'
 
 ## CPU kernels
 
@@ -121,6 +144,9 @@ check-TESTS: $(check_PROGRAMS)
 	@rm -f $(TEST_SUITE_LOG) $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
 	@status=0; $(MAKE) $(AM_MAKEFLAGS) $(TEST_SUITE_LOG) || status=$$?; \
 	    $(SHELL) $(srcdir)/tests/summarize $(TESTS) && exit $$status
+
+installcheck-local:
+	$(srcdir)/tests/check-installed '$(bindir)' '$(libdir)' '$(examplesdir)'
 
 .PHONY: check-programs
 check-programs: all
