@@ -9,6 +9,7 @@ starcell_SOURCES = \
     tools/program/print.h \
     tools/program/print_cell.c \
     tools/program/print_machine.c \
+    tools/program/print_verdict.c \
     tools/program/signals.c \
     tools/program/signals.h \
     tools/program/values.c \
@@ -18,6 +19,7 @@ starcell_LDADD = libcore.la
 
 program_tests = \
     tests/program/test_commands \
+    tests/program/test_constraints \
     tests/program/test_export \
     tests/program/test_lost_work \
     tests/program/test_optimize \
@@ -26,6 +28,7 @@ program_tests = \
     tests/program/test_scans
 shell_sources = tests/program/shell.c tests/program/shell.h
 tests_program_test_commands_SOURCES = tests/program/test_commands.c $(shell_sources)
+tests_program_test_constraints_SOURCES = tests/program/test_constraints.c $(shell_sources)
 tests_program_test_lost_work_SOURCES = tests/program/test_lost_work.c $(shell_sources)
 tests_program_test_export_SOURCES = tests/program/test_export.c $(shell_sources)
 tests_program_test_optimize_SOURCES = tests/program/test_optimize.c $(shell_sources)

@@ -38,7 +38,9 @@ core_sources += \
     src/api/survey.c \
     src/api/survey.h \
     src/api/unused_keys.c \
-    src/api/unused_keys.h
+    src/api/unused_keys.h \
+    src/api/verdict.c \
+    src/api/verdict.h
 
 api_tests = \
     tests/api/test_interface \

@@ -8,6 +8,7 @@
 #include "constraints/constraints.h"
 #include "constraints/contradictions.h"
 #include "constraints/pieces.h"
+#include "io/path.h"
 #include "problem/start.h"
 #include "runtime/copy.h"
 #include "runtime/ranks.h"
@@ -42,9 +43,15 @@ static int plan_mask(const struct job *job, const char *path)
 
 int masks_plan(const struct job *job)
 {
-    for (int mask = 0; mask < MASKS; mask++)
-        if (mask_path(job, mask)[0])
-            TRY(blame(mask, plan_mask(job, mask_path(job, mask))));
+    for (int mask = 0; mask < MASKS; mask++) {
+        const char *path = mask_path(job, mask);
+        if (!path[0])
+            continue;
+        TRY(blame(mask, plan_mask(job, path)));
+        if (path_same_file(path, job->settings.output.restart_control))
+            return fail(STARCELL_ERR_ARGUMENT, "output.restart_control and %s are both %s; give them different names",
+                        mask_keys[mask], path);
+    }
     return STARCELL_OK;
 }
 

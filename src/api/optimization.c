@@ -3,6 +3,7 @@
 #include "api/plan.h"
 #include "api/recorder.h"
 #include "api/resumption.h"
+#include "api/verdict.h"
 #include "base/clock.h"
 #include "io/control.h"
 #include "problem/start.h"
@@ -62,13 +63,13 @@ static int observe(const struct optimize_step *step, bool *stop, void *context)
     return status;
 }
 
-static json_t *phase_members(const struct optimize_result *result, double before, double after)
+static json_t *phase_members(const struct optimize_result *result, double before, double after, double closing)
 {
     const struct problem_costs *costs = &result->costs;
-    return json_pack("{s{sf sf sf sf sf sf sf}}", "phases", "setup", before + result->setup_seconds, "state_solves",
+    return json_pack("{s{sf sf sf sf sf sf sf sf}}", "phases", "setup", before + result->setup_seconds, "state_solves",
                      costs->state_solve_seconds, "gradients", costs->gradient_seconds, "hessian_solves",
                      costs->hessian_solve_seconds, "hessian_other", costs->hessian_other_seconds, "optimizer",
-                     result->optimizer_seconds, "output", result->observer_seconds + after);
+                     result->optimizer_seconds, "output", result->observer_seconds + after, "thresholded", closing);
 }
 
 static int describe_result(const struct job *job, const struct optimize_result *result, starcell_report *report)
@@ -121,9 +122,11 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
     const double finished = clock_seconds();
     TRY(recorder_finish(&run->recorder, &result));
-    const double after = clock_seconds() - finished;
+    const double saved = clock_seconds();
+    TRY(verdict_add(job, &result, report));
+    const double closing = clock_seconds() - saved;
     TRY(describe_result(job, &result, report));
-    return report_add(report, phase_members(&result, before, after));
+    return report_add(report, phase_members(&result, before, saved - finished, closing));
 }
 
 int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *context,

@@ -11,6 +11,9 @@ static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 /* The error of C is about the square of the tolerance, times the solid's modulus. A cell that is cut through has only
  * the stiffness of its void, and needs the tighter one. */
 static const double WHOLE_CELL_TOLERANCE = 1e-4, CUT_CELL_TOLERANCE = 1e-6;
+/* Loose pieces can take a thousand iterations to settle. A solve gets this many, or as many as make this many point
+ * updates, and counts if it gets as far as this residual. */
+static const double FEWEST_ITERATIONS = 200, POINT_UPDATES = 1 << 26, USABLE_RESIDUAL = 1e-3;
 
 double thresholded_void_ratio(double void_ratio)
 {
@@ -41,6 +44,8 @@ static int homogenize(struct thresholded *cell, const struct settings *settings,
     *own = *settings;
     own->discretization.density = DESIGN_ELEMENT;
     own->material.void_ratio = thresholded_void_ratio(settings->material.void_ratio);
+    own->inner_solver.max_iterations = (int)fmin(settings->inner_solver.max_iterations,
+                                                 fmax(FEWEST_ITERATIONS, POINT_UPDATES / (double)grid_points(grid)));
     double tolerance = WHOLE_CELL_TOLERANCE;
     for (int axis = 0; axis < grid->dim; axis++)
         tolerance = cell->solid.percolates[axis] ? tolerance : CUT_CELL_TOLERANCE;
@@ -79,9 +84,9 @@ static int examine_voxels(struct thresholded *cell, const struct settings *setti
     cell->evaluation.volume_fraction = cell->solid.fraction;
     if (status != STARCELL_OK)
         give_up(cell, error_message());
-    else if (cell->evaluation.solves.outcome == SOLVE_FAILED)
-        give_up(cell, "a solve did not converge. Run homogenize --threshold 0.5 on the result, with a larger "
-                      "inner_solver.max_iterations");
+    else if (!(cell->evaluation.solves.relative_residual <= USABLE_RESIDUAL) &&
+             cell->evaluation.solves.outcome == SOLVE_FAILED)
+        give_up(cell, "a solve did not converge. homogenize --threshold 0.5 goes on for inner_solver.max_iterations");
     return STARCELL_OK;
 }
 

@@ -10,6 +10,10 @@ void print_optimization(const starcell_report *report);
 void print_evaluation(const starcell_report *report);
 void print_written_design(const starcell_report *report);
 
+/* print_verdict.c */
+void print_thresholded(const starcell_report *report);
+void print_verdict(const starcell_report *report);
+
 /* print_machine.c */
 void print_bench(const starcell_report *report);
 void print_info(const starcell_report *report);

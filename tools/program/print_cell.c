@@ -137,7 +137,8 @@ static void print_phases(const starcell_report *report)
                                             {"hessian_solves", "Hessian solves"},
                                             {"hessian_other", "Hessian, other"},
                                             {"optimizer", "optimizer"},
-                                            {"output", "output"}};
+                                            {"output", "output"},
+                                            {"thresholded", "0/1 cell"}};
     const double total = number(report, "seconds");
     printf("\n%-17s%10.2f s for %.0f evaluations, %.0f Hessian products and %.0f CG iterations\n", "time", total,
            number(report, "evaluations"), number(report, "hessian_products"), number(report, "cg_iterations"));
@@ -168,11 +169,13 @@ void print_optimization(const starcell_report *report)
     printf("\n");
     print_stiffness(report);
     print_objective(report);
+    print_thresholded(report);
     print_phases(report);
     print_transfers(report);
     print_codelet_times(report, NULL);
     printf("\n%s at step %.0f. The gradient is %.3g, and its tolerance %g.\n", explain_status(text(report, "status")),
            number(report, "iterations"), number(report, "max_gradient"), number(report, "gradient_tolerance"));
+    print_verdict(report);
     printf("The design is in %s\n", text(report, "file"));
 }
 
