@@ -8,6 +8,10 @@ core_sources += \
     codelets/cg.h \
     codelets/cg_formulas.h \
     codelets/cg_rows.h \
+    codelets/conduction.c \
+    codelets/conduction.h \
+    codelets/conduction_arguments.h \
+    codelets/conduction_formulas.h \
     codelets/corner_sum.c \
     codelets/corner_sum.h \
     codelets/corner_sum_formulas.h \
@@ -34,11 +38,15 @@ core_sources += \
     codelets/transfer.c \
     codelets/transfer.h \
     codelets/transfer_formulas.h \
+    codelets/turn.c \
+    codelets/turn.h \
+    codelets/turn_formulas.h \
     codelets/vector.h
 
 vector_sources += \
     codelets/cg_rows_double.c \
     codelets/cg_rows_single.c \
+    codelets/conduction_rows.c \
     codelets/corner_sum_rows_double.c \
     codelets/corner_sum_rows_single.c \
     codelets/energy_rows.c \
@@ -50,11 +58,13 @@ vector_sources += \
 hip_sources += \
     codelets/bottom.hip \
     codelets/cg.hip \
+    codelets/conduction.hip \
     codelets/corner_sum.hip \
     codelets/energy.hip \
     codelets/simp.hip \
     codelets/sweep.hip \
-    codelets/transfer.hip
+    codelets/transfer.hip \
+    codelets/turn.hip
 
 codelet_tests = \
     tests/codelets/test_backends

@@ -189,7 +189,7 @@ static int report_cell(const struct bench *bench, starcell_report *report)
     const int dim = bench->job->grid.dim;
     const struct voigt_matrix *c = &bench->evaluation.stiffness;
     TRY(report_add(report, summary_setup(&bench->job->settings, &bench->job->grid)));
-    TRY(report_add(report, summary_cell(dim, &bench->evaluation)));
+    TRY(report_add(report, summary_cell(&bench->job->settings, &bench->evaluation)));
     if (bench->wanted[PART_GRADIENT] || bench->wanted[PART_HESSIAN])
         TRY(report_add(report, json_pack("{so}", "objective", report_real(bench->evaluation.objective))));
     return report_add(report,

@@ -237,7 +237,7 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
         TRY(homogenize(job, &conversion->grey));
     TRY(ranks_agree(cell_make_solid(job)));
     TRY(homogenize(job, &conversion->solid));
-    return report_add(report, summary_cell(job->grid.dim, &conversion->solid));
+    return report_add(report, summary_cell(&job->settings, &conversion->solid));
 }
 
 static int run_export(struct job *job, starcell_report *report, void *context)

@@ -9,6 +9,7 @@
 #include "runtime/codelet.h"
 #include "runtime/ranks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -180,7 +181,26 @@ int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluatio
     if (job->use == USE_STIFFNESS)
         return job_homogenize(job, tolerance, evaluation);
     TRY(problem_evaluate(job->problem, job->design, tolerance, evaluation));
+    TRY(problem_complete(job->problem, tolerance, evaluation));
     return judge_solves(job, "the objective", tolerance, &evaluation->solves);
+}
+
+int job_complete(struct job *job, struct evaluation *evaluation, struct problem_costs *costs)
+{
+    const bool conducts = !isnan(settings_conductivity(&job->settings));
+    if (!isnan(evaluation->stiffness.at[0][0]) && !(conducts && isnan(evaluation->conductivity.at[0][0])))
+        return STARCELL_OK;
+    struct problem *problem = NULL;
+    struct evaluation whole;
+    TRY(problem_create(&problem, &job->settings, &job->grid, USE_STIFFNESS, 1));
+    const int status = problem_homogenize(problem, job->design, job->settings.inner_solver.tolerance, &whole);
+    costs->state_solve_seconds += problem_costs(problem).state_solve_seconds;
+    costs->cg_iterations += problem_costs(problem).cg_iterations;
+    problem_destroy(problem);
+    TRY(status);
+    evaluation->stiffness = whole.stiffness;
+    evaluation->conductivity = whole.conductivity;
+    return STARCELL_OK;
 }
 
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves)
@@ -192,7 +212,7 @@ int job_hessian_product(struct job *job, double tolerance, struct solve_report *
 int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report)
 {
     TRY(report_add(report, summary_setup(&job->settings, &job->grid)));
-    TRY(report_add(report, summary_cell(job->grid.dim, evaluation)));
+    TRY(report_add(report, summary_cell(&job->settings, evaluation)));
     if (job->misfit)
         TRY(report_add(report, summary_objective(job->grid.dim, &job->settings, job->misfit, evaluation)));
     return report_add(report, json_pack("{so}", "residual", report_real(evaluation->solves.relative_residual)));

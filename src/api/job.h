@@ -58,6 +58,8 @@ int job_homogenize(struct job *job, double tolerance, struct evaluation *evaluat
 int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
 /* The Hessian times the direction, into `derivative`. */
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);
+/* Gives an optimiser's last evaluation of the design the tensor that its objective did not need, if one is missing. */
+int job_complete(struct job *job, struct evaluation *evaluation, struct problem_costs *costs);
 
 /* Adds the set-up, the cell, and the objective if the job has a misfit. Not collective. */
 int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report);

@@ -6,6 +6,7 @@
 #include "api/verdict.h"
 #include "base/clock.h"
 #include "io/control.h"
+#include "problem/reach.h"
 #include "problem/start.h"
 #include "runtime/ranks.h"
 
@@ -104,7 +105,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     run->job = job;
     TRY(ranks_agree(plan_run(job)));
     TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
-    misfit_explain_bounds(job->misfit);
+    explain_unreachable_target(&job->settings);
     TRY(job_start_runtime(job));
     TRY(optimize_check_memory(&job->settings, &job->grid));
     TRY(field_create_host(&job->design, &job->grid));
@@ -120,6 +121,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     const int status = optimize(&job->settings, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
+    TRY(job_complete(job, &result.evaluation, &result.costs));
     const double finished = clock_seconds();
     TRY(recorder_finish(&run->recorder, &result));
     const double saved = clock_seconds();

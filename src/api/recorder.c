@@ -54,7 +54,7 @@ static struct result_frame describe_frame(const struct recorder *recorder, const
     struct result_frame frame = {
         .iteration = recorder->accepted_steps, .stages_left = recorder->stages_left, .stiffness = stiffness};
     if (stiffness)
-        frame.moduli = moduli_from_stiffness(recorder->job->grid.dim, stiffness);
+        frame.moduli = material_from_stiffness(&recorder->job->settings, stiffness);
     return frame;
 }
 
@@ -101,12 +101,13 @@ static int write_start_frame(struct recorder *recorder, const struct optimize_st
 
 static int add_to_history(struct recorder *recorder, const struct optimize_step *step)
 {
-    const struct result_step entry = {.objective = step->evaluation.objective,
-                                      .volume_fraction = step->evaluation.volume_fraction,
-                                      .max_gradient = step->gamma,
-                                      .moduli = moduli_from_stiffness(step->grid->dim, &step->evaluation.stiffness),
-                                      .cg_iterations = step->evaluation.solves.cg_iterations,
-                                      .hessian_cg_iterations = recorder->hessian_cg_iterations};
+    const struct result_step entry = {
+        .objective = step->evaluation.objective,
+        .volume_fraction = step->evaluation.volume_fraction,
+        .max_gradient = step->gamma,
+        .moduli = material_from_stiffness(&recorder->job->settings, &step->evaluation.stiffness),
+        .cg_iterations = step->evaluation.solves.cg_iterations,
+        .hessian_cg_iterations = recorder->hessian_cg_iterations};
     recorder->accepted_steps = step->accepted_steps;
     recorder->hessian_cg_iterations = 0;
     recorder->frame_is_current = false;

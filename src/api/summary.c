@@ -1,9 +1,12 @@
 #include "api/summary.h"
 
 #include "base/clock.h"
+#include "base/keys.h"
+#include "problem/maximum.h"
 #include "runtime/codelet.h"
 #include "runtime/ranks.h"
 
+#include <math.h>
 #include <stdio.h>
 
 struct meter meter_now(void)
@@ -19,11 +22,11 @@ json_t *summary_points(const struct grid *grid)
     return points;
 }
 
-json_t *summary_matrix(int dim, const struct voigt_matrix *matrix)
+json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
 {
     json_t *rows = json_array();
-    for (int a = 0; a < strain_count(dim); a++)
-        rows = report_append(rows, report_reals(matrix->at[a], strain_count(dim)));
+    for (int a = 0; a < size; a++)
+        rows = report_append(rows, report_reals(matrix->at[a], size));
     return rows;
 }
 
@@ -38,6 +41,11 @@ json_t *summary_setup(const struct settings *settings, const struct grid *grid)
     json_t *material = json_pack("{sf sf sf sf}", "young_modulus", settings->material.young_modulus, "poisson_ratio",
                                  settings->material.poisson_ratio, "simp_exponent", settings->material.simp_exponent,
                                  "void_ratio", settings->material.void_ratio);
+    if (grid->dim == 2)
+        material =
+            report_put(material, "plane", json_string(settings->material.plane == PLANE_STRESS ? "stress" : "strain"));
+    if (!isnan(settings_conductivity(settings)))
+        material = report_put(material, "conductivity", json_real(settings_conductivity(settings)));
     json_t *compute = json_pack("{ss ss si si}", "device", runtime_has_gpu() ? "gpu" : "cpu", "precision",
                                 settings->compute.precision == PRECISION_DOUBLE ? "double" : "single", "ranks",
                                 ranks_count(), "cpu_workers", runtime_cpu_workers());
@@ -73,12 +81,21 @@ static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
     return constants;
 }
 
-json_t *summary_cell(int dim, const struct evaluation *evaluation)
+static json_t *stiffness_members(const struct settings *settings, const struct voigt_matrix *stiffness)
 {
-    const struct voigt_matrix *stiffness = &evaluation->stiffness;
-    return json_pack("{so so so so}", "stiffness", summary_matrix(dim, stiffness), "constants",
-                     named_constants(dim, stiffness), "moduli", summary_moduli(moduli_from_stiffness(dim, stiffness)),
-                     "volume_fraction", report_real(evaluation->volume_fraction));
+    const int dim = settings->grid.nb_grid_pts.count;
+    return json_pack("{so so so}", "stiffness", summary_matrix(strain_count(dim), stiffness), "constants",
+                     named_constants(dim, stiffness), "moduli",
+                     summary_moduli(material_from_stiffness(settings, stiffness)));
+}
+
+json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation)
+{
+    json_t *cell = stiffness_members(settings, &evaluation->stiffness);
+    if (!isnan(settings_conductivity(settings)))
+        cell = report_put(cell, "conductivity",
+                          summary_matrix(settings->grid.nb_grid_pts.count, &evaluation->conductivity));
+    return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
 }
 
 static json_t *tensor_rows(int dim, const double (*tensor)[3])
@@ -99,27 +116,78 @@ static json_t *mean_stresses(int dim, const struct misfit *misfit, const struct 
     return cases;
 }
 
-static json_t *target_members(int dim, const struct load_cases *given, const struct misfit *misfit)
+static json_t *listed_stresses(const struct load_cases *given)
 {
-    struct voigt_matrix target;
-    if (misfit_target(misfit, &target))
-        return json_pack("{so so so}", "stiffness", summary_matrix(dim, &target), "moduli",
-                         summary_moduli(moduli_from_stiffness(dim, &target)), "mean_stress",
-                         mean_stresses(dim, misfit, &target));
     json_t *cases = json_array();
     for (int load_case = 0; load_case < given->count; load_case++)
-        cases = report_append(cases, tensor_rows(dim, given->at[load_case].stress));
-    return json_pack("{so}", "mean_stress", cases);
+        cases = report_append(cases, tensor_rows(given->dim, given->at[load_case].stress));
+    return cases;
+}
+
+static json_t *target_members(int dim, const struct settings *settings, const struct misfit *misfit)
+{
+    struct voigt_matrix target;
+    json_t *members =
+        target_tensor(settings, ELASTICITY, &target)
+            ? report_put(stiffness_members(settings, &target), "mean_stress", mean_stresses(dim, misfit, &target))
+            : json_object();
+    if (settings->target.load_cases.count > 0)
+        members = report_put(members, "mean_stress", listed_stresses(&settings->target.load_cases));
+    if (target_tensor(settings, CONDUCTION, &target))
+        members = report_put(members, "conductivity", summary_matrix(dim, &target));
+    return members;
+}
+
+static json_t *constant_errors(const struct settings *settings, const struct evaluation *evaluation)
+{
+    struct compared_constant rows[MAX_COMPARED];
+    const int count = target_compare(settings, &evaluation->stiffness, &evaluation->conductivity, rows);
+    json_t *errors = json_object();
+    for (const struct compared_constant *row = rows; row < rows + count; row++)
+        errors =
+            report_put(errors, row->name,
+                       json_pack("{so so so sb}", "target", report_real(row->target), "value", report_real(row->value),
+                                 "error", report_real(row->error), "absolute", row->absolute));
+    return errors;
+}
+
+static json_t *maximized(const struct settings *settings, const struct evaluation *evaluation)
+{
+    const struct maximum maximum = maximum_of(settings);
+    const struct voigt_matrix *tensor =
+        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &evaluation->conductivity : &evaluation->stiffness;
+    const double value = maximum_quantity(&maximum, tensor),
+                 bound = maximum_bound(settings, evaluation->volume_fraction);
+    return json_pack("{ss so so so so}", "name", key_find("target.maximize")->choices[maximum.quantity], "value",
+                     report_real(value), "bound", report_real(bound), "share_of_bound", report_real(value / bound),
+                     "stiffness_floor", report_real(maximum.quantity == MAXIMIZE_AUXETICITY ? maximum.floor : NAN));
+}
+
+static json_t *put_comparison(json_t *members, const struct settings *settings, const struct evaluation *evaluation)
+{
+    members = report_put(members, "target_error",
+                         report_real(target_error(settings, &evaluation->stiffness, &evaluation->conductivity)));
+    if (settings->target.conductivity.size > 0)
+        members = report_put(members, "conductivity_error",
+                             report_real(target_tensor_error(settings, CONDUCTION, &evaluation->conductivity)));
+    if (settings->target.maximize != MAXIMIZE_NOTHING)
+        members = report_put(members, "maximized", maximized(settings, evaluation));
+    return report_put(members, "constant_errors", constant_errors(settings, evaluation));
+}
+
+json_t *summary_comparison(const struct settings *settings, const struct evaluation *evaluation)
+{
+    return put_comparison(json_object(), settings, evaluation);
 }
 
 json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
                           const struct evaluation *evaluation)
 {
-    return json_pack("{so so so so so so}", "objective", report_real(evaluation->objective), "misfit",
-                     report_real(evaluation->misfit), "regularization", report_real(evaluation->regularization),
-                     "mean_stress", mean_stresses(dim, misfit, &evaluation->stiffness), "target",
-                     target_members(dim, &settings->target.load_cases, misfit), "target_error",
-                     report_real(misfit_target_error(misfit, &evaluation->stiffness)));
+    json_t *members = json_pack(
+        "{so so so so so}", "objective", report_real(evaluation->objective), "misfit", report_real(evaluation->misfit),
+        "regularization", report_real(evaluation->regularization), "mean_stress",
+        mean_stresses(dim, misfit, &evaluation->stiffness), "target", target_members(dim, settings, misfit));
+    return put_comparison(members, settings, evaluation);
 }
 
 json_t *summary_costs(struct meter start)

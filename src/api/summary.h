@@ -18,14 +18,16 @@ struct meter meter_now(void);
 /* Each returns a new JSON value, or NULL if memory runs out. */
 
 json_t *summary_points(const struct grid *grid);
-json_t *summary_matrix(int dim, const struct voigt_matrix *matrix);
+json_t *summary_matrix(int size, const struct voigt_matrix *matrix);
 json_t *summary_moduli(struct isotropic_moduli moduli);
 
 /* The grid, the material and what computes. */
 json_t *summary_setup(const struct settings *settings, const struct grid *grid);
-/* The stiffness, its constants and the volume fraction. */
-json_t *summary_cell(int dim, const struct evaluation *evaluation);
-/* The objective and its parts, the mean stresses, and the target. */
+/* The stiffness, its constants, the conductivity if there is one, and the volume fraction. */
+json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation);
+/* How the cell compares with the target: its errors in all and by constant, and what is maximised beside its bound. */
+json_t *summary_comparison(const struct settings *settings, const struct evaluation *evaluation);
+/* The objective and its parts, the mean stresses, the target and the comparison. */
 json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
                           const struct evaluation *evaluation);
 /* The time and, summed over the ranks, the traffic since `start`. Call it after runtime_wait. Collective. */

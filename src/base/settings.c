@@ -151,6 +151,9 @@ int settings_check(const struct settings *settings, const struct grid *grid)
 {
     TRY(check_dimension(settings, grid->dim));
     TRY(check_target(settings, grid->dim));
+    if (settings->target.norm != NORM_STRESS && settings->target.maximize != MAXIMIZE_NOTHING &&
+        settings->target.conductivity.size == 0)
+        notice("target.norm has no effect on target.maximize");
     const struct key *preconditioner = key_find("inner_solver.preconditioner");
     if (!key_at_default(preconditioner, settings))
         notice("inner_solver.preconditioner is \"%s\"; starcell runs multigrid in its place, with the same results",

@@ -88,13 +88,13 @@ static int define_tensors(struct header *header, const struct run_description *r
     return define_variable(header, name, NC_DOUBLE, 4, dimensions);
 }
 
-static struct isotropic_moduli target_moduli(const struct settings *settings, int dim)
+static struct isotropic_moduli target_moduli(const struct settings *settings)
 {
     switch (settings_target_kind(settings)) {
     case TARGET_BULK_SHEAR:
-        return moduli_from_bulk_shear(dim, settings->target.bulk_modulus, settings->target.shear_modulus);
+        return material_from_bulk_shear(settings, settings->target.bulk_modulus, settings->target.shear_modulus);
     case TARGET_YOUNG_POISSON:
-        return moduli_from_young_poisson(dim, settings->target.young_modulus, settings->target.poisson_ratio);
+        return material_from_young_poisson(settings, settings->target.young_modulus, settings->target.poisson_ratio);
     default:
         return (struct isotropic_moduli){NAN, NAN, NAN, NAN};
     }
@@ -114,7 +114,7 @@ static void put_description(struct header *header, const struct run_description 
     for (int m = 0; m < MODULUS_COUNT; m++) {
         char name[NC_MAX_NAME];
         (void)snprintf(name, sizeof name, "target_%s", modulus_names[m]);
-        put_number(header, name, NC_DOUBLE, modulus_at(target_moduli(settings, run->grid.dim), m));
+        put_number(header, name, NC_DOUBLE, modulus_at(target_moduli(settings), m));
     }
     put_numbers(header, "domain_lengths", NC_DOUBLE, (size_t)run->grid.dim, run->grid.length);
     note(header, nc_put_att_int(header->file, NC_GLOBAL, "nb_grid_pts", NC_INT, (size_t)run->grid.dim, run->grid.n));

@@ -4,6 +4,7 @@
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -16,13 +17,21 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-static int wanted_lanes(const struct grid *grid)
+static bool solves_as_cube(const struct settings *settings, const struct grid *grid)
+{
+    bool cubic = settings->constraints.symmetry == SYMMETRY_CUBIC && ranks_count() == 1;
+    for (int axis = 1; axis < grid->dim; axis++)
+        cubic = cubic && grid->n[axis] == grid->n[0] && grid->length[axis] == grid->length[0];
+    return cubic;
+}
+
+static int wanted_lanes(const struct grid *grid, bool cubic)
 {
     if (runtime_has_gpu())
         return ranks_count() == 1 && grid_points(grid) > ONE_LANE_ABOVE_POINTS ? 1 : 2;
     /* A second solve fills the time that the first one's halos take. */
     const int workers = runtime_cpu_workers();
-    return smaller(strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 2 : workers);
+    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 2 : workers);
 }
 
 static int wanted_slabs(const struct settings *settings, const struct grid *grid)
@@ -56,10 +65,22 @@ static double own_points(const struct grid *grid)
     return (double)grid_plane_points(grid) * (planes + halo);
 }
 
+struct cell_options budget_conduction_cell(const struct budget *budget)
+{
+    struct cell_options options = budget->cell;
+    options.law = LAW_CONDUCTION;
+    options.lanes = 1;
+    options.cubic = false;
+    return options;
+}
+
 static int fit_lanes(struct budget *budget, struct memory_amount fields, const struct tiling *tiling, bool changes)
 {
     const int wanted = budget->cell.lanes;
     const double points = own_points(&budget->cell.grid);
+    const struct cell_options conduction = budget_conduction_cell(budget);
+    if (budget->conducts)
+        fields.device_bytes += cell_bytes_per_voxel(&conduction, tiling, changes);
     int status = STARCELL_OK;
     do {
         const double cell = cell_bytes_per_voxel(&budget->cell, tiling, changes);
@@ -75,14 +96,19 @@ int budget_choose(struct budget *budget, const struct settings *settings, const 
                   double host_fields)
 {
     budget->slabs = wanted_slabs(settings, grid);
-    budget->cell = (struct cell_options){.grid = *grid,
-                                         .element = settings->discretization.element,
-                                         .poisson_ratio = settings->material.poisson_ratio,
-                                         .precision = settings->compute.precision,
-                                         .max_iterations = settings->inner_solver.max_iterations,
-                                         .print_iterations = settings->inner_solver.print_iterations,
-                                         .lanes = wanted_lanes(grid),
-                                         .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
+    budget->conducts = !isnan(settings_conductivity(settings));
+    const bool cubic = solves_as_cube(settings, grid);
+    budget->cell =
+        (struct cell_options){.grid = *grid,
+                              .element = settings->discretization.element,
+                              .law = settings->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC,
+                              .poisson_ratio = settings->material.poisson_ratio,
+                              .precision = settings->compute.precision,
+                              .max_iterations = settings->inner_solver.max_iterations,
+                              .print_iterations = settings->inner_solver.print_iterations,
+                              .lanes = wanted_lanes(grid, cubic),
+                              .cubic = cubic,
+                              .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
     struct memory_amount fields = field_bytes_per_voxel(settings, grid, use);
     fields.host_bytes += sizeof(double) * host_fields;
     struct tiling *tiling = tiling_split(grid->n[0], budget->slabs);

@@ -8,7 +8,10 @@
 struct budget {
     int slabs; /* per rank, of device fields */
     struct cell_options cell;
+    bool conducts; /* there is a second cell, for conduction */
 };
+
+struct cell_options budget_conduction_cell(const struct budget *budget);
 
 /* Lowers the number of concurrent solves until the problem fits, and fails if it does not with one. Collective. */
 int budget_choose(struct budget *budget, const struct settings *settings, const struct grid *grid, enum problem_use use,

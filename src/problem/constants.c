@@ -1,11 +1,8 @@
 #include "problem/constants.h"
 
-#include <math.h>
+#include "problem/matrix.h"
 
-/* A mode this much softer than the stiffest is lost in the error of the solves. */
-static const double FREE_MODE = 1e-11;
-/* A unit stress is carried if the free modes hold less than this share of its squared norm. */
-static const double FREE_SHARE = 1e-8;
+#include <math.h>
 
 struct isotropic_moduli moduli_from_bulk_shear(int dim, double bulk, double shear)
 {
@@ -43,59 +40,29 @@ struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli)
     return stiffness;
 }
 
-static void rotate(double *p, double *q, double cosine, double sine)
+struct isotropic_moduli material_from_bulk_shear(const struct settings *settings, double bulk, double shear)
 {
-    const double old = *p;
-    *p = cosine * old - sine * *q;
-    *q = sine * old + cosine * *q;
+    if (settings->material.plane == PLANE_STRAIN)
+        return moduli_from_bulk_shear(settings->grid.nb_grid_pts.count, bulk, shear);
+    return (struct isotropic_moduli){bulk, shear, 4 * bulk * shear / (bulk + shear), (bulk - shear) / (bulk + shear)};
 }
 
-/* Jacobi's method: leaves the eigenvalues on the diagonal, and returns the eigenvectors as columns. */
-static struct voigt_matrix diagonalize(int size, struct voigt_matrix *matrix)
+struct isotropic_moduli material_from_young_poisson(const struct settings *settings, double young, double poisson)
 {
-    enum { SWEEPS = 12 };
-    struct voigt_matrix modes = {0};
-    for (int a = 0; a < size; a++)
-        modes.at[a][a] = 1;
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (int p = 0; p < size; p++)
-            for (int q = p + 1; q < size; q++) {
-                if (matrix->at[p][q] == 0)
-                    continue;
-                const double angle = atan(2 * matrix->at[p][q] / (matrix->at[q][q] - matrix->at[p][p])) / 2;
-                const double cosine = cos(angle), sine = sin(angle);
-                for (int a = 0; a < size; a++) {
-                    rotate(&matrix->at[a][p], &matrix->at[a][q], cosine, sine);
-                    rotate(&modes.at[a][p], &modes.at[a][q], cosine, sine);
-                }
-                for (int a = 0; a < size; a++)
-                    rotate(&matrix->at[p][a], &matrix->at[q][a], cosine, sine);
-            }
-    return modes;
+    if (settings->material.plane == PLANE_STRAIN)
+        return moduli_from_young_poisson(settings->grid.nb_grid_pts.count, young, poisson);
+    return (struct isotropic_moduli){young / (2 * (1 - poisson)), young / (2 * (1 + poisson)), young, poisson};
 }
 
-/* The pseudo-inverse, with NAN in the row and column of each stress that the cell cannot carry. */
-static struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness)
+struct isotropic_moduli material_from_stiffness(const struct settings *settings, const struct voigt_matrix *stiffness)
 {
-    const struct voigt_matrix modes = diagonalize(size, &stiffness);
-    double stiffest = 0, free_share[MAX_STRAINS] = {0};
-    for (int k = 0; k < size; k++)
-        stiffest = fmax(stiffest, stiffness.at[k][k]);
+    const struct isotropic_moduli moduli = moduli_from_stiffness(settings->grid.nb_grid_pts.count, stiffness);
+    return material_from_bulk_shear(settings, moduli.bulk, moduli.shear);
+}
 
-    struct voigt_matrix compliance = {0};
-    for (int k = 0; k < size; k++)
-        for (int a = 0; a < size; a++) {
-            if (stiffness.at[k][k] > FREE_MODE * stiffest)
-                for (int b = 0; b < size; b++)
-                    compliance.at[a][b] += modes.at[a][k] * modes.at[b][k] / stiffness.at[k][k];
-            else
-                free_share[a] += modes.at[a][k] * modes.at[a][k];
-        }
-    for (int a = 0; a < size; a++)
-        for (int b = 0; b < size; b++)
-            if (free_share[a] > FREE_SHARE || free_share[b] > FREE_SHARE)
-                compliance.at[a][b] = NAN;
-    return compliance;
+struct isotropic_moduli solid_moduli(const struct settings *settings)
+{
+    return material_from_young_poisson(settings, settings->material.young_modulus, settings->material.poisson_ratio);
 }
 
 struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness)

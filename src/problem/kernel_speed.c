@@ -55,7 +55,7 @@ static int median_seconds(struct trial *trial, double *seconds)
 static int measure(const struct problem *problem, struct trial *trial, enum precision precision,
                    struct kernel_speed *speed)
 {
-    const struct states *states = cell_states(problem->cell);
+    const struct states *states = cell_states(problem->parts[ELASTICITY].cell);
     const int dim = problem->grid.dim;
     TRY(field_create_like(&trial->scale, problem->voxels, 1, precision));
     TRY(field_create_like(&trial->in, problem->voxels, dim, precision));

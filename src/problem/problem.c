@@ -13,7 +13,9 @@
 
 static int create_objective(struct problem *problem)
 {
-    TRY(misfit_create(&problem->misfit, problem->settings));
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (target_concerns(problem->settings, physics))
+            TRY(misfit_create_for(&problem->parts[physics].misfit, problem->settings, physics));
     TRY(field_create_like(&problem->simp.slope, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&problem->gradient_accumulator, problem->voxels, 1, PRECISION_DOUBLE));
     if (problem->use == USE_VOXELS)
@@ -29,7 +31,16 @@ static int create_objective(struct problem *problem)
     return field_create_like(&problem->hessian_accumulator, problem->voxels, 1, PRECISION_DOUBLE);
 }
 
-static int create_parts(struct problem *problem, double host_fields)
+static int create_cells(struct problem *problem, const struct budget *budget)
+{
+    const struct cell_options conduction = budget_conduction_cell(budget);
+    problem->parts[ELASTICITY].unit = problem->settings->material.young_modulus;
+    problem->parts[CONDUCTION].unit = settings_conductivity(problem->settings);
+    TRY(cell_create(&problem->parts[ELASTICITY].cell, &budget->cell, problem->voxels));
+    return budget->conducts ? cell_create(&problem->parts[CONDUCTION].cell, &conduction, problem->voxels) : STARCELL_OK;
+}
+
+static int create_members(struct problem *problem, double host_fields)
 {
     const struct grid *grid = &problem->grid;
     struct budget budget;
@@ -38,10 +49,11 @@ static int create_parts(struct problem *problem, double host_fields)
                            grid_shape(grid, 1, PRECISION_DOUBLE), ON_DEVICE));
     TRY(field_create_like(&problem->simp.scale, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(reduction_create(&problem->simp_sums, problem->voxels, SIMP_SUM_COUNT, 0));
-    TRY(cell_create(&problem->cell, &budget.cell, problem->voxels));
+    TRY(create_cells(problem, &budget));
     if (problem->use != USE_VOXELS)
         TRY(voxel_map_create(&problem->map, grid, problem->settings->discretization.density,
-                             cell_states(problem->cell)->element, problem->voxels, problem->use != USE_STIFFNESS));
+                             cell_states(problem->parts[ELASTICITY].cell)->element, problem->voxels,
+                             problem->use != USE_STIFFNESS));
     return problem->use == USE_STIFFNESS ? STARCELL_OK : create_objective(problem);
 }
 
@@ -52,7 +64,7 @@ int problem_create(struct problem **problem, const struct settings *settings, co
     if (!*problem)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a problem");
     **problem = (struct problem){.settings = settings, .grid = *grid, .use = use};
-    const int status = create_parts(*problem, host_fields);
+    const int status = create_members(*problem, host_fields);
     if (status != STARCELL_OK) {
         problem_destroy(*problem);
         *problem = NULL;
@@ -79,9 +91,11 @@ void problem_destroy(struct problem *problem)
     for (int a = 0; a < MAX_STRAINS; a++)
         field_destroy(problem->sensitivities[a]);
     reduction_destroy(&problem->simp_sums);
-    cell_destroy(problem->cell);
+    for (int p = 0; p < PHYSICS_COUNT; p++) {
+        cell_destroy(problem->parts[p].cell);
+        misfit_destroy(problem->parts[p].misfit);
+    }
     regularization_destroy(problem->regularization);
-    misfit_destroy(problem->misfit);
     free(problem);
 }
 
@@ -97,14 +111,18 @@ struct problem_costs problem_costs(const struct problem *problem)
 
 void problem_forget_solutions(struct problem *problem)
 {
-    cell_forget_solutions(problem->cell);
+    for (int p = 0; p < PHYSICS_COUNT; p++)
+        if (problem->parts[p].cell)
+            cell_forget_solutions(problem->parts[p].cell);
 }
 
-void problem_apply_units(const struct problem *problem, struct voigt_matrix *matrix)
+int part_read_tensor(const struct part *part, struct voigt_matrix *tensor)
 {
+    TRY(cell_read_tensor(part->cell, tensor));
     for (int a = 0; a < MAX_STRAINS; a++)
         for (int b = 0; b < MAX_STRAINS; b++)
-            matrix->at[a][b] *= problem->settings->material.young_modulus;
+            tensor->at[a][b] *= part->unit;
+    return STARCELL_OK;
 }
 
 static int submit_material(struct problem *problem, const struct field *density)
@@ -113,8 +131,7 @@ static int submit_material(struct problem *problem, const struct field *density)
     problem->evaluated = problem->sensitivities_cached = false;
     TRY(submit_simp(problem->simp, density, law, &problem->simp_sums));
     TRY(submit_reduction(&problem->simp_sums));
-    TRY(field_request_record(problem->simp_sums.total));
-    return submit_cell_scale(problem->cell, problem->simp.scale);
+    return field_request_record(problem->simp_sums.total);
 }
 
 static int submit_design(struct problem *problem, const struct field *design)
@@ -125,45 +142,96 @@ static int submit_design(struct problem *problem, const struct field *design)
     return submit_material(problem, problem->voxels);
 }
 
-static int find_stiffness(struct problem *problem, double tolerance, struct evaluation *result)
+static struct voigt_matrix *tensor_in(struct evaluation *result, enum physics physics)
+{
+    return physics == ELASTICITY ? &result->stiffness : &result->conductivity;
+}
+
+/* Which parts a call solves for. */
+enum { IN_OBJECTIVE = 1, BESIDE_OBJECTIVE = 2 };
+
+static bool is_chosen(const struct part *part, unsigned choice)
+{
+    return part->cell && choice & (part->misfit ? IN_OBJECTIVE : BESIDE_OBJECTIVE);
+}
+
+static int prepare_parts(struct problem *problem, unsigned choice)
+{
+    for (struct part *part = problem->parts; part < problem->parts + PHYSICS_COUNT; part++)
+        if (is_chosen(part, choice))
+            TRY(submit_cell_scale(part->cell, problem->simp.scale));
+    return STARCELL_OK;
+}
+
+static int solve_parts(struct problem *problem, unsigned choice, double tolerance, struct evaluation *result)
+{
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
+        struct part *part = &problem->parts[physics];
+        struct solve_report solves;
+        if (!is_chosen(part, choice))
+            continue;
+        TRY(cell_solve(part->cell, problem->scale_squares, tolerance, &solves));
+        TRY(submit_cell_tensor(part->cell, problem->simp.scale));
+        TRY(part_read_tensor(part, &part->tensor));
+        *tensor_in(result, physics) = part->tensor;
+        solve_report_add(&result->solves, &solves);
+        problem->costs.cg_iterations += solves.cg_iterations;
+    }
+    return STARCELL_OK;
+}
+
+static int find_tensors(struct problem *problem, unsigned choice, double tolerance, struct evaluation *result)
 {
     double sums[SIMP_SUM_COUNT];
-    *result = (struct evaluation){0};
+    *result = (struct evaluation){.stiffness = free_tensor(), .conductivity = free_tensor()};
+    TRY(prepare_parts(problem, choice));
     TRY(field_collect_record(problem->simp_sums.total, sums, sizeof sums));
     result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->grid);
-    TRY(cell_solve(problem->cell, sums[SUM_OF_SQUARES], tolerance, &result->solves));
-    TRY(submit_cell_tensor(problem->cell, problem->simp.scale));
-    TRY(cell_read_tensor(problem->cell, &result->stiffness));
-    problem_apply_units(problem, &result->stiffness);
+    problem->scale_squares = sums[SUM_OF_SQUARES];
     problem->costs.evaluations++;
-    problem->costs.cg_iterations += result->solves.cg_iterations;
-    return STARCELL_OK;
+    return solve_parts(problem, choice, tolerance, result);
 }
 
 int problem_homogenize(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
 {
     const double start = clock_seconds();
     TRY(submit_design(problem, design));
-    TRY(find_stiffness(problem, tolerance, result));
+    TRY(find_tensors(problem, IN_OBJECTIVE | BESIDE_OBJECTIVE, tolerance, result));
+    problem->costs.state_solve_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}
+
+int problem_complete(struct problem *problem, double tolerance, struct evaluation *result)
+{
+    if (!problem->evaluated)
+        return fail(STARCELL_ERR_ARGUMENT, "there is no evaluation to complete");
+    const double start = clock_seconds();
+    TRY(prepare_parts(problem, BESIDE_OBJECTIVE));
+    TRY(solve_parts(problem, BESIDE_OBJECTIVE, tolerance, result));
     problem->costs.state_solve_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }
 
 /* The error in C_ab is the energy product of the errors of two states, and at most the root of their own two. */
-static double objective_error(const struct problem *problem)
+static double objective_error(const struct part *part, int size)
 {
     double error = 0;
-    for (int a = 0; a < strain_count(problem->grid.dim); a++)
-        for (int b = 0; b < strain_count(problem->grid.dim); b++)
-            error += fabs(problem->slope.at[a][b]) * sqrt(cell_error(problem->cell, a) * cell_error(problem->cell, b));
-    return error * problem->settings->material.young_modulus;
+    for (int a = 0; a < size; a++)
+        for (int b = 0; b < size; b++)
+            error += fabs(part->slope.at[a][b]) * sqrt(cell_error(part->cell, a) * cell_error(part->cell, b));
+    return error * part->unit;
 }
 
 static void find_objective(struct problem *problem, struct evaluation *result)
 {
-    result->misfit = misfit_value(problem->misfit, &result->stiffness, &problem->slope);
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
+        struct part *part = &problem->parts[physics];
+        if (!part->misfit)
+            continue;
+        result->misfit += misfit_value(part->misfit, &part->tensor, &part->slope);
+        result->objective_error += objective_error(part, tensor_size(problem->grid.dim, physics));
+    }
     result->objective = result->misfit + result->regularization;
-    result->objective_error = objective_error(problem);
     problem->evaluated = true;
 }
 
@@ -179,7 +247,7 @@ int problem_evaluate_voxels(struct problem *problem, const struct field *density
         return fail(STARCELL_ERR_ARGUMENT, "this problem was not made for voxel densities on the device");
     const double start = clock_seconds();
     TRY(submit_material(problem, density));
-    TRY(find_stiffness(problem, tolerance, result));
+    TRY(find_tensors(problem, IN_OBJECTIVE, tolerance, result));
     find_objective(problem, result);
     problem->costs.state_solve_seconds += clock_seconds() - start;
     return STARCELL_OK;
@@ -192,7 +260,7 @@ int problem_evaluate(struct problem *problem, const struct field *design, double
     const double start = clock_seconds();
     TRY(submit_design(problem, design));
     TRY(submit_regularization(problem->regularization, design, problem->regularization_gradient));
-    TRY(find_stiffness(problem, tolerance, result));
+    TRY(find_tensors(problem, IN_OBJECTIVE, tolerance, result));
     TRY(regularization_read(problem->regularization, &result->regularization, &result->volume_fraction));
     find_objective(problem, result);
     problem->costs.state_solve_seconds += clock_seconds() - start;

@@ -28,15 +28,18 @@ struct evaluation {
     double objective, misfit, regularization; /* 0 after problem_homogenize */
     double objective_error;                   /* estimate of what the unfinished solves add to or take from it */
     double volume_fraction;
-    struct voigt_matrix stiffness;
+    struct voigt_matrix stiffness, conductivity; /* the second is d x d; one that was not solved for is NAN */
     struct solve_report solves;
 };
 
-/* Solves to |r| <= tolerance |b|, starting from the last solutions, and forms C. */
+/* Solves to |r| <= tolerance |b|, starting from the last solutions, and forms C. Also the conductivity, if the
+ * settings ask for conduction. */
 int problem_homogenize(struct problem *problem, const struct field *design, double tolerance,
                        struct evaluation *result);
-/* The same, and the objective. */
+/* The objective, and the tensors that it depends on. */
 int problem_evaluate(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result);
+/* Adds to the last evaluation the tensor that problem_homogenize gives and the objective did not need, if any. */
+int problem_complete(struct problem *problem, double tolerance, struct evaluation *result);
 /* The gradient at the design last evaluated. Takes no solve, and returns before its tasks have run. */
 int problem_gradient(struct problem *problem, struct field *gradient);
 /* The Hessian at the design last evaluated, which `design` must still hold, times `direction`. */

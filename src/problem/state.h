@@ -4,16 +4,24 @@
 
 #include "codelets/simp.h"
 #include "problem/problem.h"
+#include "problem/target.h"
 #include "problem/voxel_map.h"
 #include "solver/cell.h"
+
+/* Elasticity or conduction. */
+struct part {
+    struct cell *cell;                 /* NULL if the settings do not ask for conduction */
+    struct misfit *misfit;             /* NULL unless the objective depends on this part */
+    double unit;                       /* the solid's modulus or conductivity, which is 1 in the cell */
+    struct voigt_matrix tensor, slope; /* C and A = dF/dC at the design last evaluated */
+};
 
 struct problem {
     const struct settings *settings;
     struct grid grid;
     enum problem_use use;
-    struct cell *cell;
+    struct part parts[PHYSICS_COUNT];
     struct voxel_map map;
-    struct misfit *misfit;
     struct regularization *regularization;
     struct field *regularization_gradient; /* on the host */
 
@@ -23,13 +31,13 @@ struct problem {
     struct field *sensitivities[MAX_STRAINS]; /* g_a; unless they are cached for the Hessian, all are the first */
     struct field *gradient_accumulator, *hessian_accumulator, *scale_change;
     struct reduction simp_sums;
+    double scale_squares;
 
     bool evaluated, sensitivities_cached;
-    struct voigt_matrix slope; /* A = dF/dC at the design last evaluated */
     struct problem_costs costs;
 };
 
-/* Sets a matrix in the solver's units, where Young's modulus is 1, to the user's. */
-void problem_apply_units(const struct problem *problem, struct voigt_matrix *matrix);
+/* Waits for the tensor of submit_cell_tensor, in the user's units. */
+int part_read_tensor(const struct part *part, struct voigt_matrix *tensor);
 
 #endif

@@ -1,6 +1,8 @@
 #include "solver/cell.h"
 
 #include "base/error.h"
+#include "codelets/conduction.h"
+#include "codelets/turn.h"
 #include "runtime/copy.h"
 #include "runtime/task.h"
 #include "solver/lane.h"
@@ -10,7 +12,8 @@
 
 struct cell {
     struct cell_options options;
-    int strains;
+    int strains, tensor_size;
+    int order[MAX_STRAINS]; /* of the solves */
     struct element_matrix element;
     struct states states;
     struct multigrid *multigrid;
@@ -28,7 +31,8 @@ static struct voxel unit_voxel(const struct cell_options *options)
 {
     const struct grid *grid = &options->grid;
     struct voxel voxel = {
-        grid->dim, options->element, options->poisson_ratio, {1, 1, 1}, {grid->n[0], grid->n[1], grid->n[2]}};
+        grid->dim,   options->element, options->poisson_ratio, {1, 1, 1}, {grid->n[0], grid->n[1], grid->n[2]},
+        options->law};
     /* Through ratios, so that cubic voxels get exactly 1 in any units. */
     double volume = 1;
     for (int axis = 0; axis < grid->dim; axis++)
@@ -38,15 +42,34 @@ static struct voxel unit_voxel(const struct cell_options *options)
     return voxel;
 }
 
+static int count_states(const struct cell_options *options)
+{
+    return options->law == LAW_CONDUCTION ? 1 : strain_count(options->grid.dim);
+}
+
+static bool has_change_per_state(const struct cell_options *options)
+{
+    return options->keep_changes || options->cubic;
+}
+
+/* In a cubic cell, turning a state gives the one CUBIC_SOLVES places later: 11, 33, 22 and 23, 12, 13. */
+static void choose_order(struct cell *cell)
+{
+    static const int cubic_orders[][MAX_STRAINS] = {{0, 2, 1}, {0, 3, 2, 5, 1, 4}};
+    for (int place = 0; place < cell->strains; place++)
+        cell->order[place] = cell->options.cubic ? cubic_orders[cell->options.grid.dim - 2][place] : place;
+}
+
 double cell_bytes_per_voxel(const struct cell_options *options, const struct tiling *tiling, bool changes)
 {
     const struct voxel voxel = unit_voxel(options);
     const bool single = options->precision == PRECISION_SINGLE;
-    const int strains = strain_count(voxel.dim), lanes = options->lanes;
+    const int strains = count_states(options), lanes = options->lanes;
     const double levels = multigrid_size(&voxel, tiling), word = sizeof(float);
     const double state = voxel.dim * (single ? word : 2 * word);
     const double lane = voxel.dim * word * (LANE_VECTORS + LANE_COARSE_VECTORS * (levels - 1));
-    const double for_changes = state * (lanes + (options->keep_changes ? strains : lanes)) + (single ? word : 0);
+    const double for_changes =
+        state * (lanes + (has_change_per_state(options) ? strains : lanes)) + (single ? word : 0);
     return strains * state + 2 * word * levels + lanes * lane + (changes ? for_changes : 0);
 }
 
@@ -63,7 +86,9 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
     const struct voxel voxel = unit_voxel(options);
     struct voxel_diagonal diagonal;
     made->options = *options;
-    made->strains = strain_count(voxel.dim);
+    made->strains = count_states(options);
+    made->tensor_size = options->law == LAW_CONDUCTION ? voxel.dim : made->strains;
+    choose_order(made);
     made->states.element = &made->element;
     voxel_matrix(&made->element, &diagonal, &voxel);
     for (int a = 0; a < made->strains; a++) {
@@ -73,7 +98,7 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
     TRY(multigrid_create(&made->multigrid, &voxel, model));
     for (int lane = 0; lane < options->lanes; lane++)
         TRY(lane_create(&made->lanes[lane], made->multigrid));
-    return reduction_create(&made->tensor, model, triangle_index(0, made->strains), 0);
+    return reduction_create(&made->tensor, model, triangle_index(0, made->tensor_size), 0);
 }
 
 void cell_destroy(struct cell *cell)
@@ -103,7 +128,7 @@ int submit_cell_scale(struct cell *cell, const struct field *scale)
     return submit_multigrid_setup(cell->multigrid, scale);
 }
 
-/* The solves of one call. Solve a runs in lane a mod lanes. */
+/* The solves of one call. The solve at place p of the order runs in lane p mod lanes. */
 struct round {
     struct cell *cell;
     struct solve *solves;
@@ -112,16 +137,23 @@ struct round {
     void *context;
 };
 
-static int start_solve(const struct round *round, int a)
+static int start_solve(const struct round *round, int place)
 {
     struct cell *cell = round->cell;
-    const int lane = a % cell->options.lanes;
+    const int a = cell->order[place], lane = place % cell->options.lanes;
+    struct solve *solve = &round->solves[a];
     tasks_set_load_case(a);
+    if (cell->options.cubic && place >= CUBIC_SOLVES) {
+        const struct solve *image = &round->solves[cell->order[place - CUBIC_SOLVES]];
+        TRY(submit_turn(solve->x, image->x));
+        solve->warm = true;
+        solve->flexibility = image->flexibility;
+    }
     if (round->change) {
         const struct residual_terms terms = {NULL, cell->states.displacement[a], &cell->states.strain[a], 1};
         TRY(submit_residual(cell->loads[lane], (struct stiffness){&cell->element, round->change}, terms, NULL));
     }
-    return lane_start(cell->lanes[lane], &round->solves[a]);
+    return lane_start(cell->lanes[lane], solve);
 }
 
 /* Solves retire in order, so that sums over load cases do not depend on the number of lanes. */
@@ -130,21 +162,19 @@ static int run_round(const struct round *round, struct solve_report *report)
     const struct cell *cell = round->cell;
     const int lanes = cell->options.lanes;
     *report = (struct solve_report){0};
-    for (int a = 0; a < lanes; a++)
-        TRY(start_solve(round, a));
-    for (int a = 0; a < cell->strains; a++) {
-        while (!lane_is_done(cell->lanes[a % lanes]))
+    for (int place = 0; place < lanes; place++)
+        TRY(start_solve(round, place));
+    for (int place = 0; place < cell->strains; place++) {
+        const int a = cell->order[place];
+        while (!lane_is_done(cell->lanes[place % lanes]))
             for (int turn = 0; turn < lanes; turn++)
-                TRY(lane_advance(cell->lanes[(a + turn) % lanes]));
-        const struct solve_report *solved = &round->solves[a].report;
-        report->outcome = solved->outcome > report->outcome ? solved->outcome : report->outcome;
-        report->cg_iterations += solved->cg_iterations;
-        report->relative_residual = fmax(report->relative_residual, solved->relative_residual);
+                TRY(lane_advance(cell->lanes[(place + turn) % lanes]));
+        solve_report_add(report, &round->solves[a].report);
         tasks_set_load_case(a);
         if (round->consume)
             TRY(round->consume(a, round->solves[a].x, round->context));
-        if (a + lanes < cell->strains)
-            TRY(start_solve(round, a + lanes));
+        if (place + lanes < cell->strains)
+            TRY(start_solve(round, place + lanes));
     }
     tasks_set_load_case(NO_LOAD_CASE);
     return STARCELL_OK;
@@ -184,12 +214,14 @@ void cell_forget_solutions(struct cell *cell)
 
 double cell_error(const struct cell *cell, int a)
 {
-    return cell->solves[a].energy_error / (double)grid_points(&cell->options.grid);
+    return cell->solves[cell->options.law == LAW_CONDUCTION ? 0 : a].energy_error /
+           (double)grid_points(&cell->options.grid);
 }
 
 int submit_cell_tensor(struct cell *cell, const struct field *weight)
 {
-    TRY(submit_effective_tensor(&cell->tensor, &cell->states, weight));
+    TRY(cell->options.law == LAW_CONDUCTION ? submit_conduction_tensor(&cell->tensor, &cell->states, weight)
+                                            : submit_effective_tensor(&cell->tensor, &cell->states, weight));
     return submit_reduction(&cell->tensor);
 }
 
@@ -198,7 +230,7 @@ int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor)
     double sums[MAX_STRAINS * MAX_STRAINS];
     TRY(reduction_read(&cell->tensor, sums));
     *tensor = (struct voigt_matrix){0};
-    for (int b = 0; b < cell->strains; b++)
+    for (int b = 0; b < cell->tensor_size; b++)
         for (int a = 0; a <= b; a++)
             tensor->at[a][b] = tensor->at[b][a] = sums[triangle_index(a, b)] / (double)grid_points(&cell->options.grid);
     return STARCELL_OK;
@@ -215,12 +247,13 @@ int cell_solve_changes(struct cell *cell, struct weights change, double toleranc
         TRY(submit_copy(cell->single_change, change.field));
         round.change = cell->single_change;
     }
-    for (int a = 0; a < cell->strains; a++) {
-        const int lane = a % cell->options.lanes, place = cell->options.keep_changes ? a : lane;
+    for (int place = 0; place < cell->strains; place++) {
+        const int a = cell->order[place], lane = place % cell->options.lanes;
+        struct field **state_change = &cell->changes[has_change_per_state(&cell->options) ? a : lane];
         TRY(create_state(&cell->loads[lane], cell, change.field));
-        TRY(create_state(&cell->changes[place], cell, change.field));
+        TRY(create_state(state_change, cell, change.field));
         solves[a] = solve_of(cell, a, change.squares, tolerance);
-        solves[a].x = cell->changes[place];
+        solves[a].x = *state_change;
         solves[a].warm = cell->changes_kept;
         solves[a].load = cell->loads[lane];
     }

@@ -1,24 +1,31 @@
 /* The cell problem: the states of the basis strains on one design, their effective stiffness, and how the states
- * change with the design. The solid has Young's modulus 1 and a voxel has volume 1, so units never reach float32 or a
- * tolerance. Every call is collective. */
+ * change with the design. For conduction there is one state, and C is the conductivity. The solid has Young's modulus
+ * or conductivity 1 and a voxel has volume 1, so units never reach float32 or a tolerance. Every call is collective. */
 #ifndef STARCELL_SOLVER_CELL_H
 #define STARCELL_SOLVER_CELL_H
 
 #include "codelets/energy.h"
 #include "solver/report.h"
+#include "solver/voxel.h"
 
 struct cell;
 
 struct cell_options {
     struct grid grid;
     enum element_type element;
+    enum voxel_law law;
     double poisson_ratio;
     enum precision precision;
     int max_iterations;
     bool print_iterations;
-    int lanes;         /* solves that run at once, at most one per basis strain */
+    int lanes;         /* solves that run at once, at most one per state */
     bool keep_changes; /* each change of state starts from the last one of its load case */
+    /* Two solves, from which the others start, turned. On a design with cubic symmetry those need no iteration. For one
+     * rank, a cubic grid, elasticity and at most CUBIC_SOLVES lanes. */
+    bool cubic;
 };
+
+enum { CUBIC_SOLVES = 2 };
 
 /* Device bytes per voxel, with or without what cell_solve_changes adds at its first call. */
 double cell_bytes_per_voxel(const struct cell_options *options, const struct tiling *tiling, bool changes);
@@ -47,7 +54,7 @@ double cell_error(const struct cell *cell, int a);
 int submit_cell_tensor(struct cell *cell, const struct field *weight);
 int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor);
 
-/* Submits tasks that read du_a. Called for a = 0, 1, ... in turn. */
+/* Submits tasks that read du_a. Called once for each state, in a fixed order that begins with a = 0. */
 typedef int change_consumer(int a, const struct field *state_change, void *context);
 
 /* Solves K du_a = -K_t w_a for each load case, with t the change of the scale. */

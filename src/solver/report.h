@@ -15,4 +15,12 @@ struct solve_report {
     double relative_residual;   /* the largest recomputed |r| / |b| */
 };
 
+static inline void solve_report_add(struct solve_report *sum, const struct solve_report *part)
+{
+    sum->outcome = part->outcome > sum->outcome ? part->outcome : sum->outcome;
+    sum->cg_iterations += part->cg_iterations;
+    if (part->relative_residual > sum->relative_residual)
+        sum->relative_residual = part->relative_residual;
+}
+
 #endif

@@ -73,11 +73,13 @@ static int simplex_points(struct point *points, int dim)
 static double coupling_of(const struct voxel *voxel, const struct point *points, int count, int mode, int i,
                           int partner, int j)
 {
-    const double nu = voxel->poisson_ratio, lambda = nu / ((1 + nu) * (1 - 2 * nu)), mu = 1 / (2 * (1 + nu));
+    const bool conducts = voxel->law == LAW_CONDUCTION;
+    const double nu = voxel->poisson_ratio, mu = conducts ? 1 : 1 / (2 * (1 + nu));
+    const double lambda = nu / ((1 + nu) * (voxel->law == LAW_PLANE_STRESS ? 1 - nu : 1 - 2 * nu));
     double sum = 0;
     for (const struct point *point = points; point < points + count; point++) {
         const double *left = point->gradient[mode], *right = point->gradient[partner];
-        double density = lambda * left[i] * right[j] + mu * left[j] * right[i];
+        double density = conducts ? 0 : lambda * left[i] * right[j] + mu * left[j] * right[i];
         for (int axis = 0; axis < voxel->dim && i == j; axis++)
             density += mu * left[axis] * right[axis];
         sum += point->share * density;
@@ -189,6 +191,11 @@ struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a)
 {
     struct affine_modes strain = {{{0}}};
     const double edges = 1 << (voxel->dim - 1); /* along one axis; the mode sums their differences */
+    if (voxel->law == LAW_CONDUCTION) {
+        for (int axis = 0; axis < voxel->dim; axis++)
+            strain.at[axis][axis] = edges * voxel->spacing[axis];
+        return strain;
+    }
     int i = 0, j = 0;
     voigt_axes(voxel->dim, a, &i, &j);
     strain.at[i][j] += edges * voxel->spacing[i] / 2;

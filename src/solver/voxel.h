@@ -1,8 +1,14 @@
-/* The finite element of one voxel of a solid with Young's modulus 1; in 2D, in plane strain. */
+/* The finite element of one voxel of a solid with Young's modulus 1, or with conductivity 1. */
 #ifndef STARCELL_SOLVER_VOXEL_H
 #define STARCELL_SOLVER_VOXEL_H
 
 #include "codelets/element_matrix.h"
+
+enum voxel_law {
+    LAW_ELASTIC, /* in 2D, plane strain */
+    LAW_PLANE_STRESS,
+    LAW_CONDUCTION /* each component is a temperature of its own, so that one solve serves all axes */
+};
 
 struct voxel {
     int dim;
@@ -10,6 +16,7 @@ struct voxel {
     double poisson_ratio;
     double spacing[3];
     int points[3]; /* of the grid: along an axis with only one, nothing varies */
+    enum voxel_law law;
 };
 
 /* The matrix's diagonal at corner c and component i is about corner[c] component[i]. With that diagonal D, `bound` is
@@ -21,7 +28,8 @@ struct voxel_diagonal {
 
 void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal, const struct voxel *voxel);
 
-/* Basis strain a, which is 1 in Voigt entry a, with engineering shear. */
+/* Basis strain a, which is 1 in Voigt entry a, with engineering shear. Conduction has only one, in which component i
+ * has a unit gradient along axis i. */
 struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a);
 
 /* The length of the vector of corner forces that a strain causes in one voxel. */

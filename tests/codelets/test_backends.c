@@ -174,7 +174,8 @@ static void bottom(struct trial *trial)
     struct field *inverse =
         field_on(trial, tiling_replicate(1),
                  (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE});
-    voxel_matrix(&trial->element, &trial->diagonal, &(struct voxel){dim, ELEMENT_Q1, 0.3, {1, 1.2, 0.9}, {2, 2, 2}});
+    voxel_matrix(&trial->element, &trial->diagonal,
+                 &(struct voxel){dim, ELEMENT_Q1, 0.3, {1, 1.2, 0.9}, {2, 2, 2}, LAW_ELASTIC});
     REQUIRE_OK(submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}));
     REQUIRE_OK(submit_bottom_solve(result(trial, field_on(trial, tiling_replicate(grid.n[0]), vector)), inverse, load));
 }
@@ -268,7 +269,7 @@ typedef void operation(struct trial *trial);
 
 static void run(struct trial *trial, operation *operate, enum element_type type)
 {
-    const struct voxel voxel = {trial->grid.dim, type, 0.3, {1, 1.2, 0.9}, {2, 2, 2}};
+    const struct voxel voxel = {trial->grid.dim, type, 0.3, {1, 1.2, 0.9}, {2, 2, 2}, LAW_ELASTIC};
     voxel_matrix(&trial->element, &trial->diagonal, &voxel);
     trial->states.element = &trial->element;
     for (int a = 0; a < strain_count(voxel.dim); a++)

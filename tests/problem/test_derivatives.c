@@ -1,4 +1,5 @@
 /* The gradient and the Hessian product against finite differences, and what they move across the bus. */
+#include "io/control.h"
 #include "runtime/copy.h"
 #include "runtime/task.h"
 #include "tests/problem/cases.h"
@@ -36,11 +37,41 @@ static void move(struct test_case *c, double length)
 
 static const double step = 1e-5, tight = 1e-12;
 
+/* Keys and values, for 2D and for 3D. */
+static const char *const targets[][2][7] = {
+    {{"target.stiffness", "[[0.2,0.03,0.01],[null,0.1,null],[0.01,null,null]]", "material.plane", "stress"},
+     {"target.stiffness", "[[0.2,0.03,0,0,0,0.01],[0.03,0.1,null,0,0,0],[0,null,null,0,0,0],[0,0,0,0.04,0,0],"
+                          "[0,0,0,0,0.05,0],[0.01,0,0,0,0,null]]"}},
+    {{"target.norm", "energy"}, {"target.norm", "energy"}},
+    {{"target.maximize", "bulk_modulus"}, {"target.maximize", "shear_modulus"}},
+    {{"target.maximize", "young_modulus"}, {"target.maximize", "young_modulus"}},
+    {{"target.maximize", "auxeticity"}, {"target.maximize", "auxeticity"}},
+    {{"target.maximize", "conductivity", "material.conductivity", "400"}, {"target.maximize", "conductivity"}},
+    {{"target.conductivity", "[[0.2,0.05],[0.05,0.1]]"},
+     {"target.conductivity", "[[1,0.2,0],[0.2,2,0.1],[0,0.1,1]]", "material.conductivity", "7"}},
+    {{"target.conductivity", "0.2", "target.bulk_modulus", "0.1"},
+     {"target.conductivity", "0.2", "target.bulk_modulus", "0.1"}},
+    {{"target.conductivity", "0.2", "target.maximize", "shear_modulus"},
+     {"target.conductivity", "0.2", "target.maximize", "bulk_modulus"}}};
+enum { TARGET_VARIANTS = 4 * COUNT_OF(targets) };
+
+/* The variants above, and then every target in 2D and 3D, with both elements. */
+static void begin_any_target(struct test_case *c, int variant)
+{
+    const int extra = variant - VARIANTS;
+    begin_variant(c, extra < 0 ? variant : (extra / 2 % 2 * 8 + extra / 4 % 2 * 2 + extra % 2));
+    if (extra < 0)
+        return;
+    c->settings->constraints.volume_fraction = 0.4;
+    for (const char *const *pair = targets[extra / 4][c->grid.dim - 2]; *pair; pair += 2)
+        REQUIRE_OK(control_set(c->settings, pair[0], pair[1]));
+}
+
 static void gradient_is_the_slope_of_the_objective(void)
 {
-    for (int variant = 0; variant < VARIANTS; variant++) {
+    for (int variant = 0; variant < VARIANTS + TARGET_VARIANTS; variant++) {
         struct test_case c;
-        begin_variant(&c, variant);
+        begin_any_target(&c, variant);
         case_evaluate(&c, tight);
         case_gradient(&c);
         move(&c, step);
@@ -54,10 +85,10 @@ static void gradient_is_the_slope_of_the_objective(void)
 
 static void product_is_the_slope_of_the_gradient(void)
 {
-    for (int variant = 0; variant < VARIANTS; variant++) {
+    for (int variant = 0; variant < VARIANTS + TARGET_VARIANTS; variant++) {
         struct test_case c;
         double difference[128] = {0};
-        begin_variant(&c, variant);
+        begin_any_target(&c, variant);
         for (int side = 1; side >= -1; side -= 2) {
             move(&c, side * step);
             case_evaluate(&c, tight);
@@ -75,14 +106,17 @@ static void product_is_the_slope_of_the_gradient(void)
     }
 }
 
-static void voxel_problem_has_the_same_misfit_and_gradient(void)
+static void compare_voxel_problem(int variant)
 {
     struct test_case c;
     struct problem *problem = NULL;
     struct field *gradient = NULL;
     struct evaluation evaluation;
     double found[128];
-    begin_variant(&c, 9);
+    begin_any_target(&c, variant);
+    c.settings->discretization.density = DESIGN_ELEMENT;
+    c.settings->regularization.weight = 0;
+    c.settings->material.simp_exponent = 2.5;
     const double misfit = case_evaluate(&c, tight).misfit;
     case_gradient(&c);
     REQUIRE_OK(problem_create(&problem, c.settings, &c.grid, USE_VOXELS, 0));
@@ -100,6 +134,13 @@ static void voxel_problem_has_the_same_misfit_and_gradient(void)
     field_destroy(gradient);
     problem_destroy(problem);
     case_end(&c);
+}
+
+static void voxel_problem_has_the_same_misfit_and_gradient(void)
+{
+    compare_voxel_problem(9);
+    for (int variant = VARIANTS; variant < VARIANTS + TARGET_VARIANTS; variant += 3)
+        compare_voxel_problem(variant);
 }
 
 static void product_is_symmetric(void)

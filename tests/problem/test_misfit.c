@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "problem/constants.h"
 #include "problem/misfit.h"
+#include "problem/reach.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
@@ -81,7 +82,7 @@ static void check_taylor_series(const struct settings *settings)
             to.at[a][b] = from.at[a][b] + change.at[a][b];
         }
     double series = misfit_value(misfit, &from, &slope);
-    misfit_curvature(misfit, &change, &slope_change);
+    misfit_curvature(misfit, &from, &change, &slope_change);
     for (int a = 0; a < MAX_STRAINS; a++)
         for (int b = 0; b < MAX_STRAINS; b++) {
             CU_ASSERT(slope.at[a][b] == slope.at[b][a]);
@@ -100,12 +101,10 @@ static void slope_and_curvature_give_the_whole_change(void)
 static const char *explanation(const struct settings *settings)
 {
     static char text[ERROR_MESSAGE_SIZE];
-    struct misfit *misfit = misfit_of(settings);
     text[0] = '\0';
     notice_set_handler(keep_notice, text);
-    misfit_explain_bounds(misfit);
+    explain_unreachable_target(settings);
     notice_set_handler(NULL, NULL);
-    misfit_destroy(misfit);
     return text;
 }
 

@@ -9,6 +9,8 @@ void print_optimization(const starcell_report *report);
 /* Also for a homogenisation, which lacks the objective. */
 void print_evaluation(const starcell_report *report);
 void print_written_design(const starcell_report *report);
+/* Target beside result, or the maximum beside its bound. `prefix` is "", or the cell's key with a dot. */
+void print_comparison(const starcell_report *report, const char *prefix);
 
 /* print_verdict.c */
 void print_thresholded(const starcell_report *report);

@@ -16,9 +16,8 @@ static double visible_entry(const starcell_report *report, const char *key, int 
     return fabs(value) < 1e-12 * scale ? 0 : value;
 }
 
-static void print_matrix(const starcell_report *report, const char *key)
+static void print_matrix(const starcell_report *report, const char *key, int size)
 {
-    const int size = has(report, "grid.2") ? 6 : 3;
     for (int a = 0; a < size; a++) {
         for (int b = 0; b < size; b++)
             printf(" %13.6g", visible_entry(report, key, a, b));
@@ -42,7 +41,11 @@ static void print_stiffness(const starcell_report *report)
 {
     printf("stiffness, in the order %s, for engineering shear strain\n",
            has(report, "grid.2") ? "11 22 33 23 13 12" : "11 22 12");
-    print_matrix(report, "stiffness");
+    print_matrix(report, "stiffness", has(report, "grid.2") ? 6 : 3);
+    if (has(report, "conductivity.0.0")) {
+        printf("\nconductivity\n");
+        print_matrix(report, "conductivity", has(report, "grid.2") ? 3 : 2);
+    }
     printf("\n");
     print_constants(report, "Young's moduli", (const char *[]){"E1", "E2", "E3"}, 3);
     print_constants(report, "shear moduli", (const char *[]){"G12", "G13", "G23"}, 3);
@@ -50,16 +53,57 @@ static void print_stiffness(const starcell_report *report)
     printf("%-17s%.5g\n", "volume fraction", number(report, "volume_fraction"));
 }
 
-static void print_target_beside_result(const starcell_report *report)
+static void print_compared(const starcell_report *report, const char *prefix, const char *name)
 {
-    static const char *const moduli[][2] = {
-        {"K", "bulk modulus"}, {"G", "shear modulus"}, {"E", "Young's modulus"}, {"nu", "Poisson's ratio"}};
-    printf("\n%-17s%12s %12s\n", "isotropic part", "target", "result");
-    for (size_t i = 0; i < COUNT_OF(moduli); i++)
-        printf("%-17s%12s %12s\n", moduli[i][1],
-               label_number("%.5g", number(report, "target.moduli.%s", moduli[i][0])).text,
-               label_number("%.5g", number(report, "moduli.%s", moduli[i][0])).text);
-    printf("error of the whole tensor, |C - C*| / |C*|: %.3g %%\n", 100 * number(report, "target_error"));
+    const double target = number(report, "%sconstant_errors.%s.target", prefix, name);
+    const double error = number(report, "%sconstant_errors.%s.error", prefix, name);
+    const bool absolute = number(report, "%sconstant_errors.%s.absolute", prefix, name) == 1;
+    if (!isnan(target))
+        printf("%-9s%12.5g %12s %10s\n", name, target + 0.0,
+               label_number("%.5g", number(report, "%sconstant_errors.%s.value", prefix, name)).text,
+               (absolute ? label_number("%+.4f  ", error) : label_number("%+.2f %%", 100 * error)).text);
+}
+
+static void print_target_beside_result(const starcell_report *report, const char *prefix)
+{
+    static const char *const constants[] = {"E1", "E2", "E3", "G12", "G13", "G23", "nu12", "nu13", "nu23"};
+    static const char *const matrices[] = {"C", "kappa"};
+    printf("\n%-9s%12s %12s %8s\n", "", "target", "result", "error");
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        print_compared(report, prefix, constants[i]);
+    for (size_t m = 0; m < COUNT_OF(matrices); m++)
+        for (int entry = 0; entry < 36; entry++) {
+            char name[32];
+            (void)snprintf(name, sizeof name, "%s%d%d", matrices[m], entry / 6 + 1, entry % 6 + 1);
+            print_compared(report, prefix, name);
+        }
+    const double error = number(report, "%starget_error", prefix);
+    const double of_conductivity = number(report, "%sconductivity_error", prefix);
+    if (error != of_conductivity)
+        printf("error of the whole tensor, |C - C*| / |C*|: %.3g %%\n", 100 * error);
+    if (!isnan(of_conductivity))
+        printf("error of the conductivity: %.3g %%\n", 100 * of_conductivity);
+}
+
+static void print_maximum(const starcell_report *report, const char *prefix)
+{
+    printf("\n%s %s", text(report, "%smaximized.name", prefix),
+           label_number("%.5g", number(report, "%smaximized.value", prefix)).text);
+    if (has(report, "%smaximized.share_of_bound", prefix))
+        printf(", which is %.1f %% of the Hashin-Shtrikman bound at this volume fraction, %.5g",
+               100 * number(report, "%smaximized.share_of_bound", prefix), number(report, "%smaximized.bound", prefix));
+    if (has(report, "%smaximized.stiffness_floor", prefix))
+        printf(", which is -C12/C11, with a floor of %.3g on C11",
+               number(report, "%smaximized.stiffness_floor", prefix));
+    printf("\n");
+}
+
+void print_comparison(const starcell_report *report, const char *prefix)
+{
+    if (has(report, "%starget_error", prefix))
+        print_target_beside_result(report, prefix);
+    if (has(report, "%smaximized.name", prefix))
+        print_maximum(report, prefix);
 }
 
 static void print_stress(const starcell_report *report, const char *title, const char *key, int load_case)
@@ -83,10 +127,9 @@ static void print_load_cases(const starcell_report *report)
 
 static void print_objective(const starcell_report *report)
 {
-    if (has(report, "target_error"))
-        print_target_beside_result(report);
-    else
+    if (has(report, "target.mean_stress.0.0.0") && !has(report, "target.stiffness.0.0"))
         print_load_cases(report);
+    print_comparison(report, "");
     printf("objective %.9g = misfit %.9g + regularisation %.9g\n", number(report, "objective"),
            number(report, "misfit"), number(report, "regularization"));
 }

@@ -68,12 +68,15 @@ struct label label_bytes(double bytes)
 
 struct label label_cell(const starcell_report *report)
 {
-    return label("cell       %s points, edges %s, %s elements, %s densities\n"
-                 "material   E = %g, nu = %g%s, SIMP exponent %g, void ratio %g",
-                 label_axes(report, "grid").text, label_axes(report, "lengths").text, text(report, "element"),
-                 text(report, "density"), number(report, "material.young_modulus"),
-                 number(report, "material.poisson_ratio"), has(report, "grid.2") ? "" : " in plane strain",
-                 number(report, "material.simp_exponent"), number(report, "material.void_ratio"));
+    return label(
+        "cell       %s points, edges %s, %s elements, %s densities\n"
+        "material   E = %g, nu = %g%s%s, SIMP exponent %g, void ratio %g",
+        label_axes(report, "grid").text, label_axes(report, "lengths").text, text(report, "element"),
+        text(report, "density"), number(report, "material.young_modulus"), number(report, "material.poisson_ratio"),
+        has(report, "grid.2") ? "" : label(" in plane %s", text(report, "material.plane")).text,
+        has(report, "material.conductivity") ? label(", conductivity %g", number(report, "material.conductivity")).text
+                                             : "",
+        number(report, "material.simp_exponent"), number(report, "material.void_ratio"));
 }
 
 struct label label_compute(const starcell_report *report)

@@ -1,0 +1,10 @@
+#ifndef STARCELL_PROBLEM_REACH_H
+#define STARCELL_PROBLEM_REACH_H
+
+#include "base/settings.h"
+
+/* Gives a notice for each bound that keeps every cell of solid and void from the target. The bounds are those at
+ * constraints.volume_fraction, or else over all fractions. */
+void explain_unreachable_target(const struct settings *settings);
+
+#endif
