@@ -99,7 +99,7 @@ static json_t *merge(json_t *object, json_t *members)
 
 static json_t *cell_members(const struct job *job, const struct thresholded *cell)
 {
-    json_t *members = merge(summary_cell(job->grid.dim, &cell->evaluation), shape_members(job->grid.dim, cell));
+    json_t *members = merge(summary_cell(&job->settings, &cell->evaluation), shape_members(job->grid.dim, cell));
     members = report_put(members, "target_error", report_real(error_of(job, &cell->evaluation)));
     members = report_put(members, "worst_error", report_real(error_of(job, &cell->evaluation)));
     return cell->solved ? members : report_put(members, "stiffness", json_null());
