@@ -23,6 +23,8 @@ static int plan_run(struct job *job)
     const struct named_path result = {"output.file", job->settings.output.file};
     TRY(plan_initial_design(job));
     TRY(masks_plan(job));
+    if (job->settings.constraints.open_pores && job->grid.dim == 2)
+        notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
     TRY(plan_outputs(job, &result, 1));
     return ranks_self() == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
 }

@@ -59,6 +59,15 @@ static void remark_on_optimizer(const struct settings *settings)
                      LBFGS_RULE_PATHS));
 }
 
+static void remark_on_constraints(const struct settings *settings, const char *command)
+{
+    remark(settings, command,
+           PATHS("constraints.symmetry", "constraints.solid", "constraints.void", "constraints.minimum_feature",
+                 "constraints.open_pores"));
+    if (settings->target.maximize == MAXIMIZE_NOTHING && settings_start_kind(settings) != START_FILTERED_RANDOM)
+        remark(settings, command, PATHS("constraints.volume_fraction"));
+}
+
 /* A conduction target is left out, since it makes homogenize report the conductivity. */
 static void remark_on_homogenize(const struct settings *settings)
 {
@@ -76,6 +85,7 @@ void remark_on_unused_keys(const struct settings *settings, const char *command)
     } else if (strcmp(command, "evaluate") == 0 || strcmp(command, "starcell_problem_create") == 0) {
         remark_on_start(settings);
         remark(settings, command, PATHS(OPTIMIZER_PATHS));
+        remark_on_constraints(settings, command);
     } else if (strcmp(command, "homogenize") == 0) {
         remark_on_homogenize(settings);
     } else if (strcmp(command, "export") == 0) {

@@ -232,6 +232,14 @@ static void a_uniform_start_is_pointed_out(void)
     CU_ASSERT_PTR_NULL(strstr(succeed("starcell run.toml %s=uniform", line).log, "uniform start"));
 }
 
+static void constraints_without_effect_are_pointed_out(void)
+{
+    enter_with_masks();
+    ASSERT_CONTAINS(succeed("starcell evaluate run.toml").log, "does not use constraints.symmetry, constraints.solid");
+    ASSERT_CONTAINS(succeed("starcell run.toml --set constraints.open_pores=true").log,
+                    "does not use constraints.open_pores");
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(every_method_converges_among_the_allowed_designs),
@@ -242,6 +250,7 @@ int main(void)
                                  TEST(the_thresholded_cell_is_that_of_homogenize),
                                  TEST(a_miss_is_said_plainly),
                                  TEST(a_failed_closing_solve_keeps_the_result),
-                                 TEST(a_uniform_start_is_pointed_out)};
+                                 TEST(a_uniform_start_is_pointed_out),
+                                 TEST(constraints_without_effect_are_pointed_out)};
     return RUN_TESTS("constraints", tests);
 }
