@@ -12,6 +12,7 @@ FORMULA void to_modes(real values[][MAX_COMPONENTS], int axes, int dim)
     UNROLL
     for (int axis = axes - 1; axis >= 0; axis--) {
         UNROLL
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): axes > axis >= 0 */
         for (int low = 0; low < 1 << axes; low++) {
             UNROLL
             for (int i = 0; i < dim; i++) {

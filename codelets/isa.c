@@ -25,8 +25,8 @@ static void detect(void)
         supported = ISA_AVX512;
 #endif
     const char *wanted = getenv("STARCELL_ISA");
-    for (int isa = ISA_BASELINE; wanted && isa < (int)supported; isa++)
-        if (strcasecmp(wanted, isa_name((enum isa)isa)) == 0)
+    for (int isa = ISA_BASELINE; wanted && isa < ISA_COUNT; isa++)
+        if (isa < (int)supported && strcasecmp(wanted, isa_name((enum isa)isa)) == 0)
             supported = (enum isa)isa;
 }
 

@@ -54,6 +54,7 @@ STARCELL_INLINE real keep_first(real values, int count)
 STARCELL_INLINE real load(const scalar *from)
 {
     real values;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it cannot tell which operands a mode is given */
     memcpy(&values, from, sizeof values);
     return values;
 }
@@ -75,7 +76,7 @@ STARCELL_INLINE real load_some(const scalar *from, int count)
 #else
     real values = {0};
     for (int lane = 0; lane < count; lane++)
-        values[lane] = from[lane];
+        values[lane] = from[lane]; /* NOLINT(clang-analyzer-core.NullDereference): as in load */
     return values;
 #endif
 }

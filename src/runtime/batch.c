@@ -4,6 +4,7 @@
 #include "runtime/runtime.h"
 #include "runtime/worker.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +33,7 @@ static int make_room(struct batch *batch, int more)
 
 static int buffer_of(struct batch *batch, struct slab *slab, enum access access)
 {
+    assert(batch->handles && batch->modes);
     int buffer = slab->task_number == batch->number ? slab->buffer : batch->buffer_count;
     /* A pack task in between has taken over the slab's note. */
     if (slab->task_number > batch->number)

@@ -6,6 +6,7 @@
 #include "runtime/ranks.h"
 #include "runtime/worker.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MAX_OPERANDS = 16, FEW_USES = 48 };
@@ -115,6 +116,7 @@ int submit_tasks(struct codelet *codelet, const struct operand *operands, int op
                  size_t argument_bytes)
 {
     TRY(check_operands(codelet, operands, operand_count));
+    assert(operands[0].field);
     struct shape shapes[MAX_OPERANDS];
     for (int i = 0; i < operand_count; i++)
         shapes[i] = operands[i].field ? operands[i].field->shape : (struct shape){0};

@@ -7,6 +7,7 @@
 #include "runtime/ranks.h"
 #include "runtime/replay.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -112,6 +113,7 @@ static void *address_of(void *buffers[], int buffer)
 
 static void begin_task(struct step *steps, void *buffers[])
 {
+    assert(steps);
     idle_rounds = 0;
     for (struct step *step = steps; step; step = step->next) {
         step->call.gate = address_of(buffers, step->gate_buffer);
