@@ -32,7 +32,8 @@ struct sweep_parameters {
     void *out;
     double *sums;
     const int *gate;
-    int planes, chunk, rows, columns, points; /* `points` in one plane */
+    march_layout layout;
+    int planes, rows, columns, points; /* `points` in one plane */
     bool single_out;
     real coupling[COUPLINGS], affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
 };
@@ -60,10 +61,10 @@ struct sweep_thread {
 
     /* The strips of rows, each with a column to spare at either end, are laid end to end: no lanes idle at the end of a
      * row, whatever its length. */
-    __device__ explicit sweep_thread(const sweep_parameters<real> &parameters) : p(parameters)
+    __device__ sweep_thread(const sweep_parameters<real> &parameters, int block) : p(parameters)
     {
         const int lane = threadIdx.x % GROUP_LANES, group = threadIdx.x / GROUP_LANES;
-        const int place = (dim == 3 ? blockIdx.x : blockIdx.x * plan::groups + group) * GROUP_COLUMNS + lane;
+        const int place = (dim == 3 ? block : block * plan::groups + group) * GROUP_COLUMNS + lane;
         const int strip = place / (p.columns + 2), z = place % (p.columns + 2) - 1;
         const int y = dim == 3 ? strip * plan::strip + group * rows - 1 : strip;
         const bool inner = lane > 0 && lane <= GROUP_COLUMNS && z >= 0 && z < p.columns;
@@ -299,9 +300,9 @@ static __global__ void LAUNCH_BOUNDS(plan::threads, plan::resident)
 {
     if (is_closed(p.gate))
         return;
-    sweep_thread<real, dim, p1, mode, strained, plan> thread(p);
-    const int first = blockIdx.y * p.chunk;
-    thread.run(first, min(first + p.chunk, p.planes));
+    const march_layout::share share = p.layout.mine();
+    sweep_thread<real, dim, p1, mode, strained, plan> thread(p, share.place);
+    thread.run(share.first, share.end);
     if (mode != SWEEP_PRESMOOTH)
         store_block_sum<plan::threads>(p.sums, thread.sum);
 }
@@ -349,11 +350,11 @@ static void launch_sweep(const kernel_call *call)
     const size_t places = static_cast<size_t>(p.columns + 2) * (dim == 3 ? divide_up(p.rows, plan::strip) : 1);
     const int across = divide_up(places, GROUP_COLUMNS * (dim == 3 ? 1 : plan::groups));
     /* A chunk spends the time of about three planes on the layer below it and on its first reads. */
-    p.chunk = best_chunk(call->count, 3, across, resident);
-    const dim3 blocks(across, divide_up(call->count, p.chunk));
-    p.sums = block_sums_for(call, SWEEP_SUM, blocks.x * blocks.y);
+    p.layout = march_layout::choose(call->count, 3, across, resident);
+    const int blocks = p.layout.blocks();
+    p.sums = block_sums_for(call, SWEEP_SUM, blocks);
     kernel<<<blocks, plan::threads, 0, stream_of(call)>>>(p);
-    finish_block_sums(call, SWEEP_SUM, p.sums, blocks.x * blocks.y);
+    finish_block_sums(call, SWEEP_SUM, p.sums, blocks);
 }
 
 #endif

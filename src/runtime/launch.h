@@ -86,6 +86,41 @@ static inline int best_chunk(int planes, int overhead, int across, int resident)
     return best;
 }
 
+/* Blocks that march through chunks of planes, `across` of them to a plane. As many places as fill whole waves take long
+ * chunks, which waste least. The other places follow, in chunks chosen to fill the last waves. */
+struct march_layout {
+    struct part {
+        int places, chunk, blocks;
+    } whole, rest;
+    int planes;
+
+    struct share {
+        int place, first, end;
+    };
+
+    static march_layout choose(int planes, int overhead, int across, int resident)
+    {
+        const auto part_of = [&](int places) {
+            const int chunk = best_chunk(planes, overhead, places, resident);
+            return part{places, chunk, places * divide_up(planes, chunk)};
+        };
+        return {part_of(across - across % resident), part_of(across % resident), planes};
+    }
+
+    int blocks() const
+    {
+        return whole.blocks + rest.blocks;
+    }
+
+    __device__ share mine() const
+    {
+        const bool late = static_cast<int>(blockIdx.x) >= whole.blocks;
+        const int block = blockIdx.x - (late ? whole.blocks : 0), places = late ? rest.places : whole.places;
+        const int chunk = late ? rest.chunk : whole.chunk, first = block / places * chunk;
+        return {(late ? whole.places : 0) + block % places, first, min(first + chunk, planes)};
+    }
+};
+
 /* Asks the L2 cache for a value that will be read soon. Unlike an early read, this takes no register. */
 static __device__ __forceinline__ void prefetch([[maybe_unused]] const void *address)
 {
