@@ -6,10 +6,10 @@
 #include "runtime/copy.h"
 #include "runtime/runtime.h"
 
-/* Tiled like a host field, so that all CPU workers fill or empty it while other slabs cross the bus. */
-static int create_staging(struct field **staging, const struct grid *grid)
+/* In many slabs, so that all CPU workers fill or empty it while other slabs cross the bus. */
+static int create_staging(struct field **staging, struct tiling *tiling, const struct grid *grid)
 {
-    return field_create_tiled(staging, field_host_tiling(grid), grid_shape(grid, 1, PRECISION_DOUBLE), IN_STAGING);
+    return field_create_tiled(staging, tiling, grid_shape(grid, 1, PRECISION_DOUBLE), IN_STAGING);
 }
 
 int voxel_map_create(struct voxel_map *map, const struct grid *grid, enum design_space space,
@@ -19,8 +19,8 @@ int voxel_map_create(struct voxel_map *map, const struct grid *grid, enum design
     if (space == DESIGN_NODAL)
         TRY(field_create_like(&map->nodes, voxels, 1, PRECISION_DOUBLE));
     if (runtime_has_gpu())
-        TRY(create_staging(&map->outgoing, grid));
-    return runtime_has_gpu() && both_ways ? create_staging(&map->incoming, grid) : STARCELL_OK;
+        TRY(create_staging(&map->outgoing, field_upload_tiling(grid), grid));
+    return runtime_has_gpu() && both_ways ? create_staging(&map->incoming, field_host_tiling(grid), grid) : STARCELL_OK;
 }
 
 void voxel_map_destroy(struct voxel_map *map)
@@ -32,8 +32,10 @@ void voxel_map_destroy(struct voxel_map *map)
 
 int submit_to_voxels(const struct voxel_map *map, struct field *voxels, const struct field *design)
 {
-    if (map->outgoing)
+    if (map->outgoing) {
         TRY(submit_copy(map->outgoing, design));
+        TRY(field_upload(map->outgoing));
+    }
     TRY(submit_copy(map->nodes ? map->nodes : voxels, map->outgoing ? map->outgoing : design));
     return map->nodes ? submit_gather(voxels, map->nodes, map->element) : STARCELL_OK;
 }

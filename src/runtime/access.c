@@ -1,6 +1,7 @@
 /* Access to a field's values from the submitting thread. */
 #include "base/error.h"
 #include "runtime/ranks.h"
+#include "runtime/runtime.h"
 #include "runtime/slab.h"
 #include "runtime/worker.h"
 
@@ -100,6 +101,31 @@ int field_read_record(const struct field *record, void *value, size_t bytes)
 {
     TRY(field_request_record(record));
     return field_collect_record(record, value, bytes);
+}
+
+static int device_node(void)
+{
+    return (int)starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_HIP_WORKER, 0));
+}
+
+static void release_on_device(void *handle)
+{
+    starpu_data_release_on_node(handle, device_node());
+}
+
+/* StarPU's prefetch would not wait for the task that writes the slab. */
+int field_upload(const struct field *staging)
+{
+    if (!runtime_has_gpu() || runtime_any_worker())
+        return STARCELL_OK;
+    for (int t = 0; t < staging->tiling->count; t++) {
+        starpu_data_handle_t handle = staging->slabs[t].handle;
+        const int code =
+            handle ? starpu_data_acquire_on_node_cb(handle, device_node(), STARPU_R, release_on_device, handle) : 0;
+        if (code != 0)
+            return ranks_abandon(fail(STARCELL_ERR_RUNTIME, "cannot send a slab to the GPU: %s", strerror(-code)));
+    }
+    return STARCELL_OK;
 }
 
 static int visit_slab(const struct slab *slab, enum access access, slab_visitor *visit, void *context)

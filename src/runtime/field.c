@@ -10,6 +10,8 @@
 
 /* Below this, a host task is too short to be worth another worker. */
 enum { MIN_HOST_SLAB_POINTS = 1 << 15 };
+/* The slabs of an upload per CPU worker, if each is then large enough to be worth a transfer of its own. */
+enum { UPLOAD_ROUNDS = 3, MIN_UPLOAD_SLAB_POINTS = 1 << 18 };
 
 struct shape grid_shape(const struct grid *grid, int components, enum precision precision)
 {
@@ -39,6 +41,7 @@ int field_create(struct field **field, const struct tiling *tiling, struct shape
         ranks_agree(made ? create_slabs(made, tiling) : fail(STARCELL_ERR_RESOURCES, "out of memory for a field"));
     if (status != STARCELL_OK)
         field_destroy(made);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): once the ranks are abandoned, tasks may still hold the field */
     *field = status == STARCELL_OK ? made : NULL;
     return status;
 }
@@ -63,6 +66,13 @@ struct tiling *field_host_tiling(const struct grid *grid)
     const size_t useful = grid_points(grid) / (size_t)ranks_count() / MIN_HOST_SLAB_POINTS;
     const int workers = runtime_cpu_workers();
     return tiling_split(grid->n[0], useful < (size_t)workers ? (int)useful : workers);
+}
+
+struct tiling *field_upload_tiling(const struct grid *grid)
+{
+    const size_t useful = grid_points(grid) / (size_t)ranks_count() / MIN_UPLOAD_SLAB_POINTS;
+    const int most = UPLOAD_ROUNDS * runtime_cpu_workers();
+    return useful < (size_t)most ? field_host_tiling(grid) : tiling_split(grid->n[0], most);
 }
 
 int field_create_host(struct field **field, const struct grid *grid)

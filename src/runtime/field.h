@@ -27,6 +27,8 @@ int field_create_like(struct field **field, const struct field *model, int compo
 /* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
 int field_create_host(struct field **field, const struct grid *grid);
 struct tiling *field_host_tiling(const struct grid *grid);
+/* Finer on large grids, so that the first slabs reach the GPU while the workers still fill the others. */
+struct tiling *field_upload_tiling(const struct grid *grid);
 /* One plane of at least `bytes` bytes, of which every rank has a copy. */
 int field_create_record(struct field **field, size_t bytes, enum residence residence);
 /* Waits for the tasks that use the field. NULL is allowed. */
@@ -35,6 +37,9 @@ void field_destroy(struct field *field);
 struct shape field_shape(const struct field *field);
 const struct tiling *field_tiling(const struct field *field);
 enum residence field_residence(const struct field *field);
+
+/* Has each slab cross the bus as soon as it is written, not when a task that reads them all is ready. */
+int field_upload(const struct field *staging);
 
 /* Waits for a record and copies its first `bytes` bytes. */
 int field_read_record(const struct field *record, void *value, size_t bytes);

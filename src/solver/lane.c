@@ -29,13 +29,14 @@ struct lane {
     const struct cg_vectors *vectors;  /* those in use */
     struct field *preconditioned, *state;
     struct reduction sum;
-    bool one_slab, loops;
+    bool one_slab, loops, pairs; /* a task may loop to the end of a run, or hold two iterations */
 
     struct solve *solve;
     enum stage stage;
     double factor;          /* a power of two that brings the residual near 1, for float32 */
     double bb, rr, best_rr; /* |b|^2 and the true |r|^2, times factor^2 */
-    int stalls, pending;    /* runs without progress; iterations whose state is still to be collected */
+    int stalls, pending;    /* runs without progress; tasks whose state is still to be collected */
+    int last_length;        /* the iterations of the latest task */
     struct cg_run run;
     struct cg_state seen;
 };
@@ -76,6 +77,7 @@ int lane_create(struct lane **lane, const struct multigrid *multigrid)
     made->one_slab = ranks_count() == 1 && field_tiling(stiffness.scale)->count == 1;
     made->loops =
         made->one_slab && !runtime_has_gpu() && shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
+    made->pairs = made->one_slab && runtime_has_gpu();
     made->vectors = &made->single;
     TRY(create_vectors(&made->single, stiffness, PRECISION_SINGLE));
     TRY(field_create_like(&made->preconditioned, stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
@@ -153,26 +155,36 @@ static int iterate(void *context)
     return submit_cg_scalars(lane->state, CG_RR, &lane->sum);
 }
 
-static int submit_iteration(struct lane *lane)
+static int iterate_twice(void *context)
 {
+    TRY(iterate(context));
+    return iterate(context);
+}
+
+/* A GPU idles between two tasks, so one holds two iterations if even those are unlikely to end the run. */
+static int submit_iteration(struct lane *lane, double rr, double rate)
+{
+    const bool twice = lane->pairs && !lane->solve->print_iterations && rr * rate * rate > lane->run.goal;
+    lane->last_length = twice ? 2 : 1;
     tasks_set_gate(lane->state);
     const int status = lane->loops && !lane->solve->print_iterations
                            ? submit_fused_loop(&iteration_codelet, iterate, lane)
-                           : submit_steps(lane, &iteration_codelet, iterate);
+                           : submit_steps(lane, &iteration_codelet, twice ? iterate_twice : iterate);
     tasks_set_gate(NULL);
     TRY(status);
     lane->pending++;
     return field_request_record(lane->state);
 }
 
-/* The test of convergence lags by one iteration, so that the workers need not wait for it; the gate skips an iteration
+/* The test of convergence lags by one task, so that the workers need not wait for it; the gate skips an iteration
  * too many. It does not lag behind one that is likely to be the last, since even skipped tasks cost time. */
 static int keep_iterating(struct lane *lane, double rr, double rate)
 {
     if (lane->pending == 0)
-        TRY(submit_iteration(lane));
-    if (!lane->loops && lane->pending == 1 && rr * rate > 4 * lane->run.goal)
-        TRY(submit_iteration(lane));
+        TRY(submit_iteration(lane, rr, rate));
+    const double expected = rr * pow(rate, lane->last_length);
+    if (!lane->loops && lane->pending == 1 && expected > 4 * lane->run.goal)
+        TRY(submit_iteration(lane, expected, rate));
     return STARCELL_OK;
 }
 
