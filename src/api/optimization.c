@@ -51,11 +51,8 @@ static int describe_step(const struct job *job, const struct optimize_step *step
                                 step->hessian_cg_iterations, "seconds", clock_seconds() - job->start.seconds));
 }
 
-static int observe(const struct optimize_step *step, bool *stop, void *context)
+static int show_step(const struct run *run, const struct optimize_step *step, bool *stop)
 {
-    struct run *run = context;
-    run->under_way = true;
-    TRY(recorder_add_step(&run->recorder, step));
     if (!run->on_step)
         return STARCELL_OK;
     starcell_report *report = report_create();
@@ -64,6 +61,18 @@ static int observe(const struct optimize_step *step, bool *stop, void *context)
         *stop = true;
     starcell_report_destroy(report);
     return status;
+}
+
+static int observe(const struct optimize_step *step, bool *stop, void *context)
+{
+    struct run *run = context;
+    run->under_way = true;
+    TRY(recorder_add_step(&run->recorder, step));
+    TRY(ranks_agree(show_step(run, step, stop)));
+    double stops = *stop;
+    ranks_add(&stops, 1);
+    /* A warning may be followed by a kill before the closing solves are done. */
+    return stops > 0 ? recorder_save(&run->recorder, step) : STARCELL_OK;
 }
 
 static json_t *phase_members(const struct optimize_result *result, double before, double after, double closing)

@@ -114,6 +114,17 @@ static int add_to_history(struct recorder *recorder, const struct optimize_step 
     return ON_WRITER(result_add_step(recorder->file, &entry));
 }
 
+int recorder_save(struct recorder *recorder, const struct optimize_step *step)
+{
+    if (recorder->saved_steps == step->accepted_steps)
+        return STARCELL_OK;
+    const double start = clock_seconds();
+    TRY(write_step_frame(recorder, step));
+    recorder->saved_steps = step->accepted_steps;
+    schedule_checkpoint(recorder, clock_seconds() - start);
+    return STARCELL_OK;
+}
+
 int recorder_add_step(struct recorder *recorder, const struct optimize_step *step)
 {
     const int interval = recorder->job->settings.output.dump_every;
@@ -125,14 +136,7 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
     if (is_new)
         TRY(add_to_history(recorder, step));
     const bool is_asked_for = is_new && interval > 0 && step->accepted_steps % interval == 0;
-    if (recorder->saved_steps == step->accepted_steps || !(is_asked_for || checkpoint_is_due(recorder)))
-        return STARCELL_OK;
-
-    const double start = clock_seconds();
-    TRY(write_step_frame(recorder, step));
-    recorder->saved_steps = step->accepted_steps;
-    schedule_checkpoint(recorder, clock_seconds() - start);
-    return STARCELL_OK;
+    return is_asked_for || checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
 }
 
 int recorder_finish(struct recorder *recorder, const struct optimize_result *result)
@@ -140,7 +144,8 @@ int recorder_finish(struct recorder *recorder, const struct optimize_result *res
     if (result->status != OPTIMIZE_INTERRUPTED)
         recorder->stages_left = 0;
     const struct result_frame frame = describe_frame(recorder, &result->evaluation.stiffness);
-    if (recorder->frame_is_current)
+    /* Pores are opened after the last step. */
+    if (recorder->frame_is_current && !recorder->job->settings.constraints.open_pores)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
         TRY(write_frame(recorder, recorder->job->design, frame.stiffness));

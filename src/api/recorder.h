@@ -22,6 +22,8 @@ int recorder_open(struct recorder *recorder, struct job *job);
 void recorder_close(struct recorder *recorder);
 
 int recorder_add_step(struct recorder *recorder, const struct optimize_step *step);
+/* Makes the design of the step that was added last a frame, unless it is one or is the start. */
+int recorder_save(struct recorder *recorder, const struct optimize_step *step);
 /* Makes the job's design the last frame. */
 int recorder_finish(struct recorder *recorder, const struct optimize_result *result);
 

@@ -151,7 +151,9 @@ static void pores_are_opened_with_every_method(void)
     CU_ASSERT_EQUAL(number(succeed("starcell run.toml --json"), "thresholded.cavities"), 1);
     for (size_t m = 0; m < sizeof METHODS / sizeof METHODS[0]; m++) {
         const struct outcome run =
-            succeed("starcell run.toml --set constraints.open_pores=true --set optimizer.method=%s --json", METHODS[m]);
+            succeed("starcell run.toml --set constraints.open_pores=true --set optimizer.method=%s "
+                    "--set output.dump_every=1 --json",
+                    METHODS[m]);
         CU_ASSERT(number(run, "thresholded.cavities") == 0 && number(run, "thresholded.pieces") == 1);
         CU_ASSERT(number(run, "target_error") < 0.1);
         assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-5);
