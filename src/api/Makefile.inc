@@ -13,6 +13,8 @@ core_sources += \
     src/api/field_files.c \
     src/api/field_files.h \
     src/api/homogenize.c \
+    src/api/homogenize_fields.c \
+    src/api/homogenize_fields.h \
     src/api/info.c \
     src/api/job.c \
     src/api/job.h \

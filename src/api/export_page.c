@@ -119,7 +119,9 @@ static int write_draft(struct draft *draft, struct job *job, struct conversion *
         grid_name(&job->grid).text,
         grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
         job->settings.material.young_modulus, job->settings.material.poisson_ratio,
-        job->grid.dim == 2 ? ", and all constants are for plane strain" : "",
+        job->grid.dim == 3                             ? ""
+        : job->settings.material.plane == PLANE_STRESS ? ", and all constants are for plane stress"
+                                                       : ", and all constants are for plane strain",
         job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job),
         job->settings.material.void_ratio, starcell_version());
     TRY(fill_numbers(draft, job, conversion));

@@ -1,6 +1,7 @@
 /* The homogenize command. */
 #include "api/cell_options.h"
 #include "api/checks.h"
+#include "api/homogenize_fields.h"
 #include "api/survey.h"
 #include "runtime/ranks.h"
 
@@ -14,16 +15,36 @@ static json_t *input_members(const struct job *job)
                      options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL);
 }
 
+struct task {
+    const char *design;
+    struct local_fields *fields; /* NULL unless they are asked for */
+};
+
+static int plan_homogenize(struct job *job, const char *design)
+{
+    if (!design)
+        return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
+    TRY(plan_cell(job, design));
+    return plan_fields(job, design);
+}
+
 static int run_homogenize(struct job *job, starcell_report *report, void *context)
 {
-    const char *design = *(const char **)context;
-    TRY(ranks_agree(design ? plan_cell(job, design) : fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL")));
+    struct task *task = context;
+    const char *fields = job->request->options[OPTION_FIELDS];
+    TRY(ranks_agree(plan_homogenize(job, task->design)));
     TRY(job_create_problem(job, USE_STIFFNESS));
+    if (fields)
+        TRY(local_fields_create(&task->fields, job->problem));
     TRY(job_load_design(job));
     TRY(survey_design(job));
 
     struct evaluation evaluation;
     TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
+    if (fields) {
+        TRY(write_fields(job, task->fields));
+        TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
+    }
     if (job->request->options[OPTION_THRESHOLD] && fabs(evaluation.volume_fraction - 0.5) > 0.5 - 1e-12)
         notice("the cell is all %s: the threshold %g lies outside the file's values",
                evaluation.volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
@@ -36,6 +57,10 @@ static int run_homogenize(struct job *job, starcell_report *report, void *contex
 
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report)
 {
-    const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | CELL_OPTIONS, run_homogenize};
-    return job_run(command, settings, (void *)&design, report);
+    const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
+                                    run_homogenize};
+    struct task task = {design, NULL};
+    const int status = job_run(command, settings, &task, report);
+    local_fields_destroy(task.fields);
+    return status;
 }

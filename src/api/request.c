@@ -30,9 +30,8 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_REPEAT] = "repeat",
     [OPTION_CELL_SIZE] = "cell-size",
     [OPTION_THICKNESS] = "thickness",
+    [OPTION_FIELDS] = "fields",
 };
-
-static const char *const reserved_options[] = {"fields"};
 
 static int read_control(starcell_settings *settings, const char *control)
 {
@@ -114,9 +113,6 @@ static int find_option(const char *name, int *option)
     for (*option = 0; *option < OPTION_COUNT; ++*option)
         if (strcmp(name, option_names[*option]) == 0)
             return STARCELL_OK;
-    for (size_t i = 0; i < sizeof reserved_options / sizeof reserved_options[0]; i++)
-        if (strcmp(name, reserved_options[i]) == 0)
-            return fail(STARCELL_ERR_ARGUMENT, "--%s is not supported by this version of starcell", name);
     return fail(STARCELL_ERR_ARGUMENT, "there is no option --%s; `starcell --help` lists them", name);
 }
 

@@ -21,6 +21,7 @@ enum option {
     OPTION_REPEAT,
     OPTION_CELL_SIZE,
     OPTION_THICKNESS,
+    OPTION_FIELDS,
     OPTION_COUNT
 };
 

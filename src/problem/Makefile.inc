@@ -6,6 +6,8 @@ core_sources += \
     src/problem/budget.h \
     src/problem/derivatives.c \
     src/problem/kernel_speed.c \
+    src/problem/local_fields.c \
+    src/problem/local_fields.h \
     src/problem/matrix.c \
     src/problem/matrix.h \
     src/problem/maximum.c \

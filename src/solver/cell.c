@@ -122,6 +122,12 @@ const struct states *cell_states(const struct cell *cell)
     return &cell->states;
 }
 
+void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3])
+{
+    const struct voxel voxel = unit_voxel(&cell->options);
+    voxel_mean_gradients(&voxel, gradients);
+}
+
 int submit_cell_scale(struct cell *cell, const struct field *scale)
 {
     cell->scale = scale;

@@ -35,6 +35,8 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
 void cell_destroy(struct cell *cell);
 
 const struct states *cell_states(const struct cell *cell);
+/* The weights of a voxel's corner values in the mean gradient of a state. */
+void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3]);
 
 /* A float64 field of voxel values, and the sum of their squares. */
 struct weights {

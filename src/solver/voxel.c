@@ -203,6 +203,17 @@ struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a)
     return strain;
 }
 
+void voxel_mean_gradients(const struct voxel *voxel, double gradients[MAX_CORNERS][3])
+{
+    struct point points[MAX_CORNERS];
+    const int count = voxel->type == ELEMENT_Q1 ? gauss_points(points, voxel->dim) : simplex_points(points, voxel->dim);
+    memset(gradients, 0, sizeof(voxel_vector));
+    for (const struct point *point = points; point < points + count; point++)
+        for (int c = 0; c < 1 << voxel->dim; c++)
+            for (int axis = 0; axis < voxel->dim; axis++)
+                gradients[c][axis] += point->share * point->gradient[c][axis] / voxel->spacing[axis];
+}
+
 double voxel_load(const struct element_matrix *matrix, const struct affine_modes *strain)
 {
     voxel_vector modes = {{0}}, forces;

@@ -32,6 +32,9 @@ void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal
  * has a unit gradient along axis i. */
 struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a);
 
+/* The mean gradient of each corner's shape function. */
+void voxel_mean_gradients(const struct voxel *voxel, double gradients[MAX_CORNERS][3]);
+
 /* The length of the vector of corner forces that a strain causes in one voxel. */
 double voxel_load(const struct element_matrix *matrix, const struct affine_modes *strain);
 

@@ -3,11 +3,13 @@
 #include "base/error.h"
 #include "codelets/bottom.h"
 #include "codelets/cg.h"
+#include "codelets/conduction.h"
 #include "codelets/corner_sum.h"
 #include "codelets/energy.h"
 #include "codelets/isa.h"
 #include "codelets/simp.h"
 #include "codelets/transfer.h"
+#include "codelets/turn.h"
 #include "runtime/copy.h"
 #include "runtime/ranks.h"
 #include "runtime/runtime.h"
@@ -265,6 +267,32 @@ static void copies(struct trial *trial)
     REQUIRE_OK(submit_zero(result(trial, voxel_field(trial))));
 }
 
+static void conduction(struct trial *trial)
+{
+    const struct voxel voxel = {trial->grid.dim, trial->element.type, 0, {1, 1.2, 0.9}, {2, 2, 2}, LAW_CONDUCTION};
+    voxel_matrix(&trial->element, &trial->diagonal, &voxel);
+    trial->states.strain[0] = voxel_basis_strain(&voxel, 0);
+    trial->states.displacement[0] = vector_field(trial, trial->precision);
+    struct conduction_terms terms = {.adjoint = {{{3, 1, -1}, {1, 2, 0.5}, {-1, 0.5, 4}}},
+                                     .adjoint_change = {{{1, 2, 3}, {2, -1, 1}, {3, 1, 2}}}};
+    REQUIRE_OK(submit_conduction_gradient(result(trial, voxel_field(trial)), &trial->states, &terms));
+    terms.add = true;
+    terms.slope = voxel_field(trial);
+    REQUIRE_OK(submit_conduction_gradient(result(trial, voxel_field(trial)), &trial->states, &terms));
+    terms.state_change = vector_field(trial, trial->precision);
+    terms.curvature = voxel_field(trial);
+    terms.direction = voxel_field(trial);
+    REQUIRE_OK(submit_conduction_hessian(result(trial, voxel_field(trial)), &trial->states, &terms));
+    REQUIRE_OK(submit_conduction_tensor(new_sum(trial, triangle_index(0, voxel.dim)), &trial->states, terms.slope));
+}
+
+static void turning(struct trial *trial)
+{
+    trial->grid.n[0] = trial->grid.n[trial->grid.dim - 1] = trial->grid.n[1];
+    const struct field *from = vector_field(trial, trial->precision);
+    REQUIRE_OK(submit_turn(result(trial, vector_field(trial, trial->precision)), from));
+}
+
 typedef void operation(struct trial *trial);
 
 static void run(struct trial *trial, operation *operate, enum element_type type)
@@ -326,9 +354,9 @@ static void clean_up(struct trial *trial)
 
 static void compare_all(struct backend backend, bool exactly)
 {
-    static operation *const operations[] = {product,   residuals,   rounded_residual, smoothing,
-                                            transfers, bottom,      cg_iterations,    design_maps,
-                                            simp_law,  chain_rules, energies,         copies};
+    static operation *const operations[] = {product,  residuals,     rounded_residual, smoothing, transfers,
+                                            bottom,   cg_iterations, design_maps,      simp_law,  chain_rules,
+                                            energies, copies,        conduction,       turning};
     static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}},   {2, {21, 300, 1}, {1, 1, 1}},
                                         {2, {12, 47, 1}, {1, 1, 1}}, {3, {3, 2, 2}, {1, 1, 1}},
                                         {3, {7, 35, 33}, {1, 1, 1}}, {3, {12, 18, 64}, {1, 1, 1}}};

@@ -38,12 +38,10 @@ static void refuses_bad_command_lines(void)
     REFUSED("\"-1\"", "starcell bench --runs -1");
 }
 
-static void refuses_what_this_version_lacks(void)
+static void refuses_unknown_formats(void)
 {
     enter_used_folder();
-    const char *const lines[] = {"homogenize x.npy --fields f.vti"};
-    for (size_t i = 0; i < sizeof lines / sizeof lines[0]; i++)
-        REFUSED("not supported by this version", "starcell %s", lines[i]);
+    REFUSED("must end in .vti", "starcell homogenize x.npy --fields f.vtk");
     REFUSED(".html or .inp", "starcell export x.npy out.jpg");
 }
 
@@ -107,7 +105,7 @@ static void refuses_outputs_that_would_lose_work(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(refuses_bad_command_lines), TEST(refuses_what_this_version_lacks),
+    const struct test tests[] = {TEST(refuses_bad_command_lines), TEST(refuses_unknown_formats),
                                  TEST(refuses_bad_settings), TEST(refuses_bad_designs),
                                  TEST(refuses_outputs_that_would_lose_work)};
     return RUN_TESTS("refusals", tests);

@@ -17,6 +17,7 @@ const char usage[] =
     "                                  write the Hessian times Y\n"
     "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, .npy, .vti, PNG, TIFF stack\n"
     "                                  or folder of slices\n"
+    "      --fields F.vti              write local strain, stress and von Mises stress\n"
     "      --threshold T               of the 0/1 cell whose stored values are above T\n"
     "      --invert                    swap solid and void\n"
     "      --voxel-size A,B,C          the edges of a voxel\n"

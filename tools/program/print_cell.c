@@ -170,6 +170,8 @@ void print_evaluation(const starcell_report *report)
            label_seconds(number(report, "seconds")).text);
     print_transfers(report);
     print_codelet_times(report, NULL);
+    if (has(report, "fields"))
+        printf("The local strain and stress are in %s\n", text(report, "fields"));
 }
 
 static void print_phases(const starcell_report *report)

@@ -5,15 +5,16 @@
 
 /* The 3D stiffness of a cell that is extruded along z. With one Poisson's ratio throughout, stress 33 is
  * nu (stress 11 + stress 22) + E strain 33 at every point, which gives the third row exactly. A plane solve says
- * nothing of the shears 13 and 23; they get the mean shear modulus, an upper bound. */
-static struct voigt_matrix extrude(const struct voigt_matrix *plane, double mean_young, double poisson)
+ * nothing of the shears 13 and 23; they get the mean shear modulus, an upper bound.
+ * A sheet in plane stress gets no coupling to 33, so that plane-stress elements find its tensor unchanged. */
+static struct voigt_matrix extrude(const struct voigt_matrix *plane, double mean_young, double poisson, bool sheet)
 {
     static const int in_3d[] = {0, 1, 5};
     struct voigt_matrix solid = {0};
     for (int a = 0; a < 3; a++) {
         for (int b = 0; b < 3; b++)
             solid.at[in_3d[a]][in_3d[b]] = plane->at[a][b];
-        solid.at[2][in_3d[a]] = solid.at[in_3d[a]][2] = poisson * (plane->at[0][a] + plane->at[1][a]);
+        solid.at[2][in_3d[a]] = solid.at[in_3d[a]][2] = sheet ? 0 : poisson * (plane->at[0][a] + plane->at[1][a]);
     }
     solid.at[2][2] = mean_young + poisson * (solid.at[2][0] + solid.at[2][1]);
     solid.at[3][3] = solid.at[4][4] = mean_young / (2 * (1 + poisson));
@@ -39,7 +40,8 @@ int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, 
 {
     const double young = settings->material.young_modulus, poisson = settings->material.poisson_ratio;
     const double mean_young = young * (volume_fraction + (1 - volume_fraction) * settings->material.void_ratio);
-    const struct voigt_matrix solid = dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson);
+    const bool sheet = settings->material.plane == PLANE_STRESS;
+    const struct voigt_matrix solid = dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson, sheet);
     struct sink *sink = NULL;
     TRY(sink_create(&sink, path));
     sink_print(sink,
@@ -47,7 +49,10 @@ int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, 
                "** Solid: E = %g, nu = %g, volume fraction %.6g. The constants have the unit of E.\n"
                "** Order 11, 22, 33, 12, 13, 23, for engineering shear strain\n",
                young, poisson, volume_fraction);
-    if (dim == 2)
+    if (sheet)
+        sink_print(
+            sink, "** A thin sheet: use plane-stress, membrane or shell elements. D1313 and D2323 are upper bounds.\n");
+    else if (dim == 2)
         sink_print(sink,
                    "** A 2D cell, extruded along 3. D1313 and D2323 are upper bounds; plane elements ignore them.\n");
     sink_print(sink, "** Abaqus also needs an *ORIENTATION on each section that uses this material.\n"

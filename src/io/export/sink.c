@@ -22,12 +22,10 @@ int sink_create(struct sink **sink, const char *path)
     if (!created)
         return fail_memory();
     const int status = output_open(&created->output, path);
-    if (status == STARCELL_OK) {
+    if (status == STARCELL_OK)
         *sink = created;
-    } else {
-        output_close(&created->output);
-        free(created);
-    }
+    else
+        sink_discard(created);
     return status;
 }
 
@@ -82,7 +80,13 @@ int sink_finish(struct sink *sink)
 {
     pass_on(sink, sink->buffer, sink->used);
     const int status = sink->status == STARCELL_OK ? output_publish(&sink->output) : sink->status;
-    output_close(&sink->output);
-    free(sink);
+    sink_discard(sink);
     return status;
+}
+
+void sink_discard(struct sink *sink)
+{
+    if (sink)
+        output_close(&sink->output);
+    free(sink);
 }

@@ -13,5 +13,7 @@ void sink_print(struct sink *sink, const char *format, ...) __attribute__((forma
 void sink_base64(struct sink *sink, const void *bytes, size_t size);
 /* Publishes the file unless a write failed, and destroys the sink. */
 int sink_finish(struct sink *sink);
+/* Destroys the sink without publishing. NULL is allowed. */
+void sink_discard(struct sink *sink);
 
 #endif

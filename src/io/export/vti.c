@@ -1,7 +1,6 @@
 #include "io/export/vti.h"
 
 #include "base/error.h"
-#include "io/export/sink.h"
 
 #include <inttypes.h>
 
@@ -38,12 +37,10 @@ static void append_array(struct sink *sink, const struct block *block, int closi
                 sink_write(sink, &block->values[block_index(block, i, j, k)], sizeof(double));
 }
 
-int vti_write(const char *path, const struct block *block, const struct block *nodes)
+static void print_head(struct sink *sink, const struct block *block)
 {
     const struct grid *cell = &block->cell;
     const int n[3] = {extent(block, 0, 0), extent(block, 1, 0), extent(block, 2, 0)};
-    struct sink *sink = NULL;
-    TRY(sink_create(&sink, path));
     sink_print(sink,
                "<?xml version=\"1.0\"?>\n"
                "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"%sEndian\" header_type=\"UInt64\">\n"
@@ -51,13 +48,77 @@ int vti_write(const char *path, const struct block *block, const struct block *n
                "    <Piece Extent=\"0 %d 0 %d 0 %d\">\n",
                __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "Big" : "Little", n[0], n[1], n[2], grid_spacing(cell, 0),
                grid_spacing(cell, 1), grid_spacing(cell, cell->dim == 3 ? 2 : 0), n[0], n[1], n[2]);
+}
+
+static void begin_data(struct sink *sink)
+{
+    sink_print(sink, "    </Piece>\n  </ImageData>\n  <AppendedData encoding=\"raw\">\n_");
+}
+
+int vti_finish(struct sink *sink)
+{
+    sink_print(sink, "\n  </AppendedData>\n</VTKFile>\n");
+    return sink_finish(sink);
+}
+
+int vti_write(const char *path, const struct block *block, const struct block *nodes)
+{
+    struct sink *sink = NULL;
+    TRY(sink_create(&sink, path));
+    print_head(sink, block);
     if (nodes)
         declare_array(sink, "PointData", sizeof(uint64_t) + array_bytes(block, 0));
     declare_array(sink, "CellData", 0);
-    sink_print(sink, "    </Piece>\n  </ImageData>\n  <AppendedData encoding=\"raw\">\n_");
+    begin_data(sink);
     append_array(sink, block, 0);
     if (nodes)
         append_array(sink, nodes, 1);
-    sink_print(sink, "\n  </AppendedData>\n</VTKFile>\n");
-    return sink_finish(sink);
+    return vti_finish(sink);
+}
+
+static uint64_t float_bytes(const struct grid *grid, int components)
+{
+    return grid_points(grid) * (uint64_t)components * sizeof(float);
+}
+
+int vti_begin_arrays(struct sink **sink, const char *path, const struct grid *grid, const struct vti_array *arrays,
+                     int count)
+{
+    TRY(sink_create(sink, path));
+    print_head(*sink, &(struct block){.cell = *grid, .repeat = {1, 1, 1}});
+    sink_print(*sink, "      <CellData Scalars=\"%s\">\n", arrays[0].name);
+    uint64_t offset = 0;
+    for (const struct vti_array *array = arrays; array < arrays + count; array++) {
+        sink_print(*sink,
+                   "        <DataArray type=\"Float32\" Name=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" "
+                   "offset=\"%" PRIu64 "\"/>\n",
+                   array->name, array->components, offset);
+        offset += sizeof offset + float_bytes(grid, array->components);
+    }
+    sink_print(*sink, "      </CellData>\n");
+    begin_data(*sink);
+    return STARCELL_OK;
+}
+
+void vti_append_array(struct sink *sink, const struct grid *grid, int components, voxel_values *values,
+                      const void *context)
+{
+    const uint64_t bytes = float_bytes(grid, components);
+    sink_write(sink, &bytes, sizeof bytes);
+    int at[3];
+    for (at[2] = 0; at[2] < grid->n[2]; at[2]++)
+        for (at[1] = 0; at[1] < grid->n[1]; at[1]++)
+            for (at[0] = 0; at[0] < grid->n[0]; at[0]++) {
+                float voxel[VTI_TENSOR_COMPONENTS];
+                values(voxel, at, context);
+                sink_write(sink, voxel, (size_t)components * sizeof(float));
+            }
+}
+
+void vti_order_tensor(float values[VTI_TENSOR_COMPONENTS], const double tensor[3][3])
+{
+    for (int i = 0; i < 3; i++) {
+        values[i] = (float)tensor[i][i];
+        values[3 + i] = (float)tensor[i][(i + 1) % 3];
+    }
 }
