@@ -2,11 +2,9 @@
 
 #include "api/plan.h"
 #include "codelets/corner_sum.h"
+#include "constraints/thresholded.h"
 
 #include <math.h>
-
-/* A void up to the first stands for empty space, and is at most the second in a 0/1 cell. */
-static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 
 double cell_threshold(const struct job *job)
 {
@@ -38,9 +36,7 @@ int cell_make_solid(struct job *job)
     if (!same_points(design_grid(job->source), &job->grid) && !job->view)
         return fail(STARCELL_ERR_ARGUMENT, "a 0/1 cell has the %s points of its design, but grid.nb_grid_pts is %s",
                     grid_name(design_grid(job->source)).text, grid_name(&job->grid).text);
-    double *void_ratio = &job->settings.material.void_ratio;
-    if (*void_ratio <= STANDS_FOR_EMPTY)
-        *void_ratio = fmin(*void_ratio, EMPTY_VOID_RATIO);
+    job->settings.material.void_ratio = thresholded_void_ratio(job->settings.material.void_ratio);
     return cell_view(job, VIEW_SOLID);
 }
 

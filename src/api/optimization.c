@@ -132,7 +132,11 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     const int status = optimize(&job->settings, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
-    TRY(job_complete(job, &result.evaluation, &result.costs));
+    const int completed = job_complete(job, &result.evaluation, &result.costs);
+    if (completed == STARCELL_ERR_RUNTIME)
+        return completed;
+    if (completed != STARCELL_OK) /* the design is saved all the same */
+        notice("the tensor that the target leaves out is unknown: %s", error_message());
     const double finished = clock_seconds();
     TRY(recorder_finish(&run->recorder, &result));
     const double saved = clock_seconds();

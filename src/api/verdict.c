@@ -2,6 +2,7 @@
 
 #include "constraints/thresholded.h"
 #include "io/text.h"
+#include "problem/target.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,9 +10,20 @@
 /* A minimum feature to suggest: this share of the shortest edge, but no fewer voxels than this. */
 static const double FEATURE_SHARE = 0.03, FEATURE_VOXELS = 3;
 
+static double tensor_error_of(const struct job *job, const struct evaluation *evaluation)
+{
+    return target_worst_error(&job->settings, &evaluation->stiffness, &evaluation->conductivity);
+}
+
+/* Load cases have no target tensor. Their misfit, as a share of an empty cell's, is the square of such an error. */
 static double error_of(const struct job *job, const struct evaluation *evaluation)
 {
-    return misfit_target_error(job->misfit, &evaluation->stiffness);
+    const double error = tensor_error_of(job, evaluation);
+    if (settings_target_kind(&job->settings) != TARGET_LOAD_CASES)
+        return error;
+    const struct voigt_matrix empty = {0};
+    return fmax(
+        error, sqrt(misfit_value(job->misfit, &evaluation->stiffness, NULL) / misfit_value(job->misfit, &empty, NULL)));
 }
 
 static bool percolates_everywhere(const struct pieces *solid, int dim)
@@ -100,7 +112,7 @@ static json_t *merge(json_t *object, json_t *members)
 static json_t *cell_members(const struct job *job, const struct thresholded *cell)
 {
     json_t *members = merge(summary_cell(&job->settings, &cell->evaluation), shape_members(job->grid.dim, cell));
-    members = report_put(members, "target_error", report_real(error_of(job, &cell->evaluation)));
+    members = merge(members, summary_comparison(&job->settings, &cell->evaluation));
     members = report_put(members, "worst_error", report_real(error_of(job, &cell->evaluation)));
     return cell->solved ? members : report_put(members, "stiffness", json_null());
 }
@@ -108,7 +120,7 @@ static json_t *cell_members(const struct job *job, const struct thresholded *cel
 /* null if the target is no tensor. */
 static json_t *meets_target(const struct job *job, const struct optimize_result *result, const struct thresholded *cell)
 {
-    if (isnan(error_of(job, &result->evaluation)))
+    if (isnan(tensor_error_of(job, &result->evaluation)))
         return json_null();
     return json_boolean(error_of(job, &cell->evaluation) <= job->settings.target.tolerance);
 }

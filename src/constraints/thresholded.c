@@ -66,7 +66,7 @@ static void give_up(struct thresholded *cell, const char *cause)
     cell->solved = false;
     for (int a = 0; a < MAX_STRAINS; a++)
         for (int b = 0; b < MAX_STRAINS; b++)
-            cell->evaluation.stiffness.at[a][b] = NAN;
+            cell->evaluation.stiffness.at[a][b] = cell->evaluation.conductivity.at[a][b] = NAN;
 }
 
 static int examine_voxels(struct thresholded *cell, const struct settings *settings, const struct grid *grid,

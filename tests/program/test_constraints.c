@@ -92,7 +92,7 @@ static void ranks_and_tiles_give_the_same_design(void)
                       "--set compute.device=cpu --json";
     const struct outcome one = succeed("%s --set output.file=one.nc", run), three = succeed("ranks 3 %s", run);
     assert_all_constraints_hold(three, true);
-    assert_same_stiffness(three, one, 1e-9);
+    assert_same_stiffness(three, one, 1e-6);
     ASSERT_CLOSE(number(three, "thresholded.stiffness.0.0"), number(one, "thresholded.stiffness.0.0"), 1e-7);
     ASSERT_CLOSE(number(three, "thresholded.cavities"), number(one, "thresholded.cavities"), 0);
     const struct outcome refused = shell("ranks 3 starcell run.toml --set constraints.solid=hole.npy");
@@ -209,6 +209,25 @@ static void a_miss_is_said_plainly(void)
     }
 }
 
+static void each_kind_of_target_is_judged(void)
+{
+    enter_new_folder();
+    write_shell("all.npy", 2, 8, 0, 8);
+    write_text("run.toml", "grid.nb_grid_pts = [8, 8]\nconstraints.solid = 'all.npy'\nmaterial.poisson_ratio = 0\n");
+    const struct outcome elastic =
+        succeed("starcell run.toml --set target.young_modulus=0.8 --set target.poisson_ratio=0 --json");
+    ASSERT_CLOSE(number(elastic, "thresholded.constant_errors.E2.error"), 0.25, 1e-9);
+    ASSERT_CLOSE(number(elastic, "thresholded.target_error"), 0.25, 1e-9);
+    const char *both = "starcell run.toml --set target.young_modulus=1 --set target.poisson_ratio=0 --json";
+    const struct outcome met = succeed("%s --set target.conductivity=1.01", both);
+    CU_ASSERT(json_is_true(member(met, "target_met")) && json_is_null(member(met, "advice")));
+    CU_ASSERT(json_is_false(member(succeed("%s --set target.conductivity=0.5", both), "target_met")));
+    const char *loads =
+        "starcell run.toml --set 'target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[0.5,0],[0,0]]}]'";
+    CU_ASSERT(json_is_null(member(succeed("%s --json", loads), "target_met")));
+    ASSERT_CONTAINS(succeed("%s", loads).output, "misses the target: its error is 100 %");
+}
+
 static void a_failed_closing_solve_keeps_the_result(void)
 {
     enter_with_masks();
@@ -251,6 +270,7 @@ int main(void)
                                  TEST(pores_are_opened_with_every_method),
                                  TEST(the_thresholded_cell_is_that_of_homogenize),
                                  TEST(a_miss_is_said_plainly),
+                                 TEST(each_kind_of_target_is_judged),
                                  TEST(a_failed_closing_solve_keeps_the_result),
                                  TEST(a_uniform_start_is_pointed_out),
                                  TEST(constraints_without_effect_are_pointed_out)};

@@ -37,17 +37,19 @@ void print_thresholded(const starcell_report *report)
     printf("%-17s%.0f\n", "pieces", number(report, "thresholded.pieces"));
     print_percolation(report);
     printf("%-17s%.0f\n", has(report, "grid.2") ? "closed cavities" : "holes", number(report, "thresholded.cavities"));
+    if (has(report, "thresholded.stiffness.0.0"))
+        print_comparison(report, "thresholded.");
 }
 
 void print_verdict(const starcell_report *report)
 {
     const double pieces = number(report, "thresholded.pieces");
+    const double error = number(report, "thresholded.worst_error"), tolerance = number(report, "target_tolerance");
     if (!has(report, "thresholded.stiffness.0.0"))
         printf("The stiffness of the 0/1 cell is unknown.\n");
-    else if (has(report, "target_met"))
+    else if (has(report, "thresholded.worst_error"))
         printf("The 0/1 cell %s the target: its error is %.3g %%, and target.tolerance is %g %%.\n",
-               number(report, "target_met") == 1 ? "meets" : "misses", 100 * number(report, "thresholded.worst_error"),
-               100 * number(report, "target_tolerance"));
+               error <= tolerance ? "meets" : "misses", 100 * error, 100 * tolerance);
     if (pieces > 1)
         printf("The 0/1 cell falls into %.0f pieces.\n", pieces);
     print_wrapped(text(report, "advice"));
