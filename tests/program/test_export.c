@@ -261,9 +261,9 @@ static void a_solid_picture_is_shaded_with_z_up(void)
     write_array("slab.npy", 8, 8, 8, values);
     succeed("starcell export slab.npy a.png --repeat 1");
     read_picture("a.png");
-    const unsigned char *above = pixel(0.5, 0.8), *top = pixel(0.5, 0.45), *front = pixel(0.35, 0.2),
-                        *side = pixel(0.8, 0.25);
-    CU_ASSERT(above[0] == 255 && above[2] == 255);
+    const unsigned char *top = pixel(0.5, 0.45), *front = pixel(0.35, 0.2), *side = pixel(0.8, 0.25);
+    for (int row = 650; row < 1000; row++)
+        REQUIRE(pixel(0.5, row / 1000.0)[2] == 255);
     CU_ASSERT(top[2] > top[0] && front[0] > front[2] && side[0] > side[2] && front[0] > side[0]);
 }
 

@@ -47,6 +47,14 @@ static double margin_at(const struct block *block, struct vector point)
     return margin;
 }
 
+/* Towards the block's faces the last voxels hold, or a face would show the solid that follows it periodically. */
+static double margin_within(const struct block *block, struct vector point)
+{
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] = fmin(fmax(point.at[axis], 0.5), block_voxels(block, axis) - 0.5);
+    return margin_at(block, point);
+}
+
 static struct vector in_voxels(const struct block *block, struct vector vector)
 {
     for (int axis = 0; axis < 3; axis++)
@@ -94,14 +102,14 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
     if (!(enter < leave))
         return BACKGROUND;
     const struct vector start = advance(origin, enter, direction);
-    double before = margin_at(block, start);
+    double before = margin_within(block, start);
     if (before > 0)
         return shade(CUT, face, 0);
 
     const int steps = 1 + (int)((leave - enter) * sqrt(dot(direction, direction)) / 0.7);
     const double step = (leave - enter) / steps;
     for (int s = 1; s <= steps; s++) {
-        const double margin = margin_at(block, advance(start, s * step, direction));
+        const double margin = margin_within(block, advance(start, s * step, direction));
         if (margin > 0) {
             const double depth = (s - margin / (margin - before)) * step;
             return shade(SURFACE, outward_normal(block, advance(start, depth, direction)), depth / cell_size);
