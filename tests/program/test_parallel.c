@@ -126,16 +126,20 @@ static void a_parallel_caller_keeps_its_mpi(void)
     succeed("TEST_FILTER=2d_in_single ranks 2 \"$builddir/tests/api/test_reference\" --own-mpi >&2");
 }
 
+/* Two ranks that run a line each. Debian 13's launcher crashes on its own form for this, with a colon. */
+#define TWO_RANKS(first, second)                                                                                       \
+    "ranks 2 sh -c 'test ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = 0 && exec " first "; exec " second "'"
+
 static void a_failure_on_one_rank_ends_all(void)
 {
     need_launcher();
     enter_with_baseline(12, 8, 0);
     write_pattern("last.npy", 12, 8, 0, NAN);
     assert_fails(2, "rank 2", "ranks 3 starcell run.json --set initial_density.source=last.npy");
-    assert_fails(2, "missing.json", "ranks 1 starcell run.json : -n 1 starcell optimize missing.json");
-    assert_fails(2, "void_ratio", "ranks 1 starcell run.json : -n 1 starcell run.json --set material.void_ratio=-1");
+    assert_fails(2, "missing.json", TWO_RANKS("starcell run.json", "starcell optimize missing.json"));
+    assert_fails(2, "void_ratio", TWO_RANKS("starcell run.json", "starcell run.json --set material.void_ratio=-1"));
     assert_fails(2, "settings differ",
-                 "ranks 1 starcell run.json : -n 1 starcell run.json --set grid.nb_grid_pts=[8,8]");
+                 TWO_RANKS("starcell run.json", "starcell run.json --set grid.nb_grid_pts=[8,8]"));
     assert_fails(2, "missing/g.npy", "ranks 2 starcell evaluate run.json --gradient missing/g.npy");
     assert_fails(1, "did not converge", "ranks 2 starcell evaluate run.json --set inner_solver.max_iterations=1");
 }
@@ -146,9 +150,10 @@ static void a_signal_to_one_rank_stops_all(void)
     enter_with_baseline(96, 64, 0);
     write_text("run.sh", "echo $$ >$1; exec starcell run.json --json --set output.dump_every=1000000 "
                          "--set optimizer.max_iterations=20000 --set optimizer.gradient_tolerance=1e-30");
-    const struct outcome run = succeed("ranks 1 sh run.sh first : -n 1 sh run.sh second & "
-                                       "while kill -0 $! && ! test -e restart.json; do sleep 0.02; done; "
-                                       "kill -USR1 $(cat second); wait $!");
+    const struct outcome run = succeed(TWO_RANKS(
+        "sh run.sh first", "sh run.sh second") " & "
+                                               "while kill -0 $! && ! test -e restart.json; do sleep 0.02; done; "
+                                               "kill -USR1 $(cat second); wait $!");
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
     assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-5);
 }

@@ -4,7 +4,7 @@ set -euo pipefail
 
 skip() { echo "skipped: $*" && exit 77; }
 command -v python3 >/dev/null || skip "no python3"
-command -v starpu_fxt_tool >/dev/null || skip "this StarPU has no FxT"
+command -v starpu_fxt_tool >/dev/null || skip "no starpu_fxt_tool"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
