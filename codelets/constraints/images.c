@@ -80,8 +80,9 @@ REGISTER_CODELET(mirror_codelet)
 int submit_mirror_mean(struct field *to, const struct field *from, enum design_space space, bool exchange)
 {
     const struct mirror_arguments arguments = {space == DESIGN_NODAL, exchange};
-    const struct operand operands[] = {
-        {.field = to, .access = ACCESS_WRITE}, {.field = from}, {.field = from, .below = field_shape(from).planes}};
+    const struct operand operands[] = {{.field = to, .access = ACCESS_WRITE},
+                                       {.field = from},
+                                       {.field = from, .below = MIRROR_IMAGE, .above = arguments.nodal}};
     return submit_tasks(&mirror_codelet, operands, COUNT_OF(operands), &arguments, sizeof arguments);
 }
 

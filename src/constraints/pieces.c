@@ -125,7 +125,7 @@ static int summarize(struct census *census, double voxels_in_phase, struct piece
     }
     census->largest = census->largest_closed = summary->count; /* the empty one after the last */
     for (long p = 0; p < summary->count; p++) {
-        for (int axis = 0; axis < census->dim; axis++)
+        for (int axis = 0; axis < 3; axis++)
             summary->percolates[axis] = summary->percolates[axis] || (pieces[p].winds & axis_bits[axis]);
         summary->closed += !pieces[p].winds;
         if (pieces[p].voxels > pieces[census->largest].voxels)

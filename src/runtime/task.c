@@ -51,6 +51,8 @@ static struct plane_range range_read(const struct operand *operand, const struct
 {
     const long planes = operand->field->shape.planes;
     const struct tile tile = tiling->tiles[t];
+    if (operand->below == MIRROR_IMAGE)
+        return (struct plane_range){tiling->planes - tile.first - tile.count, tile.count + operand->above};
     const int first = (int)(tile.first * planes / tiling->planes) - operand->below;
     const int end = (int)(((tile.first + tile.count) * planes + tiling->planes - 1) / tiling->planes) + operand->above;
     return (struct plane_range){first, end - first};

@@ -13,6 +13,9 @@ struct operand {
     int below, above;
 };
 
+/* As `below`: the task gets the planes of its slab's mirror image instead, and `above` more. */
+enum { MIRROR_IMAGE = -2 * MAX_AXIS_POINTS };
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Submits one task per slab of the first operand, and returns before they run. The arguments are copied. A task runs

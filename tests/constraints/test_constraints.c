@@ -4,6 +4,7 @@
 #include "codelets/constraints/threshold.h"
 #include "constraints/constraints.h"
 #include "constraints/pieces.h"
+#include "runtime/copy.h"
 
 #include <math.h>
 
@@ -110,13 +111,35 @@ static void images_get_their_mean_to_the_last_bit(void)
     }
 }
 
+/* Beside the field, a rank holds a copy of its share and a few shares of other ranks, however many they are. */
+static void no_rank_holds_a_whole_field(void)
+{
+    const struct grid grid = {3, {60, 60, 60}, {1, 1, 1}};
+    const double share = (double)grid_points(&grid) * sizeof(double) / ranks_count();
+    for (enum symmetry symmetry = SYMMETRY_ORTHOTROPIC; symmetry <= SYMMETRY_CUBIC; symmetry++) {
+        struct settings *settings = settings_on(&grid);
+        struct constraints *constraints = NULL;
+        struct field *field = NULL;
+        settings->constraints.symmetry = symmetry;
+        REQUIRE_OK(field_create_host(&field, &grid));
+        const double before = field_usage().host_bytes;
+        REQUIRE_OK(constraints_create(&constraints, settings, &grid, NULL));
+        REQUIRE_OK(submit_zero(field));
+        REQUIRE_OK(constraints_symmetrize(constraints, field));
+        REQUIRE_OK(runtime_wait());
+        ASSERT_NEAR((field_usage().host_bytes - before) / share, 0, constraints_host_fields(settings) + 0.2);
+        constraints_destroy(constraints);
+        field_destroy(field);
+    }
+}
+
 /* The largest distance from the centre along an axis, in voxels. */
 static double depth(const struct grid *grid, int index)
 {
     int at[3];
     position_of(grid, index, at);
     double largest = 0;
-    for (int axis = 0; axis < grid->dim; axis++)
+    for (int axis = 0; axis < 3; axis++)
         largest = fmax(largest, fabs(at[axis] - (grid->n[axis] - 1) / 2.0));
     return largest;
 }
@@ -301,8 +324,9 @@ static void large_cavities_are_drained_and_small_ones_filled(void)
 
 int main(void)
 {
-    const struct test tests[] = {
-        TEST(images_get_their_mean_to_the_last_bit), TEST(masks_and_volume_hold_from_any_design),
-        TEST(derivatives_are_those_of_the_enforced_design), TEST(large_cavities_are_drained_and_small_ones_filled)};
+    const struct test tests[] = {TEST(images_get_their_mean_to_the_last_bit), TEST(no_rank_holds_a_whole_field),
+                                 TEST(masks_and_volume_hold_from_any_design),
+                                 TEST(derivatives_are_those_of_the_enforced_design),
+                                 TEST(large_cavities_are_drained_and_small_ones_filled)};
     return run_on_ranks("constraints", tests, sizeof tests / sizeof tests[0]);
 }

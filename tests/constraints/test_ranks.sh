@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests of pieces and constraints, on three ranks.
+# The tests of pieces and constraints, on four ranks.
 set -euo pipefail
 
 if [[ -z ${MPIEXEC:-} ]]; then
@@ -7,5 +7,5 @@ if [[ -z ${MPIEXEC:-} ]]; then
     exit 77
 fi
 for program in test_constraints test_pieces; do
-    timeout 300 "$MPIEXEC" -n 3 "${builddir:?}/tests/constraints/$program" >/dev/null
+    timeout 300 "$MPIEXEC" -n 4 "${builddir:?}/tests/constraints/$program" >/dev/null
 done
