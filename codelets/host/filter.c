@@ -13,7 +13,7 @@ enum { PLANES, ROWS, COLUMNS };
 struct axis_filter {
     enum filter_profile profile;
     int from_count, to_count, taps;
-    double width, from_offset, to_offset;
+    double width, from_offset, to_offset, ceiling;
 };
 
 /* The taps of consecutive outputs: input indices and their weights. */
@@ -32,7 +32,8 @@ static struct axis_filter axis_filter(const struct filter *filter, int axis, int
                                 .taps = from_count == 1 ? 1 : 2 * (int)ceil(reach),
                                 .width = width,
                                 .from_offset = filter->from_offset,
-                                .to_offset = filter->to_offset};
+                                .to_offset = filter->to_offset,
+                                .ceiling = filter->unbounded ? INFINITY : 1};
 }
 
 static void find_taps(const struct axis_filter *axis, int output, double *weight, int *index)
@@ -57,7 +58,14 @@ static size_t table_length(const struct axis_filter *axis)
 
 static void add_scaled(double *restrict to, double weight, const double *restrict from, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    if (weight == 0)
+        return;
+    size_t i = 0;
+    for (; i + 2 <= count; i += 2) { /* in this form the loop is vectorised at -O2 */
+        to[i] += weight * from[i];
+        to[i + 1] += weight * from[i + 1];
+    }
+    if (i < count)
         to[i] += weight * from[i];
 }
 
@@ -67,7 +75,7 @@ static void filter_row(double *to, const double *from, const struct axis_filter 
         double sum = 0;
         for (int t = 0; t < axis->taps; t++)
             sum += *taps.weight++ * from[*taps.index++];
-        to[z] = sum < 1 ? sum : 1;
+        to[z] = sum > axis->ceiling ? axis->ceiling : sum;
     }
 }
 
