@@ -8,7 +8,7 @@
 /* Rounds the kink of |phi - 1/2|. */
 static const double ROUNDING = 0.02;
 
-enum { OUT, FILTERED, DEFICIT, SUM, OPERANDS };
+enum { OUT, FILTERED, TENSION, SUM, OPERANDS };
 enum { PLANES, ROWS, COLUMNS };
 
 struct arguments {
@@ -57,11 +57,11 @@ STARCELL_INLINE double steepness(const struct thinness *thinness, int axis)
     return thinness->radius[axis] * thinness->radius[axis] / 16;
 }
 
-static double deficit_row(double *deficit, const struct star *phi, const struct thinness *thinness)
+static double tension_row(double *tension, const struct star *phi, const struct thinness *thinness)
 {
     double sum = 0;
     for (int z = 0; z < phi->columns; z++) {
-        deficit[z] = 0;
+        tension[z] = 0;
         if (fabs(phi->centre[z] - 0.5) >= thinness->depth)
             continue;
         double reach = height(phi->centre[z]);
@@ -70,8 +70,10 @@ static double deficit_row(double *deficit, const struct star *phi, const struct 
             const double difference = after(phi, axis, z) - before(phi, axis, z);
             reach += steepness(thinness, axis) * difference * difference;
         }
-        deficit[z] = reach < thinness->depth ? 1 - reach / thinness->depth : 0;
-        sum += deficit[z] * deficit[z];
+        const double deficit = reach < thinness->depth ? 1 - reach / thinness->depth : 0;
+        const double steepening = thinness->barrier * deficit * deficit;
+        tension[z] = deficit * (1 + 2 * steepening);
+        sum += deficit * deficit * (1 + steepening);
     }
     return sum;
 }
@@ -81,27 +83,27 @@ static void thinness_cpu(const struct kernel_call *call)
     const struct arguments *arguments = call->arguments;
     const struct shape shape = call->operands[OUT].shape;
     for (int x = call->first; x < call->first + call->count; x++) {
-        double *deficit = plane_at(&call->operands[OUT], x), sum = 0;
+        double *tension = plane_at(&call->operands[OUT], x), sum = 0;
         for (int y = 0; y < shape.rows; y++) {
             const struct star phi = star_at(&call->operands[FILTERED], x, y, 1);
-            sum += deficit_row(deficit + (size_t)y * shape.columns, &phi, &arguments->thinness);
+            sum += tension_row(tension + (size_t)y * shape.columns, &phi, &arguments->thinness);
         }
         *(double *)plane_at(&call->operands[SUM], x) = sum;
     }
 }
 
-static void gradient_row(double *gradient, const struct star *phi, const struct star *deficit,
+static void gradient_row(double *gradient, const struct star *phi, const struct star *tension,
                          const struct arguments *arguments)
 {
     const double factor = -2 * arguments->weight / arguments->thinness.depth;
     for (int z = 0; z < phi->columns; z++) {
         const double here = phi->centre[z];
-        double sum = deficit->centre[z] > 0 ? deficit->centre[z] * (here - 0.5) / height(here) : 0;
+        double sum = tension->centre[z] > 0 ? tension->centre[z] * (here - 0.5) / height(here) : 0;
         UNROLL
         for (int axis = PLANES; axis <= COLUMNS; axis++)
             sum += 2 * steepness(&arguments->thinness, axis) *
-                   (before(deficit, axis, z) * (here - before(phi, axis, z)) +
-                    after(deficit, axis, z) * (here - after(phi, axis, z)));
+                   (before(tension, axis, z) * (here - before(phi, axis, z)) +
+                    after(tension, axis, z) * (here - after(phi, axis, z)));
         gradient[z] += factor * sum;
     }
 }
@@ -112,8 +114,8 @@ static void gradient_cpu(const struct kernel_call *call)
     for (int x = call->first; x < call->first + call->count; x++)
         for (int y = 0; y < shape.rows; y++) {
             const struct star phi = star_at(&call->operands[FILTERED], x, y, 2);
-            const struct star deficit = star_at(&call->operands[DEFICIT], x, y, 1);
-            gradient_row((double *)plane_at(&call->operands[OUT], x) + (size_t)y * shape.columns, &phi, &deficit,
+            const struct star tension = star_at(&call->operands[TENSION], x, y, 1);
+            gradient_row((double *)plane_at(&call->operands[OUT], x) + (size_t)y * shape.columns, &phi, &tension,
                          call->arguments);
         }
 }
@@ -123,23 +125,23 @@ REGISTER_CODELET(thinness_codelet)
 static struct codelet gradient_codelet = {.name = "thinness_gradient", .cpu = gradient_cpu};
 REGISTER_CODELET(gradient_codelet)
 
-int submit_thinness(struct field *deficit, const struct field *filtered, struct thinness thinness,
+int submit_thinness(struct field *tension, const struct field *filtered, struct thinness thinness,
                     const struct reduction *sum)
 {
     const struct arguments arguments = {thinness, 0};
-    const struct operand operands[OPERANDS] = {[OUT] = {deficit, ACCESS_WRITE, 0, 0},
+    const struct operand operands[OPERANDS] = {[OUT] = {tension, ACCESS_WRITE, 0, 0},
                                                [FILTERED] = {filtered, ACCESS_READ, 1, 1},
                                                [SUM] = {sum->partial, ACCESS_WRITE, 0, 0}};
     TRY(submit_tasks(&thinness_codelet, operands, OPERANDS, &arguments, sizeof arguments));
     return submit_reduction(sum);
 }
 
-int submit_thinness_gradient(struct field *gradient, const struct field *filtered, const struct field *deficit,
+int submit_thinness_gradient(struct field *gradient, const struct field *filtered, const struct field *tension,
                              struct thinness thinness, double weight)
 {
     const struct arguments arguments = {thinness, weight};
     const struct operand operands[OPERANDS] = {[OUT] = {gradient, ACCESS_UPDATE, 0, 0},
                                                [FILTERED] = {filtered, ACCESS_READ, 2, 2},
-                                               [DEFICIT] = {deficit, ACCESS_READ, 1, 1}};
+                                               [TENSION] = {tension, ACCESS_READ, 1, 1}};
     return submit_tasks(&gradient_codelet, operands, OPERANDS, &arguments, sizeof arguments);
 }

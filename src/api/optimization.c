@@ -9,6 +9,7 @@
 #include "problem/reach.h"
 #include "problem/start.h"
 #include "runtime/ranks.h"
+#include "solid/solid.h"
 
 struct run {
     starcell_step_handler *on_step;
@@ -22,6 +23,8 @@ static int plan_run(struct job *job)
 {
     const struct named_path result = {"output.file", job->settings.output.file};
     TRY(plan_initial_design(job));
+    if (settings_black_and_white(&job->settings))
+        TRY(solid_choose_settings(&job->settings, &job->grid));
     TRY(masks_plan(job));
     if (job->settings.constraints.open_pores && job->grid.dim == 2)
         notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
@@ -31,7 +34,8 @@ static int plan_run(struct job *job)
 
 static json_t *method_members(const struct settings *settings)
 {
-    return json_pack("{ss si so}", "method", optimize_method_name(settings), "max_iterations",
+    const char *method = settings_black_and_white(settings) ? solid_method_name() : optimize_method_name(settings);
+    return json_pack("{ss si so}", "method", method, "max_iterations",
                      settings->optimizer.max_iterations, "gradient_tolerance",
                      report_real(settings_gradient_tolerance(settings)));
 }
@@ -118,7 +122,8 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
     explain_unreachable_target(&job->settings);
     TRY(job_start_runtime(job));
-    TRY(optimize_check_memory(&job->settings, &job->grid));
+    const bool solid = settings_black_and_white(&job->settings);
+    TRY((solid ? solid_check_memory : optimize_check_memory)(&job->settings, &job->grid));
     TRY(field_create_host(&job->design, &job->grid));
     TRY(masks_load(job));
     struct optimize_request request = {.observer = observe, .context = run, .masks = job->masks};
@@ -129,7 +134,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
 
     struct optimize_result result;
     const double before = clock_seconds() - job->start.seconds;
-    const int status = optimize(&job->settings, job->design, &request, &result);
+    const int status = (solid ? solid_optimize : optimize)(&job->settings, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
     const int completed = job_complete(job, &result.evaluation, &result.costs);

@@ -144,8 +144,9 @@ int recorder_finish(struct recorder *recorder, const struct optimize_result *res
     if (result->status != OPTIMIZE_INTERRUPTED)
         recorder->stages_left = 0;
     const struct result_frame frame = describe_frame(recorder, &result->evaluation.stiffness);
-    /* Pores are opened after the last step. */
-    if (recorder->frame_is_current && !recorder->job->settings.constraints.open_pores)
+    /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
+    const struct settings *settings = &recorder->job->settings;
+    if (recorder->frame_is_current && !settings->constraints.open_pores && !settings_black_and_white(settings))
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
         TRY(write_frame(recorder, recorder->job->design, frame.stiffness));

@@ -49,9 +49,9 @@ static int wanted_slabs(const struct settings *settings, const struct grid *grid
 static struct memory_amount field_bytes_per_voxel(const struct settings *settings, const struct grid *grid,
                                                   enum problem_use use)
 {
-    if (use == USE_VOXELS)
-        return (struct memory_amount){0, sizeof(double) * 4};
     const int staging = runtime_has_gpu() ? 1 + (use != USE_STIFFNESS) : 0;
+    if (use == USE_VOXELS) /* with the caller's map and two fields of its own */
+        return (struct memory_amount){sizeof(double) * (double)staging, sizeof(double) * (double)(staging + 6)};
     const int always = 2 + (settings->discretization.density == DESIGN_NODAL);
     const int derivatives = use == USE_STIFFNESS ? 0 : use == USE_GRADIENT ? 3 : 5 + strain_count(grid->dim);
     return (struct memory_amount){sizeof(double) * (double)(staging + (use != USE_STIFFNESS)),

@@ -1,0 +1,92 @@
+#include "solid/schedule.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+static const double SHARPNESS[SHAPING_STAGES] = {2, 3, 4, 8, 16};
+static const double THINNESS_WEIGHT[SHAPING_STAGES] = {0, 0.05, 0.5, 2.5, 10};
+static const double BARRIER[SHAPING_STAGES] = {0, 0, 5000, 1000, 1000};
+static const double WELDS[SHAPING_STAGES] = {0, 0, 1, 0, 0};
+static const double MATERIAL_WEIGHT[SHAPING_STAGES] = {0.5, 0.3, 0.1, 0.02, 0};
+static const double ITERATIONS[SOLID_STAGES] = {60, 60, 120, 60, 60, 200};
+/* How far a stage lies on the way from the finest grid to the coarsest. */
+static const double COARSENESS[SOLID_STAGES] = {1, 1, 1, 0.5, 0, 0};
+
+/* A coarse grid keeps this many points along each axis, and this many voxels across the minimum feature. */
+static const double FEWEST_POINTS = 24;
+static const double FEWEST_FEATURE_VOXELS = 1.7;
+enum { FEWEST_POINTS_IF_ASKED = 8 };
+
+static struct grid halved(struct grid grid, int times)
+{
+    for (int time = 0; time < times; time++)
+        for (int axis = 0; axis < grid.dim; axis++)
+            grid.n[axis] = (grid.n[axis] + 1) / 2;
+    return grid;
+}
+
+static int fewest_points(struct grid grid)
+{
+    return (int)fmin(fmin(grid.n[0], grid.n[1]), grid.n[grid.dim - 1]);
+}
+
+static int automatic_levels(const struct settings *settings, const struct grid *grid)
+{
+    const double voxels = isnan(settings->constraints.minimum_feature) ? INFINITY : feature_on(settings, grid).voxels;
+    int levels = 0;
+    while (fewest_points(halved(*grid, levels + 1)) >= FEWEST_POINTS &&
+           ldexp(voxels, -(levels + 1)) >= FEWEST_FEATURE_VOXELS)
+        levels++;
+    return levels;
+}
+
+static int asked_levels(int asked, const struct grid *grid)
+{
+    int levels = 0;
+    while (levels < asked && fewest_points(halved(*grid, levels + 1)) >= FEWEST_POINTS_IF_ASKED)
+        levels++;
+    if (levels < asked)
+        notice("optimizer.coarse_grids is %d, but only %d coarser grids keep %d points along an axis", asked, levels,
+               FEWEST_POINTS_IF_ASKED);
+    return levels;
+}
+
+int schedule_plan(struct schedule *schedule, const struct settings *settings, bool automatic)
+{
+    struct grid finest;
+    TRY(settings_grid(settings, &finest));
+    const int asked = settings->optimizer.coarse_grids;
+    const int levels = asked != SETTINGS_AUTOMATIC ? asked_levels(asked, &finest)
+                       : automatic                 ? automatic_levels(settings, &finest)
+                                                   : 0;
+    for (int stage = 0; stage < SOLID_STAGES; stage++)
+        schedule->grid[stage] = halved(finest, (int)(COARSENESS[stage] * levels));
+    schedule->max_iterations = settings->optimizer.max_iterations;
+    return STARCELL_OK;
+}
+
+static double iterations_from(int first_stage)
+{
+    double sum = 0;
+    for (int stage = first_stage; stage < SOLID_STAGES; stage++)
+        sum += ITERATIONS[stage];
+    return sum;
+}
+
+int schedule_last_iteration(const struct schedule *schedule, int stage, int iteration)
+{
+    const double share = fmin(1, (schedule->max_iterations - iteration) / iterations_from(stage));
+    return iteration + (int)(stage == POLISH_STAGE ? round : floor)(share * ITERATIONS[stage]);
+}
+
+struct shaping schedule_shaping(const struct schedule *schedule, int stage, int iteration)
+{
+    return (struct shaping){{(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], BARRIER[stage], MATERIAL_WEIGHT[stage]},
+                            schedule_last_iteration(schedule, stage, iteration), WELDS[stage] > 0};
+}
+
+bool schedule_allows_attempt(const struct schedule *schedule, int iteration)
+{
+    return schedule->max_iterations - iteration >= iterations_from(0) / 3;
+}
