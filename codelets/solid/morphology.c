@@ -103,8 +103,8 @@ static int submit_morphology(struct field *to, const struct field *from, struct 
 {
     const int reach = axis_reach(&arguments.ball, PLANES), planes = field_shape(from).planes;
     const int halo = reach < planes ? reach : planes;
-    const struct operand operands[OPERANDS] = {[TO] = {to, ACCESS_WRITE, 0, 0},
-                                               [FROM] = {from, ACCESS_READ, halo, halo}};
+    const struct operand operands[OPERANDS] = {
+        [TO] = {to, ACCESS_WRITE, 0, 0}, [FROM] = {from, ACCESS_READ, halo, halo}};
     return submit_tasks(&morphology_codelet, operands, OPERANDS, &arguments, sizeof arguments);
 }
 

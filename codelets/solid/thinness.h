@@ -4,7 +4,8 @@
  * (b / 2R)^2 above the level at which the wall is b thick. So a voxel of a filtered density phi belongs to a feature
  * that is thick enough if the parabola through it rises, or falls, that far from 1/2:
  *     deficit = max(0, 1 - (|phi - 1/2| + |R grad phi|^2 / 4) / depth),        depth = (b / 2R)^2
- * The penalty is the sum of deficit^2 + barrier deficit^4. It is zero on any design with thick features, so it does not bend the optimum. */
+ * The penalty is the sum of deficit^2 + barrier deficit^4. It is zero on any design with thick features, so it does not
+ * bend the optimum. */
 #ifndef STARCELL_CODELETS_SOLID_THINNESS_H
 #define STARCELL_CODELETS_SOLID_THINNESS_H
 

@@ -110,7 +110,8 @@ int stages_recover(struct field *coarse, int stage, const struct field *refined,
                    const struct stages *stages)
 {
     const double offset = settings->discretization.density == DESIGN_ELEMENT ? 0.5 : 0;
-    const struct filter sampling = {.profile = FILTER_TENT, .width = {1, 1, 1}, .from_offset = offset, .to_offset = offset};
+    const struct filter sampling = {
+        .profile = FILTER_TENT, .width = {1, 1, 1}, .from_offset = offset, .to_offset = offset};
     const double gain = stages_sharpening(settings, stages, stage, stages->count - 1);
     TRY(submit_filter(coarse, refined, stages->grid[stage].dim, &sampling));
     return gain > 1 ? submit_sharpen(coarse, 1 / gain) : STARCELL_OK;

@@ -11,10 +11,10 @@ struct attempt {
     struct progress *progress;
     const struct field *masks;
 
-    struct model *model;             /* on the current stage's grid */
+    struct model *model;            /* on the current stage's grid */
     struct field *design, *density; /* there; the density is the cell once the attempt is complete */
-    struct verdict verdict;          /* of that cell */
-    bool complete;                   /* or else it was interrupted */
+    struct verdict verdict;         /* of that cell */
+    bool complete;                  /* or else it was interrupted */
 };
 
 /* The memory of a run, in float64 host fields. */

@@ -17,10 +17,11 @@ enum { MAX_VOLUME_STEPS = 60 };
 
 int grey_create(struct grey *grey, struct model *model, struct grey_terms terms)
 {
-    *grey = (struct grey){.model = model, .projection = {terms.sharpness, 1}, .terms = terms, .thinness = model->feature.thinness};
- grey->thinness.barrier = terms.barrier;
- if (!isnan(model->settings.constraints.volume_fraction))
- grey->terms.material_weight = 0;
+    *grey = (struct grey){
+        .model = model, .projection = {terms.sharpness, 1}, .terms = terms, .thinness = model->feature.thinness};
+    grey->thinness.barrier = terms.barrier;
+    if (!isnan(model->settings.constraints.volume_fraction))
+        grey->terms.material_weight = 0;
     const struct field *voxels = problem_voxels(model->problem);
     TRY(model_field(model, &grey->filtered));
     TRY(model_field(model, &grey->tension));
@@ -65,7 +66,8 @@ static int project_to_volume(struct grey *grey, struct field *density)
         TRY(submit_projection(density, grey->device_filtered, grey->projection, &grey->projection_sums));
         TRY(reduction_read(&grey->projection_sums, sums));
         grey->greyness = sums[PROJECTION_GREYNESS];
-        const double excess = sums[PROJECTION_VALUE] - grey->model->settings.constraints.volume_fraction * points_of(grey);
+        const double excess =
+            sums[PROJECTION_VALUE] - grey->model->settings.constraints.volume_fraction * points_of(grey);
         if (fabs(excess) < VOLUME_ROUNDING * points_of(grey) || step == MAX_VOLUME_STEPS)
             return STARCELL_OK;
         const double here = log(grey->projection.odds), next = here - excess / grey->greyness;
@@ -84,16 +86,17 @@ static int evaluate(void *context, const struct field *design, double tolerance,
     TRY(submit_thinness(grey->tension, grey->filtered, grey->thinness, &grey->thinness_sum));
     if (grey->regularization)
         TRY(submit_regularization(grey->regularization, grey->filtered, grey->regularization_gradient));
-    TRY(isnan(model->settings.constraints.volume_fraction) ? submit_projection(density, grey->device_filtered, grey->projection, NULL)
-                                      : project_to_volume(grey, density));
+    TRY(isnan(model->settings.constraints.volume_fraction)
+            ? submit_projection(density, grey->device_filtered, grey->projection, NULL)
+            : project_to_volume(grey, density));
     TRY(problem_evaluate_voxels(model->problem, density, tolerance, result));
 
     double thinness = 0, interfaces = 0, mean = 0;
     TRY(reduction_read(&grey->thinness_sum, &thinness));
     if (grey->regularization)
         TRY(regularization_read(grey->regularization, &interfaces, &mean));
-    result->regularization =
-        interfaces + grey->terms.thinness_weight * thinness / points_of(grey) + SHIFT_WEIGHT * pow(level_shift(grey), 2);
+    result->regularization = interfaces + grey->terms.thinness_weight * thinness / points_of(grey) +
+                             SHIFT_WEIGHT * pow(level_shift(grey), 2);
     grey->volume_fraction = result->volume_fraction;
     result->regularization += grey->terms.material_weight * log1p(result->volume_fraction / LIGHT_CELL);
     result->objective = result->misfit + result->regularization;
@@ -117,7 +120,8 @@ static int differentiate(void *context, struct field *gradient)
     struct grey *grey = context;
     struct model *model = grey->model;
     struct field *chained = problem_voxels(model->problem); /* the density is no longer needed */
-    struct projection_arguments chain = {grey->projection, -grey->terms.material_weight / (LIGHT_CELL + grey->volume_fraction) / points_of(grey)};
+    struct projection_arguments chain = {grey->projection, -grey->terms.material_weight /
+                                                               (LIGHT_CELL + grey->volume_fraction) / points_of(grey)};
     TRY(problem_voxel_gradient(model->problem, BY_DENSITY, grey->device_gradient));
     if (!isnan(model->settings.constraints.volume_fraction))
         TRY(find_volume_price(grey, chained, &chain.offset));
@@ -131,7 +135,8 @@ static int differentiate(void *context, struct field *gradient)
 
 struct objective grey_objective(struct grey *grey)
 {
-    return (struct objective){.evaluate = evaluate, .gradient = differentiate, .context = grey, .grid = &grey->model->grid};
+    return (struct objective){
+        .evaluate = evaluate, .gradient = differentiate, .context = grey, .grid = &grey->model->grid};
 }
 
 int grey_density(const struct grey *grey, struct field *density)

@@ -151,7 +151,8 @@ static int descend(struct polish *polish, const struct field *design, int last_i
         TRY(report(polish, flips));
     struct verdict marked = polish->verdict;
     for (int idle = 0; idle < PATIENCE && progress->step.iteration < last_iteration; idle++) {
-        if (progress->interrupted || (polish->verdict.flaw == FLAW_NONE && goal_grade(settings, &polish->verdict.value) == GRADE_EXCELLENT))
+        if (progress->interrupted ||
+            (polish->verdict.flaw == FLAW_NONE && goal_grade(settings, &polish->verdict.value) == GRADE_EXCELLENT))
             break;
         TRY(take_step(polish));
         if (verdict_is_better(&polish->verdict, &marked)) {

@@ -30,7 +30,8 @@ static int repair_at_level(const struct model *model, struct field *cell, const 
         TRY(pieces_count(cell, dim, PHASE_SOLID, &pieces));
 
     repair->volume_fraction = pieces.fraction;
-    repair->flaw = fabs(pieces.fraction - model->settings.constraints.volume_fraction) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
+    repair->flaw =
+        fabs(pieces.fraction - model->settings.constraints.volume_fraction) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
     for (int axis = 0; axis < dim; axis++) {
         repair->percolates[axis] = pieces.percolates[axis];
         if (!pieces.percolates[axis] || pieces.count != 1)
@@ -66,5 +67,6 @@ int repair_cell(const struct model *model, struct field *cell, const struct fiel
                 struct repair *repair)
 {
     TRY(repair_at_level(model, cell, function, spare, repair));
-    return isnan(model->settings.constraints.volume_fraction) ? STARCELL_OK : find_level(model, cell, function, spare, repair);
+    return isnan(model->settings.constraints.volume_fraction) ? STARCELL_OK
+                                                              : find_level(model, cell, function, spare, repair);
 }

@@ -83,7 +83,8 @@ int schedule_last_iteration(const struct schedule *schedule, int stage, int iter
 struct shaping schedule_shaping(const struct schedule *schedule, int stage, int iteration)
 {
     return (struct shaping){{(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], BARRIER[stage], MATERIAL_WEIGHT[stage]},
-                            schedule_last_iteration(schedule, stage, iteration), WELDS[stage] > 0};
+                            schedule_last_iteration(schedule, stage, iteration),
+                            WELDS[stage] > 0};
 }
 
 bool schedule_allows_attempt(const struct schedule *schedule, int iteration)

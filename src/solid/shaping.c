@@ -50,7 +50,7 @@ int shape_design(struct model *model, struct progress *progress, struct shaping 
     struct search search = {.settings = &model->settings,
                             .objective = grey_objective(&stage.grey),
                             .constraints = model->constraints,
-.goal = {.last_iteration = shaping.last_iteration},
+                            .goal = {.last_iteration = shaping.last_iteration},
                             .request = &request,
                             .step = &progress->step};
     if (status == STARCELL_OK)

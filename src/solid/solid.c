@@ -193,7 +193,8 @@ static int run_all(struct run *run, struct optimize_result *result)
     if (settings->optimizer.method == METHOD_TRUST_REGION || !settings_at_default(settings, "optimizer.trust_region"))
         notice("a run that makes a 0/1 cell takes L-BFGS steps; the trust region and its keys have no effect");
     TRY(schedule_plan(&run->schedule, settings, settings_start_kind(settings) != START_FILE || run->request->resumes));
-    TRY(run->request->finished ? attempt_open_model(&run->attempt, &run->schedule.grid[POLISH_STAGE]) : make_attempts(run));
+    TRY(run->request->finished ? attempt_open_model(&run->attempt, &run->schedule.grid[POLISH_STAGE])
+                               : make_attempts(run));
     TRY(model_evaluate(run->attempt.model, run->cell, fmin(TIGHT_TOLERANCE, settings->inner_solver.tolerance),
                        &result->evaluation));
     run->verdict.value = result->evaluation;

@@ -8,6 +8,7 @@
 #include "codelets/energy.h"
 #include "codelets/isa.h"
 #include "codelets/simp.h"
+#include "codelets/solid/projection.h"
 #include "codelets/transfer.h"
 #include "codelets/turn.h"
 #include "runtime/copy.h"
@@ -228,6 +229,17 @@ static void simp_law(struct trial *trial)
     }
 }
 
+static void projections(struct trial *trial)
+{
+    const struct field *filtered = voxel_field(trial), *gradient = voxel_field(trial);
+    const struct reduction *sum = new_sum(trial, PROJECTION_SUM_COUNT);
+    const struct projection_arguments chain = {{3, 0.7}, 0.2};
+    REQUIRE_OK(submit_projection(result(trial, voxel_field(trial)), filtered, (struct projection){16, 2}, NULL));
+    REQUIRE_OK(submit_projection(result(trial, voxel_field(trial)), filtered, chain.projection, sum));
+    REQUIRE_OK(submit_projection_chain(result(trial, voxel_field(trial)), filtered, gradient, chain, NULL));
+    REQUIRE_OK(submit_projection_chain(result(trial, voxel_field(trial)), filtered, gradient, chain, sum));
+}
+
 static void chain_rules(struct trial *trial)
 {
     const struct field *slope = voxel_field(trial), *factor = voxel_field(trial);
@@ -356,7 +368,7 @@ static void compare_all(struct backend backend, bool exactly)
 {
     static operation *const operations[] = {product,  residuals,     rounded_residual, smoothing, transfers,
                                             bottom,   cg_iterations, design_maps,      simp_law,  chain_rules,
-                                            energies, copies,        conduction,       turning};
+                                            energies, copies,        conduction,       turning,   projections};
     static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}},   {2, {21, 300, 1}, {1, 1, 1}},
                                         {2, {12, 47, 1}, {1, 1, 1}}, {3, {3, 2, 2}, {1, 1, 1}},
                                         {3, {7, 35, 33}, {1, 1, 1}}, {3, {12, 18, 64}, {1, 1, 1}}};
