@@ -49,20 +49,23 @@ static int write_planes(void *values, int first, int count, void *file)
     return result_write_planes(file, values, first, count);
 }
 
-static struct result_frame describe_frame(const struct recorder *recorder, const struct voigt_matrix *stiffness)
+/* `evaluation` is NULL for the start. */
+static struct result_frame describe_frame(const struct recorder *recorder, const struct evaluation *evaluation)
 {
-    struct result_frame frame = {
-        .iteration = recorder->accepted_steps, .stages_left = recorder->stages_left, .stiffness = stiffness};
-    if (stiffness)
-        frame.moduli = material_from_stiffness(&recorder->job->settings, stiffness);
+    struct result_frame frame = {.iteration = recorder->accepted_steps, .stages_left = recorder->stages_left};
+    if (evaluation) {
+        frame.stiffness = &evaluation->stiffness;
+        frame.conductivity = &evaluation->conductivity;
+        frame.moduli = moduli_from_stiffness(recorder->job->grid.dim, frame.stiffness);
+    }
     return frame;
 }
 
 /* `design` is on the job's grid. */
-static int write_frame(struct recorder *recorder, const struct field *design, const struct voigt_matrix *stiffness)
+static int write_frame(struct recorder *recorder, const struct field *design, const struct evaluation *evaluation)
 {
     const struct job *job = recorder->job;
-    const struct result_frame frame = describe_frame(recorder, stiffness);
+    const struct result_frame frame = describe_frame(recorder, evaluation);
     TRY(field_stream(design, write_planes, recorder->file));
     TRY(ON_WRITER(result_end_frame(recorder->file, &frame)));
     recorder->frame_is_current = true;
@@ -77,14 +80,14 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
 {
     struct job *job = recorder->job;
     if (same_points(step->grid, &job->grid))
-        return write_frame(recorder, step->design, &step->evaluation.stiffness);
+        return write_frame(recorder, step->design, &step->evaluation);
 
     const enum design_space space = job->settings.discretization.density;
     TRY(field_create_host(&job->foreign, &job->grid));
     TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
     if (step->sharpening > 1)
         TRY(submit_sharpen(job->foreign, step->sharpening));
-    TRY(write_frame(recorder, job->foreign, &step->evaluation.stiffness));
+    TRY(write_frame(recorder, job->foreign, &step->evaluation));
     field_destroy(job->foreign);
     job->foreign = NULL;
     recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
@@ -143,13 +146,13 @@ int recorder_finish(struct recorder *recorder, const struct optimize_result *res
 {
     if (result->status != OPTIMIZE_INTERRUPTED)
         recorder->stages_left = 0;
-    const struct result_frame frame = describe_frame(recorder, &result->evaluation.stiffness);
+    const struct result_frame frame = describe_frame(recorder, &result->evaluation);
     /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
     const struct settings *settings = &recorder->job->settings;
     if (recorder->frame_is_current && !settings->constraints.open_pores && !settings_black_and_white(settings))
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
-        TRY(write_frame(recorder, recorder->job->design, frame.stiffness));
+        TRY(write_frame(recorder, recorder->job->design, &result->evaluation));
     const struct result_outcome outcome = {.converged = result->converged,
                                            .message = result->message,
                                            .optimizer_steps = result->iterations,

@@ -211,6 +211,17 @@ static int write_load_case(struct result *result, size_t index, int load_case, c
     return check(result, nc_put_vara_double(result->file, result->variables.stress, start, counts, stresses));
 }
 
+static int write_conductivity(struct result *result, size_t index, const struct voigt_matrix *conductivity)
+{
+    const size_t dim = (size_t)result->run.grid.dim;
+    double entries[3 * 3];
+    for (size_t i = 0; i < dim * dim; i++)
+        entries[i] = conductivity ? conductivity->at[i / dim][i % dim] : NAN;
+    const size_t start[] = {index, 0, 0};
+    const size_t counts[] = {1, dim, dim};
+    return check(result, nc_put_vara_double(result->file, result->variables.conductivity, start, counts, entries));
+}
+
 static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
 {
     result->state.stages_left = frame->stages_left;
@@ -220,7 +231,7 @@ static int write_frame_numbers(struct result *result, size_t index, const struct
         const double value = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
         TRY(check(result, nc_put_var1_double(result->file, result->variables.moduli[m], &index, &value)));
     }
-    return STARCELL_OK;
+    return result->variables.conductivity < 0 ? STARCELL_OK : write_conductivity(result, index, frame->conductivity);
 }
 
 /* netCDF-C writes the frames before the header that counts them, so a killed run leaves whole frames. */

@@ -42,10 +42,11 @@ int result_add_step(struct result *result, const struct result_step *step);
 int result_write_planes(struct result *result, const double *values, int first, int count);
 
 struct result_frame {
-    int iteration;                        /* accepted steps so far; 0 for the initial design */
-    const struct voigt_matrix *stiffness; /* gives the stresses; NULL where it is unknown, and NaN is stored */
-    struct isotropic_moduli moduli;       /* used only with a stiffness */
-    int stages_left;                      /* after the one that made it */
+    int iteration;                           /* accepted steps so far; 0 for the initial design */
+    const struct voigt_matrix *stiffness;    /* gives the stresses; NULL where it is unknown, and NaN is stored */
+    struct isotropic_moduli moduli;          /* used only with a stiffness */
+    const struct voigt_matrix *conductivity; /* NULL where it is unknown; stored if the settings ask for one */
+    int stages_left;                         /* after the one that made it */
 };
 /* After the last plane. From then on output.file holds this frame. */
 int result_end_frame(struct result *result, const struct result_frame *frame);

@@ -88,6 +88,15 @@ static int define_tensors(struct header *header, const struct run_description *r
     return define_variable(header, name, NC_DOUBLE, 4, dimensions);
 }
 
+static int define_conductivity(struct header *header, const struct run_description *run, int frame)
+{
+    if (isnan(settings_conductivity(&run->settings)))
+        return -1;
+    const int rows = define_dimension(header, "conductivity_row", run->grid.dim);
+    const int columns = define_dimension(header, "conductivity_column", run->grid.dim);
+    return define_variable(header, "effective_conductivity", NC_DOUBLE, 3, (const int[]){frame, rows, columns});
+}
+
 static struct isotropic_moduli target_moduli(const struct settings *settings)
 {
     switch (settings_target_kind(settings)) {
@@ -218,6 +227,7 @@ int header_define(int file, const struct run_description *run, const struct run_
         (void)snprintf(name, sizeof name, "effective_%s", modulus_names[m]);
         variables->moduli[m] = define_variable(&header, name, NC_DOUBLE, 1, &frame);
     }
+    variables->conductivity = define_conductivity(&header, run, frame);
     put_description(&header, run);
     note(&header, header_put_state(file, state));
     put_number(&header, "starcell_format_version", NC_INT, RESULT_FORMAT_VERSION);

@@ -8,6 +8,7 @@ enum { MODULUS_COUNT = 4 }; /* K, G, E, nu */
 
 struct result_variables {
     int density, deformation, stress, moduli[MODULUS_COUNT];
+    int conductivity; /* -1 without conduction */
 };
 
 /* What is known when a run starts. */

@@ -48,7 +48,7 @@ static int write_frame(struct result *result, int iteration)
         stiffness.at[a][a] = a + 1;
     TRY(write_planes(result, iteration, NX));
     return result_end_frame(result,
-                            &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}, 0});
+                            &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}, NULL, 0});
 }
 
 static void add_steps(struct result *result, int first, int last)

@@ -69,6 +69,19 @@ static void the_saved_design_has_the_printed_numbers(void)
     }
 }
 
+static void the_result_holds_the_conductivity(void)
+{
+    enter_with_control();
+    const struct outcome run = succeed("starcell run.json --set material.conductivity=2 --json");
+    double stored[4] = {0};
+    int file = 0, id = 0;
+    REQUIRE(nc_open("design.nc", NC_NOWRITE, &file) == NC_NOERR);
+    REQUIRE(!nc_inq_varid(file, "effective_conductivity", &id) && !nc_get_var_double(file, id, stored));
+    nc_close(file);
+    ASSERT_CLOSE(stored[1], number(run, "conductivity.0.1"), 0);
+    ASSERT_CLOSE(stored[3], number(run, "conductivity.1.1"), 0);
+}
+
 static void the_log_has_a_line_per_step(void)
 {
     enter_with_control();
@@ -212,6 +225,7 @@ static void a_failed_write_keeps_the_earlier_result(void)
 int main(void)
 {
     const struct test tests[] = {TEST(the_saved_design_has_the_printed_numbers),
+                                 TEST(the_result_holds_the_conductivity),
                                  TEST(the_log_has_a_line_per_step),
                                  TEST(the_quickstart_meets_its_target),
                                  TEST(frames_start_with_the_start_and_end_once),
