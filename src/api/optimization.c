@@ -26,8 +26,10 @@ static int plan_run(struct job *job)
     if (settings_black_and_white(&job->settings))
         TRY(solid_choose_settings(&job->settings, &job->grid));
     TRY(masks_plan(job));
-    if (job->settings.constraints.open_pores && job->grid.dim == 2)
+    if (job->settings.constraints.open_pores && job->grid.dim == 2) {
         notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
+        job->settings.constraints.open_pores = false;
+    }
     TRY(plan_outputs(job, &result, 1));
     return ranks_self() == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
 }

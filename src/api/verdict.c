@@ -130,7 +130,7 @@ int verdict_add(const struct job *job, struct optimize_result *result, starcell_
     struct thresholded cell;
     TRY(thresholded_examine(&cell, &job->settings, &job->grid, job->design, &result->evaluation));
     result->costs.cg_iterations += cell.cg_iterations;
-    if (job->settings.constraints.open_pores && job->grid.dim == 3 && cell.voids.closed > 0)
+    if (job->settings.constraints.open_pores && cell.voids.closed > 0)
         notice("the 0/1 cell keeps %ld closed cavities in spite of constraints.open_pores", cell.voids.closed);
     return report_add(report, json_pack("{so so sf so}", "thresholded", cell_members(job, &cell), "target_met",
                                         meets_target(job, result, &cell), "target_tolerance",

@@ -257,8 +257,10 @@ static void constraints_without_effect_are_pointed_out(void)
 {
     enter_with_masks();
     ASSERT_CONTAINS(succeed("starcell evaluate run.toml").log, "does not use constraints.symmetry, constraints.solid");
-    ASSERT_CONTAINS(succeed("starcell run.toml --set constraints.open_pores=true").log,
-                    "does not use constraints.open_pores");
+    const struct outcome flat = succeed("starcell run.toml --set constraints.open_pores=true --json "
+                                        "--set constraints.minimum_feature=0.1 --set optimizer.max_iterations=60");
+    ASSERT_CONTAINS(flat.log, "does not use constraints.open_pores");
+    CU_ASSERT(number(flat, "thresholded.cavities") > 0);
 }
 
 int main(void)

@@ -96,6 +96,20 @@ static void checkpoints_know_their_stage(void)
     assert_goes_on_twice(1, 3, true);
 }
 
+static void a_black_and_white_run_goes_on_and_then_rests(void)
+{
+    enter_new_folder();
+    write_text("run.toml", "grid.nb_grid_pts = [48, 48]\nconstraints.minimum_feature = 0.06\n");
+    const struct leg stopped = run_leg("run.toml", NULL, NULL, (struct leg){.stop_stage = 2});
+    REQUIRE(stopped.last.stage == 2 && stopped.last.stages > 3);
+    const struct leg rest = run_leg("restart.json", NULL, NULL, (struct leg){.stop_stage = NEVER});
+    CU_ASSERT(rest.first.stage == 2 && rest.last.stage == stopped.last.stages - 1);
+    const struct outcome again = succeed("starcell restart.json --json");
+    CU_ASSERT(json_is_true(member(again, "target_met")) && json_is_true(member(again, "thresholded.is_design")));
+    ASSERT_CLOSE(number(again, "iterations"), 0, 0);
+    succeed("starcell export design.restart1.nc a.npy && starcell export design.restart2.nc b.npy && cmp a.npy b.npy");
+}
+
 static void another_problem_takes_only_the_design(void)
 {
     enter_with_run("");
@@ -107,7 +121,8 @@ static void another_problem_takes_only_the_design(void)
 int main(void)
 {
     const struct test tests[] = {TEST(automatic_stages_go_on), TEST(coarse_grids_that_were_asked_for_go_on),
-                                 TEST(checkpoints_know_their_stage), TEST(another_problem_takes_only_the_design)};
+                                 TEST(checkpoints_know_their_stage), TEST(a_black_and_white_run_goes_on_and_then_rests),
+                                 TEST(another_problem_takes_only_the_design)};
     const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("resumption", tests) : EXIT_FAILURE;
     starcell_finalize();
     return status;

@@ -218,8 +218,11 @@ void print_optimization(const starcell_report *report)
     print_phases(report);
     print_transfers(report);
     print_codelet_times(report, NULL);
-    printf("\n%s at step %.0f. The gradient is %.3g, and its tolerance %g.\n", explain_status(text(report, "status")),
-           number(report, "iterations"), number(report, "max_gradient"), number(report, "gradient_tolerance"));
+    printf("\n%s at step %.0f.", explain_status(text(report, "status")), number(report, "iterations"));
+    if (has(report, "max_gradient"))
+        printf(" The gradient is %.3g, and its tolerance %g.", number(report, "max_gradient"),
+               number(report, "gradient_tolerance"));
+    printf("\n");
     print_verdict(report);
     printf("The design is in %s\n", text(report, "file"));
 }

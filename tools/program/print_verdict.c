@@ -37,7 +37,7 @@ void print_thresholded(const starcell_report *report)
     printf("%-17s%.0f\n", "pieces", number(report, "thresholded.pieces"));
     print_percolation(report);
     printf("%-17s%.0f\n", has(report, "grid.2") ? "closed cavities" : "holes", number(report, "thresholded.cavities"));
-    if (has(report, "thresholded.stiffness.0.0"))
+    if (has(report, "thresholded.stiffness.0.0") && number(report, "thresholded.is_design") != 1)
         print_comparison(report, "thresholded.");
 }
 
