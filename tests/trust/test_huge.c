@@ -108,7 +108,8 @@ static void force_near_the_end(int planes, float force[2 * COLUMNS])
         pattern[i] = (float)(1 + sin(i));
     struct product product;
     struct voxel_diagonal diagonal;
-    voxel_matrix(&product.element, &diagonal, &(struct voxel){2, ELEMENT_Q1, 0.3, {1, 1, 1}, {planes, COLUMNS, 1}});
+    voxel_matrix(&product.element, &diagonal,
+                 &(struct voxel){2, ELEMENT_Q1, 0.3, {1, 1, 1}, {planes, COLUMNS, 1}, LAW_ELASTIC});
     for (int i = 0; i < ARRAYS; i++) {
         const struct shape shape = {planes, i == SWEEP_SCALE ? 1 : 2, 1, COLUMNS, PRECISION_SINGLE};
         product.shapes[i] = shape;
