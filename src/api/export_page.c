@@ -3,15 +3,17 @@
 
 #include "api/cell_options.h"
 #include "api/checks.h"
+#include "base/keys.h"
 #include "io/control.h"
 #include "io/export/page.h"
 #include "io/path.h"
+#include "problem/maximum.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ROWS = 16 + MAX_LOAD_CASES * MAX_STRAINS };
+enum { MAX_ROWS = 32 + MAX_LOAD_CASES * MAX_STRAINS };
 
 struct draft {
     struct page page;
@@ -33,6 +35,7 @@ static double *add_row(struct draft *draft, const char *symbol, int i, int j)
 static void set_tensor(struct page_tensor *tensor, int dim, const struct voigt_matrix *stiffness)
 {
     tensor->present = true;
+    tensor->has_moduli = matrix_is_complete(strain_count(dim), stiffness);
     tensor->stiffness = *stiffness;
     for (int plane = 0; plane < (dim == 3 ? PAGE_PLANES : 1); plane++)
         for (int d = 0; d < PAGE_DIRECTIONS; d++) {
@@ -60,19 +63,39 @@ static void add_load_cases(struct draft *draft, const struct job *job, int colum
     }
 }
 
-/* Each column writes the same rows. */
-static void fill_column(struct draft *draft, const struct job *job, int column, double volume_fraction)
+static void add_conductivity(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
+{
+    if (job->settings.target.conductivity.size > 0)
+        add_row(draft, "error of &kappa;, in %", -1, -1)[column] =
+            column == COLUMN_TARGET ? NAN : 100 * target_tensor_error(&job->settings, CONDUCTION, &cell->conductivity);
+    for (int i = 0; i < job->grid.dim; i++)
+        for (int j = i; j < job->grid.dim; j++)
+            add_row(draft, "&kappa;", i, j)[column] = cell->conductivity.at[i][j];
+}
+
+static void add_maximum(struct draft *draft, const struct settings *settings, int column, const struct evaluation *cell)
+{
+    const struct maximum maximum = maximum_of(settings);
+    const struct voigt_matrix *tensor =
+        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &cell->conductivity : &cell->stiffness;
+    add_row(draft, key_find("target.maximize")->choices[maximum.quantity], -1, -1)[column] =
+        maximum_quantity(&maximum, tensor);
+    if (!isnan(maximum_bound(settings, 1)))
+        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(settings, cell->volume_fraction);
+}
+
+/* Each column writes the same rows. What a cell lacks is NAN. */
+static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
     const int dim = job->grid.dim;
-    const struct page_tensor *tensor = &draft->page.tensors[column];
-    /* An absent tensor is zero, and so its constants are undefined. */
-    const struct engineering_constants constants = engineering_constants(dim, &tensor->stiffness);
+    const struct engineering_constants constants = engineering_constants(dim, &cell->stiffness);
     draft->page.row_count = 0;
-    add_row(draft, "volume fraction", -1, -1)[column] = volume_fraction;
+    add_row(draft, "volume fraction", -1, -1)[column] = cell->volume_fraction;
+    if (job->settings.target.maximize != MAXIMIZE_NOTHING)
+        add_maximum(draft, &job->settings, column, cell);
     if (draft->page.tensors[COLUMN_TARGET].present)
         add_row(draft, "error of C, in %", -1, -1)[column] =
-            tensor->present && column != COLUMN_TARGET ? 100 * misfit_target_error(job->misfit, &tensor->stiffness)
-                                                       : NAN;
+            column == COLUMN_TARGET ? NAN : 100 * misfit_target_error(job->misfit, &cell->stiffness);
     for (int i = 0; i < dim; i++)
         add_row(draft, "E", i, -1)[column] = constants.young[i];
     for (int i = 0; i < dim; i++)
@@ -81,7 +104,9 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
     for (int i = 0; i < dim; i++)
         for (int j = i + 1; j < dim; j++)
             add_row(draft, "&nu;", i, j)[column] = constants.poisson[i][j];
-    add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &tensor->stiffness);
+    add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &cell->stiffness);
+    if (!isnan(settings_conductivity(&job->settings)))
+        add_conductivity(draft, job, column, cell);
     if (job->misfit)
         add_load_cases(draft, job, column);
 }
@@ -91,20 +116,33 @@ static bool has_target(const struct job *job)
     return design_is_result(job->source) || !settings_at_default(&job->settings, "target");
 }
 
+/* A design that is its own 0/1 cell needs no second column. */
+static bool differs_from_solid(const struct job *job, const struct conversion *conversion)
+{
+    return conversion->has_grey && !(tensor_error(strain_count(job->grid.dim), &conversion->grey.stiffness,
+                                                  &conversion->solid.stiffness) < 1e-9);
+}
+
 static int fill_numbers(struct draft *draft, struct job *job, const struct conversion *conversion)
 {
-    struct page_tensor *tensors = draft->page.tensors;
-    struct voigt_matrix target;
-    if (has_target(job))
+    const struct evaluation absent = {
+        .volume_fraction = NAN, .stiffness = free_tensor(), .conductivity = free_tensor()};
+    struct evaluation target = absent;
+    if (has_target(job)) {
         TRY(misfit_create(&job->misfit, &conversion->settings));
-    if (job->misfit && misfit_target(job->misfit, &target))
-        set_tensor(&tensors[COLUMN_TARGET], job->grid.dim, &target);
-    if (conversion->has_grey)
-        set_tensor(&tensors[COLUMN_DESIGN], job->grid.dim, &conversion->grey.stiffness);
-    set_tensor(&tensors[COLUMN_SOLID], job->grid.dim, &conversion->solid.stiffness);
-    fill_column(draft, job, COLUMN_TARGET, NAN);
-    fill_column(draft, job, COLUMN_DESIGN, conversion->has_grey ? conversion->grey.volume_fraction : NAN);
-    fill_column(draft, job, COLUMN_SOLID, conversion->solid.volume_fraction);
+        target.volume_fraction = job->settings.constraints.volume_fraction;
+        target_tensor(&job->settings, ELASTICITY, &target.stiffness);
+        target_tensor(&job->settings, CONDUCTION, &target.conductivity);
+    }
+    const struct evaluation *cells[PAGE_COLUMNS] = {
+        [COLUMN_TARGET] = &target,
+        [COLUMN_DESIGN] = differs_from_solid(job, conversion) ? &conversion->grey : &absent,
+        [COLUMN_SOLID] = &conversion->solid};
+    for (int column = 0; column < PAGE_COLUMNS; column++)
+        if (!isnan(largest_given_entry(strain_count(job->grid.dim), &cells[column]->stiffness)))
+            set_tensor(&draft->page.tensors[column], job->grid.dim, &cells[column]->stiffness);
+    for (int column = 0; column < PAGE_COLUMNS; column++)
+        fill_column(draft, job, column, cells[column]);
     return STARCELL_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "api/checks.h"
 #include "api/homogenize_fields.h"
 #include "api/survey.h"
+#include "constraints/pieces.h"
 #include "runtime/ranks.h"
 
 #include <math.h>
@@ -13,6 +14,16 @@ static json_t *input_members(const struct job *job)
     return json_pack("{s{ss so sb sb}}", "input", "axes", design_axes(job->source), "threshold",
                      report_real(options[OPTION_THRESHOLD] ? cell_threshold(job) : NAN), "inverted",
                      options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL);
+}
+
+static int report_pieces(const struct job *job, starcell_report *report)
+{
+    struct pieces solid;
+    TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &solid));
+    json_t *percolates = json_array();
+    for (int axis = 0; axis < job->grid.dim; axis++)
+        percolates = report_append(percolates, json_boolean(solid.percolates[axis]));
+    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates", percolates));
 }
 
 struct task {
@@ -50,6 +61,8 @@ static int run_homogenize(struct job *job, starcell_report *report, void *contex
                evaluation.volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
     TRY(job_report_design(job, &evaluation, report));
     TRY(report_add(report, input_members(job)));
+    if (job->request->options[OPTION_THRESHOLD])
+        TRY(report_pieces(job, report));
     TRY(report_add(
         report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &evaluation.stiffness)))));
     return job_report_costs(job, evaluation.solves.cg_iterations, report);

@@ -71,8 +71,16 @@ static void remark_on_values(const struct job *job, const struct lines *lines)
 {
     const size_t count = sample_count(lines);
     size_t greys = 0;
-    for (size_t s = 0; s < count; s++)
+    double largest = 0;
+    for (size_t s = 0; s < count; s++) {
         greys += lines->samples[s] > 0.02 && lines->samples[s] < 0.98;
+        largest = fmax(largest, lines->samples[s]);
+    }
+    if (largest > 0 && largest <= 0.02)
+        notice("the densities reach only about %.2g, so the cell is nearly void. For a mask of 0 and 1 in a picture of "
+               "8 or "
+               "16 bits, give --threshold 0.5",
+               largest);
     const double exponent = job->settings.material.simp_exponent;
     if (exponent != 1 && 100 * greys > count)
         notice("about %.0f %% of the values are grey, and SIMP gives them the stiffness of density^%g. For the solid "

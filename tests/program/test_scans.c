@@ -103,6 +103,44 @@ static void reads_pictures_stacks_and_folders(void)
     assert_greys("tiles.tif", VALUES_FINITE, NZ, 1, -100);
 }
 
+static void a_shape_on_a_transparent_ground_is_its_alpha(void)
+{
+    enter_new_folder();
+    png_image image = {.version = PNG_IMAGE_VERSION, .width = NX, .height = NY, .format = PNG_FORMAT_RGBA};
+    uint8_t pixels[NX * NY][4] = {{0}};
+    for (int p = 0; p < NX * NY; p++)
+        pixels[p][3] = (uint8_t)grey(p % NX, NY - 1 - p / NX, 0);
+    REQUIRE(png_image_write_to_file(&image, "shape.png", 0, pixels, 0, NULL));
+    assert_greys("shape.png", VALUES_FINITE, 1, 1, 0);
+}
+
+static void write_described_tiff(const char *path, int pages, const char *description)
+{
+    TIFF *tiff = TIFFOpen(path, "w");
+    REQUIRE(tiff);
+    for (int page = 0; page < pages; page++) {
+        uint8_t mask[] = {0, 1, 1, 1};
+        REQUIRE(TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 2) && TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 2) &&
+                TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8) &&
+                TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) &&
+                TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description));
+        REQUIRE(TIFFWriteEncodedStrip(tiff, 0, mask, sizeof mask) > 0 && TIFFWriteDirectory(tiff));
+    }
+    TIFFClose(tiff);
+}
+
+static void stacks_of_imagej_are_not_misread(void)
+{
+    enter_new_folder();
+    write_described_tiff("mask.tif", 4, "ImageJ=1.54f\nimages=4\nslices=4\n");
+    write_described_tiff("huge.tif", 1, "ImageJ=1.54f\nimages=4\nslices=4\n");
+    write_described_tiff("channels.tif", 4, "ImageJ=1.54f\nimages=4\nchannels=2\nslices=2\n");
+    ASSERT_CONTAINS(succeed("starcell homogenize mask.tif").log, "--threshold 0.5");
+    ASSERT_CLOSE(number(succeed("starcell homogenize mask.tif --threshold 0.5 --json"), "volume_fraction"), 0.75, 0);
+    assert_fails(2, "declares 4 images", "starcell homogenize huge.tif");
+    assert_fails(2, "2 channels", "starcell homogenize channels.tif");
+}
+
 static void reads_the_image_data_of_vtk(void)
 {
     const char *const names[] = {"ascii", "inline", "appended_zlib", "raw_zlib_big_endian"};
@@ -138,6 +176,8 @@ static void a_threshold_takes_raw_values(void)
     ASSERT_CLOSE(number(empty, "material.void_ratio"), 1e-6, 0);
     ASSERT_CLOSE(number(empty, "volume_fraction"), 0.25, 1e-14);
     CU_ASSERT_STRING_EQUAL(empty.log, "");
+    CU_ASSERT(number(empty, "pieces") == 1 && json_is_false(member(empty, "percolates.0")) &&
+              json_is_true(member(empty, "percolates.1")));
     const struct outcome filled = succeed("%s --invert --set material.void_ratio=0.1 --voxel-size 2,3", command);
     ASSERT_CLOSE(number(filled, "constants.G12"), 1 / (0.75 + 0.25 / 0.1) / 2.6, 1e-9);
     CU_ASSERT(number(filled, "lengths.0") == 16 && number(filled, "lengths.1") == 12);
@@ -212,6 +252,8 @@ static void refuses_broken_scans_and_options(void)
 int main(void)
 {
     const struct test tests[] = {TEST(reads_pictures_stacks_and_folders),
+                                 TEST(a_shape_on_a_transparent_ground_is_its_alpha),
+                                 TEST(stacks_of_imagej_are_not_misread),
                                  TEST(reads_the_image_data_of_vtk),
                                  TEST(a_threshold_takes_raw_values),
                                  TEST(warns_of_greys_and_seams_and_mirrors),

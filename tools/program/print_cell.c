@@ -155,6 +155,15 @@ static void print_input(const starcell_report *report)
         printf("values     densities; %s is solid\n", inverted ? "0, or black," : "1, or white,");
 }
 
+static void print_pieces(const starcell_report *report)
+{
+    printf("%-17s%.0f", "pieces", number(report, "pieces"));
+    for (int axis = 0; has(report, "grid.%d", axis); axis++)
+        if (number(report, "percolates.%d", axis) == 0)
+            printf("; only the void carries load along %c", 'x' + axis);
+    printf("\n");
+}
+
 void print_evaluation(const starcell_report *report)
 {
     printf("%s\n", label_cell(report).text);
@@ -164,6 +173,8 @@ void print_evaluation(const starcell_report *report)
     print_stiffness(report);
     if (has(report, "anisotropy"))
         printf("%-17s%.4g (universal index; 0 is isotropic)\n", "anisotropy", number(report, "anisotropy"));
+    if (has(report, "pieces"))
+        print_pieces(report);
     if (has(report, "objective"))
         print_objective(report);
     printf("\n%.0f CG iterations, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"), number(report, "residual"),

@@ -12,7 +12,7 @@ static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:62em;margin:2em auto;padding:0 1em}"
     "h1,p{overflow-wrap:anywhere}h2{border-bottom:1px solid #ccc;margin-top:1.6em}"
     ".row{display:flex;flex-wrap:wrap;gap:1em 2.5em;align-items:flex-start}"
-    "img{max-width:min(100%,30em);max-height:30em;border:1px solid #ccc}svg{max-width:100%;height:auto}"
+    "img{max-width:min(100%,27em);max-height:27em;border:1px solid #ccc}svg{max-width:100%;height:auto}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}caption{text-align:left;font-weight:600}"
     "td,th{padding:.15em .6em;text-align:right}th:first-child{text-align:left}tr:nth-child(even){background:#f3f3f3}"
     "pre{background:#f3f3f3;padding:1em;white-space:pre-wrap;overflow-wrap:anywhere;columns:24em}"
@@ -81,7 +81,7 @@ static void print_directions(struct sink *sink, const struct page *page)
 {
     sink_print(sink, "<h2>Young's modulus by direction</h2>\n<p>");
     for (int column = 0; column < PAGE_COLUMNS; column++)
-        if (page->tensors[column].present)
+        if (page->tensors[column].has_moduli)
             sink_print(sink, "<b class=\"c%d\">%s %s</b> &emsp;", column, column == COLUMN_TARGET ? "- -" : "&mdash;",
                        column_titles[column]);
     sink_print(sink, "</p>\n");

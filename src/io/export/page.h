@@ -15,7 +15,7 @@ struct page_row {
 };
 
 struct page_tensor {
-    bool present;
+    bool present, has_moduli; /* a target with free entries has none */
     struct voigt_matrix stiffness;
     /* Young's modulus once round the planes x-y, x-z and y-z, from the first axis towards the second. */
     double young[PAGE_PLANES][PAGE_DIRECTIONS];

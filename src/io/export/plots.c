@@ -24,7 +24,7 @@ void plot_directions(struct sink *sink, const struct page_tensor tensors[PAGE_CO
                "<text x=\"-3\" y=\"-133\">%c</text><text y=\"146\" text-anchor=\"middle\">outer ring: %.4g</text>\n",
                axes[plane][0], axes[plane][1], largest);
     for (int column = PAGE_COLUMNS - 1; column >= 0; column--) {
-        if (!tensors[column].present)
+        if (!tensors[column].has_moduli)
             continue;
         sink_print(sink, "<polygon class=\"c%d\" points=\"", column);
         for (int d = 0; d < PAGE_DIRECTIONS; d++) {

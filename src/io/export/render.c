@@ -9,7 +9,7 @@ struct vector {
 /* Orthonormal, for a view from 30 degrees beside the -y axis and 25 degrees above the x-y plane. */
 static const struct vector RIGHT = {{0.8660254, 0.5, 0}}, UP = {{-0.2113091, 0.3659982, 0.9063078}},
                            AHEAD = {{-0.4531539, 0.7848856, -0.4226183}};
-static const struct vector TO_LIGHT = {{0.14, -0.62, 0.77}};
+static const struct vector TO_LIGHT = {{0.15, -0.39, 0.91}};
 static const struct vector CUT = {{240, 165, 80}}, SURFACE = {{120, 175, 235}}, BACKGROUND = {{255, 255, 255}};
 
 static double dot(struct vector a, struct vector b)

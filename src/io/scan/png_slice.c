@@ -30,15 +30,30 @@ static void on_warning(png_structp png, const char *message)
     (void)message;
 }
 
+static int sample_at(const unsigned char *pixel, int channel, int sample_size)
+{
+    const unsigned char *sample = pixel + (size_t)channel * (size_t)sample_size;
+    return sample_size == 2 ? sample[0] << 8 | sample[1] : sample[0];
+}
+
+/* Drawing programs export a shape of one colour on a transparent ground of that colour, so alpha alone holds it. */
 static void convert(const struct decoder *decoder, size_t pixels, int channels, int sample_size)
 {
-    const unsigned char *sample = decoder->bytes;
+    const int colours = channels < 3 ? 1 : 3;
+    const size_t pixel_size = (size_t)channels * (size_t)sample_size;
+    float *greys = decoder->slice.greys;
+    bool one_colour = true, transparent = false;
     for (size_t p = 0; p < pixels; p++) {
+        const unsigned char *pixel = decoder->bytes + p * pixel_size;
         int sum = 0;
-        for (int c = 0; c < channels; c++, sample += sample_size)
-            sum += sample_size == 2 ? sample[0] << 8 | sample[1] : sample[0];
-        decoder->slice.greys[p] = (float)sum / (float)channels;
+        for (int c = 0; c < colours; c++)
+            sum += sample_at(pixel, c, sample_size);
+        greys[p] = (float)sum / (float)colours;
+        one_colour = one_colour && greys[p] == greys[0];
+        transparent = transparent || (channels > colours && sample_at(pixel, colours, sample_size) == 0);
     }
+    for (size_t p = 0; one_colour && transparent && p < pixels; p++)
+        greys[p] = (float)sample_at(decoder->bytes + p * pixel_size, colours, sample_size);
 }
 
 /* libpng's simplified interface would apply gamma, and so change the grey values. */
@@ -49,7 +64,6 @@ static int decode(struct decoder *decoder, enum slice_detail detail)
     png_set_user_limits(png, MAX_AXIS_POINTS, MAX_AXIS_POINTS);
     png_read_info(png, decoder->info);
     png_set_expand(png);
-    png_set_strip_alpha(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, decoder->info);
     const int depth = png_get_bit_depth(png, decoder->info);

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tiffio.h>
 
 /* libtiff before 4.5 has only handlers for the whole process, so they are lent for the length of a call. */
@@ -114,8 +115,34 @@ static int visit_page(TIFF *tiff, const char *path, enum slice_detail detail, sl
     return status;
 }
 
+/* A count from ImageJ's description of a stack, such as "\nimages=40"; 1 if there is none. */
+static long imagej_count(TIFF *tiff, const char *name)
+{
+    const char *text = NULL;
+    if (!TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) || strncmp(text, "ImageJ=", strlen("ImageJ=")) != 0)
+        return 1;
+    text = strstr(text, name);
+    return text ? strtol(text + strlen(name), NULL, 10) : 1;
+}
+
+/* Both kinds of file would be read without an error, as another cell. */
+static int check_imagej_stack(TIFF *tiff, const char *path)
+{
+    const long images = imagej_count(tiff, "\nimages="), channels = imagej_count(tiff, "\nchannels=");
+    if (images > 1 && TIFFLastDirectory(tiff))
+        return fail(
+            STARCELL_ERR_FORMAT,
+            "%s declares %ld images but has one TIFF page, as ImageJ writes stacks over 4 GB; save it as an image "
+            "sequence, and give that folder",
+            path, images);
+    if (channels > 1 && imagej_count(tiff, "\nslices=") > 1)
+        return fail(STARCELL_ERR_FORMAT, "%s has %ld channels in each slice; split them, and give one", path, channels);
+    return STARCELL_OK;
+}
+
 static int visit_pages(TIFF *tiff, const char *path, enum slice_detail detail, slice_visitor *visit, void *context)
 {
+    TRY(check_imagej_stack(tiff, path));
     for (;;) {
         uint32_t kind = 0;
         TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
