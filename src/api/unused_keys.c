@@ -68,13 +68,14 @@ static void remark_on_constraints(const struct settings *settings, const char *c
         remark(settings, command, PATHS("constraints.volume_fraction"));
 }
 
-/* A conduction target is left out, since it makes homogenize report the conductivity. */
+/* A conduction target is left out, since it makes homogenize report the conductivity. So are load cases, which
+ * are the loads of --fields. */
 static void remark_on_homogenize(const struct settings *settings)
 {
     remark(settings, "homogenize",
            PATHS("target.bulk_modulus", "target.shear_modulus", "target.young_modulus", "target.poisson_ratio",
-                 "target.load_cases", "target.stiffness", "target.constants", "target.norm", "target.tolerance",
-                 "constraints", "regularization", "initial_density", OPTIMIZER_PATHS));
+                 "target.stiffness", "target.constants", "target.norm", "target.tolerance", "constraints",
+                 "regularization", "initial_density", OPTIMIZER_PATHS));
 }
 
 void remark_on_unused_keys(const struct settings *settings, const char *command)

@@ -137,7 +137,7 @@ static void stacks_of_imagej_are_not_misread(void)
     write_described_tiff("channels.tif", 4, "ImageJ=1.54f\nimages=4\nchannels=2\nslices=2\n");
     ASSERT_CONTAINS(succeed("starcell homogenize mask.tif").log, "--threshold 0.5");
     ASSERT_CLOSE(number(succeed("starcell homogenize mask.tif --threshold 0.5 --json"), "volume_fraction"), 0.75, 0);
-    assert_fails(2, "declares 4 images", "starcell homogenize huge.tif");
+    assert_fails(2, "one TIFF page", "starcell homogenize huge.tif");
     assert_fails(2, "2 channels", "starcell homogenize channels.tif");
 }
 
@@ -245,6 +245,7 @@ static void refuses_broken_scans_and_options(void)
     assert_fails(2, "use one", "starcell homogenize slices --voxel-size 1 --set grid.domain_lengths=[1,1,1]");
     assert_fails(2, "takes no value", "starcell homogenize slices --mirror=no");
     assert_fails(2, "0/1 cell", "starcell homogenize slices --threshold 9 --set grid.nb_grid_pts=[4,4,4]");
+    ASSERT_CONTAINS(succeed("rm slices/s7.png && starcell export slices a.npy").log, "s5.png, s006.PNG and s8.png");
     write_png("slices/s4.png", 4, NX - 1, PNG_FORMAT_GRAY);
     assert_fails(2, "s4.png: slice 5 has 19 x 6", "starcell homogenize slices");
 }

@@ -68,7 +68,7 @@ static int decode(struct decoder *decoder, enum slice_detail detail)
     png_read_update_info(png, decoder->info);
     const int depth = png_get_bit_depth(png, decoder->info);
     *slice = (struct slice){png_get_image_width(png, decoder->info), png_get_image_height(png, decoder->info),
-                            (1 << depth) - 1, NULL};
+                            (1 << depth) - 1, NULL, NULL};
     if (detail == SLICE_SIZE)
         return STARCELL_OK;
     const size_t row_size = png_get_rowbytes(png, decoder->info), pixels = (size_t)slice->width * slice->height;

@@ -6,8 +6,9 @@
 
 struct slice {
     uint32_t width, height;
-    double white; /* the largest value of an integer type; 1 for floating point */
-    float *greys; /* by rows from the top; a colour gives the mean of red, green and blue */
+    double white;       /* the largest value of an integer type; 1 for floating point */
+    float *greys;       /* by rows from the top; a colour gives the mean of red, green and blue */
+    const char *caveat; /* why a viewer shows other greys, or NULL */
 };
 
 /* `slice` and its values last until it returns. */

@@ -105,6 +105,29 @@ static int run_pass(struct pass *pass)
     return STARCELL_OK;
 }
 
+/* The last number in a file's name, or 0. */
+static double slice_number(const struct dirent *entry)
+{
+    const char *last = NULL;
+    for (const char *at = entry->d_name; *(at += strcspn(at, DIGITS)); at += strspn(at, DIGITS))
+        last = at;
+    return last ? (double)strtoull(last, NULL, 10) : 0;
+}
+
+static void remark_on_numbering(const struct stack *stack)
+{
+    struct dirent *const *entries = stack->entries;
+    for (int f = 2; f < stack->file_count; f++)
+        if (slice_number(entries[f]) - slice_number(entries[f - 1]) !=
+            slice_number(entries[1]) - slice_number(entries[0])) {
+            notice(
+                "the slices of %s are numbered unevenly: %s, %s and %s follow each other. Check that none is missing, "
+                "extra or out of order",
+                stack->path, entries[f - 2]->d_name, entries[f - 1]->d_name, entries[f]->d_name);
+            return;
+        }
+}
+
 static int survey(struct stack *stack)
 {
     const int found = scandir(stack->path, &stack->entries, is_slice, numerical_order);
@@ -117,6 +140,10 @@ static int survey(struct stack *stack)
     struct pass pass = {.stack = stack};
     TRY(run_pass(&pass));
     stack->model = pass.model;
+    remark_on_numbering(stack);
+    if (pass.model.caveat)
+        notice("%s %s. Its values are taken as stored, and the high ones are solid; --invert swaps that", stack->path,
+               pass.model.caveat);
     const uint64_t shape[] = {pass.model.width, pass.model.height, (uint64_t)pass.slices};
     return grid_from_shape(&stack->grid, stack->path, pass.slices > 1 ? 3 : 2, shape);
 }

@@ -57,6 +57,10 @@ static int read_layout(TIFF *tiff, const char *path, struct layout *layout, stru
     layout->type = (struct number_type){real ? NUMBER_REAL : (is_signed ? NUMBER_SIGNED : NUMBER_UNSIGNED), bits / 8,
                                         __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__};
     slice->white = real ? 1 : exp2(bits - is_signed) - 1;
+    if (photometric == PHOTOMETRIC_MINISWHITE)
+        slice->caveat = "is marked white-is-zero, so viewers show high values dark";
+    if (photometric == PHOTOMETRIC_PALETTE)
+        slice->caveat = "has a palette, which is ignored";
     layout->patch_width = slice->width;
     TIFFGetFieldDefaulted(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, &layout->patch_height);
     if (TIFFIsTiled(tiff))
@@ -116,33 +120,33 @@ static int visit_page(TIFF *tiff, const char *path, enum slice_detail detail, sl
 }
 
 /* A count from ImageJ's description of a stack, such as "\nimages=40"; 1 if there is none. */
-static long imagej_count(TIFF *tiff, const char *name)
+static long imagej_count(const char *description, const char *name)
 {
-    const char *text = NULL;
-    if (!TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) || strncmp(text, "ImageJ=", strlen("ImageJ=")) != 0)
-        return 1;
-    text = strstr(text, name);
-    return text ? strtol(text + strlen(name), NULL, 10) : 1;
+    const char *found = strncmp(description, "ImageJ=", strlen("ImageJ=")) == 0 ? strstr(description, name) : NULL;
+    return found ? strtol(found + strlen(name), NULL, 10) : 1;
 }
 
-/* Both kinds of file would be read without an error, as another cell. */
-static int check_imagej_stack(TIFF *tiff, const char *path)
+/* These files would be read without an error, as another cell. ImageJ writes one page for a stack over 4 GB. */
+static int check_one_page_per_slice(TIFF *tiff, const char *path)
 {
-    const long images = imagej_count(tiff, "\nimages="), channels = imagej_count(tiff, "\nchannels=");
-    if (images > 1 && TIFFLastDirectory(tiff))
+    const char *description = "";
+    uint32_t depth = 1;
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    TIFFGetField(tiff, TIFFTAG_IMAGEDEPTH, &depth);
+    const bool several = imagej_count(description, "\nimages=") > 1 || strstr(description, "\"truncated\": true");
+    if (depth > 1 || (several && TIFFLastDirectory(tiff)))
         return fail(
             STARCELL_ERR_FORMAT,
-            "%s declares %ld images but has one TIFF page, as ImageJ writes stacks over 4 GB; save it as an image "
-            "sequence, and give that folder",
-            path, images);
-    if (channels > 1 && imagej_count(tiff, "\nslices=") > 1)
+            "%s holds a whole stack in one TIFF page; save one page per slice, or an image sequence in a folder", path);
+    const long channels = imagej_count(description, "\nchannels=");
+    if (channels > 1 && imagej_count(description, "\nslices=") > 1)
         return fail(STARCELL_ERR_FORMAT, "%s has %ld channels in each slice; split them, and give one", path, channels);
     return STARCELL_OK;
 }
 
 static int visit_pages(TIFF *tiff, const char *path, enum slice_detail detail, slice_visitor *visit, void *context)
 {
-    TRY(check_imagej_stack(tiff, path));
+    TRY(check_one_page_per_slice(tiff, path));
     for (;;) {
         uint32_t kind = 0;
         TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
