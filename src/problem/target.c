@@ -21,16 +21,16 @@ bool target_concerns(const struct settings *settings, enum physics physics)
 
 static struct voigt_matrix orthotropic_compliance(int dim, const struct orthotropic_constants *given)
 {
-    const double young[] = {given->E1, given->E2, given->E3};
-    const double shear[][3] = {{0, given->G12, given->G13}, {0, 0, given->G23}};
-    const double poisson[][3] = {{0, given->nu12, given->nu13}, {0, 0, given->nu23}};
+    const struct voigt_matrix moduli = {
+        {{given->E1, given->G12, given->G13}, {0, given->E2, given->G23}, {0, 0, given->E3}}};
+    const struct voigt_matrix poisson = {{{0, given->nu12, given->nu13}, {0, 0, given->nu23}}};
     struct voigt_matrix compliance = {0};
     for (int a = 0; a < strain_count(dim); a++) {
         int i, j;
         voigt_axes(dim, a, &i, &j);
-        compliance.at[a][a] = 1 / (i == j ? young[i] : shear[i][j]);
+        compliance.at[a][a] = 1 / moduli.at[i][j];
         if (i != j)
-            compliance.at[i][j] = compliance.at[j][i] = -poisson[i][j] / young[i];
+            compliance.at[i][j] = compliance.at[j][i] = -poisson.at[i][j] / moduli.at[i][i];
     }
     return compliance;
 }

@@ -12,8 +12,7 @@ static void runs_reach_every_kind_of_tensor(void)
     const char *const targets[] = {
         "--set 'target.stiffness=[[0.3,0.06,0.03],[0.06,0.15,0.02],[0.03,0.02,0.06]]'",
         "--set 'target.stiffness=[[0.3,null,null],[null,0.1,null],[null,null,null]]' --set target.norm=energy",
-        "--set 'target.constants={\"E1\": 0.25, \"E2\": 0.12, \"G12\": 0.05, \"nu12\": 0.3}' --set "
-        "material.plane=stress",
+        "--set 'target.constants={\"E1\":0.25,\"E2\":0.12,\"G12\":0.05,\"nu12\":0.3}' --set material.plane=stress",
         "--set 'target.conductivity=[[3,0.5],[0.5,2]]' --set material.conductivity=10",
         "--set target.conductivity=0.27 --set target.bulk_modulus=0.12"};
     enter_new_folder();
