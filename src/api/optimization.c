@@ -11,6 +11,8 @@
 #include "runtime/ranks.h"
 #include "solid/solid.h"
 
+#include <math.h>
+
 struct run {
     starcell_step_handler *on_step;
     void *context;
@@ -36,9 +38,10 @@ static int plan_run(struct job *job)
 
 static json_t *method_members(const struct settings *settings)
 {
-    const char *method = settings_black_and_white(settings) ? solid_method_name() : optimize_method_name(settings);
+    const bool solid = settings_black_and_white(settings);
+    const char *method = solid ? solid_method_name() : optimize_method_name(settings);
     return json_pack("{ss si so}", "method", method, "max_iterations", settings->optimizer.max_iterations,
-                     "gradient_tolerance", report_real(settings_gradient_tolerance(settings)));
+                     "gradient_tolerance", report_real(solid ? NAN : settings_gradient_tolerance(settings)));
 }
 
 static int describe_step(const struct job *job, const struct optimize_step *step, starcell_report *report)

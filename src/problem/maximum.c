@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Without a floor, auxeticity is greatest in a mechanism. It is this share of E times the volume fraction. */
-static const double AUXETIC_FLOOR = 0.02, FLOOR_WEIGHT = 2;
+static const double AUXETIC_FLOOR = 0.05, FLOOR_WEIGHT = 2;
 /* This share of the ceiling keeps logarithms and inverses finite for a cell in pieces. */
 static const double GUARD = 1e-9;
 static const struct voigt_matrix NO_CHANGE;

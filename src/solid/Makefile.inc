@@ -3,5 +3,5 @@ core_sources += src/solid/goal.c src/solid/goal.h src/solid/grey.c src/solid/gre
 core_sources += src/solid/model.c src/solid/model.h src/solid/polish.c src/solid/polish.h
 core_sources += src/solid/progress.c src/solid/progress.h src/solid/repair.c src/solid/repair.h
 core_sources += src/solid/schedule.c src/solid/schedule.h src/solid/shaping.c src/solid/shaping.h
-core_sources += src/solid/solid.c src/solid/solid.h src/solid/struts.c src/solid/struts.h
+core_sources += src/solid/solid.c src/solid/solid.h src/solid/patterns.c src/solid/patterns.h
 core_sources += src/solid/weld.c src/solid/weld.h

@@ -112,7 +112,7 @@ static int run_stage(struct attempt *attempt, int stage)
         return polish(attempt->model, progress, attempt->design, schedule_last_iteration(schedule, stage, iteration),
                       attempt->density, &attempt->verdict);
     }
-    const struct shaping shaping = schedule_shaping(schedule, stage, iteration);
+    const struct shaping shaping = schedule_shaping(schedule, attempt->index, stage, iteration);
     if (shaping.last_iteration == iteration)
         return STARCELL_OK;
     if (shaping.welds)

@@ -10,6 +10,7 @@ struct attempt {
     const struct schedule *schedule;
     struct progress *progress;
     const struct field *masks;
+    int index; /* of the attempts before it */
 
     struct model *model;            /* on the current stage's grid */
     struct field *design, *density; /* there; the density is the cell once the attempt is complete */
@@ -20,7 +21,7 @@ struct attempt {
 /* The memory of a run, in float64 host fields. */
 double attempt_host_fields(const struct settings *settings, const struct grid *grid);
 
-/* The caller sets the first four members. `start` is on the settings' grid. One that is `random` gets the mean and the
+/* The caller sets the first five members. `start` is on the settings' grid. One that is `random` gets the mean and the
  * contrast that suit the first stage. Afterwards, also after an interruption, the model is on the settings' grid.
  * The attempt must be closed even after a failure. */
 int attempt_run(struct attempt *attempt, const struct field *start, bool random, int first_stage);

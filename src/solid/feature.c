@@ -8,6 +8,8 @@
 static const double THINNEST = 2;
 /* A slanted wall holds the ball's voxels if it is this much thicker than their centres lie apart. */
 static const double STAIRCASE = 1.1;
+/* Walls this many times the thinnest have room to spare. */
+static const double ROOM = 4;
 /* The thickness of a wall over the filter's half base. */
 static const double THICKNESS_PER_RADIUS = 0.85;
 
@@ -48,9 +50,27 @@ static double ball_span(const struct ball *ball, double diameter)
     return diameter * farthest;
 }
 
+static double largest_spacing(const struct settings *settings, const struct grid *grid)
+{
+    double largest = 0;
+    for (int axis = 0; axis < grid->dim; axis++)
+        largest = fmax(largest, grid->length[axis] / settings->grid.nb_grid_pts.at[axis]);
+    return largest;
+}
+
+/* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges. */
+static double diameter_of(const struct settings *settings, const struct grid *grid)
+{
+    if (!isnan(settings->constraints.minimum_feature))
+        return settings->constraints.minimum_feature;
+    const double thinnest = THINNEST * largest_spacing(settings, grid), edge = pow(grid_volume(grid), 1.0 / grid->dim);
+    const double fraction = settings->constraints.volume_fraction;
+    return fmin(fraction, 1 - fraction) * edge / grid->dim >= ROOM * thinnest ? thinnest : NAN;
+}
+
 struct feature feature_on(const struct settings *settings, const struct grid *grid)
 {
-    const double diameter = settings->constraints.minimum_feature;
+    const double diameter = diameter_of(settings, grid);
     struct feature feature = {.ball = {{0.5, 0.5, 0.5}}, .filter = {.profile = FILTER_TENT, .width = {1, 1, 1}}};
     double largest = 0, finest = 0;
     for (int axis = 0; axis < grid->dim; axis++) {

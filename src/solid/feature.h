@@ -8,7 +8,7 @@
 #include "codelets/solid/thinness.h"
 
 struct feature {
-    struct ball ball; /* one voxel if the settings have no minimum feature */
+    struct ball ball; /* one voxel, or two across, if the settings have no minimum feature */
     struct filter filter;
     struct thinness thinness;
     double thickness, voxels; /* that the penalty asks for: as a length, and in the largest spacings */

@@ -1,17 +1,21 @@
 #include "solid/schedule.h"
 
 #include "base/error.h"
+#include "runtime/task.h"
 
 #include <math.h>
 
 static const double SHARPNESS[SHAPING_STAGES] = {2, 3, 4, 8, 16};
 static const double THINNESS_WEIGHT[SHAPING_STAGES] = {0, 0.05, 0.5, 2.5, 10};
-static const double BARRIER[SHAPING_STAGES] = {0, 0, 5000, 1000, 1000};
-static const double WELDS[SHAPING_STAGES] = {0, 0, 1, 0, 0};
 static const double MATERIAL_WEIGHT[SHAPING_STAGES] = {0.5, 0.3, 0.1, 0.02, 0};
-static const double ITERATIONS[SOLID_STAGES] = {60, 60, 120, 60, 60, 200};
+static const double ITERATIONS[SOLID_STAGES] = {60, 60, 60, 60, 60, 200};
 /* How far a stage lies on the way from the finest grid to the coarsest. */
 static const double COARSENESS[SOLID_STAGES] = {1, 1, 1, 0.5, 0, 0};
+
+/* By attempt. From the weld on, walls can neither break nor be pierced. A late one leaves a design free to shed walls,
+ * and an early one leaves it time to become soft by bending them. */
+static const double WELDING_STAGE[] = {4, 3, 2};
+static const double BARRIER_WEIGHT = 2500;
 
 /* A coarse grid keeps this many points along each axis, and this many voxels across the minimum feature. */
 static const double FEWEST_POINTS = 24;
@@ -80,11 +84,13 @@ int schedule_last_iteration(const struct schedule *schedule, int stage, int iter
     return iteration + (int)(stage == POLISH_STAGE ? round : floor)(share * ITERATIONS[stage]);
 }
 
-struct shaping schedule_shaping(const struct schedule *schedule, int stage, int iteration)
+struct shaping schedule_shaping(const struct schedule *schedule, int attempt, int stage, int iteration)
 {
-    return (struct shaping){{(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], BARRIER[stage], MATERIAL_WEIGHT[stage]},
+    const int welding_stage = (int)WELDING_STAGE[attempt % COUNT_OF(WELDING_STAGE)];
+    const double barrier = stage < welding_stage ? 0 : BARRIER_WEIGHT / THINNESS_WEIGHT[stage];
+    return (struct shaping){{(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], barrier, MATERIAL_WEIGHT[stage]},
                             schedule_last_iteration(schedule, stage, iteration),
-                            WELDS[stage] > 0};
+                            stage == welding_stage};
 }
 
 bool schedule_allows_attempt(const struct schedule *schedule, int iteration)

@@ -16,7 +16,7 @@ int schedule_plan(struct schedule *schedule, const struct settings *settings, bo
 
 /* The last iteration of a stage that begins after `iteration`. Stages share out what is too little for them all. */
 int schedule_last_iteration(const struct schedule *schedule, int stage, int iteration);
-struct shaping schedule_shaping(const struct schedule *schedule, int stage, int iteration);
+struct shaping schedule_shaping(const struct schedule *schedule, int attempt, int stage, int iteration);
 /* Whether enough iterations are left for another attempt to have a chance. */
 bool schedule_allows_attempt(const struct schedule *schedule, int iteration);
 

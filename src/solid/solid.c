@@ -8,7 +8,7 @@
 #include "runtime/copy.h"
 #include "solid/attempt.h"
 #include "solid/goal.h"
-#include "solid/struts.h"
+#include "solid/patterns.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -74,7 +74,7 @@ static int make_attempt(struct run *run, const struct field *start, bool random,
     struct attempt *attempt = &run->attempt;
     attempt_close(attempt);
     attempt->masks = run->strutted_masks ? run->strutted_masks : run->request->masks;
-    run->attempts++;
+    attempt->index = run->attempts++;
     TRY(attempt_run(attempt, start, random, first_stage));
     if (run->complete && !(attempt->complete && verdict_is_better(&attempt->verdict, &run->verdict)))
         return STARCELL_OK;
@@ -83,8 +83,19 @@ static int make_attempt(struct run *run, const struct field *start, bool random,
     return submit_copy(run->cell, attempt->density);
 }
 
+/* The attempt that starts from one central pore, or -1. Moduli and conductivity are greatest in simple cells with walls
+ * along the grid, which a random start seldom finds. A start that the user has chosen goes first. */
+static int hollow_attempt(const struct settings *settings)
+{
+    if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY)
+        return -1;
+    return !settings_at_default(settings, "initial_density.source") || !settings_at_default(settings, "initial_density.seed");
+}
+
 static int make_first_attempt(struct run *run)
 {
+    if (hollow_attempt(run->settings) == 0)
+        TRY(pattern_hollow(run->cell, &run->schedule.grid[POLISH_STAGE]));
     const enum start_kind kind = settings_start_kind(run->settings);
     const int stage = run->request->resumes ? (int)fmax(0, POLISH_STAGE - run->request->stages_left) : 0;
     return make_attempt(run, run->cell, kind == START_RANDOM || kind == START_FILTERED_RANDOM, stage);
@@ -101,7 +112,7 @@ static int attempt_from_new_start(struct run *run)
     TRY(solid_choose_settings(settings, grid));
     if (!run->start)
         TRY(field_create_host(&run->start, grid));
-    TRY(start_generate(run->start, grid, settings));
+    TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid) : start_generate(run->start, grid, settings));
     return make_attempt(run, run->start, true, 0);
 }
 
@@ -123,7 +134,7 @@ static int attempt_with_struts(struct run *run)
 {
     if (!run->strutted_masks)
         TRY(field_create_host(&run->strutted_masks, &run->schedule.grid[POLISH_STAGE]));
-    TRY(struts_add(run->strutted_masks, run->request->masks, run->settings, run->struts));
+    TRY(pattern_struts(run->strutted_masks, run->request->masks, run->settings, run->struts));
     return make_attempt(run, run->cell, false, 0);
 }
 
@@ -190,8 +201,6 @@ static void conclude(const struct run *run, struct optimize_result *result)
 static int run_all(struct run *run, struct optimize_result *result)
 {
     const struct settings *settings = run->settings;
-    if (settings->optimizer.method == METHOD_TRUST_REGION || !settings_at_default(settings, "optimizer.trust_region"))
-        notice("a run that makes a 0/1 cell takes L-BFGS steps; the trust region and its keys have no effect");
     TRY(schedule_plan(&run->schedule, settings, settings_start_kind(settings) != START_FILE || run->request->resumes));
     TRY(run->request->finished ? attempt_open_model(&run->attempt, &run->schedule.grid[POLISH_STAGE])
                                : make_attempts(run));

@@ -2,6 +2,7 @@
 
 #include "values.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +51,11 @@ static void draw_bar(const starcell_report *step)
 
 static void print_opening(const starcell_report *step)
 {
-    (void)fprintf(stderr, "%s\n%s\noptimizer  %s, until the gradient is below %g or for %.0f steps\n",
-                  label_cell(step).text, label_compute(step).text, text(step, "method"),
-                  number(step, "gradient_tolerance"), number(step, "max_iterations"));
+    (void)fprintf(stderr, "%s\n%s\noptimizer  %s, ", label_cell(step).text, label_compute(step).text, text(step, "method"));
+    if (isnan(number(step, "gradient_tolerance")))
+        (void)fprintf(stderr, "for at most %.0f steps\n", number(step, "max_iterations"));
+    else
+        (void)fprintf(stderr, "until the gradient is below %g or for %.0f steps\n", number(step, "gradient_tolerance"), number(step, "max_iterations"));
 }
 
 static void print_row(const starcell_report *step)
@@ -77,7 +80,7 @@ void log_step(const starcell_report *step)
     if (state.lines == 0)
         print_opening(step);
     if (new_stage && number(step, "stages") > 1)
-        (void)fprintf(stderr, "\ngrid %.0f of %.0f: %s points", state.stage + 1, number(step, "stages"),
+        (void)fprintf(stderr, "\n%s %.0f of %.0f: %s points", isnan(number(step, "gradient_tolerance")) ? "stage" : "grid", state.stage + 1, number(step, "stages"),
                       label_axes(step, "stage_grid").text);
     if (new_stage || state.lines % LINES_PER_HEADING == 0) {
         (void)fputc('\n', stderr);
