@@ -50,7 +50,9 @@ static void remark_on_start(const struct settings *settings)
 static void remark_on_optimizer(const struct settings *settings)
 {
     if (settings_black_and_white(settings)) {
-        remark(settings, "a run that makes a 0/1 cell", PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region", "inner_solver.adaptive"));
+        remark(settings, "a run that makes a 0/1 cell",
+               PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region",
+                     "inner_solver.adaptive"));
         return;
     }
     if (strstr(optimize_method_name(settings), "trust"))

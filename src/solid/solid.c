@@ -89,7 +89,8 @@ static int hollow_attempt(const struct settings *settings)
 {
     if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY)
         return -1;
-    return !settings_at_default(settings, "initial_density.source") || !settings_at_default(settings, "initial_density.seed");
+    return !settings_at_default(settings, "initial_density.source") ||
+           !settings_at_default(settings, "initial_density.seed");
 }
 
 static int make_first_attempt(struct run *run)
@@ -112,7 +113,8 @@ static int attempt_from_new_start(struct run *run)
     TRY(solid_choose_settings(settings, grid));
     if (!run->start)
         TRY(field_create_host(&run->start, grid));
-    TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid) : start_generate(run->start, grid, settings));
+    TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid)
+                                                       : start_generate(run->start, grid, settings));
     return make_attempt(run, run->start, true, 0);
 }
 

@@ -51,11 +51,13 @@ static void draw_bar(const starcell_report *step)
 
 static void print_opening(const starcell_report *step)
 {
-    (void)fprintf(stderr, "%s\n%s\noptimizer  %s, ", label_cell(step).text, label_compute(step).text, text(step, "method"));
+    (void)fprintf(stderr, "%s\n%s\noptimizer  %s, ", label_cell(step).text, label_compute(step).text,
+                  text(step, "method"));
     if (isnan(number(step, "gradient_tolerance")))
         (void)fprintf(stderr, "for at most %.0f steps\n", number(step, "max_iterations"));
     else
-        (void)fprintf(stderr, "until the gradient is below %g or for %.0f steps\n", number(step, "gradient_tolerance"), number(step, "max_iterations"));
+        (void)fprintf(stderr, "until the gradient is below %g or for %.0f steps\n", number(step, "gradient_tolerance"),
+                      number(step, "max_iterations"));
 }
 
 static void print_row(const starcell_report *step)
@@ -80,8 +82,9 @@ void log_step(const starcell_report *step)
     if (state.lines == 0)
         print_opening(step);
     if (new_stage && number(step, "stages") > 1)
-        (void)fprintf(stderr, "\n%s %.0f of %.0f: %s points", isnan(number(step, "gradient_tolerance")) ? "stage" : "grid", state.stage + 1, number(step, "stages"),
-                      label_axes(step, "stage_grid").text);
+        (void)fprintf(stderr, "\n%s %.0f of %.0f: %s points",
+                      isnan(number(step, "gradient_tolerance")) ? "stage" : "grid", state.stage + 1,
+                      number(step, "stages"), label_axes(step, "stage_grid").text);
     if (new_stage || state.lines % LINES_PER_HEADING == 0) {
         (void)fputc('\n', stderr);
         (void)fprintf(stderr, row_format, "step", ' ', "objective", "misfit", "C error", "volume", "gradient", "change",
