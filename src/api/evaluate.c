@@ -61,6 +61,8 @@ static int run_evaluate(struct job *job, starcell_report *report, void *context)
     TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
     TRY(save_derivatives(job, &product_solves));
     TRY(job_report_design(job, &evaluation, report));
+    if (job->direction_source)
+        TRY(report_add(report, json_pack("{so}", "hessian_residual", report_real(product_solves.relative_residual))));
     return job_report_costs(job, evaluation.solves.cg_iterations + product_solves.cg_iterations, report);
 }
 

@@ -159,6 +159,15 @@ int job_load_design(struct job *job)
 
 static int judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)
 {
+    const bool single = job->settings.compute.precision == PRECISION_SINGLE;
+    if (isinf(solves->relative_residual))
+        return fail(STARCELL_ERR_NO_CONVERGENCE, "a solve for %s overflowed in %s precision; scale its input down",
+                    purpose, single ? "single" : "double");
+    if (solves->outcome == SOLVE_FAILED && !solves->ran_out)
+        return fail(STARCELL_ERR_NO_CONVERGENCE,
+                    "a solve for %s did not converge: it stalled at |r|/|b| = %.2g, and the tolerance is %g. Raise "
+                    "inner_solver.tolerance or material.void_ratio%s",
+                    purpose, solves->relative_residual, tolerance, single ? ", or use double precision" : "");
     if (solves->outcome == SOLVE_FAILED)
         return fail(STARCELL_ERR_NO_CONVERGENCE,
                     "a solve for %s did not converge: |r|/|b| is %.2g, and the tolerance is %g. Raise "
@@ -205,6 +214,13 @@ int job_complete(struct job *job, struct evaluation *evaluation, struct problem_
 
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves)
 {
+    /* The product reads the strain in the void, whose error is the residual over the void ratio. */
+    const double softest_in_single = 1e-4;
+    if (job->settings.compute.precision == PRECISION_SINGLE && job->settings.material.void_ratio < softest_in_single &&
+        problem_costs(job->problem).hessian_products == 0)
+        notice("with material.void_ratio below %g, single precision can leave errors of several percent in the "
+               "Hessian product of a design with empty voxels; use double precision for those",
+               softest_in_single);
     TRY(problem_hessian_product(job->problem, job->design, job->direction, tolerance, job->derivative, solves));
     return judge_solves(job, "the Hessian product", tolerance, solves);
 }

@@ -192,17 +192,22 @@ static int finish(struct lane *lane, enum solve_outcome outcome)
 {
     struct solve *solve = lane->solve;
     solve->report.outcome = outcome;
-    solve->report.relative_residual = lane->bb > 0 ? sqrt(lane->rr / lane->bb) : 0;
+    solve->report.relative_residual = !isfinite(lane->rr) ? INFINITY : lane->bb > 0 ? sqrt(lane->rr / lane->bb) : 0;
+    solve->report.ran_out = outcome == SOLVE_FAILED && solve->report.cg_iterations == solve->max_iterations;
     solve->energy_error = solve->flexibility * lane->rr / (lane->factor * lane->factor);
     lane->stage = DONE;
     return STARCELL_OK;
 }
 
+static double epsilon_of(const struct lane *lane)
+{
+    return field_shape(lane->solve->x).precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
+}
+
 /* |r|^2 that rounding alone may cause, if x is `size` times the displacement across one voxel. */
 static double rounding_noise(const struct lane *lane, double size)
 {
-    const double epsilon = field_shape(lane->solve->x).precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
-    return pow(size * epsilon * lane->solve->unassembled * lane->factor, 2);
+    return pow(size * epsilon_of(lane) * lane->solve->unassembled * lane->factor, 2);
 }
 
 /* Whether rounding could explain the residual, with x as large as the cell. */
@@ -210,6 +215,19 @@ static bool near_floor(const struct lane *lane)
 {
     const struct shape shape = field_shape(lane->solve->x);
     return lane->rr <= rounding_noise(lane, 4.0 * (shape.planes + shape.rows + shape.columns));
+}
+
+/* A change of state can be far larger than the cell, where a stiff part hangs in the void. Its own size then says
+ * whether rounding explains the stall: in the solver's units |K| is below 100. A large residual is a failure anyway. */
+static int finish_stalled(struct lane *lane)
+{
+    double xx = 0;
+    const struct residual_terms just_x = {lane->solve->x, NULL, NULL, lane->factor};
+    TRY(submit_residual(lane->vectors->product, lane->solve->stiffness, just_x, &lane->sum));
+    TRY(submit_reduction(&lane->sum));
+    TRY(reduction_read(&lane->sum, &xx));
+    const bool rounding = lane->rr <= pow(100 * epsilon_of(lane), 2) * xx && lane->rr < 1e-6 * lane->bb;
+    return finish(lane, rounding ? SOLVE_AT_FLOOR : SOLVE_FAILED);
 }
 
 /* Parts that hang in a void a million times softer are beyond float32. Without room for more, the solve goes on as is.
@@ -248,8 +266,10 @@ static int decide(struct lane *lane, bool restart)
         return finish(lane, SOLVE_CONVERGED);
     if (lane->stalls > 0 && near_floor(lane))
         return finish(lane, SOLVE_AT_FLOOR);
-    if (lane->stalls == MAX_STALLS || solve->report.cg_iterations == solve->max_iterations)
+    if (solve->report.cg_iterations == solve->max_iterations)
         return finish(lane, SOLVE_FAILED);
+    if (lane->stalls == MAX_STALLS)
+        return finish_stalled(lane);
     const bool was_precise = is_precise(lane);
     if (lane->stalls > 0 && !was_precise && field_shape(solve->x).precision == PRECISION_DOUBLE)
         TRY(become_precise(lane));

@@ -198,6 +198,29 @@ static void loose_parts_in_a_soft_void_converge(void)
     }
 }
 
+static double faint_speckles(const double at[3], const struct grid *grid)
+{
+    return fmax(speckles(at, grid), 1e-4);
+}
+
+/* Their changes of state are thousands of times the cell's size, and so is the floor of their residuals. */
+static void products_for_loose_parts_end_at_the_floor(void)
+{
+    int floors = 0;
+    for (int points = 19; points < 31; points++) {
+        struct test_case c;
+        case_begin(&c, (struct grid){2, {points, 3, 1}, {1, 1, 1}}, faint_speckles);
+        c.settings->material.void_ratio = 1e-6;
+        case_evaluate(&c, 1e-12);
+        const struct solve_report report = case_product(&c, 1e-14);
+        CU_ASSERT_NOT_EQUAL(report.outcome, SOLVE_FAILED);
+        ASSERT_NEAR(report.relative_residual, 0, 1e-8);
+        floors += report.outcome == SOLVE_AT_FLOOR;
+        case_end(&c);
+    }
+    CU_ASSERT(floors > 0);
+}
+
 static void an_empty_cell_has_no_stiffness(void)
 {
     struct test_case c;
@@ -232,6 +255,7 @@ static void the_iteration_limit_is_a_failure(void)
     c.settings->inner_solver.max_iterations = 2;
     const struct solve_report report = case_evaluate(&c, 1e-8).solves;
     CU_ASSERT_EQUAL(report.outcome, SOLVE_FAILED);
+    CU_ASSERT(report.ran_out);
     CU_ASSERT_EQUAL(report.cg_iterations, 3 * 2);
     case_end(&c);
 }
@@ -276,6 +300,7 @@ int main(void)
                                  TEST(units_change_nothing),
                                  TEST(exchanging_axes_permutes_the_tensor),
                                  TEST(loose_parts_in_a_soft_void_converge),
+                                 TEST(products_for_loose_parts_end_at_the_floor),
                                  TEST(an_empty_cell_has_no_stiffness),
                                  TEST(unreachable_tolerances_end_promptly),
                                  TEST(the_iteration_limit_is_a_failure),
