@@ -14,7 +14,7 @@ starcell_SOURCES = \
     tools/program/signals.h \
     tools/program/values.c \
     tools/program/values.h
-starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS)
+starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS) $(MPI_CFLAGS)
 starcell_LDADD = libcore.la
 
 program_tests = \

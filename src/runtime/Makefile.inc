@@ -41,6 +41,8 @@ core_sources += \
     src/runtime/sharing.h \
     src/runtime/slab.c \
     src/runtime/slab.h \
+    src/runtime/folders.c \
+    src/runtime/folders.h \
     src/runtime/startup.c \
     src/runtime/startup.h \
     src/runtime/system_limits.c \

@@ -3,16 +3,13 @@
 #include "base/error.h"
 #include "base/grid.h"
 #include "runtime/describe.h"
+#include "runtime/folders.h"
 #include "runtime/ranks.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* docs/clusters.md has the measurements behind these. */
 static const char default_scheduler[] = "lws";
@@ -22,7 +19,7 @@ enum {
     CORES_TO_SPARE_ONE = 8 /* from here on, the submitting thread gets a core of its own */
 };
 
-enum { MAX_BORROWED = 8 };
+enum { MAX_BORROWED = 12 };
 
 /* StarPU takes some settings only from the environment. We set those that the user has not, until it stops. */
 static struct {
@@ -62,23 +59,13 @@ static int check_scheduler(void)
     return fail(STARCELL_ERR_ARGUMENT, "STARPU_SCHED is \"%s\"; StarPU knows %s", wanted, known);
 }
 
-static int make_trace_folder(const char *folder)
+/* Where the request or StarPU's own variables ask for a trace, or NULL. */
+static const char *trace_folder(const struct runtime_request *request)
 {
-    char path[PATH_MAX];
-    /* StarPU cuts longer names short, and ranks would then share one file. */
-    const int longest = 200;
-    if (snprintf(path, sizeof path, "%s/", folder) > longest)
-        return fail(STARCELL_ERR_ARGUMENT, "the trace folder %s has a longer name than %d bytes", folder, longest);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        const bool exists = mkdir(path, 0777) == 0 || errno == EEXIST;
-        *slash = '/';
-        if (!exists)
-            break;
-    }
-    if (!*folder || access(path, W_OK | X_OK) != 0)
-        return fail(STARCELL_ERR_ARGUMENT, "cannot write traces into \"%s\": %s", folder, strerror(errno));
-    return STARCELL_OK;
+    const char *wanted = getenv("STARPU_FXT_TRACE");
+    if (request->trace_folder)
+        return request->trace_folder;
+    return wanted && strtol(wanted, NULL, 10) > 0 && runtime_build().has_fxt ? getenv("STARPU_FXT_PREFIX") : NULL;
 }
 
 int startup_check(const struct runtime_request *request)
@@ -86,7 +73,8 @@ int startup_check(const struct runtime_request *request)
     TRY(check_scheduler());
     if (request->trace_folder && !runtime_build().has_fxt)
         return fail(STARCELL_ERR_RESOURCES, "a trace needs a StarPU built with FxT, as tools/build-starpu makes");
-    return request->trace_folder ? make_trace_folder(request->trace_folder) : STARCELL_OK;
+    const char *folder = trace_folder(request);
+    return folder ? folders_prepare_trace(folder) : STARCELL_OK;
 }
 
 static int cpu_workers_for(const struct placement *placement, size_t voxels)
@@ -133,6 +121,10 @@ static void configure(struct starpu_conf *conf, const struct placement *placemen
 
 int startup_begin(const struct placement *placement, const struct runtime_request *request)
 {
+    const char *models = NULL;
+    TRY(folders_prepare_models(&models));
+    if (models)
+        default_variable("STARPU_PERF_MODEL_DIR", models);
     default_variable("STARPU_SILENT", "1");
     /* hwloc finds PCI devices without this plug-in, which adds their names and leaks 0.6 MB of them at each start. */
     default_variable("HWLOC_COMPONENTS", "-pci");

@@ -59,3 +59,8 @@ timeout 300 "$MPIEXEC" -n 2 "$STARCELL" evaluate "${small[@]}" --trace two
 "$summary" two --json >two.json
 holds two.json '{name.split()[1] for name, worker in s["workers"].items() if worker["tasks"]} == {"0", "1"}'
 holds two.json 'all(s["transfers"][f"MPI rank {r} > rank {1 - r}"]["bytes"] >= 12 * 8 for r in (0, 1))'
+
+status=0
+"$STARCELL" evaluate "${small[@]}" --trace two 2>message || status=$?
+[[ $status == 2 ]]
+grep -F "run on 2 ranks" message

@@ -5,6 +5,7 @@
 #include "signals.h"
 
 #include <jansson.h>
+#include <mpi.h>
 #include <signal.h>
 #include <starcell.h>
 #include <stdio.h>
@@ -29,6 +30,8 @@ static _Noreturn void abandon(void)
         (void)fprintf(stderr, "starcell: error on rank %d: %s\n", starcell_rank(), starcell_error_message());
     else
         (void)fprintf(stderr, "starcell: error: %s\n", starcell_error_message());
+    if (starcell_rank_count() > 1)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); /* by default, srun lets the others run on after a mere exit */
     _exit(EXIT_FAILURE);
 }
 
