@@ -117,15 +117,21 @@ static int add_to_history(struct recorder *recorder, const struct optimize_step 
     return ON_WRITER(result_add_step(recorder->file, &entry));
 }
 
-int recorder_save(struct recorder *recorder, const struct optimize_step *step)
+static int save(struct recorder *recorder, const struct optimize_step *step, int accepted_steps)
 {
-    if (recorder->saved_steps == step->accepted_steps)
-        return STARCELL_OK;
     const double start = clock_seconds();
+    recorder->stages_left = step->stage_count - 1 - step->stage;
     TRY(write_step_frame(recorder, step));
-    recorder->saved_steps = step->accepted_steps;
+    recorder->saved_steps = accepted_steps;
     schedule_checkpoint(recorder, clock_seconds() - start);
     return STARCELL_OK;
+}
+
+int recorder_save(struct recorder *recorder, const struct optimize_step *step)
+{
+    if (step->kept)
+        return save(recorder, step->kept, step->accepted_steps);
+    return recorder->saved_steps == step->accepted_steps ? STARCELL_OK : save(recorder, step, step->accepted_steps);
 }
 
 int recorder_add_step(struct recorder *recorder, const struct optimize_step *step)
@@ -138,8 +144,9 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
     const bool is_new = step->accepted_steps != recorder->accepted_steps;
     if (is_new)
         TRY(add_to_history(recorder, step));
-    const bool is_asked_for = is_new && interval > 0 && step->accepted_steps % interval == 0;
-    return is_asked_for || checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
+    if (is_new && interval > 0 && step->accepted_steps % interval == 0)
+        return save(recorder, step, step->accepted_steps);
+    return checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
 }
 
 int recorder_finish(struct recorder *recorder, const struct optimize_result *result)

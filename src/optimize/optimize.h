@@ -25,6 +25,8 @@ struct optimize_step {
     double step_size;          /* root mean square change of the density that was tried */
     double radius;             /* of the trust region after the step, in the same measure; NAN for other methods */
     double solve_tolerance;
+
+    const struct optimize_step *kept; /* NULL, or an earlier result that a checkpoint should hold instead */
 };
 
 /* Called on every rank. Setting `stop` or failing on one rank ends the run on all. */

@@ -23,7 +23,7 @@ static const double SHRINKAGE = 0.8;
 static const double SATURATION = 3;
 /* The gradient is weighted by the slope of this projection, which confines it to the surface. */
 static const struct projection BAND = {2, 1};
-static const double PROTECT = 1;
+/* Steps without a gain. */
 static const double PATIENCE = 30;
 
 struct polish {
@@ -136,18 +136,16 @@ static int take_step(struct polish *polish)
     return report(polish, flips);
 }
 
-/* A chain of balls that barely touch passes the opening, and makes a tempting hinge. So where the cell has no thickness
- * to spare, the origin is raised beyond the reach of any step. */
+/* A chain of balls that barely touch passes the opening, and auxeticity has no better hinge. So where the cell has no
+ * thickness to spare, the origin is raised beyond the reach of any step. */
 static int protect_thin_parts(struct polish *polish)
 {
-    const bool is_open_ended = settings_target_kind(&polish->model->settings) == TARGET_MAXIMIZE;
-    const double voxels = is_open_ended ? 2 : PROTECT;
-    const struct ball slack = {{voxels, voxels, voxels}};
+    static const struct ball SLACK = {{2, 2, 2}};
     const struct ball ball = polish->model->feature.ball;
     struct field *core = polish->trial_cell, *thick_core = polish->trial_function;
     TRY(submit_erosion(core, polish->cell, 0.5, ball));
-    TRY(submit_erosion(polish->spare, core, 0.5, slack));
-    TRY(submit_dilation(thick_core, polish->spare, 0.5, slack));
+    TRY(submit_erosion(polish->spare, core, 0.5, SLACK));
+    TRY(submit_dilation(thick_core, polish->spare, 0.5, SLACK));
     TRY(submit_box_combine(core, 1, core, -1, thick_core, NULL));
     TRY(submit_dilation(polish->spare, core, 0.5, ball));
     TRY(submit_add(polish->origin, polish->origin, polish->spare));
@@ -169,7 +167,8 @@ static int descend(struct polish *polish, const struct field *design, int last_i
     TRY(try_function(polish, true, &flips));
     if (progress->step.iteration < last_iteration)
         TRY(report(polish, flips));
-    TRY(protect_thin_parts(polish));
+    if (settings->target.maximize == MAXIMIZE_AUXETICITY)
+        TRY(protect_thin_parts(polish));
     struct verdict marked = polish->verdict;
     for (int idle = 0; idle < PATIENCE && progress->step.iteration < last_iteration; idle++) {
         if (progress->interrupted ||

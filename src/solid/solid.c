@@ -34,7 +34,7 @@ struct run {
 
     struct field *cell; /* the caller's: the start, and then the best result */
     struct verdict verdict;
-    bool complete; /* it is a 0/1 cell */
+    struct optimize_step kept; /* that result once it is a 0/1 cell, and until then zero */
 
     struct field *start, *strutted_masks; /* of later attempts */
     bool struts[3];
@@ -76,10 +76,17 @@ static int make_attempt(struct run *run, const struct field *start, bool random,
     attempt->masks = run->strutted_masks ? run->strutted_masks : run->request->masks;
     attempt->index = run->attempts++;
     TRY(attempt_run(attempt, start, random, first_stage));
-    if (run->complete && !(attempt->complete && verdict_is_better(&attempt->verdict, &run->verdict)))
+    if (run->kept.design && !(attempt->complete && verdict_is_better(&attempt->verdict, &run->verdict)))
         return STARCELL_OK;
-    run->complete = attempt->complete;
     run->verdict = attempt->verdict;
+    if (attempt->complete) {
+        run->kept = (struct optimize_step){.stage = POLISH_STAGE,
+                                           .stage_count = SOLID_STAGES,
+                                           .grid = &run->schedule.grid[POLISH_STAGE],
+                                           .design = run->cell,
+                                           .evaluation = run->verdict.value};
+        run->progress.step.kept = &run->kept;
+    }
     return submit_copy(run->cell, attempt->density);
 }
 
