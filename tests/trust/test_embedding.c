@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <starpu_mpi.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -39,6 +40,8 @@ static void assert_own_task_runs(void)
 
 static void a_caller_keeps_its_starpu(void)
 {
+    /* This plug-in of hwloc's leaks. */
+    REQUIRE(setenv("HWLOC_COMPONENTS", "-pci", 1) == 0);
     /* The second round follows the end of a StarPU that knew the library's codelets. */
     for (int round = 0; round < 2; round++) {
         REQUIRE(starpu_init(NULL) == 0);
