@@ -14,8 +14,9 @@ static const double COARSEST_EDGE = 31.5;
 /* The factors on the weight and the gradient tolerance while exploring. With less surface tension a cell keeps more of
  * its struts while it takes shape, and so ends with a smaller misfit. */
 static const double EXPLORING_WEIGHT = 0.65, EXPLORING_TOLERANCE = 0.1;
-/* Of the iterations, for the first of several stages, which finds the shape. The others share the rest evenly. */
-static const double FIRST_SHARE = 0.45;
+/* Of the iterations, for the first of several stages, which finds the shape. The others share the rest evenly.
+ * In 3D they need few steps once the shape is found, and many if it is not. */
+static const double FIRST_SHARE_2D = 0.45, FIRST_SHARE_3D = 0.6;
 
 static double largest_spacing(const struct grid *grid)
 {
@@ -87,7 +88,8 @@ void stage_settings(struct settings *changed, const struct settings *settings, c
 int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration)
 {
     const int left = settings->optimizer.max_iterations - iteration;
-    return iteration + (stage == 0 && stages->count > 1 ? (int)(FIRST_SHARE * left) : left / (stages->count - stage));
+    const double first_share = stages->grid[0].dim == 3 ? FIRST_SHARE_3D : FIRST_SHARE_2D;
+    return iteration + (stage == 0 && stages->count > 1 ? (int)(first_share * left) : left / (stages->count - stage));
 }
 
 int stages_coarsen_start(struct field *coarse, int stage, const struct field *start, const struct settings *settings,
