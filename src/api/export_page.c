@@ -88,7 +88,8 @@ static void add_maximum(struct draft *draft, const struct settings *settings, in
 static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
     const int dim = job->grid.dim;
-    const struct engineering_constants constants = engineering_constants(dim, &cell->stiffness);
+    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, cell);
+    const struct engineering_constants constants = engineering_constants(dim, &resolved);
     draft->page.row_count = 0;
     add_row(draft, "volume fraction", -1, -1)[column] = cell->volume_fraction;
     if (job->settings.target.maximize != MAXIMIZE_NOTHING)
@@ -104,7 +105,7 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
     for (int i = 0; i < dim; i++)
         for (int j = i + 1; j < dim; j++)
             add_row(draft, "&nu;", i, j)[column] = constants.poisson[i][j];
-    add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &cell->stiffness);
+    add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &resolved);
     if (!isnan(settings_conductivity(&job->settings)))
         add_conductivity(draft, job, column, cell);
     if (job->misfit)

@@ -63,8 +63,8 @@ static int run_homogenize(struct job *job, starcell_report *report, void *contex
     TRY(report_add(report, input_members(job)));
     if (job->request->options[OPTION_THRESHOLD])
         TRY(report_pieces(job, report));
-    TRY(report_add(
-        report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &evaluation.stiffness)))));
+    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, &evaluation);
+    TRY(report_add(report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &resolved)))));
     return job_report_costs(job, evaluation.solves.cg_iterations, report);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/keys.h"
+#include "problem/matrix.h"
 #include "problem/maximum.h"
 #include "runtime/codelet.h"
 #include "runtime/ranks.h"
@@ -81,17 +82,30 @@ static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
     return constants;
 }
 
-static json_t *stiffness_members(const struct settings *settings, const struct voigt_matrix *stiffness)
+struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation)
+{
+    /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
+    const double residual = evaluation->solves.relative_residual;
+    const double error = 20 * residual * residual * evaluation->volume_fraction;
+    if (!(error > settings->material.void_ratio))
+        return evaluation->stiffness;
+    return matrix_without_soft_modes(strain_count(settings->grid.nb_grid_pts.count), &evaluation->stiffness,
+                                     error * settings->material.young_modulus);
+}
+
+static json_t *stiffness_members(const struct settings *settings, const struct voigt_matrix *stiffness,
+                                 const struct voigt_matrix *resolved)
 {
     const int dim = settings->grid.nb_grid_pts.count;
     return json_pack("{so so so}", "stiffness", summary_matrix(strain_count(dim), stiffness), "constants",
-                     named_constants(dim, stiffness), "moduli",
+                     named_constants(dim, resolved), "moduli",
                      summary_moduli(material_from_stiffness(settings, stiffness)));
 }
 
 json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation)
 {
-    json_t *cell = stiffness_members(settings, &evaluation->stiffness);
+    const struct voigt_matrix resolved = summary_resolved_stiffness(settings, evaluation);
+    json_t *cell = stiffness_members(settings, &evaluation->stiffness, &resolved);
     if (!isnan(settings_conductivity(settings)))
         cell = report_put(cell, "conductivity",
                           summary_matrix(settings->grid.nb_grid_pts.count, &evaluation->conductivity));
@@ -127,10 +141,10 @@ static json_t *listed_stresses(const struct load_cases *given)
 static json_t *target_members(int dim, const struct settings *settings, const struct misfit *misfit)
 {
     struct voigt_matrix target;
-    json_t *members =
-        target_tensor(settings, ELASTICITY, &target)
-            ? report_put(stiffness_members(settings, &target), "mean_stress", mean_stresses(dim, misfit, &target))
-            : json_object();
+    json_t *members = target_tensor(settings, ELASTICITY, &target)
+                          ? report_put(stiffness_members(settings, &target, &target), "mean_stress",
+                                       mean_stresses(dim, misfit, &target))
+                          : json_object();
     if (settings->target.load_cases.count > 0)
         members = report_put(members, "mean_stress", listed_stresses(&settings->target.load_cases));
     if (target_tensor(settings, CONDUCTION, &target))

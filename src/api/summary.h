@@ -35,4 +35,7 @@ json_t *summary_costs(struct meter start);
 /* This rank's time and tasks per codelet, less those in `earlier`, which may be NULL. Call it after runtime_wait. */
 json_t *summary_codelet_times(const json_t *earlier);
 
+/* The stiffness without the modes that the error of the solves cannot tell from free ones, for the compliance. */
+struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation);
+
 #endif

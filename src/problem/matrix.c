@@ -106,6 +106,21 @@ struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness)
     return compliance;
 }
 
+struct voigt_matrix matrix_without_soft_modes(int size, const struct voigt_matrix *matrix, double least)
+{
+    struct voigt_matrix values = *matrix, kept = {0};
+    const struct voigt_matrix modes = diagonalize(size, &values);
+    int dropped = 0;
+    for (int k = 0; k < size; k++) {
+        const bool soft = values.at[k][k] < least;
+        dropped += soft;
+        for (int a = 0; a < size && !soft; a++)
+            for (int b = 0; b < size; b++)
+                kept.at[a][b] += modes.at[a][k] * modes.at[b][k] * values.at[k][k];
+    }
+    return dropped ? kept : *matrix;
+}
+
 double least_given_eigenvalue(int size, const struct voigt_matrix *matrix)
 {
     double least = INFINITY;

@@ -18,6 +18,8 @@ double matrix_contract(int size, const struct voigt_matrix *weights, const struc
 
 /* The pseudo-inverse, with NAN in the row and column of each stress that the cell cannot carry. */
 struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness);
+/* Eigenvalues below `least` become 0. */
+struct voigt_matrix matrix_without_soft_modes(int size, const struct voigt_matrix *matrix, double least);
 /* The least eigenvalue of all principal blocks without a free entry, or INFINITY if there is none. */
 double least_given_eigenvalue(int size, const struct voigt_matrix *matrix);
 

@@ -1,4 +1,4 @@
-/* The program on awkward names, grey levels, inputs beyond its limits, and keys that it has no use for. */
+/* The program on awkward names and cells, grey levels, inputs beyond its limits, and keys that it has no use for. */
 #include "tests/program/shell.h"
 
 #include <stdio.h>
@@ -29,6 +29,42 @@ static void grey_levels_need_a_threshold(void)
     assert_fails(2, "grey.npy holds 255 at [0, 2]", "starcell homogenize grey.npy");
     assert_fails(2, "--threshold", "starcell export grey.npy a.stl");
     ASSERT_CLOSE(number(succeed("starcell homogenize grey.npy --threshold 127 --json"), "volume_fraction"), 0.5, 1e-15);
+}
+
+/* A quarter-solid cell of layers across x, or of oblique ones, or with one loose block. */
+static void write_cut_cells(void)
+{
+    enum { N = 16 };
+    double layers[N][N], oblique[N][N], island[N][N];
+    for (int x = 0; x < N; x++)
+        for (int y = 0; y < N; y++) {
+            layers[x][y] = x < N / 4;
+            oblique[x][y] = (x + y) % N < N / 4;
+            island[x][y] = x < N / 2 && y < N / 2;
+        }
+    write_array("layers.npy", N, N, 0, layers[0]);
+    write_array("oblique.npy", N, N, 0, oblique[0]);
+    write_array("island.npy", N, N, 0, island[0]);
+}
+
+static void the_error_of_the_solves_is_not_taken_for_a_constant(void)
+{
+    enter_new_folder();
+    write_cut_cells();
+    const char *const names[] = {"layers", "oblique", "island"};
+    const char *const undefined[] = {"constants.E1", "constants.G12", "constants.nu12", "constants.nu21", "anisotropy"};
+    const char *command = "starcell homogenize --json --set material.plane=stress";
+    for (int i = 0; i < 3; i++) {
+        const struct outcome cut = succeed("%s %s.npy --set material.void_ratio=0", command, names[i]);
+        for (size_t k = 0; k < sizeof undefined / sizeof undefined[0]; k++)
+            CU_ASSERT(json_is_null(member(cut, undefined[k])));
+        if (i == 0)
+            ASSERT_CLOSE(number(cut, "constants.E2"), 0.25, 1e-7);
+        else
+            CU_ASSERT(json_is_null(member(cut, "constants.E2")));
+    }
+    const struct outcome soft = succeed("%s layers.npy --set material.void_ratio=1e-6", command);
+    ASSERT_CLOSE(number(soft, "constants.G12"), 1e-6 / 2.6 / 0.75, 1e-2);
 }
 
 static void write_repeated(const char *path, const char *start, const char *piece, int count, const char *end)
@@ -114,8 +150,11 @@ static void defaults_restarts_and_recorded_keys_are_not(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(names_may_hold_spaces_and_accents), TEST(grey_levels_need_a_threshold),
-                                 TEST(limits_are_refused_in_little_memory), TEST(unused_keys_are_named),
+    const struct test tests[] = {TEST(names_may_hold_spaces_and_accents),
+                                 TEST(grey_levels_need_a_threshold),
+                                 TEST(the_error_of_the_solves_is_not_taken_for_a_constant),
+                                 TEST(limits_are_refused_in_little_memory),
+                                 TEST(unused_keys_are_named),
                                  TEST(defaults_restarts_and_recorded_keys_are_not)};
     return RUN_TESTS("inputs", tests);
 }
