@@ -37,6 +37,10 @@ class Homogenize(unittest.TestCase):
             stiffness = starcell.homogenize(array, settings)["stiffness"]
             assert_allclose(stiffness[axis, axis], NORMAL_MODULUS / (0.25 + 0.75 / 0.1), rtol=1e-9)
 
+    def test_the_conductivity_is_an_array(self) -> None:
+        report = starcell.homogenize(np.ones((4, 4)), {"material.conductivity": 2})
+        assert_allclose(report["conductivity"][1, 1], 2)
+
     def test_voxels_are_cubes_unless_lengths_are_given(self) -> None:
         design = random_design(12, 6)
         plain, cubic, square = (
@@ -136,7 +140,8 @@ class Optimize(unittest.TestCase):
             assert_allclose(problem.value(problem.design), report["objective"], rtol=1e-6)
 
     def test_a_run_needs_no_callback(self) -> None:
-        self.assertEqual(starcell.optimize({**self.settings, "optimizer.max_iterations": 2})["iterations"], 2)
+        report = starcell.optimize({**self.settings, "optimizer.max_iterations": 2})
+        self.assertEqual((report["iterations"], report["thresholded"]["stiffness"].shape), (2, (3, 3)))
 
     def test_an_exception_comes_after_the_design_is_saved(self) -> None:
         with self.assertRaises(KeyError):

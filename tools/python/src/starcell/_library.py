@@ -159,13 +159,18 @@ def settings_handle(control: FileName | None, *layers: Settings | None) -> Itera
         library().starcell_settings_destroy(handle)
 
 
+def _with_arrays(members: Report) -> Report:
+    for key in ("stiffness", "conductivity", "mean_stress"):
+        if isinstance(members.get(key), list):
+            members[key] = np.array(members[key], dtype=np.float64)  # null becomes NaN
+    return members
+
+
 def read_report(handle: c_void_p | int) -> Report:
     text = library().starcell_report_json(handle)
     if text is None:
         raise MemoryError
-    report: Report = json.loads(text)
-    if "stiffness" in report:
-        report["stiffness"] = np.array(report["stiffness"], dtype=np.float64)
+    report: Report = json.loads(text, object_hook=_with_arrays)
     return report
 
 
