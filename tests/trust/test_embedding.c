@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static void solve_laminate(void)
+static void solve_laminate_on(const char *device)
 {
-    starcell_problem *problem = laminate_problem(STARCELL_USE_HESSIAN, NULL, NULL);
+    starcell_problem *problem = laminate_problem(STARCELL_USE_HESSIAN, "compute.device", device);
     const size_t size = starcell_problem_size(problem);
     double design[POINTS], derivative[POINTS];
     starcell_report *report = NULL;
@@ -21,6 +21,11 @@ static void solve_laminate(void)
     REQUIRE_OK(starcell_problem_hessian_product(problem, 1e-2, design, derivative, size));
     starcell_problem_destroy(problem);
     assert_is_laminate(report);
+}
+
+static void solve_laminate(void)
+{
+    solve_laminate_on("auto");
 }
 
 static void count_call(void *buffers[], void *calls)
@@ -100,18 +105,27 @@ static double heap_bytes(void)
 }
 
 /* malloc's caches blur the count by some kilobytes a round. Smaller leaks are for LeakSanitizer to find. */
-static void repeated_problems_leave_nothing_behind(void)
+static void assert_nothing_piles_up(const char *device)
 {
     enum { WARM_UP = 3, ROUNDS = 10 };
     for (int round = 0; round < WARM_UP; round++)
-        solve_laminate();
+        solve_laminate_on(device);
     const int files = count_entries("/proc/self/fd"), threads = count_entries("/proc/self/task");
     const double bytes = heap_bytes();
     for (int round = 0; round < ROUNDS; round++)
-        solve_laminate();
+        solve_laminate_on(device);
     CU_ASSERT_EQUAL(count_entries("/proc/self/fd"), files);
     CU_ASSERT(count_entries("/proc/self/task") <= threads + 1); /* a joined thread may linger there for a moment */
     ASSERT_NEAR((heap_bytes() - bytes) / ROUNDS, 0, 20000);
+}
+
+static void repeated_problems_leave_nothing_behind(void)
+{
+    assert_nothing_piles_up("cpu");
+    /* Each start of StarPU with a GPU worker keeps some heap, so here one problem keeps it running. */
+    starcell_problem *open = laminate_problem(STARCELL_USE_STIFFNESS, NULL, NULL);
+    assert_nothing_piles_up("auto");
+    starcell_problem_destroy(open);
 }
 
 static int count_variables(void)
