@@ -82,6 +82,7 @@ int job_start_runtime(struct job *job)
         [COMPUTE_AUTO] = DEVICE_AUTO, [COMPUTE_CPU] = DEVICE_CPU, [COMPUTE_GPU] = DEVICE_GPU};
     struct runtime_request request = {.any_worker = job->settings.compute.placement == PLACEMENT_ANY,
                                       .voxels = grid_points(&job->grid),
+                                      .tiled = job->settings.compute.tiles != SETTINGS_AUTOMATIC,
                                       .trace_folder = job->request->options[OPTION_TRACE]};
     request.device = choices[settings_device(&job->settings, &request.gpu_index)];
     if (ranks_count() > 1)

@@ -77,6 +77,12 @@ int startup_check(const struct runtime_request *request)
     return folder ? folders_prepare_trace(folder) : STARCELL_OK;
 }
 
+/* Waking further workers takes longer than the tasks of such a grid. */
+static bool is_tiny(size_t voxels)
+{
+    return voxels > 0 && voxels / (size_t)ranks_count() < ONE_WORKER_BELOW_VOXELS;
+}
+
 static int cpu_workers_for(const struct placement *placement, size_t voxels)
 {
     const int cores = placement->core_count;
@@ -84,8 +90,7 @@ static int cpu_workers_for(const struct placement *placement, size_t voxels)
     /* StarPU-MPI's thread polls while a message is under way. */
     if (ranks_count() > 1 && (placement->gpu_index >= 0 || cores >= CORES_TO_SPARE_ONE))
         workers--;
-    voxels /= (size_t)ranks_count();
-    const size_t useful = voxels < ONE_WORKER_BELOW_VOXELS ? 1 : MAX_STRAINS + voxels / VOXELS_PER_WORKER;
+    const size_t useful = is_tiny(voxels) ? 1 : MAX_STRAINS + voxels / (size_t)ranks_count() / VOXELS_PER_WORKER;
     if (voxels > 0 && workers > 0 && useful < (size_t)workers)
         workers = (int)useful;
     return workers < 1 ? 1 : workers < STARPU_MAXCPUS ? workers : STARPU_MAXCPUS;
@@ -102,13 +107,16 @@ static void confine_threads(const struct placement *placement)
         sched_setaffinity(0, sizeof placement->processors, &placement->processors);
 }
 
-static void configure(struct starpu_conf *conf, const struct placement *placement, size_t voxels)
+static void configure(struct starpu_conf *conf, const struct placement *placement,
+                      const struct runtime_request *request)
 {
     starpu_conf_init(conf);
     conf->precedence_over_environment_variables = 1;
     /* The regularisation needs a CPU worker even if the user asks for none. */
-    if (conf->ncpus < 1)
-        conf->ncpus = conf->ncpus == 0 ? 1 : cpu_workers_for(placement, voxels);
+    if (conf->ncpus == 0 || (is_tiny(request->voxels) && !request->tiled))
+        conf->ncpus = 1;
+    else if (conf->ncpus < 0)
+        conf->ncpus = cpu_workers_for(placement, request->voxels);
     if (!conf->sched_policy_name || !*conf->sched_policy_name)
         conf->sched_policy_name = default_scheduler;
     conf->ncuda = conf->nopencl = 0;
@@ -136,7 +144,7 @@ int startup_begin(const struct placement *placement, const struct runtime_reques
     }
     confine_threads(placement);
     struct starpu_conf conf;
-    configure(&conf, placement, request->voxels);
+    configure(&conf, placement, request);
     const int code = starpu_init(&conf);
     if (code == 0)
         return STARCELL_OK;

@@ -46,6 +46,16 @@ static void schedulers_give_the_same_bits(void)
     }
 }
 
+static void a_tiny_grid_gets_one_worker_unless_it_is_tiled(void)
+{
+    enter_with_baseline(32, 32, 0);
+    const char *run = "STARPU_NCPU=3 " EVALUATE;
+    ASSERT_NEAR(number(succeed("%s", run), "compute.cpu_workers"), 1, 0);
+    ASSERT_NEAR(number(succeed("%s --set compute.tiles=2", run), "compute.cpu_workers"), 3, 0);
+    enter_with_baseline(64, 64, 0);
+    ASSERT_NEAR(number(succeed("%s", run), "compute.cpu_workers"), 3, 0);
+}
+
 static void tiles_give_the_same_bits(void)
 {
     for (int nz = 0; nz <= 7; nz += 7) {
@@ -160,14 +170,11 @@ static void a_signal_to_one_rank_stops_all(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(schedulers_give_the_same_bits),
-                                 TEST(tiles_give_the_same_bits),
-                                 TEST(ranks_give_the_same_bits),
-                                 TEST(ranks_without_planes_idle),
-                                 TEST(an_optimisation_on_three_ranks_matches_one),
-                                 TEST(each_rank_is_reported),
-                                 TEST(a_parallel_caller_keeps_its_mpi),
-                                 TEST(a_failure_on_one_rank_ends_all),
-                                 TEST(a_signal_to_one_rank_stops_all)};
+    const struct test tests[] = {
+        TEST(schedulers_give_the_same_bits),  TEST(a_tiny_grid_gets_one_worker_unless_it_is_tiled),
+        TEST(tiles_give_the_same_bits),       TEST(ranks_give_the_same_bits),
+        TEST(ranks_without_planes_idle),      TEST(an_optimisation_on_three_ranks_matches_one),
+        TEST(each_rank_is_reported),          TEST(a_parallel_caller_keeps_its_mpi),
+        TEST(a_failure_on_one_rank_ends_all), TEST(a_signal_to_one_rank_stops_all)};
     return RUN_TESTS("parallel", tests);
 }
