@@ -136,8 +136,9 @@ static int add_case_terms(struct misfit *misfit, enum target_norm norm)
     return STARCELL_OK;
 }
 
-/* muTopOpt's terms are the diagonal and the normal block. It has none for the other entries of an isotropic target. */
-static void add_entry_terms(struct misfit *misfit, bool isotropic)
+/* muTopOpt's terms are the diagonal and the normal block. It has none for the other entries of an isotropic target,
+ * which a 0/1 cell must meet all the same. */
+static void add_entry_terms(struct misfit *misfit, bool frees_couplings)
 {
     const struct voigt_matrix *target = &misfit->target;
     const double largest = largest_given_entry(misfit->size, target);
@@ -149,7 +150,7 @@ static void add_entry_terms(struct misfit *misfit, bool isotropic)
             const double unit = coupling || fabs(entry) < NEARLY_ZERO * beside ? beside : entry;
             double right[MAX_STRAINS] = {0};
             right[b] = 1;
-            if (!isnan(entry) && !(coupling && isotropic))
+            if (!isnan(entry) && !(coupling && frees_couplings))
                 add_term(misfit, right, entry, 1 / (unit * unit))->left[a] = 1;
         }
 }
@@ -164,7 +165,8 @@ static int add_terms(struct misfit *misfit, const struct settings *settings, enu
     if (misfit->has_tensor && settings->target.norm == NORM_STRESS)
         TRY(add_case_terms(misfit, NORM_STRESS));
     else if (misfit->has_tensor)
-        add_entry_terms(misfit, physics == ELASTICITY && settings_target_kind(settings) <= TARGET_YOUNG_POISSON);
+        add_entry_terms(misfit, physics == ELASTICITY && settings_target_kind(settings) <= TARGET_YOUNG_POISSON &&
+                                    !settings_black_and_white(settings));
     for (int t = 0; settings->target.maximize != MAXIMIZE_NOTHING && t < misfit->term_count; t++)
         misfit->terms[t].weight *= WEIGHT_BESIDE_MAXIMUM;
     return STARCELL_OK;

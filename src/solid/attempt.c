@@ -5,6 +5,7 @@
 #include "optimize/methods.h"
 #include "problem/start.h"
 #include "runtime/copy.h"
+#include "solid/tether.h"
 #include "solid/weld.h"
 
 #include <math.h>
@@ -115,8 +116,11 @@ static int run_stage(struct attempt *attempt, int stage)
     const struct shaping shaping = schedule_shaping(schedule, attempt->index, stage, iteration);
     if (shaping.last_iteration == iteration)
         return STARCELL_OK;
-    if (shaping.welds)
+    if (shaping.welds) {
+        if (attempt->masks)
+            TRY(tether(attempt->model, attempt->design));
         TRY(weld(attempt->model, attempt->design));
+    }
     return shape_design(attempt->model, progress, shaping, attempt->design, attempt->density);
 }
 

@@ -7,6 +7,7 @@
 
 static const double SHARPNESS[SHAPING_STAGES] = {2, 3, 4, 8, 16};
 static const double THINNESS_WEIGHT[SHAPING_STAGES] = {0, 0.05, 0.5, 2.5, 10};
+/* A price on material makes even struts and walls. Without it a cell becomes soft through lumps on grey necks. */
 static const double MATERIAL_WEIGHT[SHAPING_STAGES] = {0.5, 0.3, 0.1, 0.02, 0};
 static const double ITERATIONS[SOLID_STAGES] = {60, 60, 60, 60, 60, 200};
 /* How far a stage lies on the way from the finest grid to the coarsest. */
@@ -16,6 +17,8 @@ static const double COARSENESS[SOLID_STAGES] = {1, 1, 1, 0.5, 0, 0};
  * and an early one leaves it time to become soft by bending them. */
 static const double WELDING_STAGE[] = {4, 3, 2};
 static const double BARRIER_WEIGHT = 2500;
+/* A run too short for these has not yet shaped its design, and a weld would fill the cell. */
+enum { FEWEST_STEPS_AFTER_WELD = 8 };
 
 /* A coarse grid keeps this many points along each axis, and this many voxels across the minimum feature. */
 static const double FEWEST_POINTS = 24;
@@ -81,16 +84,17 @@ static double iterations_from(int first_stage)
 int schedule_last_iteration(const struct schedule *schedule, int stage, int iteration)
 {
     const double share = fmin(1, (schedule->max_iterations - iteration) / iterations_from(stage));
-    return iteration + (int)(stage == POLISH_STAGE ? round : floor)(share * ITERATIONS[stage]);
+    return iteration + (int)fmin(ceil(share * ITERATIONS[stage]), schedule->max_iterations - iteration);
 }
 
 struct shaping schedule_shaping(const struct schedule *schedule, int attempt, int stage, int iteration)
 {
     const int welding_stage = (int)WELDING_STAGE[attempt % COUNT_OF(WELDING_STAGE)];
     const double barrier = stage < welding_stage ? 0 : BARRIER_WEIGHT / THINNESS_WEIGHT[stage];
-    return (struct shaping){{(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], barrier, MATERIAL_WEIGHT[stage]},
-                            schedule_last_iteration(schedule, stage, iteration),
-                            stage == welding_stage};
+    const int last = schedule_last_iteration(schedule, stage, iteration);
+    return (struct shaping){.terms = {(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], barrier, MATERIAL_WEIGHT[stage]},
+                            .last_iteration = last,
+                            .welds = stage == welding_stage && last - iteration >= FEWEST_STEPS_AFTER_WELD};
 }
 
 bool schedule_allows_attempt(const struct schedule *schedule, int iteration)

@@ -17,9 +17,10 @@
 static const double EXPONENT = 3;
 /* Of a random start, in edges of the cell. */
 static const double CORRELATION = 0.05;
-static const double ATTEMPTS = 6;
+/* A maximum may have no goal within reach, and then takes all of its attempts. */
+enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
 static const double TIGHT_TOLERANCE = 1e-6;
-enum { ITERATIONS = 3000 };
+enum { ITERATIONS = 5000 };
 /* Later attempts take seeds that no user's first attempt is likely to have. */
 enum { SEED_STRIDE = 1000003 };
 
@@ -118,6 +119,8 @@ static int attempt_from_new_start(struct run *run)
     settings->initial_density.seed =
         (int64_t)(((uint64_t)settings->initial_density.seed + (uint64_t)run->attempts * SEED_STRIDE) & INT64_MAX);
     TRY(solid_choose_settings(settings, grid));
+    if (run->attempts % 2) /* stiff auxetic and symmetric cells need a finer pattern */
+        settings->initial_density.correlation_length /= 2;
     if (!run->start)
         TRY(field_create_host(&run->start, grid));
     TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid)
@@ -152,10 +155,18 @@ static enum grade best_grade(const struct run *run)
     return run->verdict.flaw == FLAW_NONE ? goal_grade(run->settings, &run->verdict.value) : GRADE_MISSED;
 }
 
+static int most_attempts(const struct run *run)
+{
+    if (run->settings->target.maximize != MAXIMIZE_NOTHING)
+        return ATTEMPTS_FOR_MAXIMUM;
+    return grid_points(&run->schedule.grid[POLISH_STAGE]) < SMALL_GRID_POINTS ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
+}
+
 /* A design that the user has supplied is not given up for a random one. */
 static bool may_start_anew(const struct run *run)
 {
-    return run->attempts < ATTEMPTS && schedule_allows_attempt(&run->schedule, run->progress.step.iteration) &&
+    return run->attempts < most_attempts(run) &&
+           schedule_allows_attempt(&run->schedule, run->progress.step.iteration) &&
            (settings_start_kind(run->settings) != START_FILE || run->request->resumes);
 }
 
@@ -188,7 +199,9 @@ static void explain_flaw(const struct run *run)
 static void conclude(const struct run *run, struct optimize_result *result)
 {
     const double fraction = result->evaluation.volume_fraction;
-    result->converged = !run->progress.interrupted && best_grade(run) > GRADE_MISSED;
+    const bool cut_short =
+        !run->request->finished && !schedule_allows_attempt(&run->schedule, run->progress.step.iteration);
+    result->converged = !run->progress.interrupted && best_grade(run) >= (cut_short ? GRADE_GOOD : GRADE_TOLERABLE);
     if (run->progress.interrupted) {
         result->status = OPTIMIZE_INTERRUPTED;
         result->message = "NO CONVERGENCE: INTERRUPTED";
@@ -198,7 +211,7 @@ static void conclude(const struct run *run, struct optimize_result *result)
     if (result->converged) {
         result->status = OPTIMIZE_CONVERGED;
         result->message = "CONVERGENCE: THE 0/1 CELL MEETS THE GOAL";
-    } else if (!schedule_allows_attempt(&run->schedule, run->progress.step.iteration)) {
+    } else if (cut_short) {
         result->status = OPTIMIZE_ITERATION_LIMIT;
         result->message = "NO CONVERGENCE: MAXITERATIONS REACHED";
     } else {
