@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/task.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Rounds the kink of |phi - 1/2|. */
@@ -18,7 +19,9 @@ struct arguments {
 
 static const double *row_at(const struct planes *planes, int x, int y)
 {
-    return (const double *)plane_at(planes, x) + (size_t)wrap_index(y, planes->shape.rows) * planes->shape.columns;
+    const double *plane = plane_at(planes, x);
+    assert(plane);
+    return plane + (size_t)wrap_index(y, planes->shape.rows) * planes->shape.columns;
 }
 
 /* A row, and those that lie `distance` before and after it along x and y. */

@@ -4,6 +4,7 @@
 #include "runtime/copy.h"
 #include "solid/feature.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Of the edges. A hollow in the very centre would allow only walls of an even number of voxels. */
@@ -33,6 +34,7 @@ static int paint_planes(void *values, int first, int count, void *context)
 static void paint_hollow(const struct pattern *pattern, const double offset[3], double *value)
 {
     double depth = 1;
+    assert(pattern->grid.dim <= 3);
     for (int axis = 0; axis < pattern->grid.dim; axis++)
         depth *= cos(M_PI * (offset[axis] / pattern->grid.n[axis] + ECCENTRICITY[axis]));
     *value = 1 - fabs(depth);
