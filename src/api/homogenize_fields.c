@@ -40,7 +40,7 @@ static struct load load_at(const struct job *job, int index)
         voigt_axes(job->grid.dim, a, &i, &j);
         load.strain[a] = listed->count > 0 ? (i == j ? 1 : 2) * listed->at[index].strain[i][j] : a == index;
         if (a == index)
-            (void)snprintf(load.name, sizeof load.name, "%d%d", i + 1, j + 1);
+            (void)snprintf(load.name, sizeof load.name, "%c%c", '1' + i, '1' + j);
     }
     if (listed->count > 0)
         (void)snprintf(load.name, sizeof load.name, "case%d", index + 1);
