@@ -275,7 +275,9 @@ struct sweep_thread {
         for (int r = 0; r < rows; r++)
             to_modes(face[r], dim - 1, dim);
         advance(forces, near, scale);
+#ifdef __CUDA_ARCH__ /* Clang does not unroll an open-ended loop in which lanes exchange values. */
 #pragma unroll plan::unroll
+#endif
         for (int x = first; x < end; x++, start += p.points) {
             const nodes load = read_load(start, near), beyond = read_nodes(x + 2, start + 2 * p.points);
             UNROLL
