@@ -22,7 +22,7 @@ enum { FEWEST_STEPS_AFTER_WELD = 8 };
 
 /* A coarse grid keeps this many points along each axis, and this many voxels across the minimum feature. */
 static const double FEWEST_POINTS = 24;
-static const double FEWEST_FEATURE_VOXELS = 1.7;
+static const double FEWEST_FEATURE_VOXELS = 1.5;
 enum { FEWEST_POINTS_IF_ASKED = 8 };
 
 static struct grid halved(struct grid grid, int times)
