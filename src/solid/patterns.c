@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <math.h>
 
-/* Of the edges. A hollow in the very centre would allow only walls of an even number of voxels. */
+/* Of the edges. A hollow on the very corner would allow only walls of an even number of voxels. */
 static const double ECCENTRICITY[3] = {0.013, 0.029, 0.047};
 
 struct pattern {
@@ -36,7 +36,7 @@ static void paint_hollow(const struct pattern *pattern, const double offset[3], 
     double depth = 1;
     assert(pattern->grid.dim <= 3);
     for (int axis = 0; axis < pattern->grid.dim; axis++)
-        depth *= cos(M_PI * (offset[axis] / pattern->grid.n[axis] + ECCENTRICITY[axis]));
+        depth *= sin(M_PI * (offset[axis] / pattern->grid.n[axis] + ECCENTRICITY[axis]));
     *value = 1 - fabs(depth);
 }
 

@@ -5,7 +5,8 @@
 #include "base/settings.h"
 #include "runtime/field.h"
 
-/* A density that falls smoothly towards the cell's centre, where a search turns it into one pore. */
+/* A density that falls smoothly towards the cell's corners. A search turns it into one pore, which a picture of the
+ * cell shows cut open. */
 int pattern_hollow(struct field *density, const struct grid *grid);
 
 /* Writes `masks`, which may be NULL, with fixed solid bars through the cell's centre along the axes named. Fixed void

@@ -91,7 +91,7 @@ static int make_attempt(struct run *run, const struct field *start, bool random,
     return submit_copy(run->cell, attempt->density);
 }
 
-/* The attempt that starts from one central pore, or -1. Moduli and conductivity are greatest in simple cells with walls
+/* The attempt that starts from a single pore, or -1. Moduli and conductivity are greatest in simple cells with walls
  * along the grid, which a random start seldom finds. A start that the user has chosen goes first. */
 static int hollow_attempt(const struct settings *settings)
 {
