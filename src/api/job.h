@@ -15,7 +15,8 @@ struct job {
     struct view *view;          /* if there is one, the source is read through it */
     struct design_file *direction_source;
 
-    bool running; /* the runtime */
+    bool out_of_reach; /* a bound rules the target out */
+    bool running;      /* the runtime */
     struct meter start;
     struct misfit *misfit;
     struct problem *problem;

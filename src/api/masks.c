@@ -13,6 +13,7 @@
 #include "runtime/copy.h"
 #include "runtime/ranks.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { SOLID, VOID, MASKS };
@@ -225,12 +226,39 @@ static int check_solid_survives(struct job *job, struct field *spare)
     return STARCELL_OK;
 }
 
+/* The job's design is as full as the masks allow. */
+static int check_one_piece(struct job *job, struct field *spare)
+{
+    struct pieces pieces;
+    struct hunt hunt;
+    TRY(submit_copy(spare, job->design));
+    TRY(pieces_keep_largest(spare, job->grid.dim, &pieces));
+    for (int axis = 0; axis < job->grid.dim; axis++)
+        if (!pieces.percolates[axis])
+            return fail(
+                STARCELL_ERR_ARGUMENT,
+                "constraints.minimum_feature asks for a cell that percolates, but the mask constraints.void (%s) "
+                "cuts every path along %c; leave a gap in it",
+                mask_path(job, VOID), "xyz"[axis]);
+    TRY(negate(job, spare));
+    TRY(submit_add(spare, spare, job->masks));
+    TRY(run_hunt(&hunt, job, spare, is_not_positive));
+    if (hunt.found)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "constraints.minimum_feature asks for a cell in one piece, but the mask constraints.void (%s) cuts "
+                    "off the constraints.solid at %s; leave a gap in it",
+                    mask_path(job, VOID), hunt.place);
+    return STARCELL_OK;
+}
+
 static int check_pinned_designs(struct job *job, struct field *spare)
 {
     struct constraints *constraints = NULL;
     double least = 0, most = 1;
     TRY(constraints_create(&constraints, &job->settings, &job->grid, job->masks));
     int status = fill_free(job, constraints, 1, &most);
+    if (status == STARCELL_OK && !isnan(job->settings.constraints.minimum_feature))
+        status = check_one_piece(job, spare);
     if (status == STARCELL_OK)
         status = fill_free(job, constraints, 0, &least);
     constraints_destroy(constraints);

@@ -108,6 +108,9 @@ static int describe_result(const struct job *job, const struct optimize_result *
 
 static int remark_on_start(const struct job *job)
 {
+    /* A black-and-white run goes on to random starts by itself. */
+    if (!job->source && settings_black_and_white(&job->settings))
+        return STARCELL_OK;
     if (job->masks || (!job->source && settings_start_kind(&job->settings) != START_UNIFORM))
         return STARCELL_OK;
     struct design_spread spread;
@@ -118,13 +121,29 @@ static int remark_on_start(const struct job *job)
     return STARCELL_OK;
 }
 
+/* Neither a small gradient nor a met target means much unless the solves behind them are finished. */
+static void doubt_unfinished_solves(const struct settings *settings, struct optimize_result *result)
+{
+    const struct solve_report *solves = &result->evaluation.solves;
+    if (solves->outcome != SOLVE_FAILED)
+        return;
+    notice("the result's solves ended at |r|/|b| = %.2g, so its numbers are inexact; raise %s (now %g)",
+           solves->relative_residual, solves->ran_out ? "inner_solver.max_iterations" : "material.void_ratio",
+           solves->ran_out ? settings->inner_solver.max_iterations : settings->material.void_ratio);
+    result->converged = false;
+    if (result->status != OPTIMIZE_CONVERGED)
+        return;
+    result->status = OPTIMIZE_STALLED;
+    result->message = "NO CONVERGENCE: THE SOLVES ARE UNFINISHED";
+}
+
 static int run_optimize(struct job *job, starcell_report *report, void *context)
 {
     struct run *run = context;
     run->job = job;
     TRY(ranks_agree(plan_run(job)));
     TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
-    explain_unreachable_target(&job->settings);
+    job->out_of_reach = explain_unreachable_target(&job->settings);
     TRY(job_start_runtime(job));
     const bool solid = settings_black_and_white(&job->settings);
     TRY((solid ? solid_check_memory : optimize_check_memory)(&job->settings, &job->grid));
@@ -141,6 +160,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *context)
     const int status = (solid ? solid_optimize : optimize)(&job->settings, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
+    doubt_unfinished_solves(&job->settings, &result);
     const int completed = job_complete(job, &result.evaluation, &result.costs);
     if (completed == STARCELL_ERR_RUNTIME)
         return completed;

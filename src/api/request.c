@@ -1,6 +1,7 @@
 #include "api/request.h"
 
 #include "api/checks.h"
+#include "base/keys.h"
 #include "io/control.h"
 #include "runtime/ranks.h"
 
@@ -42,6 +43,14 @@ static int read_control(starcell_settings *settings, const char *control)
     return settings->control ? control_read_file(&settings->values, control) : fail_memory();
 }
 
+/* Restart controls and --write-defaults spell the default out. That is no wish for so few steps, as --set would be. */
+static void release_default_limit(struct settings *settings)
+{
+    const struct key *limit = key_find("optimizer.max_iterations");
+    if (key_at_default(limit, settings))
+        key_set_default(limit, settings);
+}
+
 int starcell_settings_create(starcell_settings **settings, const char *control)
 {
     NOT_NULL(settings);
@@ -51,10 +60,12 @@ int starcell_settings_create(starcell_settings **settings, const char *control)
     if (!created)
         return fail_memory();
     const int status = ranks_agree(read_control(created, control));
-    if (status == STARCELL_OK)
+    if (status == STARCELL_OK) {
+        release_default_limit(&created->values);
         *settings = created;
-    else
+    } else {
         starcell_settings_destroy(created);
+    }
     return status;
 }
 

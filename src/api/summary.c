@@ -97,9 +97,11 @@ static json_t *stiffness_members(const struct settings *settings, const struct v
                                  const struct voigt_matrix *resolved)
 {
     const int dim = settings->grid.nb_grid_pts.count;
+    struct isotropic_moduli moduli = material_from_stiffness(settings, stiffness);
+    if (isnan(material_from_stiffness(settings, resolved).poisson))
+        moduli.poisson = NAN;
     return json_pack("{so so so}", "stiffness", summary_matrix(strain_count(dim), stiffness), "constants",
-                     named_constants(dim, resolved), "moduli",
-                     summary_moduli(material_from_stiffness(settings, stiffness)));
+                     named_constants(dim, resolved), "moduli", summary_moduli(moduli));
 }
 
 json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation)

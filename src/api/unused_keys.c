@@ -53,6 +53,12 @@ static void remark_on_optimizer(const struct settings *settings)
         remark(settings, "a run that makes a 0/1 cell",
                PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region",
                      "inner_solver.adaptive"));
+        const bool unweighted =
+            settings->regularization.weight == 0 || settings_at_default(settings, "regularization.weight");
+        /* A restart control records the width that its run chose. */
+        if (unweighted && !path_has_extension(settings->initial_density.source, ".nc"))
+            remark(settings, "a run that makes a 0/1 cell without a regularization.weight",
+                   PATHS("regularization.interface_width", "regularization.double_well"));
         return;
     }
     if (strstr(optimize_method_name(settings), "trust"))

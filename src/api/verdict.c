@@ -9,6 +9,7 @@
 
 /* A minimum feature to suggest: this share of the shortest edge, but no fewer voxels than this. */
 static const double FEATURE_SHARE = 0.03, FEATURE_VOXELS = 3;
+static const double LEAST_SOLID_EXPONENT = 2;
 
 static double tensor_error_of(const struct job *job, const struct evaluation *evaluation)
 {
@@ -56,6 +57,12 @@ static void advise_on_limits(struct text *advice, const struct settings *setting
 static void advise_on_method(struct text *advice, const struct job *job, const struct optimize_result *result)
 {
     const struct settings *settings = &job->settings;
+    if (settings_black_and_white(settings) && settings->material.simp_exponent < LEAST_SOLID_EXPONENT) {
+        text_add(advice,
+                 " With material.simp_exponent at %g, grey is as good as solid and void; leave it at its default.",
+                 settings->material.simp_exponent);
+        return;
+    }
     if (settings_black_and_white(settings)) {
         text_add(advice, " Try another initial_density.seed, or a finer grid with a smaller "
                          "constraints.minimum_feature.");
@@ -79,12 +86,21 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
 static json_t *advise(const struct job *job, const struct optimize_result *result, const struct thresholded *cell)
 {
     const bool misses = error_of(job, &cell->evaluation) > job->settings.target.tolerance;
+    if (!cell->solved)
+        return json_string("The solves for the 0/1 cell did not finish; raise inner_solver.max_iterations.");
     if (!misses && cell->solid.count == 1 && percolates_everywhere(&cell->solid, job->grid.dim))
         return json_null();
     struct text advice = {0};
     if (result->status == OPTIMIZE_INTERRUPTED || result->status == OPTIMIZE_ITERATION_LIMIT)
         text_add(&advice, " The run is unfinished; its restart control goes on from here.");
-    advise_on_method(&advice, job, result);
+    if (result->status == OPTIMIZE_ITERATION_LIMIT)
+        text_add(&advice, " A higher optimizer.max_iterations (now %d) gives each stage more steps.",
+                 job->settings.optimizer.max_iterations);
+    if (misses && job->out_of_reach)
+        text_add(&advice,
+                 " No cell reaches this target: the note before the first step names the bound, and what to change.");
+    else
+        advise_on_method(&advice, job, result);
     char *sentences = NULL;
     json_t *string = text_finish(&advice, &sentences) == STARCELL_OK ? json_string(sentences + 1) : NULL;
     free(sentences);

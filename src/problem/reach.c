@@ -63,7 +63,7 @@ static double voigt_share(const struct reach *reach)
     return reach->most + (1 - reach->most) * reach->settings->material.void_ratio;
 }
 
-static void explain_directions(const struct reach *reach, enum physics physics, const struct voigt_matrix *target)
+static bool explain_directions(const struct reach *reach, enum physics physics, const struct voigt_matrix *target)
 {
     struct voigt_matrix solid = {0};
     if (physics == ELASTICITY)
@@ -71,15 +71,17 @@ static void explain_directions(const struct reach *reach, enum physics physics, 
     for (int i = 0; physics == CONDUCTION && i < reach->dim; i++)
         solid.at[i][i] = settings_conductivity(reach->settings);
     const struct voigt_matrix room = matrix_blend(voigt_share(reach), &solid, -1, target);
-    if (least_given_eigenvalue(tensor_size(reach->dim, physics), &room) < -ROUNDING * solid.at[0][0])
+    const bool beyond = least_given_eigenvalue(tensor_size(reach->dim, physics), &room) < -ROUNDING * solid.at[0][0];
+    if (beyond)
         notice(
             "in some direction the target's %s exceeds Voigt's bound, which is %g times the solid's. No cell reaches "
             "it; lower the target or raise %s",
             physics == ELASTICITY ? "stiffness" : "conductivity", voigt_share(reach),
             reach->most < 1 ? "constraints.volume_fraction" : material_key(physics));
+    return beyond;
 }
 
-static void explain_case(const struct reach *reach, int index)
+static bool explain_case(const struct reach *reach, int index)
 {
     const struct load_case *load = &reach->settings->target.load_cases.at[index];
     const struct isotropic_moduli solid = solid_moduli(reach->settings);
@@ -93,46 +95,52 @@ static void explain_case(const struct reach *reach, int index)
     }
     const double most =
         voigt_share(reach) * (solid.bulk * trace * trace + 2 * solid.shear * (squares - trace * trace / reach->dim));
-    if (work < 0 || work > most * (1 + ROUNDING))
+    const bool beyond = work < 0 || work > most * (1 + ROUNDING);
+    if (beyond)
         notice("target.load_cases[%d] asks for strain:stress = %g, but Voigt's and the Hashin-Shtrikman bounds keep "
                "every cell between 0 and %g. No cell reaches it",
                index, work, most);
+    return beyond;
 }
 
 /* What carries load also conducts. The bound is Gibiansky and Torquato's, for an isotropic cell with empty pores. */
-static void explain_cross_property(const struct reach *reach)
+static bool explain_cross_property(const struct reach *reach)
 {
     const struct settings *settings = reach->settings;
     struct voigt_matrix stiffness;
     if (settings_target_kind(settings) > TARGET_YOUNG_POISSON || settings->target.conductivity.size != 1 ||
         !target_tensor(settings, ELASTICITY, &stiffness))
-        return;
+        return false;
     const struct isotropic_moduli solid = solid_moduli(settings);
     const double conductivity = settings->target.conductivity.entries.at[0][0];
     const double factor = reach->dim == 2 ? (solid.bulk + solid.shear) / (2 * solid.shear)
                                           : (1 - fabs(solid.poisson)) / (1 - 2 * solid.poisson);
     const double most = solid.bulk / (1 + factor * (settings_conductivity(settings) / conductivity - 1));
     const double bulk = moduli_from_stiffness(reach->dim, &stiffness).bulk;
-    if (conductivity < settings_conductivity(settings) && bulk > most + 2 * settings->material.void_ratio * solid.bulk)
+    const bool beyond =
+        conductivity < settings_conductivity(settings) && bulk > most + 2 * settings->material.void_ratio * solid.bulk;
+    if (beyond)
         notice("a cell with the conductivity %g has a bulk modulus of at most %g, by the cross-property bound, but the "
                "target's is %g. No cell reaches both; raise target.conductivity or lower the stiffness",
                conductivity, most, bulk);
+    return beyond;
 }
 
-void explain_unreachable_target(const struct settings *settings)
+bool explain_unreachable_target(const struct settings *settings)
 {
     const double fraction = settings->constraints.volume_fraction;
     const struct reach reach = {settings, settings->grid.nb_grid_pts.count, fmax(fraction, 0), fmin(fraction, 1)};
     struct voigt_matrix target;
+    bool beyond = false;
     if (target_tensor(settings, ELASTICITY, &target)) {
         const bool bulk = explain_modulus(&reach, MEAN_BULK, &target);
-        if (!explain_modulus(&reach, MEAN_SHEAR, &target) && !explain_modulus(&reach, MEAN_AXIAL_SHEAR, &target) &&
-            !bulk)
-            explain_directions(&reach, ELASTICITY, &target);
+        beyond = explain_modulus(&reach, MEAN_SHEAR, &target) || explain_modulus(&reach, MEAN_AXIAL_SHEAR, &target) ||
+                 bulk || explain_directions(&reach, ELASTICITY, &target);
     }
-    if (target_tensor(settings, CONDUCTION, &target) && !explain_modulus(&reach, MEAN_CONDUCTIVITY, &target))
-        explain_directions(&reach, CONDUCTION, &target);
+    if (target_tensor(settings, CONDUCTION, &target))
+        beyond |=
+            explain_modulus(&reach, MEAN_CONDUCTIVITY, &target) || explain_directions(&reach, CONDUCTION, &target);
     for (int c = 0; c < settings->target.load_cases.count; c++)
-        explain_case(&reach, c);
-    explain_cross_property(&reach);
+        beyond |= explain_case(&reach, c);
+    return explain_cross_property(&reach) || beyond;
 }

@@ -4,7 +4,7 @@
 #include "base/settings.h"
 
 /* Gives a notice for each bound that keeps every cell of solid and void from the target. The bounds are those at
- * constraints.volume_fraction, or else over all fractions. */
-void explain_unreachable_target(const struct settings *settings);
+ * constraints.volume_fraction, or else over all fractions. Returns whether there is one. */
+bool explain_unreachable_target(const struct settings *settings);
 
 #endif

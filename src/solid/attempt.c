@@ -9,9 +9,11 @@
 #include "solid/weld.h"
 
 #include <math.h>
+#include <string.h>
 
 /* With more contrast the first stage keeps too much of the noise. */
 static const double START_DEVIATION = 0.2;
+static const double ADOPTING_TOLERANCE = 1e-4;
 
 double attempt_host_fields(const struct settings *settings, const struct grid *grid)
 {
@@ -122,6 +124,21 @@ static int run_stage(struct attempt *attempt, int stage)
         TRY(weld(attempt->model, attempt->design));
     }
     return shape_design(attempt->model, progress, shaping, attempt->design, attempt->density);
+}
+
+int attempt_adopt(struct attempt *attempt, const struct field *cell)
+{
+    struct repair repair = {.level = 0.5};
+    struct field *spare = NULL;
+    TRY(begin(attempt, cell, false, &attempt->schedule->grid[POLISH_STAGE]));
+    TRY(model_field(attempt->model, &spare));
+    const int status = repair_cell(attempt->model, attempt->density, attempt->design, spare, &repair);
+    field_destroy(spare);
+    TRY(status);
+    attempt->complete = true;
+    attempt->verdict.flaw = repair.flaw;
+    memcpy(attempt->verdict.percolates, repair.percolates, sizeof repair.percolates);
+    return model_evaluate(attempt->model, attempt->density, ADOPTING_TOLERANCE, &attempt->verdict.value);
 }
 
 int attempt_run(struct attempt *attempt, const struct field *start, bool random, int first_stage)

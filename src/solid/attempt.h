@@ -25,6 +25,8 @@ double attempt_host_fields(const struct settings *settings, const struct grid *g
  * contrast that suit the first stage. Afterwards, also after an interruption, the model is on the settings' grid.
  * The attempt must be closed even after a failure. */
 int attempt_run(struct attempt *attempt, const struct field *start, bool random, int first_stage);
+/* Completes an attempt with no step: `cell` is only repaired and judged. */
+int attempt_adopt(struct attempt *attempt, const struct field *cell);
 /* Only makes the model, in place of the last one. */
 int attempt_open_model(struct attempt *attempt, const struct grid *grid);
 void attempt_close(struct attempt *attempt);

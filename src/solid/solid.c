@@ -70,13 +70,9 @@ int solid_check_memory(const struct settings *settings, const struct grid *grid)
     return budget_choose(&budget, settings, grid, USE_VOXELS, attempt_host_fields(settings, grid));
 }
 
-static int make_attempt(struct run *run, const struct field *start, bool random, int first_stage)
+static int keep_if_better(struct run *run)
 {
-    struct attempt *attempt = &run->attempt;
-    attempt_close(attempt);
-    attempt->masks = run->strutted_masks ? run->strutted_masks : run->request->masks;
-    attempt->index = run->attempts++;
-    TRY(attempt_run(attempt, start, random, first_stage));
+    const struct attempt *attempt = &run->attempt;
     if (run->kept.design && !(attempt->complete && verdict_is_better(&attempt->verdict, &run->verdict)))
         return STARCELL_OK;
     run->verdict = attempt->verdict;
@@ -91,6 +87,32 @@ static int make_attempt(struct run *run, const struct field *start, bool random,
     return submit_copy(run->cell, attempt->density);
 }
 
+static int make_attempt(struct run *run, const struct field *start, const struct field *masks, bool random,
+                        int first_stage)
+{
+    struct attempt *attempt = &run->attempt;
+    attempt_close(attempt);
+    attempt->masks = masks;
+    attempt->index = run->attempts++;
+    TRY(attempt_run(attempt, start, random, first_stage));
+    return keep_if_better(run);
+}
+
+/* An earlier run's 0/1 cell competes with the attempts, so that a restart never ends with a worse one. */
+static int keep_earlier_cell(struct run *run)
+{
+    struct design_spread spread;
+    TRY(design_spread(run->cell, &spread));
+    const double greyness = spread.mean * (1 - spread.mean) - spread.deviation * spread.deviation;
+    if (!run->request->restart || greyness > 1e-12)
+        return STARCELL_OK;
+    run->attempt.masks = run->request->masks;
+    TRY(attempt_adopt(&run->attempt, run->cell));
+    /* A cell for another target would only displace the new design from the checkpoints. */
+    const bool rivals = run->request->resumes || goal_grade(run->settings, &run->attempt.verdict.value) > GRADE_MISSED;
+    return rivals ? keep_if_better(run) : STARCELL_OK;
+}
+
 /* The attempt that starts from a single pore, or -1. Moduli and conductivity are greatest in simple cells with walls
  * along the grid, which a random start seldom finds. A start that the user has chosen goes first. */
 static int hollow_attempt(const struct settings *settings)
@@ -103,11 +125,12 @@ static int hollow_attempt(const struct settings *settings)
 
 static int make_first_attempt(struct run *run)
 {
-    if (hollow_attempt(run->settings) == 0)
-        TRY(pattern_hollow(run->cell, &run->schedule.grid[POLISH_STAGE]));
+    TRY(hollow_attempt(run->settings) == 0 ? pattern_hollow(run->cell, &run->schedule.grid[POLISH_STAGE])
+                                           : keep_earlier_cell(run));
     const enum start_kind kind = settings_start_kind(run->settings);
     const int stage = run->request->resumes ? (int)fmax(0, POLISH_STAGE - run->request->stages_left) : 0;
-    return make_attempt(run, run->cell, kind == START_RANDOM || kind == START_FILTERED_RANDOM, stage);
+    return make_attempt(run, run->cell, run->request->masks, kind == START_RANDOM || kind == START_FILTERED_RANDOM,
+                        stage);
 }
 
 static int attempt_from_new_start(struct run *run)
@@ -125,7 +148,9 @@ static int attempt_from_new_start(struct run *run)
         TRY(field_create_host(&run->start, grid));
     TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid)
                                                        : start_generate(run->start, grid, settings));
-    return make_attempt(run, run->start, true, 0);
+    /* Straight bars forbid some targets, so every other attempt tries again without them. */
+    const bool strutted = run->strutted_masks && run->attempts % 2 == 0;
+    return make_attempt(run, run->start, strutted ? run->strutted_masks : run->request->masks, true, 0);
 }
 
 /* Returns whether the best cell fails to percolate along an axis that had no strut yet. */
@@ -147,7 +172,7 @@ static int attempt_with_struts(struct run *run)
     if (!run->strutted_masks)
         TRY(field_create_host(&run->strutted_masks, &run->schedule.grid[POLISH_STAGE]));
     TRY(pattern_struts(run->strutted_masks, run->request->masks, run->settings, run->struts));
-    return make_attempt(run, run->cell, false, 0);
+    return make_attempt(run, run->cell, run->strutted_masks, false, 0);
 }
 
 static enum grade best_grade(const struct run *run)

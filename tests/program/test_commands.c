@@ -124,6 +124,13 @@ static void an_empty_cell_has_undefined_constants(void)
     ASSERT_NEAR(number(outcome, "stiffness.5.5"), 0, 0);
     CU_ASSERT(json_is_null(member(outcome, "constants.nu23")));
     ASSERT_CONTAINS(succeed("starcell homogenize empty.npy --set material.void_ratio=0").output, "nu23 = undefined");
+
+    double island[16 * 16];
+    for (int i = 0; i < 16 * 16; i++)
+        island[i] = i / 16 > 3 && i / 16 < 11 && i % 16 > 2 && i % 16 < i / 16 + 3;
+    write_array("island.npy", 16, 16, 0, island);
+    const struct outcome loose = succeed("starcell homogenize island.npy --set material.void_ratio=0 --json");
+    CU_ASSERT(json_is_null(member(loose, "constants.nu12")) && json_is_null(member(loose, "moduli.nu")));
 }
 
 static void an_unfinished_solve_is_a_failure(void)

@@ -242,6 +242,72 @@ static void a_later_attempt_never_loses_the_best_cell(void)
     succeed("starcell export design.nc stopped.npy && cmp stopped.npy cell.npy");
 }
 
+static void a_restart_never_ends_with_a_worse_cell(void)
+{
+    enter_with_control();
+    const char *hard =
+        "--set target.young_modulus=0.2 --set target.poisson_ratio=-0.6 --set constraints.symmetry=cubic";
+    double misfit = number(succeed("starcell run.json %s --set optimizer.max_iterations=150 --json", hard), "misfit");
+    for (int leg = 0; leg < 3; leg++) {
+        const double next = number(succeed("starcell restart.json --set optimizer.max_iterations=3 --json"), "misfit");
+        CU_ASSERT(next <= misfit * (1 + 1e-6));
+        misfit = next;
+    }
+}
+
+static void a_written_default_limit_does_not_cut_the_run_short(void)
+{
+    enter_new_folder();
+    succeed("starcell optimize --set 'grid.nb_grid_pts=[48,48]' --set regularization.weight=0.1");
+    const char *solid = "starcell restart.json --set constraints.minimum_feature=0.06 --set output.file=solid.nc "
+                        "--set output.restart_control=solid.json --json";
+    ASSERT_NEAR(number(succeed("%s", solid), "max_iterations"), 5000, 0);
+    ASSERT_NEAR(number(succeed("%s --set optimizer.max_iterations=200", solid), "max_iterations"), 200, 0);
+}
+
+static void unfinished_solves_never_count_as_converged(void)
+{
+    enter_with_control();
+    const char *const runs[] = {"run.json --set inner_solver.max_iterations=3 --set optimizer.max_iterations=300",
+                                "optimize --set 'grid.nb_grid_pts=[32,32]' --set inner_solver.max_iterations=1"};
+    for (int i = 0; i < 2; i++) {
+        const struct outcome run = succeed("starcell %s --json", runs[i]);
+        CU_ASSERT(number(run, "residual") > 1e-6 && json_is_false(member(run, "converged")));
+        CU_ASSERT_STRING_NOT_EQUAL(word(run, "status"), "converged");
+        ASSERT_CONTAINS(run.log, "raise inner_solver.max_iterations");
+    }
+}
+
+static void advice_names_the_cause_of_a_miss(void)
+{
+    enter_with_control();
+    const char *run = "starcell run.json --set optimizer.max_iterations=20 --json";
+    ASSERT_CONTAINS(word(succeed("%s --set target.young_modulus=2 --set target.poisson_ratio=0.3", run), "advice"),
+                    "No cell reaches");
+    const struct outcome linear =
+        succeed("%s --set material.simp_exponent=1 --set regularization.interface_width=0.2", run);
+    ASSERT_CONTAINS(word(linear, "advice"), "material.simp_exponent");
+    ASSERT_CONTAINS(linear.log, "does not use regularization.interface_width");
+}
+
+static void masks_that_forbid_one_piece_are_refused(void)
+{
+    enter_with_control();
+    double cut[48 * 48], ring[48 * 48], dot[48 * 48];
+    for (int i = 0; i < 48 * 48; i++) {
+        const int distance = (int)fmax(abs(i / 48 - 24), abs(i % 48 - 24));
+        cut[i] = i % 48 == 5;
+        ring[i] = distance == 8;
+        dot[i] = distance < 3;
+    }
+    write_array("cut.npy", 48, 48, 0, cut);
+    write_array("ring.npy", 48, 48, 0, ring);
+    write_array("dot.npy", 48, 48, 0, dot);
+    assert_fails(2, "every path along y", "starcell run.json --set constraints.void=cut.npy");
+    assert_fails(2, "[22, 22]", "starcell run.json --set constraints.void=ring.npy --set constraints.solid=dot.npy");
+    succeed("starcell run.json --set constraints.void=ring.npy --set optimizer.max_iterations=5");
+}
+
 static void impossible_features_are_refused(void)
 {
     enter_with_control();
@@ -263,6 +329,11 @@ int main(void)
                                  TEST(a_foam_gets_open_pores),
                                  TEST(few_iterations_still_give_a_printable_cell),
                                  TEST(a_later_attempt_never_loses_the_best_cell),
+                                 TEST(a_restart_never_ends_with_a_worse_cell),
+                                 TEST(a_written_default_limit_does_not_cut_the_run_short),
+                                 TEST(unfinished_solves_never_count_as_converged),
+                                 TEST(advice_names_the_cause_of_a_miss),
+                                 TEST(masks_that_forbid_one_piece_are_refused),
                                  TEST(impossible_features_are_refused)};
     const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("black and white", tests) : EXIT_FAILURE;
     starcell_finalize();

@@ -13,7 +13,7 @@ enum { BAR_WIDTH = 24, LINES_PER_HEADING = 50 };
 static const char row_format[] = "%5s%c %12s %10s %8s %7s %9s %8s %8s %5s %6s %8s\n";
 
 static struct {
-    int lines;
+    int lines, retries;
     double stage;
     bool bar_shown;
 } state;
@@ -78,6 +78,9 @@ void log_step(const starcell_report *step)
 {
     log_end();
     const bool new_stage = state.lines == 0 || number(step, "stage") != state.stage;
+    if (number(step, "stage") < state.stage)
+        (void)fprintf(stderr, "\nattempt %d: another start may do better, and the best cell is kept\n",
+                      ++state.retries + 1);
     state.stage = number(step, "stage");
     if (state.lines == 0)
         print_opening(step);

@@ -210,7 +210,7 @@ static const char *explain_status(const char *status)
     static const char *const sentences[][2] = {
         {"converged", "Converged"},
         {"iteration_limit", "Not converged: stopped by optimizer.max_iterations"},
-        {"stalled", "Not converged: the optimizer found no further descent"},
+        {"stalled", "Not converged: the optimizer stalled"},
         {"interrupted", "Not converged: interrupted"},
         {"collapsed", "The cell collapsed to void or solid"},
     };
