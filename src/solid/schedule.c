@@ -16,6 +16,8 @@ static const double COARSENESS[SOLID_STAGES] = {1, 1, 1, 0.5, 0, 0};
 /* By attempt. From the weld on, walls can neither break nor be pierced. A late one leaves a design free to shed walls,
  * and an early one leaves it time to become soft by bending them. */
 static const double WELDING_STAGE[] = {4, 3, 2};
+/* On the price, each time that all of those have been tried: a light design may ignore a small part of the target. */
+static const double PRICE_FALL = 0.15;
 static const double BARRIER_WEIGHT = 2500;
 /* A run too short for these has not yet shaped its design, and a weld would fill the cell. */
 enum { FEWEST_STEPS_AFTER_WELD = 8 };
@@ -91,8 +93,10 @@ struct shaping schedule_shaping(const struct schedule *schedule, int attempt, in
 {
     const int welding_stage = (int)WELDING_STAGE[attempt % COUNT_OF(WELDING_STAGE)];
     const double barrier = stage < welding_stage ? 0 : BARRIER_WEIGHT / THINNESS_WEIGHT[stage];
+    const int round = attempt / COUNT_OF(WELDING_STAGE);
+    const double price = MATERIAL_WEIGHT[stage] * pow(PRICE_FALL, round);
     const int last = schedule_last_iteration(schedule, stage, iteration);
-    return (struct shaping){.terms = {(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], barrier, MATERIAL_WEIGHT[stage]},
+    return (struct shaping){.terms = {(int)SHARPNESS[stage], THINNESS_WEIGHT[stage], barrier, price},
                             .last_iteration = last,
                             .welds = stage == welding_stage && last - iteration >= FEWEST_STEPS_AFTER_WELD};
 }

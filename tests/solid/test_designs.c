@@ -153,6 +153,18 @@ static void a_cell_percolates_where_the_target_is_free(void)
     assert_printable(run, 48, 2, RADIUS);
 }
 
+/* Straight bars meet all of this load case but its small cross stress, and are much lighter. */
+static void a_small_part_of_a_target_is_worth_its_material(void)
+{
+    enter_new_folder();
+    write_text("run.json",
+               "{\"grid\": {\"nb_grid_pts\": [64, 64]}, \"constraints\": {\"minimum_feature\": 0.04}, \"target\": "
+               "{\"load_cases\": [{\"strain\": [[1, 0], [0, 0]], \"stress\": [[0.2, 0], [0, -0.05]]}]}}");
+    const struct outcome run = succeed("starcell run.json --set initial_density.seed=1 --json");
+    ASSERT_NEAR(number(run, "stiffness.0.1"), -0.05, 0.01);
+    ASSERT_CONTAINS(run.log, "attempt 2");
+}
+
 static void fixed_islands_are_joined(void)
 {
     enter_with_control();
@@ -323,6 +335,7 @@ int main(void)
                                  TEST(ranks_make_the_same_cell),
                                  TEST(every_constraint_holds_at_once),
                                  TEST(a_cell_percolates_where_the_target_is_free),
+                                 TEST(a_small_part_of_a_target_is_worth_its_material),
                                  TEST(fixed_islands_are_joined),
                                  TEST(the_greatest_bulk_modulus_is_near_its_bound),
                                  TEST(the_greatest_auxeticity_is_near_minus_one),
