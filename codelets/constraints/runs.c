@@ -88,7 +88,8 @@ static bool scan_plane(struct labelling *labelling, const double *values, struct
     join_runs(&labelling->forest, plane, plane, 1, (struct image){{0}});
     join_runs(&labelling->forest, plane, plane, 1 - shape.rows, (struct image){{0, 1, 0}});
     if (plane_in_slab > 0)
-        join_runs(&labelling->forest, slab_plane_runs(labelling->slab, plane_in_slab - 1), plane, 0, (struct image){{0}});
+        join_runs(&labelling->forest, slab_plane_runs(labelling->slab, plane_in_slab - 1), plane, 0,
+                  (struct image){{0}});
     return true;
 }
 

@@ -115,10 +115,29 @@ static void any_placement_gives_the_same_tensor(void)
                           1e-12);
 }
 
+static void a_black_and_white_run_records_what_it_chose_and_keeps_what_was_given(void)
+{
+    enter_new_folder();
+    const char *line = "starcell optimize --json --set grid.nb_grid_pts=[24,24] --set constraints.minimum_feature=0.1 "
+                       "--set optimizer.max_iterations=30";
+    const char *const given[] = {"", "--set material.simp_exponent=4 --set regularization.weight=0.01"};
+    for (int i = 0; i < 2; i++) {
+        const struct outcome run = succeed("%s %s", line, given[i]);
+        const struct outcome stored = succeed("starcell homogenize design.nc --json");
+        CU_ASSERT_STRING_EQUAL(word(stored, "density"), "element");
+        ASSERT_CLOSE(number(stored, "material.simp_exponent"), 3 + i, 0);
+        ASSERT_CLOSE(number(succeed("cat restart.json"), "regularization.weight"), 0.01 * i, 0);
+        assert_same_stiffness(stored, run, 1e-4);
+    }
+}
+
 int main(void)
 {
-    const struct test tests[] = {TEST(results_have_their_keys), TEST(every_ending_has_its_word_and_a_result),
-                                 TEST(tuning_keys_take_effect), TEST(each_cg_iteration_can_be_logged),
-                                 TEST(any_placement_gives_the_same_tensor)};
+    const struct test tests[] = {TEST(results_have_their_keys),
+                                 TEST(every_ending_has_its_word_and_a_result),
+                                 TEST(tuning_keys_take_effect),
+                                 TEST(each_cg_iteration_can_be_logged),
+                                 TEST(any_placement_gives_the_same_tensor),
+                                 TEST(a_black_and_white_run_records_what_it_chose_and_keeps_what_was_given)};
     return RUN_TESTS("contract", tests);
 }
