@@ -126,6 +126,7 @@ void run_plan_on_cpu(void *buffers[], void *plan)
 {
     struct step *steps = ((struct task_plan *)plan)->steps;
     const int *loop_gate = address_of(buffers, ((struct task_plan *)plan)->loop_gate_buffer);
+    assert(steps);
     const double start = timing.on ? clock_seconds() : 0;
     begin_task(steps, buffers);
     do {
