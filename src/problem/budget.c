@@ -29,9 +29,9 @@ static int wanted_lanes(const struct grid *grid, bool cubic)
 {
     if (runtime_has_gpu())
         return ranks_count() == 1 && grid_points(grid) > ONE_LANE_ABOVE_POINTS ? 1 : 2;
-    /* A second solve fills the time that the first one's halos take. */
+    /* Further solves fill the time that the first one's halos take. */
     const int workers = runtime_cpu_workers();
-    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 2 : workers);
+    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 3 : workers);
 }
 
 static int wanted_slabs(const struct settings *settings, const struct grid *grid)
