@@ -117,6 +117,9 @@ static int offer_planes(const struct operand *operands, int operand_count)
 int submit_tasks(struct codelet *codelet, const struct operand *operands, int operand_count, const void *arguments,
                  size_t argument_bytes)
 {
+    /* This rank is out of step with the others, and would take their next messages for those that it asks for. */
+    if (ranks_abandoned())
+        return STARCELL_ERR_RUNTIME;
     TRY(check_operands(codelet, operands, operand_count));
     assert(operands[0].field);
     struct shape shapes[MAX_OPERANDS];

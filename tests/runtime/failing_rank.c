@@ -1,5 +1,7 @@
-/* For test_ranks.sh: an optimisation in which a kernel of rank 1 fails, on a coarse grid. */
+/* For test_ranks.sh: an optimisation in which a kernel of rank 1 fails, on a coarse grid. That rank must then
+ * submit nothing more, and keep its message. */
 #include "runtime/kernel.h"
+#include "runtime/task.h"
 #include "starcell.h"
 
 #include <stdio.h>
@@ -20,6 +22,8 @@ int main(void)
         starcell_settings_set(settings, "grid.nb_grid_pts", "[64, 64]") != STARCELL_OK)
         return 2;
     const int status = starcell_optimize(settings, fail_once, NULL, NULL);
+    if (submit_tasks(&(struct codelet){.name = "a later task"}, &(struct operand){0}, 1, NULL, 0) != status)
+        return 3;
     (void)fprintf(stderr, "status %d on rank %d: %s\n", status, starcell_rank(), starcell_error_message());
     _exit(1);
 }
