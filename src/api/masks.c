@@ -209,15 +209,21 @@ static bool is_not_positive(double value)
     return value <= 0;
 }
 
+/* For a voxel of fixed solid that the 0/1 `cell` lacks. Overwrites `cell`. */
+static int hunt_lost_solid(struct hunt *hunt, struct job *job, struct field *cell)
+{
+    TRY(negate(job, cell));
+    TRY(submit_add(cell, cell, job->masks));
+    return run_hunt(hunt, job, cell, is_not_positive);
+}
+
 /* The job's design is as empty as the masks allow. */
 static int check_solid_survives(struct job *job, struct field *spare)
 {
     struct hunt hunt;
     TRY(submit_threshold(spare, job->design, job->grid.dim, job->settings.discretization.density,
                          job->settings.discretization.element));
-    TRY(negate(job, spare));
-    TRY(submit_add(spare, spare, job->masks));
-    TRY(run_hunt(&hunt, job, spare, is_not_positive));
+    TRY(hunt_lost_solid(&hunt, job, spare));
     if (hunt.found)
         return fail(STARCELL_ERR_ARGUMENT,
                     "constraints.solid shares all corners of its voxel %s with constraints.void, which a nodal design "
@@ -240,9 +246,7 @@ static int check_one_piece(struct job *job, struct field *spare)
                 "constraints.minimum_feature asks for a cell that percolates, but the mask constraints.void (%s) "
                 "cuts every path along %c; leave a gap in it",
                 mask_path(job, VOID), "xyz"[axis]);
-    TRY(negate(job, spare));
-    TRY(submit_add(spare, spare, job->masks));
-    TRY(run_hunt(&hunt, job, spare, is_not_positive));
+    TRY(hunt_lost_solid(&hunt, job, spare));
     if (hunt.found)
         return fail(STARCELL_ERR_ARGUMENT,
                     "constraints.minimum_feature asks for a cell in one piece, but the mask constraints.void (%s) cuts "
