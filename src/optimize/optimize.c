@@ -108,7 +108,7 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     return status;
 }
 
-static void add_costs(struct problem_costs *sum, struct problem_costs costs)
+void optimize_add_costs(struct problem_costs *sum, struct problem_costs costs)
 {
     sum->evaluations += costs.evaluations;
     sum->hessian_products += costs.hessian_products;
@@ -117,6 +117,15 @@ static void add_costs(struct problem_costs *sum, struct problem_costs costs)
     sum->gradient_seconds += costs.gradient_seconds;
     sum->hessian_solve_seconds += costs.hessian_solve_seconds;
     sum->hessian_other_seconds += costs.hessian_other_seconds;
+}
+
+void optimize_book_time(struct optimize_result *result, double seconds)
+{
+    const struct problem_costs *costs = &result->costs;
+    result->total_seconds = seconds;
+    result->optimizer_seconds = result->total_seconds - result->setup_seconds - result->observer_seconds -
+                                costs->state_solve_seconds - costs->gradient_seconds - costs->hessian_solve_seconds -
+                                costs->hessian_other_seconds;
 }
 
 static struct field *current_design(const struct run *run)
@@ -197,7 +206,7 @@ static int run_stage(struct run *run)
     const int status = search_stage(run);
     struct problem_costs costs = problem_costs(problem);
     costs.gradient_seconds = run->search.gradient_seconds; /* the problem sees only their submission */
-    add_costs(&run->result->costs, costs);
+    optimize_add_costs(&run->result->costs, costs);
     constraints_destroy(run->search.constraints);
     problem_destroy(problem);
     return status;
@@ -236,7 +245,7 @@ static int probe_finest(struct run *run, double *start_objective)
         run->settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC && constraints_host_fields(run->settings) == 0)
         status = problem_evaluate(finest, run->design, PROBING_TOLERANCE, &start);
     *start_objective = start.objective;
-    add_costs(&run->result->costs, problem_costs(finest));
+    optimize_add_costs(&run->result->costs, problem_costs(finest));
     problem_destroy(finest);
     return status;
 }
@@ -338,13 +347,9 @@ int optimize(const struct settings *settings, struct field *design, const struct
     run->finished = request->finished;
 
     const int status = run_stages(run);
-    const struct problem_costs *costs = &result->costs;
     result->iterations = run->step.iteration;
     result->accepted_steps = run->step.accepted_steps;
-    result->total_seconds = clock_seconds() - start;
-    result->optimizer_seconds = result->total_seconds - result->setup_seconds - result->observer_seconds -
-                                costs->state_solve_seconds - costs->gradient_seconds - costs->hessian_solve_seconds -
-                                costs->hessian_other_seconds;
+    optimize_book_time(result, clock_seconds() - start);
     field_destroy(run->coarse);
     free(run);
     return status;

@@ -51,6 +51,10 @@ struct optimize_result {
     double setup_seconds, optimizer_seconds, observer_seconds, total_seconds;
 };
 
+void optimize_add_costs(struct problem_costs *sum, struct problem_costs costs);
+/* Sets the total time, and gives the optimiser what the result's other times leave of it. */
+void optimize_book_time(struct optimize_result *result, double seconds);
+
 /* `converged`, `iteration_limit`, `stalled`, `interrupted` or `collapsed`. */
 const char *optimize_status_name(enum optimize_status status);
 /* The method that these settings select, for the log. */

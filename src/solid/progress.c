@@ -23,9 +23,8 @@ int progress_report(struct progress *progress, const struct field *density)
 
 void progress_add_costs(struct progress *progress, struct problem_costs costs)
 {
-    progress->costs.evaluations += costs.evaluations;
-    progress->costs.cg_iterations += costs.cg_iterations;
-    progress->costs.state_solve_seconds += costs.state_solve_seconds;
+    costs.gradient_seconds = 0; /* the problem sees only their submission */
+    optimize_add_costs(&progress->costs, costs);
 }
 
 void progress_summarize(const struct progress *progress, double seconds, struct optimize_result *result)
@@ -35,7 +34,5 @@ void progress_summarize(const struct progress *progress, double seconds, struct 
     result->costs = progress->costs;
     result->setup_seconds = progress->setup_seconds;
     result->observer_seconds = progress->observer_seconds;
-    result->total_seconds = seconds;
-    result->optimizer_seconds = seconds - result->setup_seconds - result->observer_seconds -
-                                result->costs.state_solve_seconds - result->costs.gradient_seconds;
+    optimize_book_time(result, seconds);
 }
