@@ -9,7 +9,7 @@ AM_CXXFLAGS = -std=c++17 -O1 -Wall -Wextra $(WERROR) $(TOML_CFLAGS)
 ## Libtool does not pass run-time library paths on from libcore.la.
 AM_LDFLAGS = $(filter -Wl%,$(STARPU_LIBS) $(MPI_LIBS) $(HIP_LIBS))
 
-## Each layer's Makefile.inc appends to these lists.
+## Each folder's Makefile.inc appends to these lists.
 ## C files and headers of the library:
 core_sources =
 ## CPU kernels, compiled once for each instruction set:
@@ -18,10 +18,14 @@ vector_sources =
 hip_sources =
 bin_PROGRAMS =
 noinst_PROGRAMS =
-check_PROGRAMS = tests/test_harness
-TESTS = tests/test_harness tests/program/test_help.sh tests/program/test_trace.sh
+## Tests in C and in shell, and the programs that only other tests start:
+test_programs = tests/test_harness
+test_scripts =
+test_helpers =
+check_PROGRAMS = $(test_programs) $(test_helpers)
+TESTS = $(test_programs) $(test_scripts)
 EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE docs m4/starcell.map tests/summarize \
-    tests/check-installed tests/program/test_help.sh tests/program/test_trace.sh tools/shell \
+    tests/check-installed $(test_scripts) tools/shell \
     tools/bench-mugrid tools/bench-races tools/build-starpu tools/quickstart tools/trace-summary
 ## Named one by one, since Python and its tools leave files of their own there.
 EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_starcell.py \
@@ -29,23 +33,38 @@ EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_starcell.py \
 EXTRA_DIST += tests/data tests/fuzz
 CLEANFILES =
 
-include src/base/Makefile.inc
-include src/runtime/Makefile.inc
-include codelets/Makefile.inc
-include codelets/host/Makefile.inc
-include codelets/solid/Makefile.inc
-include src/solver/Makefile.inc
-include src/problem/Makefile.inc
-include src/optimize/Makefile.inc
-include src/constraints/Makefile.inc
-include src/solid/Makefile.inc
-include src/io/Makefile.inc
-include src/io/export/Makefile.inc
-include src/io/scan/Makefile.inc
+include codelets/design/Makefile.inc
+include codelets/geometry/Makefile.inc
+include codelets/multigrid/Makefile.inc
+include codelets/operator/Makefile.inc
+include codelets/simd/Makefile.inc
+include codelets/vector/Makefile.inc
 include src/api/Makefile.inc
+include src/base/Makefile.inc
+include src/commands/Makefile.inc
+include src/design/Makefile.inc
+include src/geometry/Makefile.inc
+include src/io/Makefile.inc
+include src/objective/Makefile.inc
+include src/optimize/Makefile.inc
+include src/physics/Makefile.inc
+include src/runtime/Makefile.inc
+include src/settings/Makefile.inc
+include src/solver/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
-include tests/trust/Makefile.inc
+include tests/api/Makefile.inc
+include tests/base/Makefile.inc
+include tests/codelets/Makefile.inc
+include tests/design/Makefile.inc
+include tests/geometry/Makefile.inc
+include tests/io/Makefile.inc
+include tests/objective/Makefile.inc
+include tests/optimize/Makefile.inc
+include tests/physics/Makefile.inc
+include tests/program/Makefile.inc
+include tests/runtime/Makefile.inc
+include tests/settings/Makefile.inc
 
 ## The library. The program and the tests link libcore.la, which hides nothing.
 
@@ -55,7 +74,7 @@ libcore_la_LIBADD = libtoml.la $(vector_libraries) $(hip_objects) $(STARPU_LIBS)
     $(JANSSON_LIBS) $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(HIP_LIBS) -lstdc++ -lm
 libcore_la_DEPENDENCIES = libtoml.la $(vector_libraries) $(hip_objects)
 ## Apart, because libtool would not pass -lstdc++ and -lm on from a library that holds C++.
-libtoml_la_SOURCES = src/io/toml.cpp src/io/toml.h
+libtoml_la_SOURCES = src/settings/toml.cpp src/settings/toml.h
 
 lib_LTLIBRARIES = libstarcell.la
 libstarcell_la_SOURCES =
@@ -124,7 +143,7 @@ hip_flags = -std=c++17 -O3 -I. -I$(srcdir) $(project_cppflags)
 ## Tests
 
 check_LTLIBRARIES = libharness.la
-libharness_la_SOURCES = tests/harness.c tests/harness.h
+libharness_la_SOURCES = tests/harness.c tests/harness.h tests/program/shell.c tests/program/shell.h
 libharness_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 libharness_la_LIBADD = $(CUNIT_LIBS)
 LDADD = libharness.la libcore.la

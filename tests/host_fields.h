@@ -3,9 +3,9 @@
 #define STARCELL_TESTS_HOST_FIELDS_H
 
 #include "base/error.h"
-#include "base/settings.h"
-#include "runtime/field.h"
+#include "runtime/field/field.h"
 #include "runtime/runtime.h"
+#include "settings/settings.h"
 #include "tests/harness.h"
 
 #include <stdio.h>
@@ -17,16 +17,16 @@ struct array_copy {
     size_t plane;
 };
 
-static inline int copy_in(void *values, int first, int count, void *context)
+static inline int copy_in(void *values, int first, int count, void *closure)
 {
-    const struct array_copy *copy = context;
+    const struct array_copy *copy = closure;
     memcpy(values, copy->array + first * copy->plane, count * copy->plane * sizeof(double));
     return 0;
 }
 
-static inline int copy_out(void *values, int first, int count, void *context)
+static inline int copy_out(void *values, int first, int count, void *closure)
 {
-    const struct array_copy *copy = context;
+    const struct array_copy *copy = closure;
     memcpy(copy->array + first * copy->plane, values, count * copy->plane * sizeof(double));
     return 0;
 }

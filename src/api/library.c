@@ -1,6 +1,6 @@
 /* The calls that concern the library as a whole. */
 #include "base/error.h"
-#include "runtime/ranks.h"
+#include "runtime/machine/ranks.h"
 
 const char *starcell_version(void)
 {

@@ -1,5 +1,14 @@
-core_sources += src/base/clock.h src/base/error.c src/base/error.h src/base/grid.h src/base/inline.h
-core_sources += src/base/key_table.c src/base/keys.c src/base/keys.h src/base/settings.c src/base/settings.h
-
-check_PROGRAMS += tests/base/test_settings
-TESTS += tests/base/test_settings
+core_sources += \
+    src/base/clock.h \
+    src/base/error.c \
+    src/base/error.h \
+    src/base/grid.h \
+    src/base/inline.h \
+    src/base/input.c \
+    src/base/input.h \
+    src/base/output.c \
+    src/base/output.h \
+    src/base/path.c \
+    src/base/path.h \
+    src/base/text.c \
+    src/base/text.h

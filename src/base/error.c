@@ -6,7 +6,7 @@
 
 static _Thread_local char last_message[ERROR_MESSAGE_SIZE];
 static notice_handler *current_handler;
-static void *current_context;
+static void *current_closure;
 
 void error_set(const char *format, ...)
 {
@@ -32,11 +32,11 @@ void notice(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    current_handler(text, current_context);
+    current_handler(text, current_closure);
 }
 
-void notice_set_handler(notice_handler *handler, void *context)
+void notice_set_handler(notice_handler *handler, void *closure)
 {
     current_handler = handler;
-    current_context = context;
+    current_closure = closure;
 }

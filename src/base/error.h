@@ -23,7 +23,7 @@ const char *error_message(void);
 /* Hands one line, without its newline, to the caller's handler. Without a handler it is dropped. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-typedef void notice_handler(const char *text, void *context);
-void notice_set_handler(notice_handler *handler, void *context);
+typedef void notice_handler(const char *text, void *closure);
+void notice_set_handler(notice_handler *handler, void *closure);
 
 #endif

@@ -1,13 +1,44 @@
-core_sources += src/io/cdf_extent.c src/io/cdf_extent.h src/io/control.h src/io/control_help.c \
-    src/io/control_read.c src/io/control_write.c src/io/design.c src/io/design.h src/io/input.c src/io/input.h \
-    src/io/control_text.c src/io/control_text.h src/io/json_text.c src/io/key_json.c src/io/key_json.h src/io/load_cases.c \
-    src/io/npy.h src/io/npy_read.c src/io/npy_write.c src/io/output.c src/io/output.h src/io/path.c src/io/path.h \
-    src/io/recorded.c src/io/recorded.h src/io/result.c src/io/result.h \
-    src/io/result_header.c src/io/result_header.h src/io/result_read.c src/io/result_read.h src/io/text.c \
-    src/io/text.h src/io/unknown_key.c src/io/unknown_key.h src/io/view.c src/io/view.h
-
-io_tests = tests/io/test_control tests/io/test_npy tests/io/test_output tests/io/test_result \
-    tests/io/test_result_read
-check_PROGRAMS += $(io_tests)
-TESTS += $(io_tests)
-EXTRA_DIST += tests/io/support.h docs/control.md tests/data/netcdf
+core_sources += \
+    src/io/export/card.c \
+    src/io/export/card.h \
+    src/io/export/page.c \
+    src/io/export/page.h \
+    src/io/export/picture.c \
+    src/io/export/picture.h \
+    src/io/export/plots.c \
+    src/io/export/plots.h \
+    src/io/export/render.c \
+    src/io/export/render.h \
+    src/io/export/sink.c \
+    src/io/export/sink.h \
+    src/io/export/stl.c \
+    src/io/export/stl.h \
+    src/io/export/vti.c \
+    src/io/export/vti.h \
+    src/io/result/cdf_extent.c \
+    src/io/result/cdf_extent.h \
+    src/io/result/recorded.c \
+    src/io/result/recorded.h \
+    src/io/result/result.c \
+    src/io/result/result.h \
+    src/io/result/result_header.c \
+    src/io/result/result_header.h \
+    src/io/result/result_read.c \
+    src/io/result/result_read.h \
+    src/io/volume/design.c \
+    src/io/volume/design.h \
+    src/io/volume/npy.h \
+    src/io/volume/npy_read.c \
+    src/io/volume/npy_write.c \
+    src/io/volume/number.h \
+    src/io/volume/png_slice.c \
+    src/io/volume/slice.h \
+    src/io/volume/stack.c \
+    src/io/volume/stack.h \
+    src/io/volume/tiff_slice.c \
+    src/io/volume/view.c \
+    src/io/volume/view.h \
+    src/io/volume/vti_data.c \
+    src/io/volume/vti_data.h \
+    src/io/volume/vti_read.c \
+    src/io/volume/vti_read.h

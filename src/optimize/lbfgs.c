@@ -89,16 +89,16 @@ static void lbfgs_destroy(void *state)
 /* Without pairs the direction has no scale. Near a minimum the objective's curvature gives one. */
 static int blind_length(struct lbfgs *lbfgs, double *length)
 {
-    double sums[BOX_SUMS];
+    double sums[VECTOR_SUMS];
     TRY(search_products(lbfgs->search, lbfgs->direction, NULL, NULL, sums));
-    *length = 1 / fmax(sums[BOX_LARGEST] / BLIND_STEP, lbfgs->search->objective.curvature);
+    *length = 1 / fmax(sums[VECTOR_LARGEST] / BLIND_STEP, lbfgs->search->objective.curvature);
     return STARCELL_OK;
 }
 
 static int search_line(struct lbfgs *lbfgs, enum line_outcome *outcome)
 {
     struct search *search = lbfgs->search;
-    double length = 1, sums[BOX_SUMS];
+    double length = 1, sums[VECTOR_SUMS];
     if (lbfgs->secants.count == 0)
         TRY(blind_length(lbfgs, &length));
 

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "runtime/copy.h"
-#include "runtime/ranks.h"
-#include "runtime/task.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/task/copy.h"
+#include "runtime/task/task.h"
 
 #include <float.h>
 #include <math.h>
@@ -21,16 +21,16 @@ struct progress {
     int iteration;
 };
 
-int search_products(struct search *search, const struct field *u, const struct field *v, const struct box_point *at,
+int search_products(struct search *search, const struct field *u, const struct field *v, const struct design_point *at,
                     double *sums)
 {
-    TRY(submit_box_products(&search->sums, u, v, at));
+    TRY(submit_vector_products(&search->sums, u, v, at));
     return reduction_read(&search->sums, sums);
 }
 
 int search_place_trial(struct search *search, double length, const struct field *direction, double *sums)
 {
-    TRY(submit_box_step(&search->step_sums, search->trial.at.design, &search->here.at, length, direction));
+    TRY(submit_vector_step(&search->step_sums, search->trial.at.design, &search->here.at, length, direction));
     TRY(reduction_read(&search->step_sums, sums));
     search->step->step_size = sqrt(sums[STEP_SQUARES] / search->points);
     return STARCELL_OK;
@@ -38,7 +38,7 @@ int search_place_trial(struct search *search, double length, const struct field 
 
 static int evaluate(struct search *search, struct point *point, double tolerance)
 {
-    TRY(search->objective.evaluate(search->objective.context, point->at.design, tolerance, &point->value));
+    TRY(search->objective.evaluate(search->objective.closure, point->at.design, tolerance, &point->value));
     point->tolerance = tolerance;
     search->evaluated_here = point == &search->here;
     search->step->state_cg_iterations += point->value.solves.cg_iterations;
@@ -48,17 +48,17 @@ static int evaluate(struct search *search, struct point *point, double tolerance
 static int differentiate_here(struct search *search)
 {
     struct point *here = &search->here;
-    double sums[BOX_SUMS];
+    double sums[VECTOR_SUMS];
     const double start = clock_seconds();
-    TRY(search->objective.gradient(search->objective.context, here->at.gradient));
+    TRY(search->objective.gradient(search->objective.closure, here->at.gradient));
     TRY(constraints_reduce_gradient(search->constraints, here->at.gradient, here->at.design));
     TRY(search_products(search, here->at.gradient, NULL, &here->at, sums));
     search->gradient_seconds += clock_seconds() - start;
-    if (!isfinite(here->value.objective) || !isfinite(sums[BOX_UU]))
+    if (!isfinite(here->value.objective) || !isfinite(sums[VECTOR_UU]))
         return fail(STARCELL_ERR_NO_CONVERGENCE,
                     "the objective is %g and the norm of its gradient %g after %d iterations; both must be finite",
-                    here->value.objective, sqrt(sums[BOX_UU]), search->step->iteration);
-    here->gamma = search->points * sums[BOX_LARGEST];
+                    here->value.objective, sqrt(sums[VECTOR_UU]), search->step->iteration);
+    here->gamma = search->points * sums[VECTOR_LARGEST];
     return STARCELL_OK;
 }
 
@@ -90,12 +90,12 @@ struct plain_product {
     double tolerance;
 };
 
-static int multiply_plainly(const struct field *direction, struct field *product, void *context)
+static int multiply_plainly(const struct field *direction, struct field *product, void *closure)
 {
-    const struct plain_product *plain = context;
+    const struct plain_product *plain = closure;
     struct search *search = plain->search;
     struct solve_report solves = {0};
-    TRY(search->objective.product(search->objective.context, search->here.at.design, direction, plain->tolerance,
+    TRY(search->objective.product(search->objective.closure, search->here.at.design, direction, plain->tolerance,
                                   product, &solves));
     search->step->hessian_cg_iterations += solves.cg_iterations;
     return STARCELL_OK;
@@ -157,7 +157,7 @@ static int report(struct search *search)
     step->solve_tolerance = search->here.tolerance;
     if (search->request->observer) {
         bool stop = false;
-        TRY(ranks_agree(search->request->observer(step, &stop, search->request->context)));
+        TRY(ranks_agree(search->request->observer(step, &stop, search->request->closure)));
         double stops = stop;
         ranks_add(&stops, 1);
         if (stops > 0 && (search->ending == NOT_ENDED || !search->goal.final))
@@ -224,8 +224,8 @@ static int open_search(struct search *search, const struct method *method, struc
     TRY(field_create_like(&search->here.at.gradient, design, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&search->trial.at.design, design, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&search->trial.at.gradient, design, 1, PRECISION_DOUBLE));
-    TRY(reduction_create(&search->sums, design, BOX_SUMS, 1));
-    return reduction_create(&search->step_sums, design, BOX_SUMS, 1);
+    TRY(reduction_create(&search->sums, design, VECTOR_SUMS, 1));
+    return reduction_create(&search->step_sums, design, VECTOR_SUMS, 1);
 }
 
 static int close_search(struct search *search, struct field *design)
@@ -237,7 +237,7 @@ static int close_search(struct search *search, struct field *design)
     field_destroy(search->trial.at.gradient);
     reduction_destroy(&search->sums);
     reduction_destroy(&search->step_sums);
-    search->here.at = search->trial.at = (struct box_point){0};
+    search->here.at = search->trial.at = (struct design_point){0};
     return status;
 }
 

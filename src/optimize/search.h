@@ -2,23 +2,23 @@
 #ifndef STARCELL_OPTIMIZE_SEARCH_H
 #define STARCELL_OPTIMIZE_SEARCH_H
 
-#include "codelets/host/box.h"
-#include "constraints/constraints.h"
-#include "optimize/optimize.h"
+#include "codelets/vector/vector.h"
+#include "design/grey.h"
+#include "geometry/constraints.h"
 
 /* All that a method knows of the problem. The functions mean what their namesakes in problem.h do. */
 struct objective {
-    int (*evaluate)(void *context, const struct field *design, double tolerance, struct evaluation *result);
-    int (*gradient)(void *context, struct field *gradient);
-    int (*product)(void *context, const struct field *design, const struct field *direction, double tolerance,
+    int (*evaluate)(void *closure, const struct field *design, double tolerance, struct evaluation *result);
+    int (*gradient)(void *closure, struct field *gradient);
+    int (*product)(void *closure, const struct field *design, const struct field *direction, double tolerance,
                    struct field *product, struct solve_report *solves);
-    void *context;
+    void *closure;
     const struct grid *grid;
     double curvature; /* a typical diagonal entry of the Hessian, which limits the first step; 0 if unknown */
 };
 
 struct point {
-    struct box_point at;
+    struct design_point at;
     struct evaluation value;
     double tolerance; /* of the solves behind `value` */
     double gamma;
@@ -82,10 +82,10 @@ int search_multiply(struct search *search, const struct field *direction, double
 bool search_tighten(struct search *search, double wanted);
 /* The change of the objective that rounding can hide. */
 double search_resolution(const struct search *search);
-/* submit_box_products, and its BOX_SUMS results. */
-int search_products(struct search *search, const struct field *u, const struct field *v, const struct box_point *at,
+/* submit_vector_products, and its VECTOR_SUMS results. */
+int search_products(struct search *search, const struct field *u, const struct field *v, const struct design_point *at,
                     double *sums);
-/* Sets the design of `trial` by submit_box_step from `here`, and returns its results. */
+/* Sets the design of `trial` by submit_vector_step from `here`, and returns its results. */
 int search_place_trial(struct search *search, double length, const struct field *direction, double *sums);
 
 #endif

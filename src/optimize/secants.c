@@ -34,7 +34,7 @@ static int slot(const struct secants *secants, int age)
     return wrap_index(secants->pairs.newest - age, secants->capacity);
 }
 
-int secants_add(struct secants *secants, const struct box_point *from, const struct box_point *to)
+int secants_add(struct secants *secants, const struct design_point *from, const struct design_point *to)
 {
     secants->pairs.newest = slot(secants, -1);
     if (secants->pairs.filled <= secants->pairs.newest)
@@ -46,7 +46,7 @@ int secants_add(struct secants *secants, const struct box_point *from, const str
 }
 
 static int multiply(struct secants *secants, const struct field *vectors, const struct field *u,
-                    const struct box_point *at, double (*products)[PRODUCTS])
+                    const struct design_point *at, double (*products)[PRODUCTS])
 {
     TRY(submit_pair_products(&secants->sums, &secants->pairs, vectors, u, at));
     return reduction_read(&secants->sums, products[0]);
@@ -95,7 +95,7 @@ static struct pair_factors second_loop(const struct secants *secants, const stru
 
 /* Applies the metric to the result of the first loop, and reduces the newest change's norm in it. */
 static int submit_smoothed(struct secants *secants, struct field *direction, struct field *spare,
-                           const struct pair_factors *alpha, const struct box_point *at)
+                           const struct pair_factors *alpha, const struct design_point *at)
 {
     const struct pairs *pairs = &secants->pairs;
     struct pair_factors newest = {0};
@@ -106,7 +106,8 @@ static int submit_smoothed(struct secants *secants, struct field *direction, str
     return submit_metric(direction, NULL, spare, at->design, &secants->metric);
 }
 
-int secants_direction(struct secants *secants, struct field *direction, struct field *spare, const struct box_point *at)
+int secants_direction(struct secants *secants, struct field *direction, struct field *spare,
+                      const struct design_point *at)
 {
     const struct pairs *pairs = &secants->pairs;
     double products[MAX_PAIRS][PRODUCTS] = {0};
@@ -115,7 +116,7 @@ int secants_direction(struct secants *secants, struct field *direction, struct f
     if (secants->newest_is_fresh)
         judge_newest(secants, products);
     if (secants->count == 0)
-        return submit_box_combine(direction, -1, at->gradient, 0, NULL, at);
+        return submit_vector_combine(direction, -1, at->gradient, 0, NULL, at);
 
     const struct pair_factors alpha = first_loop(secants, products);
     const bool smoothed = secants->metric.gain > 0;

@@ -3,8 +3,8 @@
 #ifndef STARCELL_OPTIMIZE_SECANTS_H
 #define STARCELL_OPTIMIZE_SECANTS_H
 
-#include "codelets/host/metric.h"
-#include "codelets/host/pairs.h"
+#include "codelets/vector/metric.h"
+#include "codelets/vector/pairs.h"
 
 struct secants {
     struct pairs pairs;
@@ -22,11 +22,11 @@ int secants_create(struct secants *secants, const struct field *design, int capa
 void secants_destroy(struct secants *secants);
 
 /* The pair is dropped again if it turns out to have no positive curvature. */
-int secants_add(struct secants *secants, const struct box_point *from, const struct box_point *to);
+int secants_add(struct secants *secants, const struct design_point *from, const struct design_point *to);
 void secants_forget(struct secants *secants);
 
 /* direction = -Z H Z gradient. Without pairs H is the identity. Overwrites `spare`. */
 int secants_direction(struct secants *secants, struct field *direction, struct field *spare,
-                      const struct box_point *at);
+                      const struct design_point *at);
 
 #endif

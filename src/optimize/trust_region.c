@@ -55,35 +55,35 @@ static void trust_region_destroy(void *state)
 static int curvature_along(struct trust_region *region, const struct field *direction, double *curvature)
 {
     struct search *search = region->search;
-    double sums[BOX_SUMS];
+    double sums[VECTOR_SUMS];
     TRY(search_multiply(search, direction, region->product_tolerance, region->vector[PRODUCT]));
     TRY(search_products(search, direction, region->vector[PRODUCT], NULL, sums));
-    *curvature = sums[BOX_UV];
+    *curvature = sums[VECTOR_UV];
     return STARCELL_OK;
 }
 
 /* The length along the conjugate direction p that ends on the boundary, given the products of the step y and p. */
 static double length_to_boundary(const double *sums, double radius_squared, double residual_squared, double curvature)
 {
-    const double yp = sums[BOX_UV], pp = sums[BOX_VV];
-    const double root = sqrt(yp * yp + pp * fmax(radius_squared - sums[BOX_UU], 0));
+    const double yp = sums[VECTOR_UV], pp = sums[VECTOR_VV];
+    const double root = sqrt(yp * yp + pp * fmax(radius_squared - sums[VECTOR_UU], 0));
     const double ahead = (root - yp) / pp, behind = -(root + yp) / pp;
     return curvature < 0 && (ahead + behind) * curvature / 2 > residual_squared ? behind : ahead;
 }
 
 /* Goes on from STEP, where the model's gradient is -RESIDUAL, over the variables that are free at `at`. Ends on the
  * boundary, or when the squared residual has fallen to `goal`. */
-static int steihaug(struct trust_region *region, const struct box_point *at, double goal)
+static int steihaug(struct trust_region *region, const struct design_point *at, double goal)
 {
     struct search *search = region->search;
     struct field *step = region->vector[STEP], *residual = region->vector[RESIDUAL];
     struct field *conjugate = region->vector[CONJUGATE];
     const double radius_squared = region->radius * region->radius * search->points;
-    double sums[BOX_SUMS];
+    double sums[VECTOR_SUMS];
 
-    TRY(submit_box_combine(conjugate, 1, residual, 0, NULL, NULL));
+    TRY(submit_vector_combine(conjugate, 1, residual, 0, NULL, NULL));
     TRY(search_products(search, residual, NULL, NULL, sums));
-    double squares = sums[BOX_UU];
+    double squares = sums[VECTOR_UU];
     for (int k = 0; k < MAX_CG_STEPS && squares > goal; k++) {
         double curvature;
         TRY(curvature_along(region, conjugate, &curvature));
@@ -92,15 +92,15 @@ static int steihaug(struct trust_region *region, const struct box_point *at, dou
         const bool leaves = !(curvature > 0 && squares / curvature < limit);
         const double length = leaves ? limit : squares / curvature;
         region->model += length * (length * curvature / 2 - squares);
-        TRY(submit_box_combine(step, 1, step, length, conjugate, NULL));
+        TRY(submit_vector_combine(step, 1, step, length, conjugate, NULL));
         if (leaves) {
             region->on_boundary = true;
             break;
         }
-        TRY(submit_box_combine(residual, 1, residual, -length, region->vector[PRODUCT], at));
+        TRY(submit_vector_combine(residual, 1, residual, -length, region->vector[PRODUCT], at));
         TRY(search_products(search, residual, NULL, NULL, sums));
-        TRY(submit_box_combine(conjugate, sums[BOX_UU] / squares, conjugate, 1, residual, NULL));
-        squares = sums[BOX_UU];
+        TRY(submit_vector_combine(conjugate, sums[VECTOR_UU] / squares, conjugate, 1, residual, NULL));
+        squares = sums[VECTOR_UU];
     }
     return STARCELL_OK;
 }
@@ -109,12 +109,12 @@ static int steihaug(struct trust_region *region, const struct box_point *at, dou
 static int clip_step(struct trust_region *region, bool *clipped)
 {
     struct search *search = region->search;
-    double sums[BOX_SUMS], curvature;
+    double sums[VECTOR_SUMS], curvature;
     TRY(search_place_trial(search, 1, region->vector[STEP], sums));
     *clipped = sums[STEP_CLIPPED_SQUARES] > 0;
     if (!*clipped)
         return STARCELL_OK;
-    TRY(submit_box_combine(region->vector[STEP], 1, search->trial.at.design, -1, search->here.at.design, NULL));
+    TRY(submit_vector_combine(region->vector[STEP], 1, search->trial.at.design, -1, search->here.at.design, NULL));
     TRY(curvature_along(region, region->vector[STEP], &curvature));
     region->model = sums[STEP_SLOPE] + curvature / 2;
     return STARCELL_OK;
@@ -123,10 +123,10 @@ static int clip_step(struct trust_region *region, bool *clipped)
 /* Goes on from a clipped step, with the variables held that it left on a bound (Lin and More, 1999). */
 static int resume_on_face(struct trust_region *region, double goal)
 {
-    const struct box_point *face = &region->search->trial.at;
-    TRY(submit_box_combine(face->gradient, -1, region->vector[STEP], 0, NULL, NULL));
-    TRY(submit_box_combine(region->vector[RESIDUAL], -1, region->search->here.at.gradient, -1, region->vector[PRODUCT],
-                           face));
+    const struct design_point *face = &region->search->trial.at;
+    TRY(submit_vector_combine(face->gradient, -1, region->vector[STEP], 0, NULL, NULL));
+    TRY(submit_vector_combine(region->vector[RESIDUAL], -1, region->search->here.at.gradient, -1,
+                              region->vector[PRODUCT], face));
     return steihaug(region, face, goal);
 }
 
@@ -134,18 +134,18 @@ static int resume_on_face(struct trust_region *region, double goal)
 static int propose(struct trust_region *region)
 {
     struct search *search = region->search;
-    const struct box_point *at = &search->here.at;
+    const struct design_point *at = &search->here.at;
     const double forcing = fmin(0.5, sqrt(search->here.gamma / search->first_gamma));
     const double fixed_tolerance = search->settings->optimizer.trust_region.hessian_tolerance;
     region->product_tolerance = isnan(fixed_tolerance) ? fmax(1e-4, fmin(0.1 * forcing, 1e-2)) : fixed_tolerance;
     region->model = 0;
     region->on_boundary = false;
 
-    double sums[BOX_SUMS];
-    TRY(submit_box_combine(region->vector[STEP], 0, at->gradient, 0, NULL, NULL));
-    TRY(submit_box_combine(region->vector[RESIDUAL], -1, at->gradient, 0, NULL, at));
+    double sums[VECTOR_SUMS];
+    TRY(submit_vector_combine(region->vector[STEP], 0, at->gradient, 0, NULL, NULL));
+    TRY(submit_vector_combine(region->vector[RESIDUAL], -1, at->gradient, 0, NULL, at));
     TRY(search_products(search, region->vector[RESIDUAL], NULL, NULL, sums));
-    const double goal = forcing * forcing * sums[BOX_UU];
+    const double goal = forcing * forcing * sums[VECTOR_UU];
     TRY(steihaug(region, at, goal));
     for (int face = 0;; face++) {
         const double unclipped = region->model;

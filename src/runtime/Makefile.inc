@@ -1,76 +1,67 @@
 core_sources += \
-    src/runtime/access.c \
-    src/runtime/batch.c \
-    src/runtime/batch.h \
-    src/runtime/borrowed.c \
-    src/runtime/borrowed.h \
-    src/runtime/borrowed_kernels.h \
-    src/runtime/callers_starpu.c \
-    src/runtime/callers_starpu.h \
-    src/runtime/codelet.c \
-    src/runtime/codelet.h \
-    src/runtime/communicator.h \
-    src/runtime/copy.c \
-    src/runtime/copy.h \
-    src/runtime/copy_kernels.h \
-    src/runtime/describe.c \
-    src/runtime/describe.h \
-    src/runtime/field.c \
-    src/runtime/field.h \
-    src/runtime/gpu.h \
-    src/runtime/halo.c \
-    src/runtime/halo.h \
-    src/runtime/kernel.h \
-    src/runtime/label.c \
-    src/runtime/launch.h \
-    src/runtime/launcher.c \
-    src/runtime/launcher.h \
-    src/runtime/memory.c \
-    src/runtime/placement.c \
-    src/runtime/placement.h \
-    src/runtime/ranks.c \
-    src/runtime/ranks.h \
-    src/runtime/reduction.c \
-    src/runtime/reduction.h \
-    src/runtime/reduction_kernels.h \
-    src/runtime/replay.c \
-    src/runtime/replay.h \
+    src/runtime/field/access.c \
+    src/runtime/field/borrowed.c \
+    src/runtime/field/borrowed.h \
+    src/runtime/field/borrowed_kernels.h \
+    src/runtime/field/field.c \
+    src/runtime/field/field.h \
+    src/runtime/field/memory.c \
+    src/runtime/field/slab.c \
+    src/runtime/field/slab.h \
+    src/runtime/field/tiling.c \
+    src/runtime/field/tiling.h \
+    src/runtime/machine/callers_starpu.c \
+    src/runtime/machine/callers_starpu.h \
+    src/runtime/machine/communicator.h \
+    src/runtime/machine/describe.c \
+    src/runtime/machine/describe.h \
+    src/runtime/machine/folders.c \
+    src/runtime/machine/folders.h \
+    src/runtime/machine/gpu.h \
+    src/runtime/machine/launcher.c \
+    src/runtime/machine/launcher.h \
+    src/runtime/machine/placement.c \
+    src/runtime/machine/placement.h \
+    src/runtime/machine/ranks.c \
+    src/runtime/machine/ranks.h \
+    src/runtime/machine/sharing.c \
+    src/runtime/machine/sharing.h \
+    src/runtime/machine/startup.c \
+    src/runtime/machine/startup.h \
+    src/runtime/machine/system_limits.c \
+    src/runtime/machine/system_limits.h \
     src/runtime/runtime.c \
     src/runtime/runtime.h \
-    src/runtime/sharing.c \
-    src/runtime/sharing.h \
-    src/runtime/slab.c \
-    src/runtime/slab.h \
-    src/runtime/folders.c \
-    src/runtime/folders.h \
-    src/runtime/startup.c \
-    src/runtime/startup.h \
-    src/runtime/system_limits.c \
-    src/runtime/system_limits.h \
-    src/runtime/task.c \
-    src/runtime/task.h \
-    src/runtime/tiling.c \
-    src/runtime/tiling.h \
-    src/runtime/worker.c \
-    src/runtime/worker.h
-
-if HAVE_HIP
-core_sources += src/runtime/gpu_hip.c
-else
-core_sources += src/runtime/gpu_none.c
-endif
+    src/runtime/task/batch.c \
+    src/runtime/task/batch.h \
+    src/runtime/task/codelet.c \
+    src/runtime/task/codelet.h \
+    src/runtime/task/copy.c \
+    src/runtime/task/copy.h \
+    src/runtime/task/copy_kernels.h \
+    src/runtime/task/halo.c \
+    src/runtime/task/halo.h \
+    src/runtime/task/kernel.h \
+    src/runtime/task/label.c \
+    src/runtime/task/launch.h \
+    src/runtime/task/reduction.c \
+    src/runtime/task/reduction.h \
+    src/runtime/task/reduction_kernels.h \
+    src/runtime/task/replay.c \
+    src/runtime/task/replay.h \
+    src/runtime/task/task.c \
+    src/runtime/task/task.h \
+    src/runtime/task/worker.c \
+    src/runtime/task/worker.h
 
 hip_sources += \
-    src/runtime/borrowed.hip \
-    src/runtime/copy.hip \
-    src/runtime/graph.hip \
-    src/runtime/reduction.hip
+    src/runtime/field/borrowed.hip \
+    src/runtime/machine/graph.hip \
+    src/runtime/task/copy.hip \
+    src/runtime/task/reduction.hip
 
-runtime_tests = \
-    tests/runtime/test_fields \
-    tests/runtime/test_placement
-
-check_PROGRAMS += $(runtime_tests) tests/runtime/failing_rank
-TESTS += $(runtime_tests)
-TESTS += tests/runtime/test_ranks.sh
-EXTRA_DIST += tests/runtime/test_ranks.sh
+if HAVE_HIP
+core_sources += src/runtime/machine/gpu_hip.c
+else
+core_sources += src/runtime/machine/gpu_none.c
+endif

@@ -1,11 +1,11 @@
 #include "runtime/runtime.h"
 
 #include "base/error.h"
-#include "runtime/callers_starpu.h"
-#include "runtime/communicator.h"
-#include "runtime/halo.h"
-#include "runtime/startup.h"
-#include "runtime/worker.h"
+#include "runtime/machine/callers_starpu.h"
+#include "runtime/machine/communicator.h"
+#include "runtime/machine/startup.h"
+#include "runtime/task/halo.h"
+#include "runtime/task/worker.h"
 
 #include <starpu_mpi.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "solver/hierarchy.h"
 
-#include "codelets/bottom.h"
+#include "codelets/multigrid/bottom.h"
 #include "runtime/runtime.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef STARCELL_SOLVER_HIERARCHY_H
 #define STARCELL_SOLVER_HIERARCHY_H
 
-#include "runtime/tiling.h"
-#include "solver/voxel.h"
+#include "physics/element.h"
+#include "runtime/field/tiling.h"
 
 /* Each level halves at least one of three axes of up to 2^16 points. */
 enum { MAX_LEVELS = 50 };

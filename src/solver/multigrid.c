@@ -1,12 +1,12 @@
 #include "solver/multigrid.h"
 
 #include "base/error.h"
-#include "codelets/bottom.h"
-#include "codelets/corner_sum.h"
-#include "codelets/transfer.h"
-#include "runtime/copy.h"
-#include "runtime/ranks.h"
-#include "runtime/task.h"
+#include "codelets/multigrid/bottom.h"
+#include "codelets/multigrid/transfer.h"
+#include "codelets/operator/corner_sum.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/task/copy.h"
+#include "runtime/task/task.h"
 #include "solver/hierarchy.h"
 
 #include <math.h>
@@ -161,9 +161,9 @@ static int set_up_levels(const struct multigrid *multigrid, int first, int end)
     return STARCELL_OK;
 }
 
-static int set_up_gathered_levels(void *context)
+static int set_up_gathered_levels(void *closure)
 {
-    const struct multigrid *multigrid = context;
+    const struct multigrid *multigrid = closure;
     if (multigrid->landing)
         TRY(submit_copy(multigrid->levels[multigrid->hierarchy.first_gathered].scale, multigrid->landing));
     return set_up_levels(multigrid, multigrid->hierarchy.first_gathered, multigrid->hierarchy.count);
@@ -260,9 +260,9 @@ static int each_level(const struct cycle *cycle, int first, int end, int (*actio
     return STARCELL_OK;
 }
 
-static int cycle_gathered_levels(void *context)
+static int cycle_gathered_levels(void *closure)
 {
-    const struct cycle *cycle = ((const struct visit *)context)->cycle;
+    const struct cycle *cycle = ((const struct visit *)closure)->cycle;
     const int gathered = cycle->multigrid->hierarchy.first_gathered, bottom = cycle->multigrid->hierarchy.count - 1;
     if (cycle->landing)
         TRY(submit_copy(cycle->levels[gathered].load, cycle->landing));

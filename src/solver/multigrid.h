@@ -3,8 +3,8 @@
 #ifndef STARCELL_SOLVER_MULTIGRID_H
 #define STARCELL_SOLVER_MULTIGRID_H
 
-#include "codelets/sweep.h"
-#include "solver/voxel.h"
+#include "codelets/operator/operator.h"
+#include "physics/element.h"
 
 struct multigrid;
 /* The vectors of one V-cycle; cycles with different ones may run at once. */

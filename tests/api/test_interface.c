@@ -169,9 +169,9 @@ static void reports_are_read_by_key(void)
     starcell_report_destroy(report);
 }
 
-static int stop_at_third_step(const starcell_report *step, void *context)
+static int stop_at_third_step(const starcell_report *step, void *closure)
 {
-    *(double *)context = starcell_report_number(step, "objective");
+    *(double *)closure = starcell_report_number(step, "objective");
     return starcell_report_number(step, "iteration") == 3;
 }
 
@@ -194,9 +194,9 @@ static void the_step_handler_ends_a_run(void)
     starcell_settings_destroy(settings);
 }
 
-static void keep_notice(const char *text, void *context)
+static void keep_notice(const char *text, void *closure)
 {
-    snprintf(context, 256, "%s", text);
+    snprintf(closure, 256, "%s", text);
 }
 
 static void notices_reach_the_handler(void)

@@ -1,21 +1,21 @@
 /* Every codelet with a HIP implementation against its CPU implementation, and the CPU's instruction sets and tilings
  * against each other, on random fields. */
 #include "base/error.h"
-#include "codelets/bottom.h"
-#include "codelets/cg.h"
-#include "codelets/conduction.h"
-#include "codelets/corner_sum.h"
-#include "codelets/energy.h"
-#include "codelets/isa.h"
-#include "codelets/simp.h"
-#include "codelets/solid/projection.h"
-#include "codelets/transfer.h"
-#include "codelets/turn.h"
-#include "runtime/copy.h"
-#include "runtime/ranks.h"
+#include "codelets/design/projection.h"
+#include "codelets/multigrid/bottom.h"
+#include "codelets/multigrid/transfer.h"
+#include "codelets/operator/conduction.h"
+#include "codelets/operator/corner_sum.h"
+#include "codelets/operator/energy.h"
+#include "codelets/operator/simp.h"
+#include "codelets/operator/turn.h"
+#include "codelets/simd/isa.h"
+#include "codelets/vector/cg.h"
+#include "physics/element.h"
+#include "runtime/machine/ranks.h"
 #include "runtime/runtime.h"
-#include "runtime/task.h"
-#include "solver/voxel.h"
+#include "runtime/task/copy.h"
+#include "runtime/task/task.h"
 #include "tests/harness.h"
 
 #include <math.h>
@@ -53,9 +53,9 @@ struct filling {
 };
 
 /* In (0, 1), and the same on any tiling. */
-static int fill_randomly(void *values, int first, int count, void *context)
+static int fill_randomly(void *values, int first, int count, void *closure)
 {
-    const struct filling *filling = context;
+    const struct filling *filling = closure;
     const size_t plane = shape_plane_values(filling->shape);
     for (size_t i = 0; i < plane * (size_t)count; i++) {
         const double value = 0.5 + 0.49 * sin(filling->seed * 100 + pow((double)(i + plane * (size_t)first), 1.5));
@@ -328,9 +328,9 @@ struct values {
     double *at;
 };
 
-static int keep_values(void *values, int first, int count, void *context)
+static int keep_values(void *values, int first, int count, void *closure)
 {
-    const struct values *kept = context;
+    const struct values *kept = closure;
     const size_t plane = shape_plane_values(kept->shape);
     for (size_t i = 0; i < plane * (size_t)count; i++)
         kept->at[plane * (size_t)first + i] =

@@ -1,9 +1,9 @@
 /* A libFuzzer target for everything that reads a user's file. .ci/fuzz builds and runs it. */
 #include "base/error.h"
-#include "io/cdf_extent.h"
-#include "io/control.h"
-#include "io/design.h"
-#include "io/recorded.h"
+#include "io/result/cdf_extent.h"
+#include "io/result/recorded.h"
+#include "io/volume/design.h"
+#include "settings/control.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define STARCELL_TESTS_IO_SUPPORT_H
 
 #include "base/error.h"
-#include "io/design.h"
+#include "io/volume/design.h"
 #include "tests/harness.h"
 
 #include <stdio.h>
@@ -67,9 +67,9 @@ static inline int read_design(const char *path, enum design_values kind, double 
     return status;
 }
 
-static inline void keep_notice(const char *text, void *context)
+static inline void keep_notice(const char *text, void *closure)
 {
-    snprintf(context, ERROR_MESSAGE_SIZE, "%s", text);
+    snprintf(closure, ERROR_MESSAGE_SIZE, "%s", text);
 }
 
 /* Returns a text that holds the last notice from now on. */

@@ -1,4 +1,4 @@
-#include "io/npy.h"
+#include "io/volume/npy.h"
 #include "tests/io/support.h"
 
 #include <math.h>

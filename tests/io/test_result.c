@@ -1,5 +1,5 @@
-#include "io/control.h"
-#include "io/result.h"
+#include "io/result/result.h"
+#include "settings/control.h"
 #include "tests/io/support.h"
 
 #include <math.h>

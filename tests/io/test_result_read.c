@@ -1,4 +1,4 @@
-#include "io/recorded.h"
+#include "io/result/recorded.h"
 #include "tests/io/support.h"
 
 #include <math.h>

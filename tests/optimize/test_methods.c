@@ -41,9 +41,9 @@ static void offsets(double *e, const double *x)
         e[i] = x[i] - minimum(i);
 }
 
-static int chain_evaluate(void *context, const struct field *design, double tolerance, struct evaluation *result)
+static int chain_evaluate(void *closure, const struct field *design, double tolerance, struct evaluation *result)
 {
-    struct chain *chain = context;
+    struct chain *chain = closure;
     double e[POINTS];
     TRY(read_field(design, chain->x));
     offsets(e, chain->x);
@@ -55,9 +55,9 @@ static int chain_evaluate(void *context, const struct field *design, double tole
     return STARCELL_OK;
 }
 
-static int chain_gradient(void *context, struct field *gradient)
+static int chain_gradient(void *closure, struct field *gradient)
 {
-    const struct chain *chain = context;
+    const struct chain *chain = closure;
     double e[POINTS], g[POINTS];
     offsets(e, chain->x);
     for (int i = 0; i < POINTS; i++)
@@ -66,10 +66,10 @@ static int chain_gradient(void *context, struct field *gradient)
     return write_field(gradient, g);
 }
 
-static int chain_product(void *context, const struct field *design, const struct field *direction, double tolerance,
+static int chain_product(void *closure, const struct field *design, const struct field *direction, double tolerance,
                          struct field *product, struct solve_report *solves)
 {
-    const struct chain *chain = context;
+    const struct chain *chain = closure;
     double x[POINTS] = {0}, e[POINTS], y[POINTS] = {0}, hy[POINTS];
     TRY(read_field(design, x));
     TRY(read_field(direction, y));
@@ -81,9 +81,9 @@ static int chain_product(void *context, const struct field *design, const struct
     return write_field(product, hy);
 }
 
-static int observe(const struct optimize_step *step, bool *stop, void *context)
+static int observe(const struct optimize_step *step, bool *stop, void *closure)
 {
-    struct chain *chain = context;
+    struct chain *chain = closure;
     double x[POINTS] = {0};
     TRY(read_field(step->design, x));
     CU_ASSERT(step->iteration == chain->calls);
@@ -113,7 +113,7 @@ static struct outcome minimize(const struct method *method, const struct setting
         outcome.x[i] = minimum(i) < 0.5;
     struct field *design = host_field(&GRID, slabs, outcome.x);
     struct optimize_step step = {0};
-    const struct optimize_request request = {.observer = observe, .context = chain};
+    const struct optimize_request request = {.observer = observe, .closure = chain};
     struct search search = {
         .settings = settings,
         .objective = {chain_evaluate, chain_gradient, chain_product, chain, &GRID, 0},

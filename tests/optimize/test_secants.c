@@ -60,7 +60,7 @@ static void the_metric_is_its_definition(void)
 }
 
 /* Point k of a path on a diagonal quadratic whose minimum is 0.5 everywhere, or with `sign` -1 its maximum. */
-static void place(const struct box_point *point, int k, double sign)
+static void place(const struct design_point *point, int k, double sign)
 {
     for (int i = 0; i < POINTS; i++) {
         x[i] = 0.5 + 0.05 * k * sin((k + 1.0) * i * i);
@@ -71,7 +71,7 @@ static void place(const struct box_point *point, int k, double sign)
 }
 
 /* How far the step from point k misses the minimum. */
-static double miss(struct secants *secants, const struct box_point *point, const struct box_point *spare, int k)
+static double miss(struct secants *secants, const struct design_point *point, const struct design_point *spare, int k)
 {
     double error = 0;
     place(point, k, 1);
@@ -87,8 +87,8 @@ static void the_newest_pair_holds_exactly(void)
 {
     for (int smoothed = 0; smoothed < 2; smoothed++) {
         struct secants secants;
-        const struct box_point from = {host_field(&GRID, 2, NULL), host_field(&GRID, 2, NULL)};
-        const struct box_point to = {host_field(&GRID, 2, NULL), host_field(&GRID, 2, NULL)};
+        const struct design_point from = {host_field(&GRID, 2, NULL), host_field(&GRID, 2, NULL)};
+        const struct design_point to = {host_field(&GRID, 2, NULL), host_field(&GRID, 2, NULL)};
         REQUIRE_OK(secants_create(&secants, to.design, CAPACITY, smoothed ? METRIC : (struct metric){0}));
         for (int k = 1; k <= 2 * CAPACITY + 1; k++) {
             const bool concave = k == 2 * CAPACITY + 1;

@@ -1,6 +1,6 @@
 #include "tests/program/shell.h"
 
-#include "io/npy.h"
+#include "io/volume/npy.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #include "tests/program/shell.h"
 
 #include "io/export/card.h"
-#include "problem/constants.h"
+#include "physics/constants.h"
 
 #include <math.h>
 #include <png.h>

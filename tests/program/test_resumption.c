@@ -19,9 +19,9 @@ struct leg {
     struct place first, last;
 };
 
-static int follow(const starcell_report *step, void *context)
+static int follow(const starcell_report *step, void *closure)
 {
-    struct leg *leg = context;
+    struct leg *leg = closure;
     leg->last = (struct place){(int)starcell_report_number(step, "stage"), (int)starcell_report_number(step, "stages"),
                                starcell_report_number(step, "objective")};
     if (leg->steps++ == 0)

@@ -1,7 +1,7 @@
 /* homogenize on scans: their formats, the options that read them, and the warnings. */
 #include "tests/program/shell.h"
 
-#include "io/design.h"
+#include "io/volume/design.h"
 
 #include <math.h>
 #include <png.h>

@@ -1,15 +1,15 @@
 /* For test_ranks.sh: an optimisation in which a kernel of rank 1 fails, on a coarse grid. That rank must then
  * submit nothing more, and keep its message. */
-#include "runtime/kernel.h"
-#include "runtime/task.h"
+#include "runtime/task/kernel.h"
+#include "runtime/task/task.h"
 #include "starcell.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-static int fail_once(const starcell_report *step, void *context)
+static int fail_once(const starcell_report *step, void *closure)
 {
-    (void)context;
+    (void)closure;
     if (starcell_rank() == 1 && starcell_report_number(step, "iteration") == 2)
         kernel_failed("a kernel", "as the test asked");
     return 0;

@@ -1,10 +1,10 @@
 /* Tiles, halos, sums and fused tasks. test_ranks.sh runs this on several ranks too. */
 #include "base/error.h"
-#include "runtime/copy.h"
-#include "runtime/ranks.h"
-#include "runtime/reduction.h"
+#include "runtime/machine/ranks.h"
 #include "runtime/runtime.h"
-#include "runtime/task.h"
+#include "runtime/task/copy.h"
+#include "runtime/task/reduction.h"
+#include "runtime/task/task.h"
 #include "tests/harness.h"
 
 #include <math.h>
@@ -76,9 +76,9 @@ struct expectation {
     int shift, next_plane, wrong;
 };
 
-static int compare(void *values, int first, int count, void *context)
+static int compare(void *values, int first, int count, void *closure)
 {
-    struct expectation *expected = context;
+    struct expectation *expected = closure;
     expected->wrong += first != expected->next_plane;
     expected->next_plane = first + count;
     for (int i = 0; i < count * COLUMNS; i++)
@@ -170,9 +170,9 @@ static void a_closed_gate_ends_a_loop_and_skips_tasks(void)
     field_destroy(record);
 }
 
-static int fail_on_last_plane(void *values, int first, int count, void *context)
+static int fail_on_last_plane(void *values, int first, int count, void *closure)
 {
-    (void)values, (void)context;
+    (void)values, (void)closure;
     return first + count == PLANES ? fail(STARCELL_ERR_FORMAT, "plane %d is broken", PLANES - 1) : STARCELL_OK;
 }
 

@@ -1,6 +1,6 @@
 /* The sharing of cores and GPUs on made-up machines, and limits from made-up control groups. */
-#include "runtime/sharing.h"
-#include "runtime/system_limits.h"
+#include "runtime/machine/sharing.h"
+#include "runtime/machine/system_limits.h"
 #include "tests/harness.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef STARCELL_IO_EXPORT_CARD_H
 #define STARCELL_IO_EXPORT_CARD_H
 
-#include "base/settings.h"
+#include "settings/settings.h"
 
 /* The stiffness is that of a 0/1 cell with this share of the settings' solid. */
 int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, double volume_fraction,

@@ -1,8 +1,8 @@
 #include "io/export/picture.h"
 
+#include "base/text.h"
 #include "io/export/render.h"
 #include "io/export/sink.h"
-#include "io/text.h"
 
 #include <math.h>
 #include <png.h>

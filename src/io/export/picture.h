@@ -3,7 +3,7 @@
 #ifndef STARCELL_IO_EXPORT_PICTURE_H
 #define STARCELL_IO_EXPORT_PICTURE_H
 
-#include "io/export/block.h"
+#include "geometry/block.h"
 
 struct picture {
     void *bytes; /* the caller frees them, also after a failure */

@@ -2,7 +2,7 @@
 #ifndef STARCELL_IO_EXPORT_RENDER_H
 #define STARCELL_IO_EXPORT_RENDER_H
 
-#include "io/export/block.h"
+#include "geometry/block.h"
 
 /* The block holds margins. Fills `edge` x `edge` RGB pixels, from the top down. */
 void render_block(const struct block *block, unsigned char *pixels, int edge);

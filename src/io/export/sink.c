@@ -1,7 +1,7 @@
 #include "io/export/sink.h"
 
-#include "io/output.h"
-#include "io/text.h"
+#include "base/output.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

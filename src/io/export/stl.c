@@ -1,9 +1,9 @@
 #include "io/export/stl.h"
 
 #include "base/error.h"
-#include "io/export/parts.h"
+#include "geometry/parts.h"
+#include "geometry/surface.h"
 #include "io/export/sink.h"
-#include "io/export/surface.h"
 
 #include <endian.h>
 #include <math.h>
@@ -22,9 +22,9 @@ static double find_normal(struct vertex a, struct vertex b, struct vertex c, dou
     return sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
 }
 
-static void measure_triangle(struct vertex a, struct vertex b, struct vertex c, void *context)
+static void measure_triangle(struct vertex a, struct vertex b, struct vertex c, void *closure)
 {
-    struct stl_facts *facts = context;
+    struct stl_facts *facts = closure;
     double normal[3];
     find_normal(a, b, c, normal);
     facts->triangles++;

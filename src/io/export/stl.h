@@ -2,7 +2,7 @@
 #ifndef STARCELL_IO_EXPORT_STL_H
 #define STARCELL_IO_EXPORT_STL_H
 
-#include "io/export/block.h"
+#include "geometry/block.h"
 
 struct stl_facts {
     size_t triangles, parts, dropped_fragments;

@@ -101,7 +101,7 @@ int vti_begin_arrays(struct sink **sink, const char *path, const struct grid *gr
 }
 
 void vti_append_array(struct sink *sink, const struct grid *grid, int components, voxel_values *values,
-                      const void *context)
+                      const void *closure)
 {
     const uint64_t bytes = float_bytes(grid, components);
     sink_write(sink, &bytes, sizeof bytes);
@@ -110,7 +110,7 @@ void vti_append_array(struct sink *sink, const struct grid *grid, int components
         for (at[1] = 0; at[1] < grid->n[1]; at[1]++)
             for (at[0] = 0; at[0] < grid->n[0]; at[0]++) {
                 float voxel[VTI_TENSOR_COMPONENTS];
-                values(voxel, at, context);
+                values(voxel, at, closure);
                 sink_write(sink, voxel, (size_t)components * sizeof(float));
             }
 }

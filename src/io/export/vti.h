@@ -2,7 +2,7 @@
 #ifndef STARCELL_IO_EXPORT_VTI_H
 #define STARCELL_IO_EXPORT_VTI_H
 
-#include "io/export/block.h"
+#include "geometry/block.h"
 #include "io/export/sink.h"
 
 /* The block's densities become the cell data "density". `nodes`, which may be NULL, become point data, closed
@@ -18,12 +18,12 @@ struct vti_array {
     int components; /* 1, or VTI_TENSOR_COMPONENTS */
 };
 
-typedef void voxel_values(float *values, const int at[3], const void *context);
+typedef void voxel_values(float *values, const int at[3], const void *closure);
 
 int vti_begin_arrays(struct sink **sink, const char *path, const struct grid *grid, const struct vti_array *arrays,
                      int count);
 void vti_append_array(struct sink *sink, const struct grid *grid, int components, voxel_values *values,
-                      const void *context);
+                      const void *closure);
 /* As sink_finish. */
 int vti_finish(struct sink *sink);
 

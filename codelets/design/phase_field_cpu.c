@@ -1,0 +1,139 @@
+/* The sweep over voxels. Each node adds the same terms in the same order, wherever the slabs end. */
+#include "codelets/design/phase_field_voxel.h"
+#include "codelets/simd/rows.h"
+
+kernel_function ISA_NAME(phase_field_cpu);
+
+/* A row of voxels touches 2 or 4 rows of nodes, numbered like the corners at its low end. */
+enum { NODE_ROWS = VOXEL_CORNERS / 2 };
+
+/* Padded rows. The forces on the corners at the high end are stored one entry further. */
+struct sweep {
+    const struct kernel_call *call;
+    struct shape shape;
+    double *design[NODE_ROWS], *direction[NODE_ROWS], *force[VOXEL_CORNERS];
+};
+
+STARCELL_INLINE double sweep_voxels(int dim, bool product, enum well_rule rule, const struct sweep *sweep)
+{
+    const int node_rows = 1 << (dim - 1), columns = sweep->shape.columns;
+    real energy = {0};
+    for (int z = 0; z < columns; z += LANES) {
+        struct sample corner[VOXEL_CORNERS];
+        real force[VOXEL_CORNERS];
+        UNROLL
+        for (int c = 0; c < 1 << dim; c++) {
+            corner[c].x = load(sweep->design[c % node_rows] + z + c / node_rows);
+            corner[c].y = product ? load(sweep->direction[c % node_rows] + z + c / node_rows) : splat(0);
+        }
+        energy += keep_first(voxel_energy(dim, product, rule, sweep->call->arguments, corner, force), columns - z);
+        UNROLL
+        for (int c = 0; c < 1 << dim; c++)
+            store(sweep->force[c] + z + c / node_rows, force[c]);
+    }
+    return sum_lanes(energy);
+}
+
+STARCELL_INLINE double sweep_by_rule(int dim, bool product, enum well_rule rule, const struct sweep *sweep)
+{
+    if (rule == WELL_LUMPED)
+        return sweep_voxels(dim, product, WELL_LUMPED, sweep);
+    if (rule == WELL_SIMPLICES)
+        return sweep_voxels(dim, product, WELL_SIMPLICES, sweep);
+    return sweep_voxels(dim, product, WELL_MULTILINEAR, sweep);
+}
+
+static double sweep_row(const struct sweep *sweep, bool product)
+{
+    const struct phase_field *law = sweep->call->arguments;
+    if (law->dim == 2)
+        return product ? sweep_by_rule(2, true, law->rule, sweep) : sweep_by_rule(2, false, law->rule, sweep);
+    return product ? sweep_by_rule(3, true, law->rule, sweep) : sweep_by_rule(3, false, law->rule, sweep);
+}
+
+static void add_forces(double *row, const double *low, double *high, int columns)
+{
+    high[0] = high[columns];
+    for (int z = 0; z < columns; z += LANES)
+        store_some(row + z, load_some(row + z, columns - z) + (load(low + z) + load(high + z)), columns - z);
+}
+
+/* The voxels between the planes x and x + 1. Returns their energy, and adds to those of the two that the task owns. */
+static double sweep_layer(const struct sweep *sweep, int x)
+{
+    const struct kernel_call *call = sweep->call;
+    const struct phase_field *law = call->arguments;
+    const struct shape shape = sweep->shape;
+    const int node_rows = 1 << (law->dim - 1);
+    const double *design[2], *direction[2];
+    double *result[2];
+    for (int side = 0; side < 2; side++) {
+        const bool own = x + side >= call->first && x + side < call->first + call->count;
+        design[side] = plane_at(&call->operands[PHASE_FIELD_DESIGN], x + side);
+        direction[side] = plane_at(&call->operands[PHASE_FIELD_DIRECTION], x + side);
+        result[side] = own ? plane_at(&call->operands[PHASE_FIELD_RESULT], x + side) : NULL;
+    }
+    if (result[1])
+        memset(result[1], 0, shape_plane_bytes(shape));
+
+    double energy = 0;
+    for (int y = 0; y < shape.rows; y++) {
+        const size_t offset[2] = {row_offset(shape, 0, y), row_offset(shape, 0, wrap_index(y + 1, shape.rows))};
+        for (int r = 0; r < node_rows; r++) {
+            pad_row(sweep->design[r], design[r % 2] + offset[r / 2], shape.columns);
+            if (direction[r % 2])
+                pad_row(sweep->direction[r], direction[r % 2] + offset[r / 2], shape.columns);
+        }
+        energy += sweep_row(sweep, direction[0] != NULL);
+        for (int r = 0; r < node_rows; r++)
+            if (result[r % 2])
+                add_forces(result[r % 2] + offset[r / 2], sweep->force[r], sweep->force[node_rows + r], shape.columns);
+    }
+    return energy;
+}
+
+static double sum_plane(const double *values, int count)
+{
+    real sum = {0};
+    for (int i = 0; i < count; i += LANES)
+        sum += load_some(values + i, count - i);
+    return sum_lanes(sum);
+}
+
+static bool open_sweep(struct sweep *sweep, const struct kernel_call *call)
+{
+    sweep->call = call;
+    sweep->shape = call->operands[PHASE_FIELD_DESIGN].shape;
+    const size_t length = padded_length(sweep->shape.columns);
+    double *rows = kernel_scratch(length * 4 * NODE_ROWS * sizeof *rows);
+    for (int r = 0; rows && r < NODE_ROWS; r++, rows += 4 * length) {
+        sweep->design[r] = rows;
+        sweep->direction[r] = rows + length;
+        sweep->force[r] = rows + 2 * length;
+        sweep->force[NODE_ROWS + r] = rows + 3 * length;
+    }
+    return rows != NULL;
+}
+
+void ISA_NAME(phase_field_cpu)(const struct kernel_call *call)
+{
+    const struct phase_field *law = call->arguments;
+    struct sweep sweep;
+    if (!open_sweep(&sweep, call))
+        return;
+    double *result = own_planes(call, PHASE_FIELD_RESULT);
+    if (result && law->rule == WELL_NONE)
+        memset(result, 0, (size_t)call->count * shape_plane_bytes(sweep.shape));
+    else if (result)
+        sweep_layer(&sweep, call->first - 1);
+
+    for (int x = call->first; x < call->first + call->count; x++) {
+        const double energy = law->rule == WELL_NONE ? 0 : sweep_layer(&sweep, x);
+        double *sums = plane_at(&call->operands[PHASE_FIELD_PARTIAL], x);
+        if (!sums)
+            continue;
+        sums[PHASE_FIELD_ENERGY] = energy;
+        sums[PHASE_FIELD_MASS] =
+            sum_plane(plane_at(&call->operands[PHASE_FIELD_DESIGN], x), (int)shape_plane_values(sweep.shape));
+    }
+}

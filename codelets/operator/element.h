@@ -1,0 +1,91 @@
+/* The formulas of one voxel, for both back ends. `real` is one number on the GPU and a vector of neighbouring voxels on
+ * the CPU, whose source files define it and `scalar` before this header. `dim`, `p1` and `axis` must be constants. */
+#ifndef STARCELL_CODELETS_OPERATOR_ELEMENT_H
+#define STARCELL_CODELETS_OPERATOR_ELEMENT_H
+
+#include "codelets/operator/element_matrix.h"
+
+/* Corner values to modes, in place, along the first `axes` bits of the index. */
+FORMULA void to_modes(real values[][MAX_COMPONENTS], int axes, int dim)
+{
+    /* The last axis first: neighbouring rows of a GPU thread then share their sums. */
+    UNROLL
+    for (int axis = axes - 1; axis >= 0; axis--) {
+        UNROLL
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): axes > axis >= 0 */
+        for (int low = 0; low < 1 << axes; low++) {
+            UNROLL
+            for (int i = 0; i < dim; i++) {
+                if (low >> axis & 1)
+                    continue;
+                const real a = values[low][i], b = values[low | 1 << axis][i];
+                values[low][i] = a + b;
+                values[low | 1 << axis][i] = b - a;
+            }
+        }
+    }
+}
+
+/* The transpose of to_modes: forces on modes to forces on corners. */
+FORMULA void to_corners(real forces[][MAX_COMPONENTS], int axes, int dim)
+{
+    UNROLL
+    for (int axis = 0; axis < axes; axis++) {
+        UNROLL
+        for (int low = 0; low < 1 << axes; low++) {
+            UNROLL
+            for (int i = 0; i < dim; i++) {
+                if (low >> axis & 1)
+                    continue;
+                const real sum = forces[low][i], difference = forces[low | 1 << axis][i];
+                forces[low][i] = sum - difference;
+                forces[low | 1 << axis][i] = sum + difference;
+            }
+        }
+    }
+}
+
+FORMULA void add_affine(real modes[][MAX_COMPONENTS], const scalar affine[][MAX_COMPONENTS], int dim)
+{
+    UNROLL
+    for (int axis = 0; axis < dim; axis++) {
+        UNROLL
+        for (int i = 0; i < dim; i++)
+            modes[1 << axis][i] += affine[axis][i];
+    }
+}
+
+/* forces = K0 modes, for every mode but the translation. */
+FORMULA void element_forces(real forces[][MAX_COMPONENTS], const scalar *coupling, real modes[][MAX_COMPONENTS],
+                            int dim, bool p1)
+{
+    UNROLL
+    for (int mode = 1; mode < 1 << dim; mode++) {
+        UNROLL
+        for (int i = 0; i < dim; i++) {
+            real force = coupling[coupling_index(mode, i, i, 0)] * modes[mode][i];
+            UNROLL
+            for (int term = 0; term < 2 * dim; term++) {
+                const int j = term / 2, complement = term % 2, partner = coupled_mode(dim, p1, mode, i, j, complement);
+                if (partner != 0 && term != 2 * i)
+                    force += coupling[coupling_index(mode, i, j, complement)] * modes[partner][j];
+            }
+            forces[mode][i] = force;
+        }
+    }
+}
+
+FORMULA real element_work(real forces[][MAX_COMPONENTS], real modes[][MAX_COMPONENTS], int dim)
+{
+    real work[MAX_COMPONENTS];
+    UNROLL
+    for (int i = 0; i < dim; i++) {
+        work[i] = forces[1][i] * modes[1][i];
+        UNROLL
+        for (int mode = 2; mode < 1 << dim; mode++)
+            work[i] += forces[mode][i] * modes[mode][i];
+    }
+    return dim == 3 ? work[0] + work[1] + work[2] : work[0] + work[1];
+}
+
+#endif

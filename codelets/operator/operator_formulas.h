@@ -1,0 +1,68 @@
+/* The sweep's formulas, for both back ends. A sweep marches along one axis, and keeps the modes of the face between two
+ * voxels and the forces on it. See element.h for `real`. */
+#ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_FORMULAS_H
+#define STARCELL_CODELETS_OPERATOR_OPERATOR_FORMULAS_H
+
+#include "codelets/operator/element.h"
+#include "codelets/operator/operator_arguments.h"
+
+/* The voxel's mode that sums `face_mode` along `axis`. */
+STARCELL_INLINE int summed_mode(int face_mode, int axis)
+{
+    return (face_mode >> axis << (axis + 1)) | (face_mode & ((1 << axis) - 1));
+}
+
+/* Marches through one voxel. `face` and `carried` come as the modes of its near face and the forces of the previous
+ * voxel on it, and leave as those of its far face. `far` comes as the values at the far corners, and leaves as the
+ * forces of both voxels on the near corners. `affine` may be NULL. */
+FORMULA void march(real face[][MAX_COMPONENTS], real carried[][MAX_COMPONENTS], real far[][MAX_COMPONENTS], real scale,
+                   const scalar *coupling, const scalar (*affine)[MAX_COMPONENTS], int dim, bool p1, int axis)
+{
+    real modes[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_CORNERS][MAX_COMPONENTS];
+    to_modes(far, dim - 1, dim);
+    UNROLL
+    for (int f = 0; f < 1 << (dim - 1); f++) {
+        UNROLL
+        for (int i = 0; i < dim; i++) {
+            modes[summed_mode(f, axis)][i] = far[f][i] + face[f][i];
+            modes[summed_mode(f, axis) | 1 << axis][i] = far[f][i] - face[f][i];
+            face[f][i] = far[f][i];
+        }
+    }
+    if (affine)
+        add_affine(modes, affine, dim);
+    element_forces(forces, coupling, modes, dim, p1);
+    UNROLL
+    for (int f = 0; f < 1 << (dim - 1); f++) {
+        UNROLL
+        for (int i = 0; i < dim; i++) {
+            const int mode = summed_mode(f, axis);
+            const real difference = forces[mode | 1 << axis][i];
+            far[f][i] = carried[f][i] + scale * (f == 0 ? -difference : forces[mode][i] - difference);
+            carried[f][i] = scale * (f == 0 ? difference : forces[mode][i] + difference);
+        }
+    }
+    to_corners(far, dim - 1, dim);
+}
+
+FORMULA real first_iterate(real load, real inverse_diagonal, scalar weight)
+{
+    return weight * inverse_diagonal * load;
+}
+
+/* What a node's component becomes, given (K x) there. */
+FORMULA real sweep_result(enum sweep_mode mode, real product, real x, real load, real inverse_diagonal, scalar weight)
+{
+    if (mode == SWEEP_PRODUCT)
+        return product;
+    if (mode == SWEEP_RESIDUAL)
+        return weight * (load - product);
+    return x + weight * inverse_diagonal * (load - product);
+}
+
+FORMULA real sweep_summand(enum sweep_mode mode, real result, real x, real load)
+{
+    return result * (mode == SWEEP_PRODUCT ? x : mode == SWEEP_RESIDUAL ? result : load);
+}
+
+#endif

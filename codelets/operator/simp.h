@@ -1,0 +1,23 @@
+/* The SIMP law s = k + (1 - k) rho^p, and the chain rule through it. All fields hold one float64 per voxel. */
+#ifndef STARCELL_CODELETS_OPERATOR_SIMP_H
+#define STARCELL_CODELETS_OPERATOR_SIMP_H
+
+#include "codelets/operator/simp_formulas.h"
+#include "runtime/task/reduction.h"
+
+struct simp_fields {
+    struct field *scale, *slope, *curvature; /* s, s' and s''; the last two may be NULL */
+};
+
+/* Writes the planes of a reduction of width 2: the sums of s^2 and of rho. */
+int submit_simp(struct simp_fields out, const struct field *density, struct simp_law law, const struct reduction *sums);
+
+/* change = slope direction, the first-order change of s, and the planes of the same reduction for it. */
+int submit_simp_direction(struct field *change, const struct field *slope, const struct field *direction,
+                          const struct reduction *sums);
+
+/* accumulator += slope sensitivity: one load case's share of dF/drho. The first load case overwrites. */
+int submit_simp_derivative(struct field *accumulator, const struct field *slope, const struct field *sensitivity,
+                           bool first);
+
+#endif

@@ -1,0 +1,24 @@
+core_sources += \
+    codelets/vector/add.c \
+    codelets/vector/add.h \
+    codelets/vector/cg.c \
+    codelets/vector/cg.h \
+    codelets/vector/cg_formulas.h \
+    codelets/vector/cg_rows.h \
+    codelets/vector/metric.c \
+    codelets/vector/metric.h \
+    codelets/vector/pairs.c \
+    codelets/vector/pairs.h \
+    codelets/vector/vector.c \
+    codelets/vector/vector.h \
+    codelets/vector/vector_lanes.h
+
+vector_sources += \
+    codelets/vector/cg_rows_double.c \
+    codelets/vector/cg_rows_single.c \
+    codelets/vector/metric_cpu.c \
+    codelets/vector/pairs_cpu.c \
+    codelets/vector/vector_cpu.c
+
+hip_sources += \
+    codelets/vector/cg.hip

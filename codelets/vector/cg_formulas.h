@@ -1,0 +1,83 @@
+/* The formulas of conjugate gradients, for both back ends. */
+#ifndef STARCELL_CODELETS_VECTOR_CG_FORMULAS_H
+#define STARCELL_CODELETS_VECTOR_CG_FORMULAS_H
+
+#include "runtime/task/kernel.h"
+
+/* A run goes on until r.r <= goal, or for `limit` iterations. It keeps the last run's direction unless it restarts. */
+struct cg_run {
+    double goal;
+    int limit;
+    bool restart;
+};
+
+struct cg_state {
+    int closed;     /* the gate */
+    int iterations; /* of this run; before the first, the correction counts as zero */
+    bool broke_down;
+    struct cg_run run;
+    double alpha, beta, rz, rr;
+    double earlier_rr; /* the r.r that belongs to rz, where known */
+};
+
+enum cg_step { CG_BEGIN, CG_RZ, CG_PQ, CG_RR };
+
+struct cg_control {
+    enum cg_step step;
+    struct cg_run run;
+};
+
+STARCELL_INLINE void cg_advance(struct cg_state *state, struct cg_control control, const double *total)
+{
+    if (control.step == CG_BEGIN) {
+        state->closed = state->iterations = 0;
+        state->broke_down = false;
+        state->run = control.run;
+        state->rr = 0;
+    } else if (state->closed) {
+        return;
+    } else if (control.step == CG_RZ) {
+        state->beta = state->run.restart ? 0 : *total / state->rz;
+        state->rz = *total;
+    } else if (control.step == CG_PQ) {
+        state->alpha = state->rz / *total;
+        /* Written so that NaN and overflow count as a breakdown. */
+        state->closed = state->broke_down = !(*total > 0 && state->rz > 0 && state->alpha > 0 && state->alpha < 1e30);
+    } else {
+        state->earlier_rr = state->rr;
+        state->rr = *total;
+        state->run.restart = false;
+        state->closed = ++state->iterations >= state->run.limit || !(state->rr > state->run.goal);
+    }
+}
+
+STARCELL_INLINE double corrected(double solution, double factor, double correction)
+{
+    return solution + factor * correction;
+}
+
+/* See element.h for `real`. */
+#if defined(__cplusplus) || defined(STARCELL_CODELETS_SIMD_LANES_H)
+FORMULA real step_along(real start, scalar length, real direction)
+{
+    return start + length * direction;
+}
+
+/* At a restart the last direction may hold anything. */
+FORMULA real next_direction(real preconditioned, real direction, scalar beta, bool restart)
+{
+    return restart ? preconditioned : step_along(preconditioned, beta, direction);
+}
+#endif
+
+enum { SCALARS_STATE, SCALARS_TOTAL };
+enum { DIRECTION_P, DIRECTION_Z, DIRECTION_STATE };
+enum { UPDATE_CORRECTION, UPDATE_RESIDUAL, UPDATE_DIRECTION, UPDATE_PRODUCT, UPDATE_STATE, UPDATE_SUM };
+enum { CORRECT_SOLUTION, CORRECT_CORRECTION };
+
+C_LINKAGE kernel_function cg_scalars_hip;
+C_LINKAGE kernel_function cg_direction_hip;
+C_LINKAGE kernel_function cg_update_hip;
+C_LINKAGE kernel_function cg_correct_hip;
+
+#endif

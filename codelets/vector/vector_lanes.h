@@ -1,0 +1,37 @@
+/* One plane of the operands of vector.h, a vector at a time. */
+#ifndef STARCELL_CODELETS_VECTOR_VECTOR_LANES_H
+#define STARCELL_CODELETS_VECTOR_VECTOR_LANES_H
+
+#include "codelets/simd/lanes.h"
+#include "codelets/vector/vector.h"
+
+static const double ON_BOUND = 1e-12;
+
+struct vector_plane {
+    const double *design, *gradient; /* NULL if nothing is held */
+    int count;
+};
+
+STARCELL_INLINE struct vector_plane vector_plane(const struct kernel_call *call, int x)
+{
+    const struct shape shape = call->operands[VECTOR_U].shape;
+    return (struct vector_plane){plane_at(&call->operands[VECTOR_DESIGN], x),
+                                 plane_at(&call->operands[VECTOR_GRADIENT], x), shape.rows * shape.columns};
+}
+
+STARCELL_INLINE real choose(lane_numbers condition, real yes, real no)
+{
+    return (real)((condition & (lane_numbers)yes) | (~condition & (lane_numbers)no));
+}
+
+/* Zeroes the held variables among those from `index` on. */
+STARCELL_INLINE real keep_free(real values, struct vector_plane plane, int index)
+{
+    if (!plane.design)
+        return values;
+    const real x = load_some(plane.design + index, plane.count - index);
+    const real g = load_some(plane.gradient + index, plane.count - index);
+    return choose(((x <= ON_BOUND) & (g >= 0)) | ((x >= 1 - ON_BOUND) & (g <= 0)), splat(0), values);
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* An output file that is written beside its final name, as NAME.starcell-part, and takes that name in one step.
+ * A lock on it keeps other runs from the same name until output_close; the lock ends with the process. */
+#ifndef STARCELL_BASE_OUTPUT_H
+#define STARCELL_BASE_OUTPUT_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct output {
+    char name[PATH_MAX]; /* as the user wrote it */
+    char final[PATH_MAX], part[PATH_MAX];
+    int descriptor;
+    int superseded; /* between output_reopen and output_publish, the published file; otherwise -1 */
+    bool published;
+};
+
+/* Call output_close whatever this returns. */
+int output_open(struct output *output, const char *path);
+int output_write(struct output *output, const void *bytes, size_t size);
+/* Waits until the content is on the disk. */
+int output_sync(struct output *output);
+/* Gives the file its final name. It stays open. */
+int output_publish(struct output *output);
+/* Goes on with a new, empty file. The published one stays until this is published. */
+int output_renew(struct output *output);
+/* Goes on with an unpublished copy of a published file, for a change that must not be seen half done. */
+int output_reopen(struct output *output);
+/* Removes the file unless it was published. */
+void output_close(struct output *output);
+
+/* All of the above for a short text. Waits for another writer instead of failing. */
+int output_write_text(const char *path, const char *text);
+
+/* Refuses planes [first, first + count) unless they continue `written` of `total` planes. */
+int output_check_planes(const struct output *output, int written, int total, int first, int count);
+/* Refuses to end an array of which planes are missing. */
+int output_check_complete(const struct output *output, int written, int total);
+
+#endif

@@ -1,0 +1,250 @@
+/* The bench command. */
+#include "base/clock.h"
+#include "commands/bench_cell.h"
+#include "commands/field_files.h"
+#include "commands/inputs.h"
+#include "commands/machine.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/task/codelet.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum part { PART_KERNEL, PART_HOMOGENIZE, PART_GRADIENT, PART_HESSIAN, PART_COUNT };
+enum { MAX_RUNS = 100 };
+
+static const char *const part_names[PART_COUNT] = {"kernel", "homogenize", "gradient", "hessian"};
+
+struct bench {
+    struct job *job;
+    bool wanted[PART_COUNT];
+    int runs; /* timed calls after the first */
+    struct evaluation evaluation;
+};
+
+static int parse_parts(struct bench *bench, const char *list)
+{
+    for (const char *word = list;; word += strcspn(word, ",") + 1) {
+        const size_t length = strcspn(word, ",");
+        int part = 0;
+        while (part < PART_COUNT &&
+               !(strlen(part_names[part]) == length && strncmp(word, part_names[part], length) == 0))
+            part++;
+        if (part == PART_COUNT)
+            return fail(STARCELL_ERR_ARGUMENT,
+                        "--parts is \"%s\"; it must list some of kernel, homogenize, gradient and hessian, with commas",
+                        list);
+        bench->wanted[part] = true;
+        if (!word[length])
+            return STARCELL_OK;
+    }
+}
+
+static int parse_runs(struct bench *bench, const char *text)
+{
+    char *end = NULL;
+    const long runs = strtol(text, &end, 10);
+    if (*end || runs < 0 || runs > MAX_RUNS)
+        return fail(STARCELL_ERR_ARGUMENT, "--runs is \"%s\"; it must be a whole number from 0 to %d", text, MAX_RUNS);
+    bench->runs = (int)runs;
+    return STARCELL_OK;
+}
+
+static void take_benchmark_defaults(struct settings *settings)
+{
+    if (!settings_given(settings, "discretization.density"))
+        settings->discretization.density = DESIGN_ELEMENT;
+    if (!settings_given(settings, "inner_solver.tolerance"))
+        settings->inner_solver.tolerance = 1e-6;
+    if (!settings_given(settings, "optimizer.trust_region.hessian_tolerance"))
+        settings->optimizer.trust_region.hessian_tolerance = 1e-3;
+}
+
+static int plan_bench(struct bench *bench)
+{
+    struct job *job = bench->job;
+    char *const *options = job->request->options;
+    const struct named_path cell = {"--write-cell", options[OPTION_WRITE_CELL]};
+    if (cell.path && (options[OPTION_PARTS] || options[OPTION_RUNS]))
+        return fail(STARCELL_ERR_ARGUMENT, "--write-cell measures nothing, so it takes neither --parts nor --runs");
+    TRY(parse_parts(bench, options[OPTION_PARTS] ? options[OPTION_PARTS] : "kernel,gradient,hessian"));
+    TRY(parse_runs(bench, options[OPTION_RUNS] ? options[OPTION_RUNS] : "1"));
+    if (!settings_at_default(&job->settings, "initial_density"))
+        notice("initial_density has no effect: bench measures its own cell");
+    take_benchmark_defaults(&job->settings);
+    TRY(settings_grid(&job->settings, &job->grid));
+    TRY(settings_check(&job->settings, &job->grid));
+    TRY(check_array_name(cell));
+    return plan_outputs(job, &cell, 1);
+}
+
+static double part_tolerance(const struct bench *bench, enum part part)
+{
+    const struct settings *settings = &bench->job->settings;
+    return part == PART_HESSIAN ? settings->optimizer.trust_region.hessian_tolerance : settings->inner_solver.tolerance;
+}
+
+/* Returns once every rank has finished its tasks. */
+static int finish_everywhere(void)
+{
+    TRY(runtime_wait());
+    return ranks_agree(STARCELL_OK);
+}
+
+/* One call from zero, until its result is on the host. A product needs an evaluation before it. */
+static int call_part(struct bench *bench, enum part part, struct solve_report *solves)
+{
+    struct job *job = bench->job;
+    const double tolerance = part_tolerance(bench, part);
+    if (part == PART_HESSIAN) {
+        TRY(job_hessian_product(job, tolerance, solves));
+        return finish_everywhere();
+    }
+    problem_forget_solutions(job->problem);
+    if (part == PART_HOMOGENIZE) {
+        TRY(job_homogenize(job, tolerance, &bench->evaluation));
+    } else {
+        TRY(job_evaluate(job, tolerance, &bench->evaluation));
+        TRY(problem_gradient(job->problem, job->derivative));
+    }
+    *solves = bench->evaluation.solves;
+    return finish_everywhere();
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, compare_seconds);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* One more call, with every task timed. */
+static int time_codelets(struct bench *bench, enum part part, json_t **times)
+{
+    json_t *earlier = summary_codelet_times(NULL);
+    struct solve_report solves;
+    codelets_set_timing(true, bench->job->settings.timing.synchronize);
+    const int status = call_part(bench, part, &solves);
+    codelets_set_timing(false, false);
+    *times = status == STARCELL_OK ? summary_codelet_times(earlier) : NULL;
+    json_decref(earlier);
+    return status;
+}
+
+static int measure_part(struct bench *bench, enum part part, starcell_report *report)
+{
+    double seconds[MAX_RUNS + 1] = {0};
+    struct solve_report solves = {0};
+    struct meter start = {0};
+    TRY(finish_everywhere());
+    for (int run = 0; run <= bench->runs; run++) {
+        start = meter_now();
+        TRY(call_part(bench, part, &solves));
+        seconds[run] = clock_seconds() - start.seconds;
+    }
+    json_t *result = summary_costs(start);
+    result = report_put(result, "seconds", json_real(bench->runs ? median(seconds + 1, bench->runs) : seconds[0]));
+    result = report_put(result, "first_seconds", json_real(seconds[0]));
+    result = report_put(result, "tolerance", json_real(part_tolerance(bench, part)));
+    result = report_put(result, "residual", report_real(solves.relative_residual));
+    result = report_put(result, "cg_iterations", json_integer(solves.cg_iterations));
+    result = report_put(result, "cg_iterations_per_solve",
+                        json_real((double)solves.cg_iterations / strain_count(bench->job->grid.dim)));
+    if (bench->job->settings.timing.detailed) {
+        json_t *times = NULL;
+        const int status = time_codelets(bench, part, &times);
+        result = report_put(result, "codelet_times", times);
+        TRY(status);
+    }
+    return report_add(report, json_pack("{so}", part_names[part], result));
+}
+
+static json_t *kernel_members(struct kernel_speed speed, double voxels)
+{
+    const double bytes_per_second = speed.bytes / speed.seconds;
+    return json_pack("{so so so so so}", "seconds", report_real(speed.seconds), "seconds_per_voxel",
+                     report_real(speed.seconds / voxels), "bytes_per_second", report_real(bytes_per_second),
+                     "copy_bytes_per_second", report_real(speed.copy_bytes_per_second), "share_of_copy",
+                     report_real(bytes_per_second / speed.copy_bytes_per_second));
+}
+
+static int measure_kernels(const struct job *job, starcell_report *report)
+{
+    struct kernel_speed single;
+    struct kernel_speed full;
+    TRY(problem_measure_kernel(job->problem, PRECISION_SINGLE, &single));
+    TRY(problem_measure_kernel(job->problem, PRECISION_DOUBLE, &full));
+    const double voxels = (double)grid_points(&job->grid);
+    return report_add(report, json_pack("{s{so so}}", "kernel", "float32", kernel_members(single, voxels), "float64",
+                                        kernel_members(full, voxels)));
+}
+
+static int report_cell(const struct bench *bench, starcell_report *report)
+{
+    const int dim = bench->job->grid.dim;
+    const struct voigt_matrix *c = &bench->evaluation.stiffness;
+    TRY(report_add(report, summary_setup(&bench->job->settings, &bench->job->grid)));
+    TRY(report_add(report, summary_cell(&bench->job->settings, &bench->evaluation)));
+    if (bench->wanted[PART_GRADIENT] || bench->wanted[PART_HESSIAN])
+        TRY(report_add(report, json_pack("{so}", "objective", report_real(bench->evaluation.objective))));
+    return report_add(report,
+                      json_pack("{si so so so}", "runs", bench->runs, "C11", report_real(c->at[0][0]), "C12",
+                                report_real(c->at[0][1]), dim == 3 ? "C44" : "C33", report_real(c->at[dim][dim])));
+}
+
+static int measure(struct bench *bench, starcell_report *report)
+{
+    struct job *job = bench->job;
+    const bool *wanted = bench->wanted;
+    if (wanted[PART_HOMOGENIZE])
+        TRY(measure_part(bench, PART_HOMOGENIZE, report));
+    if (wanted[PART_GRADIENT])
+        TRY(measure_part(bench, PART_GRADIENT, report));
+    else if (wanted[PART_HESSIAN] || !wanted[PART_HOMOGENIZE])
+        TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &bench->evaluation));
+    if (wanted[PART_HESSIAN]) {
+        TRY(bench_write_direction(job->direction, &job->grid));
+        TRY(measure_part(bench, PART_HESSIAN, report));
+    }
+    /* Before the kernels, whose own fields no run needs. */
+    TRY(report_memory(report, &job->grid));
+    return wanted[PART_KERNEL] ? measure_kernels(job, report) : STARCELL_OK;
+}
+
+static int write_cell(struct job *job, const char *path, starcell_report *report)
+{
+    TRY(job_start_for_design(job));
+    TRY(bench_write_design(job->design, &job->grid));
+    TRY(field_save(job->design, &job->grid, path));
+    return report_add(report, json_pack("{so so}", "file", report_string(path), "grid", summary_points(&job->grid)));
+}
+
+static int run_bench(struct job *job, starcell_report *report, void *closure)
+{
+    (void)closure;
+    struct bench bench = {.job = job};
+    TRY(ranks_agree(plan_bench(&bench)));
+    if (job->request->options[OPTION_WRITE_CELL])
+        return write_cell(job, job->request->options[OPTION_WRITE_CELL], report);
+
+    const enum problem_use lesser_use = bench.wanted[PART_GRADIENT] ? USE_GRADIENT : USE_STIFFNESS;
+    job->settings.optimizer.trust_region.hessian_warm_start = false;
+    TRY(job_create_problem(job, bench.wanted[PART_HESSIAN] ? USE_HESSIAN : lesser_use));
+    codelets_set_timing(false, false);
+    TRY(bench_write_design(job->design, &job->grid));
+    TRY(measure(&bench, report));
+    TRY(report_cell(&bench, report));
+    return report_ranks(report);
+}
+
+int starcell_bench(const starcell_settings *settings, starcell_report **report)
+{
+    const unsigned options =
+        OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_PARTS) | OPTION_BIT(OPTION_RUNS) | OPTION_BIT(OPTION_WRITE_CELL);
+    return job_run((struct command){"bench", options, run_bench}, settings, NULL, report);
+}

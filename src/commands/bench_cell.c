@@ -1,0 +1,65 @@
+#include "commands/bench_cell.h"
+
+#include "commands/checks.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A point is given as exp(2πi x) for each axis: tables of these spare a large grid its sines and cosines. */
+typedef double point_formula(const struct grid *grid, double complex x, double complex y, double complex z);
+
+struct sampling {
+    const struct grid *grid;
+    point_formula *formula;
+    double complex *phases[3];
+};
+
+static double density_at(const struct grid *grid, double complex x, double complex y, double complex z)
+{
+    const double g = grid->dim == 3 ? cimag(x) * creal(y) + cimag(y) * creal(z) + cimag(z) * creal(x)
+                                    : creal(x) + creal(y) + 0.6 * cimag(x * y * y);
+    return 1 / (1 + exp((fabs(g) - 0.6) * grid->n[0] / 8));
+}
+
+static double direction_at(const struct grid *grid, double complex x, double complex y, double complex z)
+{
+    return creal(grid->dim == 3 ? x * y * y * z * z * z : x * y * y);
+}
+
+static int sample_slab(void *values, int first, int count, void *closure)
+{
+    const struct sampling *sampling = closure;
+    const struct grid *grid = sampling->grid;
+    double *value = values;
+    for (int i = first; i < first + count; i++)
+        for (int j = 0; j < grid->n[1]; j++)
+            for (int k = 0; k < grid->n[2]; k++)
+                *value++ =
+                    sampling->formula(grid, sampling->phases[0][i], sampling->phases[1][j], sampling->phases[2][k]);
+    return STARCELL_OK;
+}
+
+static int sample(struct field *field, const struct grid *grid, point_formula *formula)
+{
+    double complex *table = malloc(((size_t)grid->n[0] + grid->n[1] + grid->n[2]) * sizeof *table);
+    if (!table)
+        return fail_memory();
+    struct sampling sampling = {grid, formula, {table, table + grid->n[0], table + grid->n[0] + grid->n[1]}};
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < grid->n[axis]; i++)
+            sampling.phases[axis][i] = cexp(2 * M_PI * I * (i + 0.5) / grid->n[axis]);
+    const int status = field_visit(field, ACCESS_WRITE, sample_slab, &sampling);
+    free(table);
+    return status;
+}
+
+int bench_write_design(struct field *design, const struct grid *grid)
+{
+    return sample(design, grid, density_at);
+}
+
+int bench_write_direction(struct field *direction, const struct grid *grid)
+{
+    return sample(direction, grid, direction_at);
+}

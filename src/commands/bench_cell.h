@@ -1,0 +1,17 @@
+/* The benchmark's design and direction. With x, y and z at the voxel centres, from 0 to 1, and n points along x:
+ *
+ *     g         = sin 2πx cos 2πy + sin 2πy cos 2πz + sin 2πz cos 2πx       the gyroid
+ *               = cos 2πx + cos 2πy + 0.6 sin 2π(x + 2y)                    in 2D
+ *     density   = (1 + tanh((0.6 - |g|) n / 16)) / 2
+ *     direction = cos 2π(x + 2y + 3z)                                       with z = 0 in 2D
+ */
+#ifndef STARCELL_COMMANDS_BENCH_CELL_H
+#define STARCELL_COMMANDS_BENCH_CELL_H
+
+#include "runtime/field/field.h"
+
+/* Both are collective. */
+int bench_write_design(struct field *design, const struct grid *grid);
+int bench_write_direction(struct field *direction, const struct grid *grid);
+
+#endif

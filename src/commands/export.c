@@ -1,0 +1,266 @@
+/* The export command. All ranks share the solves that a format needs; rank 0 alone holds the cell and writes it. */
+#include "commands/export.h"
+
+#include "base/path.h"
+#include "commands/cell_options.h"
+#include "commands/checks.h"
+#include "io/export/card.h"
+#include "io/export/picture.h"
+#include "io/export/stl.h"
+#include "io/export/vti.h"
+#include "io/volume/npy.h"
+#include "runtime/machine/ranks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int allocate(double **values, size_t count)
+{
+    *values = calloc(count, sizeof(double));
+    return *values ? STARCELL_OK
+                   : fail(STARCELL_ERR_RESOURCES, "export needs %zu bytes at once, and there is too little memory",
+                          count * sizeof(double));
+}
+
+static int load_view(struct job *job, struct block *block, enum view_values values)
+{
+    TRY(cell_view(job, values));
+    TRY(allocate(&block->values, grid_points(&block->cell)));
+    return view_read(job->view, block->values, 0, block->cell.n[0]);
+}
+
+static int load_densities(struct job *job, struct block *block)
+{
+    return load_view(job, block, job->request->options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY);
+}
+
+static int load_surface(struct job *job, struct block *block)
+{
+    TRY(load_view(job, block, VIEW_MARGIN));
+    return block_smooth(block);
+}
+
+int export_load_picture(struct job *job, struct conversion *conversion)
+{
+    struct block *block = &conversion->block;
+    if (block->cell.dim == 2)
+        return load_densities(job, block);
+    TRY(load_surface(job, block));
+    for (size_t v = 0; v < grid_points(&block->cell); v++)
+        if (block->values[v] > 0)
+            return STARCELL_OK;
+    notice("the picture is empty: no voxel is solid at the threshold %g; see --threshold", cell_threshold(job));
+    return STARCELL_OK;
+}
+
+/* An array needs no whole cell: each batch of planes is read, tiled and written. */
+static int stream_array(struct job *job, struct conversion *conversion, struct npy_writer *writer)
+{
+    enum { BATCH_VALUES = 1 << 22 };
+    struct block *block = &conversion->block;
+    const struct grid grid = block_grid(block);
+    const int planes = block->cell.n[0],
+              batch = (int)fmin(planes, 1 + (double)BATCH_VALUES / (double)grid_plane_points(&job->grid));
+    TRY(allocate(&block->values, batch * grid_plane_points(&block->cell)));
+    TRY(allocate(&conversion->stored, grid_plane_points(&grid)));
+    for (int i = 0; i < grid.n[0]; i++) {
+        const int plane = i % planes, count = (int)fmin(batch, planes - plane);
+        if (plane % batch == 0)
+            TRY(job->view ? view_read(job->view, block->values, plane, count)
+                          : design_read(job->source, block->values, plane, count));
+        for (int j = 0; j < grid.n[1]; j++)
+            for (int k = 0; k < grid.n[2]; k++)
+                conversion->stored[j * grid.n[2] + k] = block_value(block, plane % batch, j, k);
+        TRY(npy_write(writer, conversion->stored, i, 1));
+    }
+    return npy_finish(writer);
+}
+
+static int export_array(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    const struct grid grid = block_grid(&conversion->block);
+    struct npy_writer *writer = NULL;
+    TRY(npy_create(&writer, conversion->output, &grid));
+    const int status = stream_array(job, conversion, writer);
+    npy_destroy(writer);
+    return status;
+}
+
+static int export_image_data(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    struct block nodes = conversion->block;
+    if (job->settings.discretization.density == DESIGN_NODAL) {
+        TRY(allocate(&conversion->stored, grid_points(&job->grid)));
+        TRY(design_read(job->source, conversion->stored, 0, job->grid.n[0]));
+        nodes.values = conversion->stored;
+    }
+    TRY(load_densities(job, &conversion->block));
+    return vti_write(conversion->output, &conversion->block, nodes.values ? &nodes : NULL);
+}
+
+static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    TRY(export_load_picture(job, conversion));
+    return picture_write(conversion->output, &conversion->block);
+}
+
+static int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    const struct grid grid = block_grid(&conversion->block);
+    struct stl_facts facts;
+    TRY(load_surface(job, &conversion->block));
+    TRY(stl_write(conversion->output, &conversion->block, &facts));
+    return report_add(report,
+                      json_pack("{s{so sI sI sI so}}", "mesh", "size", report_reals(grid.length, 3), "triangles",
+                                (json_int_t)facts.triangles, "parts", (json_int_t)facts.parts, "dropped_fragments",
+                                (json_int_t)facts.dropped_fragments, "volume", report_real(facts.volume)));
+}
+
+static int export_card(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    if (conversion->solid.volume_fraction == 0)
+        return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: no voxel is solid at the threshold %g",
+                    conversion->output, cell_threshold(job));
+    return card_write(conversion->output, job->grid.dim, &conversion->solid.stiffness,
+                      conversion->solid.volume_fraction, &job->settings);
+}
+
+enum {
+    REPEATS = OPTION_BIT(OPTION_REPEAT),
+    SCALES = OPTION_BIT(OPTION_CELL_SIZE),
+    EXTRUDES = OPTION_BIT(OPTION_THICKNESS)
+};
+enum solves { NO_SOLVES, SOLVES_SOLID, SOLVES_BOTH };
+
+static const struct format {
+    const char *extension;
+    int (*write)(struct job *job, struct conversion *conversion, starcell_report *report);
+    unsigned options;
+    bool is_picture; /* is tiled unless --repeat says otherwise */
+    enum solves solves;
+} formats[] = {
+    {".npy", export_array, REPEATS, false, NO_SOLVES},
+    {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
+    {".stl", export_mesh, REPEATS | SCALES | EXTRUDES, false, NO_SOLVES},
+    {".png", export_picture, REPEATS, true, NO_SOLVES},
+    {".html", export_page, REPEATS, true, SOLVES_BOTH},
+    {".inp", export_card, 0, false, SOLVES_SOLID},
+};
+
+static const struct format *find_format(const char *output)
+{
+    for (size_t f = 0; f < sizeof formats / sizeof formats[0]; f++)
+        if (path_has_extension(output, formats[f].extension))
+            return &formats[f];
+    return NULL;
+}
+
+static int plan_repeat(const struct job *job, struct conversion *conversion)
+{
+    struct block *block = &conversion->block;
+    const int dim = job->grid.dim;
+    const double usual = !conversion->format->is_picture ? 1 : dim == 2 ? 3 : 2;
+    double repeat[3] = {usual, usual, usual};
+    TRY(request_numbers(job->request, OPTION_REPEAT, NUMBERS_COUNTS, dim, repeat));
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis < dim && job->request->options[OPTION_REPEAT] && repeat[axis] * job->grid.n[axis] > MAX_AXIS_POINTS)
+            return fail(STARCELL_ERR_ARGUMENT, "--repeat gives %g voxels along %c; the most is %d",
+                        repeat[axis] * job->grid.n[axis], 'x' + axis, MAX_AXIS_POINTS);
+        block->repeat[axis] = axis < dim && conversion->format->options & REPEATS ? (int)repeat[axis] : 1;
+    }
+    const struct grid grid = block_grid(block);
+    if (!conversion->format->is_picture && grid_plane_points(&grid) > MAX_PLANE_POINTS)
+        return fail(STARCELL_ERR_ARGUMENT, "--repeat gives %s voxels; ny times nz is at most %d", grid_name(&grid).text,
+                    MAX_PLANE_POINTS);
+    return STARCELL_OK;
+}
+
+static int plan_size(const struct job *job, struct conversion *conversion)
+{
+    struct grid *cell = &conversion->block.cell;
+    const double longest = fmax(fmax(cell->length[0], cell->length[1]), cell->length[cell->dim - 1]);
+    double size = longest;
+    TRY(request_numbers(job->request, OPTION_CELL_SIZE, NUMBERS_POSITIVE, 1, &size));
+    double thickness = size / 10;
+    TRY(request_numbers(job->request, OPTION_THICKNESS, NUMBERS_POSITIVE, 1, &thickness));
+    if (cell->dim == 3 && job->request->options[OPTION_THICKNESS])
+        return fail(STARCELL_ERR_ARGUMENT, "--thickness extrudes a 2D cell, but %s has %s points; use --repeat",
+                    conversion->design, grid_name(cell).text);
+    for (int axis = 0; axis < cell->dim && conversion->format->options & SCALES; axis++)
+        cell->length[axis] *= size / longest;
+    if (cell->dim == 2)
+        cell->length[2] = thickness;
+    return STARCELL_OK;
+}
+
+static int plan_export(struct job *job, struct conversion *conversion)
+{
+    if (!conversion->design || !conversion->output)
+        return fail(STARCELL_ERR_ARGUMENT, "export: %s is NULL", conversion->design ? "output" : "design");
+    if (!conversion->format)
+        return fail(
+            STARCELL_ERR_ARGUMENT,
+            "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .png, .html or .inp",
+            conversion->output);
+    TRY(plan_cell(job, conversion->design));
+    if (!same_points(job_stored_grid(job), &job->grid))
+        return fail(STARCELL_ERR_ARGUMENT, "grid.nb_grid_pts is %s, but export writes %s as stored, with %s points",
+                    grid_name(&job->grid).text, conversion->design, grid_name(job_stored_grid(job)).text);
+    conversion->block.cell = job->grid;
+    conversion->settings = job->settings;
+    TRY(plan_repeat(job, conversion));
+    TRY(plan_size(job, conversion));
+    for (enum option option = OPTION_REPEAT; option <= OPTION_THICKNESS; option++)
+        if (job->request->options[option] && !(conversion->format->options & OPTION_BIT(option)))
+            notice("--%s has no effect on a %s file", request_option_name(option), conversion->format->extension);
+    const struct named_path output = {"the output", conversion->output};
+    const struct named_path inputs[] = {{"the design", conversion->design},
+                                        {"the control file", job->request->control}};
+    return ranks_self() == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
+}
+
+static int homogenize(struct job *job, struct evaluation *evaluation)
+{
+    TRY(job->problem ? job_renew_problem(job) : job_create_problem(job, USE_STIFFNESS));
+    TRY(job_load_design(job));
+    return job_homogenize(job, job->settings.inner_solver.tolerance, evaluation);
+}
+
+static int solve(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    conversion->has_grey = conversion->format->solves == SOLVES_BOTH && !job->request->options[OPTION_THRESHOLD];
+    if (conversion->has_grey)
+        TRY(homogenize(job, &conversion->grey));
+    TRY(ranks_agree(cell_make_solid(job)));
+    TRY(homogenize(job, &conversion->solid));
+    return report_add(report, summary_cell(&job->settings, &conversion->solid));
+}
+
+static int run_export(struct job *job, starcell_report *report, void *closure)
+{
+    struct conversion *conversion = closure;
+    TRY(ranks_agree(plan_export(job, conversion)));
+    if (conversion->format->solves != NO_SOLVES)
+        TRY(solve(job, conversion, report));
+    TRY(ranks_agree(ranks_self() == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
+    const int *repeat = conversion->block.repeat;
+    return report_add(report,
+                      json_pack("{so so so so}", "file", report_string(conversion->output), "grid",
+                                summary_points(&job->grid), "lengths",
+                                report_reals(conversion->block.cell.length, job->grid.dim), "repeat",
+                                summary_points(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}})));
+}
+
+int starcell_export(const starcell_settings *settings, const char *design, const char *output, starcell_report **report)
+{
+    struct conversion conversion = {.design = design, .output = output, .format = output ? find_format(output) : NULL};
+    const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES, run_export};
+    const int status = job_run(command, settings, &conversion, report);
+    free(conversion.block.values);
+    free(conversion.stored);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* What the formats of the export command share. */
+#ifndef STARCELL_COMMANDS_EXPORT_H
+#define STARCELL_COMMANDS_EXPORT_H
+
+#include "commands/job.h"
+#include "geometry/block.h"
+
+struct conversion {
+    const char *design, *output;
+    const struct format *format;
+    struct block block;
+    double *stored; /* values as the file has them */
+
+    /* For the formats that need solves. */
+    struct settings settings; /* as they were before the design became a 0/1 cell */
+    struct evaluation grey, solid;
+    bool has_grey;
+};
+
+/* Reads the block's values for a picture. Not collective. */
+int export_load_picture(struct job *job, struct conversion *conversion);
+/* Not collective. */
+int export_page(struct job *job, struct conversion *conversion, starcell_report *report);
+
+#endif

@@ -1,0 +1,196 @@
+/* Gathers what the HTML report shows. */
+#include "commands/export.h"
+
+#include "base/path.h"
+#include "commands/cell_options.h"
+#include "commands/checks.h"
+#include "io/export/page.h"
+#include "objective/maximum.h"
+#include "settings/control.h"
+#include "settings/keys.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_ROWS = 32 + MAX_LOAD_CASES * MAX_STRAINS };
+
+struct draft {
+    struct page page;
+    struct page_row rows[MAX_ROWS];
+    struct run_record record;
+    char *settings;
+    char remark[512];
+};
+
+/* The name is the symbol, followed by the axes that are not -1. */
+static double *add_row(struct draft *draft, const char *symbol, int i, int j)
+{
+    struct page_row *row = &draft->rows[draft->page.row_count++];
+    /* A precision of 0 prints nothing for 0. */
+    (void)snprintf(row->name, sizeof row->name, "%s%.0d%.0d", symbol, i + 1, j + 1);
+    return row->values;
+}
+
+static void set_tensor(struct page_tensor *tensor, int dim, const struct voigt_matrix *stiffness)
+{
+    tensor->present = true;
+    tensor->has_moduli = matrix_is_complete(strain_count(dim), stiffness);
+    tensor->stiffness = *stiffness;
+    for (int plane = 0; plane < (dim == 3 ? PAGE_PLANES : 1); plane++)
+        for (int d = 0; d < PAGE_DIRECTIONS; d++) {
+            double direction[3] = {0};
+            direction[plane == 2] = cos(2 * M_PI * d / PAGE_DIRECTIONS);
+            direction[plane == 0 ? 1 : 2] = sin(2 * M_PI * d / PAGE_DIRECTIONS);
+            tensor->young[plane][d] = young_modulus_along(dim, stiffness, direction);
+        }
+}
+
+static void add_load_cases(struct draft *draft, const struct job *job, int column)
+{
+    const struct load_cases *cases = &job->settings.target.load_cases;
+    const struct page_tensor *tensor = &draft->page.tensors[column];
+    for (int c = 0; c < cases->count; c++) {
+        const struct tensor stress = misfit_case_stress(job->misfit, c, &tensor->stiffness);
+        char symbol[32];
+        (void)snprintf(symbol, sizeof symbol, "case %d, stress ", c + 1);
+        for (int a = 0; a < strain_count(job->grid.dim); a++) {
+            int i, j;
+            voigt_axes(job->grid.dim, a, &i, &j);
+            add_row(draft, symbol, i, j)[column] =
+                column == COLUMN_TARGET ? cases->at[c].stress[i][j] : (tensor->present ? stress.at[i][j] : NAN);
+        }
+    }
+}
+
+static void add_conductivity(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
+{
+    if (job->settings.target.conductivity.size > 0)
+        add_row(draft, "error of &kappa;, in %", -1, -1)[column] =
+            column == COLUMN_TARGET ? NAN : 100 * target_tensor_error(&job->settings, CONDUCTION, &cell->conductivity);
+    for (int i = 0; i < job->grid.dim; i++)
+        for (int j = i; j < job->grid.dim; j++)
+            add_row(draft, "&kappa;", i, j)[column] = cell->conductivity.at[i][j];
+}
+
+static void add_maximum(struct draft *draft, const struct settings *settings, int column, const struct evaluation *cell)
+{
+    const struct maximum maximum = maximum_of(settings);
+    const struct voigt_matrix *tensor =
+        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &cell->conductivity : &cell->stiffness;
+    add_row(draft, key_find("target.maximize")->choices[maximum.quantity], -1, -1)[column] =
+        maximum_quantity(&maximum, tensor);
+    if (!isnan(maximum_bound(settings, 1)))
+        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(settings, cell->volume_fraction);
+}
+
+/* Each column writes the same rows. What a cell lacks is NAN. */
+static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
+{
+    const int dim = job->grid.dim;
+    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, cell);
+    const struct engineering_constants constants = engineering_constants(dim, &resolved);
+    draft->page.row_count = 0;
+    add_row(draft, "volume fraction", -1, -1)[column] = cell->volume_fraction;
+    if (job->settings.target.maximize != MAXIMIZE_NOTHING)
+        add_maximum(draft, &job->settings, column, cell);
+    if (draft->page.tensors[COLUMN_TARGET].present)
+        add_row(draft, "error of C, in %", -1, -1)[column] =
+            column == COLUMN_TARGET ? NAN : 100 * misfit_target_error(job->misfit, &cell->stiffness);
+    for (int i = 0; i < dim; i++)
+        add_row(draft, "E", i, -1)[column] = constants.young[i];
+    for (int i = 0; i < dim; i++)
+        for (int j = i + 1; j < dim; j++)
+            add_row(draft, "G", i, j)[column] = constants.shear[i][j];
+    for (int i = 0; i < dim; i++)
+        for (int j = i + 1; j < dim; j++)
+            add_row(draft, "&nu;", i, j)[column] = constants.poisson[i][j];
+    add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &resolved);
+    if (!isnan(settings_conductivity(&job->settings)))
+        add_conductivity(draft, job, column, cell);
+    if (job->misfit)
+        add_load_cases(draft, job, column);
+}
+
+static bool has_target(const struct job *job)
+{
+    return design_is_result(job->source) || !settings_at_default(&job->settings, "target");
+}
+
+/* A design that is its own 0/1 cell needs no second column. */
+static bool differs_from_solid(const struct job *job, const struct conversion *conversion)
+{
+    return conversion->has_grey && !(tensor_error(strain_count(job->grid.dim), &conversion->grey.stiffness,
+                                                  &conversion->solid.stiffness) < 1e-9);
+}
+
+static int fill_numbers(struct draft *draft, struct job *job, const struct conversion *conversion)
+{
+    const struct evaluation absent = {
+        .volume_fraction = NAN, .stiffness = free_tensor(), .conductivity = free_tensor()};
+    struct evaluation target = absent;
+    if (has_target(job)) {
+        TRY(misfit_create(&job->misfit, &conversion->settings));
+        target.volume_fraction = job->settings.constraints.volume_fraction;
+        target_tensor(&job->settings, ELASTICITY, &target.stiffness);
+        target_tensor(&job->settings, CONDUCTION, &target.conductivity);
+    }
+    const struct evaluation *cells[PAGE_COLUMNS] = {
+        [COLUMN_TARGET] = &target,
+        [COLUMN_DESIGN] = differs_from_solid(job, conversion) ? &conversion->grey : &absent,
+        [COLUMN_SOLID] = &conversion->solid};
+    for (int column = 0; column < PAGE_COLUMNS; column++)
+        if (!isnan(largest_given_entry(strain_count(job->grid.dim), &cells[column]->stiffness)))
+            set_tensor(&draft->page.tensors[column], job->grid.dim, &cells[column]->stiffness);
+    for (int column = 0; column < PAGE_COLUMNS; column++)
+        fill_column(draft, job, column, cells[column]);
+    return STARCELL_OK;
+}
+
+static int write_draft(struct draft *draft, struct job *job, struct conversion *conversion)
+{
+    struct page *page = &draft->page;
+    const int *repeat = conversion->block.repeat;
+    (void)snprintf(
+        draft->remark, sizeof draft->remark,
+        "A periodic cell of %s voxels, shown %s times. The solid has E = %g and nu = %g%s. The 0/1 cell is the "
+        "voxels %s %g, with a void ratio of %g. Written by starcell %s.",
+        grid_name(&job->grid).text,
+        grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
+        job->settings.material.young_modulus, job->settings.material.poisson_ratio,
+        job->grid.dim == 3                             ? ""
+        : job->settings.material.plane == PLANE_STRESS ? ", and all constants are for plane stress"
+                                                       : ", and all constants are for plane strain",
+        job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job),
+        job->settings.material.void_ratio, starcell_version());
+    TRY(fill_numbers(draft, job, conversion));
+    TRY(design_run_record(job->source, &draft->record));
+    const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;
+    if (!as_recorded)
+        TRY(control_format(&conversion->settings, &draft->settings));
+    TRY(export_load_picture(job, conversion));
+    TRY(picture_draw(&page->picture, &conversion->block));
+    page->name = path_base_name(conversion->design);
+    page->remark = draft->remark;
+    page->settings = as_recorded ? draft->record.control : draft->settings;
+    page->block = &conversion->block;
+    page->rows = draft->rows;
+    page->objectives = draft->record.objectives;
+    page->step_count = draft->record.step_count;
+    return page_write(conversion->output, page);
+}
+
+int export_page(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    struct draft *draft = calloc(1, sizeof *draft);
+    if (!draft)
+        return fail_memory();
+    const int status = write_draft(draft, job, conversion);
+    free(draft->page.picture.bytes);
+    free(draft->record.control);
+    free(draft->record.objectives);
+    free(draft->settings);
+    free(draft);
+    return status;
+}

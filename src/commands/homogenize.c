@@ -1,0 +1,79 @@
+/* The homogenize command. */
+#include "commands/cell_options.h"
+#include "commands/checks.h"
+#include "commands/homogenize_fields.h"
+#include "commands/survey.h"
+#include "geometry/pieces.h"
+#include "runtime/machine/ranks.h"
+
+#include <math.h>
+
+static json_t *input_members(const struct job *job)
+{
+    char *const *options = job->request->options;
+    return json_pack("{s{ss so sb sb}}", "input", "axes", design_axes(job->source), "threshold",
+                     report_real(options[OPTION_THRESHOLD] ? cell_threshold(job) : NAN), "inverted",
+                     options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL);
+}
+
+static int report_pieces(const struct job *job, starcell_report *report)
+{
+    struct pieces solid;
+    TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &solid));
+    json_t *percolates = json_array();
+    for (int axis = 0; axis < job->grid.dim; axis++)
+        percolates = report_append(percolates, json_boolean(solid.percolates[axis]));
+    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates", percolates));
+}
+
+struct task {
+    const char *design;
+    struct local_fields *fields; /* NULL unless they are asked for */
+};
+
+static int plan_homogenize(struct job *job, const char *design)
+{
+    if (!design)
+        return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
+    TRY(plan_cell(job, design));
+    return plan_fields(job, design);
+}
+
+static int run_homogenize(struct job *job, starcell_report *report, void *closure)
+{
+    struct task *task = closure;
+    const char *fields = job->request->options[OPTION_FIELDS];
+    TRY(ranks_agree(plan_homogenize(job, task->design)));
+    TRY(job_create_problem(job, USE_STIFFNESS));
+    if (fields)
+        TRY(local_fields_create(&task->fields, job->problem));
+    TRY(job_load_design(job));
+    TRY(survey_design(job));
+
+    struct evaluation evaluation;
+    TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
+    if (fields) {
+        TRY(write_fields(job, task->fields));
+        TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
+    }
+    if (job->request->options[OPTION_THRESHOLD] && fabs(evaluation.volume_fraction - 0.5) > 0.5 - 1e-12)
+        notice("the cell is all %s: the threshold %g lies outside the file's values",
+               evaluation.volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
+    TRY(job_report_design(job, &evaluation, report));
+    TRY(report_add(report, input_members(job)));
+    if (job->request->options[OPTION_THRESHOLD])
+        TRY(report_pieces(job, report));
+    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, &evaluation);
+    TRY(report_add(report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &resolved)))));
+    return job_report_costs(job, evaluation.solves.cg_iterations, report);
+}
+
+int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report)
+{
+    const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
+                                    run_homogenize};
+    struct task task = {design, NULL};
+    const int status = job_run(command, settings, &task, report);
+    local_fields_destroy(task.fields);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* The option --fields of homogenize. */
+#ifndef STARCELL_COMMANDS_HOMOGENIZE_FIELDS_H
+#define STARCELL_COMMANDS_HOMOGENIZE_FIELDS_H
+
+#include "commands/job.h"
+#include "objective/local_fields.h"
+
+/* Refuses a path that cannot take them. Not collective. */
+int plan_fields(const struct job *job, const char *design);
+/* Writes the density, and for each load its strain, stress and von Mises stress. Collective. */
+int write_fields(const struct job *job, struct local_fields *fields);
+
+#endif

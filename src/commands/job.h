@@ -1,0 +1,70 @@
+/* One command or problem, from the caller's request to a design on its grid. The job owns all that its members point
+ * to, except the request. Calls are collective unless they say otherwise. */
+#ifndef STARCELL_COMMANDS_JOB_H
+#define STARCELL_COMMANDS_JOB_H
+
+#include "commands/request.h"
+#include "commands/summary.h"
+#include "io/volume/view.h"
+
+struct job {
+    const starcell_settings *request;
+    struct settings settings;
+    struct grid grid;
+    struct design_file *source; /* NULL if the design is generated */
+    struct view *view;          /* if there is one, the source is read through it */
+    struct design_file *direction_source;
+
+    bool out_of_reach; /* a bound rules the target out */
+    bool running;      /* the runtime */
+    struct meter start;
+    struct misfit *misfit;
+    struct problem *problem;
+    enum problem_use use;
+    struct field *design, *direction, *derivative;
+    struct field *masks;   /* for constraints_create */
+    struct field *foreign; /* the design on another grid, on its way in or out */
+};
+
+/* Refuses options whose OPTION_BIT is not in `options`. Close the job also after a failure. */
+int job_open(struct job *job, const starcell_settings *request, const char *command, unsigned options);
+/* `status` is that of the last call: after a failure that other ranks may not know of, nothing waits for them. */
+void job_close(struct job *job, int status);
+
+/* Opens a job, fills a report by `body`, and closes the job. */
+typedef int job_body(struct job *job, starcell_report *report, void *closure);
+struct command {
+    const char *name;
+    unsigned options;
+    job_body *body;
+};
+int job_run(struct command command, const starcell_settings *request, void *closure, starcell_report **report);
+
+/* Starts the runtime for the job's grid, which may be zeroed. */
+int job_start_runtime(struct job *job);
+/* Starts the runtime and creates the design, whose values are undefined. */
+int job_start_for_design(struct job *job);
+/* Starts the runtime and creates the problem, with the fields that its use needs. Their values are undefined. */
+int job_create_problem(struct job *job, enum problem_use use);
+/* Creates the problem anew, after a change of the settings. */
+int job_renew_problem(struct job *job);
+/* The grid of the source, as the job reads it. Not collective. */
+const struct grid *job_stored_grid(const struct job *job);
+/* Writes the design from the job's source, or else generates it. */
+int job_load_design(struct job *job);
+
+/* In these three a failed solve is an error. */
+int job_homogenize(struct job *job, double tolerance, struct evaluation *evaluation);
+/* Only homogenises, if that is the problem's use. */
+int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
+/* The Hessian times the direction, into `derivative`. */
+int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);
+/* Gives an optimiser's last evaluation of the design the tensor that its objective did not need, if one is missing. */
+int job_complete(struct job *job, struct evaluation *evaluation, struct problem_costs *costs);
+
+/* Adds the set-up, the cell, and the objective if the job has a misfit. Not collective. */
+int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report);
+/* Waits for all tasks, and adds the costs since the job's start. */
+int job_report_costs(const struct job *job, long cg_iterations, starcell_report *report);
+
+#endif

@@ -1,0 +1,169 @@
+#include "commands/recorder.h"
+
+#include "base/clock.h"
+#include "codelets/design/density.h"
+#include "commands/checks.h"
+#include "design/start.h"
+#include "io/result/result.h"
+#include "runtime/machine/ranks.h"
+#include "settings/control.h"
+
+#include <math.h>
+
+/* Makes the call on the rank that has the file, and gives all ranks its status. */
+#define ON_WRITER(call) ranks_agree(ranks_self() == 0 ? (call) : STARCELL_OK)
+
+static void schedule_checkpoint(struct recorder *recorder, double saving_seconds)
+{
+    enum { USUAL_SECONDS = 60, WORK_PER_SAVING = 50 };
+    const double asked = recorder->job->settings.output.checkpoint_seconds;
+    recorder->next_checkpoint =
+        clock_seconds() + (isnan(asked) ? fmax(USUAL_SECONDS, WORK_PER_SAVING * saving_seconds) : asked);
+}
+
+/* Rank 0's clock decides for all. */
+static bool checkpoint_is_due(const struct recorder *recorder)
+{
+    bool due = clock_seconds() >= recorder->next_checkpoint;
+    ranks_broadcast(&due, sizeof due);
+    return due;
+}
+
+int recorder_open(struct recorder *recorder, struct job *job)
+{
+    *recorder = (struct recorder){.job = job};
+    schedule_checkpoint(recorder, 0);
+    const struct result_origin origin = {.version = starcell_version(),
+                                         .command_line = job->request->options[OPTION_COMMAND_LINE],
+                                         .on_gpu = runtime_has_gpu()};
+    return ON_WRITER(result_create(&recorder->file, &job->settings, &job->grid, &origin));
+}
+
+void recorder_close(struct recorder *recorder)
+{
+    result_destroy(recorder->file);
+}
+
+static int write_planes(void *values, int first, int count, void *file)
+{
+    return result_write_planes(file, values, first, count);
+}
+
+/* `evaluation` is NULL for the start. */
+static struct result_frame describe_frame(const struct recorder *recorder, const struct evaluation *evaluation)
+{
+    struct result_frame frame = {.iteration = recorder->accepted_steps, .stages_left = recorder->stages_left};
+    if (evaluation) {
+        frame.stiffness = &evaluation->stiffness;
+        frame.conductivity = &evaluation->conductivity;
+        frame.moduli = moduli_from_stiffness(recorder->job->grid.dim, frame.stiffness);
+    }
+    return frame;
+}
+
+/* `design` is on the job's grid. */
+static int write_frame(struct recorder *recorder, const struct field *design, const struct evaluation *evaluation)
+{
+    const struct job *job = recorder->job;
+    const struct result_frame frame = describe_frame(recorder, evaluation);
+    TRY(field_stream(design, write_planes, recorder->file));
+    TRY(ON_WRITER(result_end_frame(recorder->file, &frame)));
+    recorder->frame_is_current = true;
+    if (recorder->frames++ > 0)
+        return STARCELL_OK;
+    const int status = ON_WRITER(control_write_restart(&job->settings, job->request->control));
+    /* The name passed its check before the work, so this is no refusal. */
+    return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;
+}
+
+static int write_step_frame(struct recorder *recorder, const struct optimize_step *step)
+{
+    struct job *job = recorder->job;
+    if (same_points(step->grid, &job->grid))
+        return write_frame(recorder, step->design, &step->evaluation);
+
+    const enum design_space space = job->settings.discretization.density;
+    TRY(field_create_host(&job->foreign, &job->grid));
+    TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
+    if (step->sharpening > 1)
+        TRY(submit_sharpen(job->foreign, step->sharpening));
+    TRY(write_frame(recorder, job->foreign, &step->evaluation));
+    field_destroy(job->foreign);
+    job->foreign = NULL;
+    recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
+    return STARCELL_OK;
+}
+
+/* The job's design holds the start until the optimiser has taken a step. */
+static int write_start_frame(struct recorder *recorder, const struct optimize_step *step)
+{
+    TRY(write_frame(recorder, recorder->job->design, NULL));
+    recorder->frame_is_current = same_points(step->grid, &recorder->job->grid);
+    return STARCELL_OK;
+}
+
+static int add_to_history(struct recorder *recorder, const struct optimize_step *step)
+{
+    const struct result_step entry = {
+        .objective = step->evaluation.objective,
+        .volume_fraction = step->evaluation.volume_fraction,
+        .max_gradient = step->gamma,
+        .moduli = material_from_stiffness(&recorder->job->settings, &step->evaluation.stiffness),
+        .cg_iterations = step->evaluation.solves.cg_iterations,
+        .hessian_cg_iterations = recorder->hessian_cg_iterations};
+    recorder->accepted_steps = step->accepted_steps;
+    recorder->hessian_cg_iterations = 0;
+    recorder->frame_is_current = false;
+    return ON_WRITER(result_add_step(recorder->file, &entry));
+}
+
+static int save(struct recorder *recorder, const struct optimize_step *step, int accepted_steps)
+{
+    const double start = clock_seconds();
+    recorder->stages_left = step->stage_count - 1 - step->stage;
+    TRY(write_step_frame(recorder, step));
+    recorder->saved_steps = accepted_steps;
+    schedule_checkpoint(recorder, clock_seconds() - start);
+    return STARCELL_OK;
+}
+
+int recorder_save(struct recorder *recorder, const struct optimize_step *step)
+{
+    if (step->kept)
+        return save(recorder, step->kept, step->accepted_steps);
+    return recorder->saved_steps == step->accepted_steps ? STARCELL_OK : save(recorder, step, step->accepted_steps);
+}
+
+int recorder_add_step(struct recorder *recorder, const struct optimize_step *step)
+{
+    const int interval = recorder->job->settings.output.dump_every;
+    recorder->stages_left = step->stage_count - 1 - step->stage;
+    if (interval > 0 && recorder->frames == 0)
+        TRY(write_start_frame(recorder, step));
+    recorder->hessian_cg_iterations += step->hessian_cg_iterations;
+    const bool is_new = step->accepted_steps != recorder->accepted_steps;
+    if (is_new)
+        TRY(add_to_history(recorder, step));
+    if (is_new && interval > 0 && step->accepted_steps % interval == 0)
+        return save(recorder, step, step->accepted_steps);
+    return checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
+}
+
+int recorder_finish(struct recorder *recorder, const struct optimize_result *result)
+{
+    if (result->status != OPTIMIZE_INTERRUPTED)
+        recorder->stages_left = 0;
+    const struct result_frame frame = describe_frame(recorder, &result->evaluation);
+    /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
+    const struct settings *settings = &recorder->job->settings;
+    if (recorder->frame_is_current && !settings->constraints.open_pores && !settings_black_and_white(settings))
+        TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
+    else
+        TRY(write_frame(recorder, recorder->job->design, &result->evaluation));
+    const struct result_outcome outcome = {.converged = result->converged,
+                                           .message = result->message,
+                                           .optimizer_steps = result->iterations,
+                                           .objective = result->evaluation.objective,
+                                           .max_gradient = result->gamma};
+    return ON_WRITER(result_finish(recorder->file, &outcome));
+}

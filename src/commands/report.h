@@ -1,0 +1,27 @@
+/* A report is a JSON object. The functions that build values return NULL if memory runs out; json_pack passes that on,
+ * and report_add turns it into an error. */
+#ifndef STARCELL_COMMANDS_REPORT_H
+#define STARCELL_COMMANDS_REPORT_H
+
+#include "starcell.h"
+
+#include <jansson.h>
+
+/* NULL if memory runs out. */
+starcell_report *report_create(void);
+/* Adds the members of an object, and releases it. */
+int report_add(starcell_report *report, json_t *members);
+/* Gives the report to the caller after a success, if the caller wants it, and else destroys it. Returns `status`. */
+int report_hand_out(int status, starcell_report *report, starcell_report **destination);
+
+/* null unless it is finite. */
+json_t *report_real(double value);
+/* Bytes that are not UTF-8, as a file name may hold, become question marks. */
+json_t *report_string(const char *text);
+json_t *report_reals(const double *values, int count);
+/* Appends to a list. On failure it releases both and returns NULL. */
+json_t *report_append(json_t *list, json_t *item);
+/* The same for a member of an object. */
+json_t *report_put(json_t *object, const char *key, json_t *value);
+
+#endif

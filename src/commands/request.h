@@ -1,0 +1,51 @@
+/* What a caller asks for: a control file, assignments on top of it, and the options of a command. */
+#ifndef STARCELL_COMMANDS_REQUEST_H
+#define STARCELL_COMMANDS_REQUEST_H
+
+#include "settings/settings.h"
+#include "starcell.h"
+
+enum option {
+    OPTION_TRACE,
+    OPTION_COMMAND_LINE,
+    OPTION_GRADIENT,
+    OPTION_DIRECTION,
+    OPTION_HESSIAN_PRODUCT,
+    OPTION_PARTS,
+    OPTION_RUNS,
+    OPTION_WRITE_CELL,
+    OPTION_THRESHOLD,
+    OPTION_INVERT,
+    OPTION_MIRROR,
+    OPTION_VOXEL_SIZE,
+    OPTION_REPEAT,
+    OPTION_CELL_SIZE,
+    OPTION_THICKNESS,
+    OPTION_FIELDS,
+    OPTION_COUNT
+};
+
+#define OPTION_BIT(option) (1U << (option))
+
+struct assignment;
+
+struct starcell_settings {
+    struct settings values; /* the defaults, the control file and the assignments, in that order */
+    char *control;          /* may be NULL, as may each option */
+    struct assignment *assignments;
+    char *options[OPTION_COUNT];
+};
+
+/* Lays the control file and the assignments over other settings than the defaults. */
+int request_apply(const starcell_settings *request, struct settings *settings);
+/* Refuses options whose OPTION_BIT is not in `allowed`. */
+int request_check_options(const starcell_settings *request, const char *command, unsigned allowed);
+
+const char *request_option_name(enum option option);
+
+enum number_kind { NUMBERS_FINITE, NUMBERS_POSITIVE, NUMBERS_COUNTS };
+/* Reads `count` numbers with commas between them; one stands for all. Without the option it leaves the values alone. */
+int request_numbers(const starcell_settings *request, enum option option, enum number_kind kind, int count,
+                    double *values);
+
+#endif

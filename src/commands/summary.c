@@ -1,0 +1,234 @@
+#include "commands/summary.h"
+
+#include "base/clock.h"
+#include "objective/maximum.h"
+#include "physics/matrix.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/task/codelet.h"
+#include "settings/keys.h"
+
+#include <math.h>
+#include <stdio.h>
+
+struct meter meter_now(void)
+{
+    return (struct meter){clock_seconds(), runtime_traffic()};
+}
+
+json_t *summary_points(const struct grid *grid)
+{
+    json_t *points = json_array();
+    for (int axis = 0; axis < grid->dim; axis++)
+        points = report_append(points, json_integer(grid->n[axis]));
+    return points;
+}
+
+json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
+{
+    json_t *rows = json_array();
+    for (int a = 0; a < size; a++)
+        rows = report_append(rows, report_reals(matrix->at[a], size));
+    return rows;
+}
+
+json_t *summary_moduli(struct isotropic_moduli moduli)
+{
+    return json_pack("{so so so so}", "K", report_real(moduli.bulk), "G", report_real(moduli.shear), "E",
+                     report_real(moduli.young), "nu", report_real(moduli.poisson));
+}
+
+json_t *summary_setup(const struct settings *settings, const struct grid *grid)
+{
+    json_t *material = json_pack("{sf sf sf sf}", "young_modulus", settings->material.young_modulus, "poisson_ratio",
+                                 settings->material.poisson_ratio, "simp_exponent", settings->material.simp_exponent,
+                                 "void_ratio", settings->material.void_ratio);
+    if (grid->dim == 2)
+        material =
+            report_put(material, "plane", json_string(settings->material.plane == PLANE_STRESS ? "stress" : "strain"));
+    if (!isnan(settings_conductivity(settings)))
+        material = report_put(material, "conductivity", json_real(settings_conductivity(settings)));
+    json_t *compute = json_pack("{ss ss si si}", "device", runtime_has_gpu() ? "gpu" : "cpu", "precision",
+                                settings->compute.precision == PRECISION_DOUBLE ? "double" : "single", "ranks",
+                                ranks_count(), "cpu_workers", runtime_cpu_workers());
+    return json_pack("{so so ss ss so so}", "grid", summary_points(grid), "lengths",
+                     report_reals(grid->length, grid->dim), "element",
+                     settings->discretization.element == ELEMENT_Q1 ? "q1" : "p1", "density",
+                     settings->discretization.density == DESIGN_NODAL ? "nodal" : "element", "material", material,
+                     "compute", compute);
+}
+
+/* Adds a constant named by its symbol and axes, such as G12. `j` is -1 for a constant of one axis. */
+static json_t *put_constant(json_t *constants, const char *symbol, int i, int j, double value)
+{
+    const char axes[] = {(char)('1' + i), (char)(j < 0 ? '\0' : '1' + j), '\0'};
+    char name[8];
+    (void)snprintf(name, sizeof name, "%s%s", symbol, axes);
+    return report_put(constants, name, report_real(value));
+}
+
+static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
+{
+    const struct engineering_constants values = engineering_constants(dim, stiffness);
+    json_t *constants = json_object();
+    for (int i = 0; i < dim; i++)
+        constants = put_constant(constants, "E", i, -1, values.young[i]);
+    for (int i = 0; i < dim; i++)
+        for (int j = i + 1; j < dim; j++)
+            constants = put_constant(constants, "G", i, j, values.shear[i][j]);
+    for (int i = 0; i < dim; i++)
+        for (int j = 0; j < dim; j++)
+            if (i != j)
+                constants = put_constant(constants, "nu", i, j, values.poisson[i][j]);
+    return constants;
+}
+
+struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation)
+{
+    /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
+    const double residual = evaluation->solves.relative_residual;
+    const double error = 20 * residual * residual * evaluation->volume_fraction;
+    if (!(error > settings->material.void_ratio))
+        return evaluation->stiffness;
+    return matrix_without_soft_modes(strain_count(settings->grid.nb_grid_pts.count), &evaluation->stiffness,
+                                     error * settings->material.young_modulus);
+}
+
+static json_t *stiffness_members(const struct settings *settings, const struct voigt_matrix *stiffness,
+                                 const struct voigt_matrix *resolved)
+{
+    const int dim = settings->grid.nb_grid_pts.count;
+    struct isotropic_moduli moduli = material_from_stiffness(settings, stiffness);
+    if (isnan(material_from_stiffness(settings, resolved).poisson))
+        moduli.poisson = NAN;
+    return json_pack("{so so so}", "stiffness", summary_matrix(strain_count(dim), stiffness), "constants",
+                     named_constants(dim, resolved), "moduli", summary_moduli(moduli));
+}
+
+json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation)
+{
+    const struct voigt_matrix resolved = summary_resolved_stiffness(settings, evaluation);
+    json_t *cell = stiffness_members(settings, &evaluation->stiffness, &resolved);
+    if (!isnan(settings_conductivity(settings)))
+        cell = report_put(cell, "conductivity",
+                          summary_matrix(settings->grid.nb_grid_pts.count, &evaluation->conductivity));
+    return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
+}
+
+static json_t *tensor_rows(int dim, const double (*tensor)[3])
+{
+    json_t *rows = json_array();
+    for (int i = 0; i < dim; i++)
+        rows = report_append(rows, report_reals(tensor[i], dim));
+    return rows;
+}
+
+static json_t *mean_stresses(int dim, const struct misfit *misfit, const struct voigt_matrix *stiffness)
+{
+    json_t *cases = json_array();
+    for (int load_case = 0; load_case < misfit_case_count(misfit); load_case++) {
+        const struct tensor stress = misfit_case_stress(misfit, load_case, stiffness);
+        cases = report_append(cases, tensor_rows(dim, stress.at));
+    }
+    return cases;
+}
+
+static json_t *listed_stresses(const struct load_cases *given)
+{
+    json_t *cases = json_array();
+    for (int load_case = 0; load_case < given->count; load_case++)
+        cases = report_append(cases, tensor_rows(given->dim, given->at[load_case].stress));
+    return cases;
+}
+
+static json_t *target_members(int dim, const struct settings *settings, const struct misfit *misfit)
+{
+    struct voigt_matrix target;
+    json_t *members = target_tensor(settings, ELASTICITY, &target)
+                          ? report_put(stiffness_members(settings, &target, &target), "mean_stress",
+                                       mean_stresses(dim, misfit, &target))
+                          : json_object();
+    if (settings->target.load_cases.count > 0)
+        members = report_put(members, "mean_stress", listed_stresses(&settings->target.load_cases));
+    if (target_tensor(settings, CONDUCTION, &target))
+        members = report_put(members, "conductivity", summary_matrix(dim, &target));
+    return members;
+}
+
+static json_t *constant_errors(const struct settings *settings, const struct evaluation *evaluation)
+{
+    struct compared_constant rows[MAX_COMPARED];
+    const int count = target_compare(settings, &evaluation->stiffness, &evaluation->conductivity, rows);
+    json_t *errors = json_object();
+    for (const struct compared_constant *row = rows; row < rows + count; row++)
+        errors =
+            report_put(errors, row->name,
+                       json_pack("{so so so sb}", "target", report_real(row->target), "value", report_real(row->value),
+                                 "error", report_real(row->error), "absolute", row->absolute));
+    return errors;
+}
+
+static json_t *maximized(const struct settings *settings, const struct evaluation *evaluation)
+{
+    const struct maximum maximum = maximum_of(settings);
+    const struct voigt_matrix *tensor =
+        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &evaluation->conductivity : &evaluation->stiffness;
+    const double value = maximum_quantity(&maximum, tensor),
+                 bound = maximum_bound(settings, evaluation->volume_fraction);
+    return json_pack("{ss so so so so}", "name", key_find("target.maximize")->choices[maximum.quantity], "value",
+                     report_real(value), "bound", report_real(bound), "share_of_bound", report_real(value / bound),
+                     "stiffness_floor", report_real(maximum.quantity == MAXIMIZE_AUXETICITY ? maximum.floor : NAN));
+}
+
+static json_t *put_comparison(json_t *members, const struct settings *settings, const struct evaluation *evaluation)
+{
+    members = report_put(members, "target_error",
+                         report_real(target_error(settings, &evaluation->stiffness, &evaluation->conductivity)));
+    if (settings->target.conductivity.size > 0)
+        members = report_put(members, "conductivity_error",
+                             report_real(target_tensor_error(settings, CONDUCTION, &evaluation->conductivity)));
+    if (settings->target.maximize != MAXIMIZE_NOTHING)
+        members = report_put(members, "maximized", maximized(settings, evaluation));
+    return report_put(members, "constant_errors", constant_errors(settings, evaluation));
+}
+
+json_t *summary_comparison(const struct settings *settings, const struct evaluation *evaluation)
+{
+    return put_comparison(json_object(), settings, evaluation);
+}
+
+json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
+                          const struct evaluation *evaluation)
+{
+    json_t *members = json_pack(
+        "{so so so so so}", "objective", report_real(evaluation->objective), "misfit", report_real(evaluation->misfit),
+        "regularization", report_real(evaluation->regularization), "mean_stress",
+        mean_stresses(dim, misfit, &evaluation->stiffness), "target", target_members(dim, settings, misfit));
+    return put_comparison(members, settings, evaluation);
+}
+
+json_t *summary_costs(struct meter start)
+{
+    const struct meter now = meter_now();
+    double moved[] = {now.traffic.to_device_bytes - start.traffic.to_device_bytes,
+                      now.traffic.to_host_bytes - start.traffic.to_host_bytes,
+                      now.traffic.message_bytes - start.traffic.message_bytes,
+                      now.traffic.messages - start.traffic.messages};
+    ranks_add(moved, 4);
+    return json_pack("{sf s{sI sI sI sI}}", "seconds", now.seconds - start.seconds, "transfers", "to_device_bytes",
+                     (json_int_t)moved[0], "to_host_bytes", (json_int_t)moved[1], "message_bytes", (json_int_t)moved[2],
+                     "messages", (json_int_t)moved[3]);
+}
+
+json_t *summary_codelet_times(const json_t *earlier)
+{
+    json_t *times = json_object();
+    for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next) {
+        const struct codelet_time total = codelet_time(codelet);
+        const json_t *before = json_object_get(earlier, codelet->name);
+        const json_int_t tasks = total.tasks - json_integer_value(json_object_get(before, "tasks"));
+        const double seconds = total.seconds - json_real_value(json_object_get(before, "seconds"));
+        if (tasks > 0)
+            times = report_put(times, codelet->name, json_pack("{sf sI}", "seconds", seconds, "tasks", tasks));
+    }
+    return times;
+}

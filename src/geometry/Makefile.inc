@@ -1,0 +1,16 @@
+core_sources += \
+    src/geometry/block.c \
+    src/geometry/block.h \
+    src/geometry/channel.c \
+    src/geometry/channel.h \
+    src/geometry/constraints.c \
+    src/geometry/constraints.h \
+    src/geometry/constraints_state.h \
+    src/geometry/parts.c \
+    src/geometry/parts.h \
+    src/geometry/pieces.c \
+    src/geometry/pieces.h \
+    src/geometry/pores.c \
+    src/geometry/surface.c \
+    src/geometry/surface.h \
+    src/geometry/volume.c

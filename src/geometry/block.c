@@ -1,0 +1,69 @@
+#include "geometry/block.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct line_step {
+    size_t before, after;
+};
+
+/* The periodic neighbours of a voxel along one axis. */
+static struct line_step neighbours(const struct grid *cell, int axis, size_t index)
+{
+    const size_t stride = axis == 0 ? grid_plane_points(cell) : (size_t)(axis == 1 ? cell->n[2] : 1);
+    const size_t last = (size_t)cell->n[axis] - 1, at = index / stride % (last + 1);
+    return (struct line_step){at == 0 ? index + last * stride : index - stride,
+                              at == last ? index - last * stride : index + stride};
+}
+
+/* Whether there are too few grey voxels to tell where, between two voxels, the surface lies. */
+static bool is_two_valued(const struct block *block)
+{
+    const size_t count = grid_points(&block->cell);
+    const double *values = block->values;
+    double low = 0, high = 0;
+    for (size_t v = 0; v < count; v++) {
+        low = fmin(low, values[v]);
+        high = fmax(high, values[v]);
+    }
+    const double band = 0.05 * (high - low);
+    size_t greys = 0, crossings = 0;
+    for (size_t v = 0; v < count; v++) {
+        greys += values[v] > low + band && values[v] < high - band;
+        for (int axis = 0; axis < block->cell.dim; axis++)
+            crossings += (values[v] > 0) != (values[neighbours(&block->cell, axis, v).after] > 0);
+    }
+    return 4 * greys < crossings;
+}
+
+int block_smooth(struct block *block)
+{
+    if (!is_two_valued(block))
+        return STARCELL_OK;
+    const size_t count = grid_points(&block->cell);
+    float *buffers = calloc(count, 2 * sizeof *buffers);
+    if (!buffers)
+        return fail_memory();
+    float *from = buffers, *to = buffers + count;
+    for (size_t v = 0; v < count; v++)
+        from[v] = block->values[v] > 0 ? 1 : -1;
+    for (int axis = 0; axis < block->cell.dim; axis++) {
+        for (size_t v = 0; v < count; v++) {
+            const struct line_step step = neighbours(&block->cell, axis, v);
+            to[v] = (from[step.before] + 2 * from[v] + from[step.after]) / 4;
+        }
+        float *const done = to;
+        to = from;
+        from = done;
+    }
+    /* A feature that the blur would erase gets the margin of a flat wall, which keeps its width. */
+    const double wall = 0.5;
+    for (size_t v = 0; v < count; v++) {
+        const double side = block->values[v] > 0 ? 1 : -1;
+        block->values[v] = side * from[v] > 0 ? from[v] : side * wall;
+    }
+    free(buffers);
+    return STARCELL_OK;
+}

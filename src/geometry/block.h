@@ -1,0 +1,46 @@
+/* A cell held whole, and repeated into a block. */
+#ifndef STARCELL_GEOMETRY_BLOCK_H
+#define STARCELL_GEOMETRY_BLOCK_H
+
+#include "base/grid.h"
+
+struct block {
+    struct grid cell; /* for a 2D mesh, length[2] is the thickness */
+    int repeat[3];
+    double *values; /* of one cell, in C order */
+};
+
+static inline int block_voxels(const struct block *block, int axis)
+{
+    return block->cell.n[axis] * block->repeat[axis];
+}
+
+static inline double block_length(const struct block *block, int axis)
+{
+    return block->cell.length[axis] * block->repeat[axis];
+}
+
+static inline struct grid block_grid(const struct block *block)
+{
+    return (struct grid){block->cell.dim,
+                         {block_voxels(block, 0), block_voxels(block, 1), block_voxels(block, 2)},
+                         {block_length(block, 0), block_length(block, 1), block_length(block, 2)}};
+}
+
+/* Where `values` holds the voxel (i, j, k) of the block. No index is negative. */
+static inline size_t block_index(const struct block *block, int i, int j, int k)
+{
+    const int *n = block->cell.n;
+    return ((size_t)(i % n[0]) * n[1] + j % n[1]) * n[2] + k % n[2];
+}
+
+static inline double block_value(const struct block *block, int i, int j, int k)
+{
+    return block->values[block_index(block, i, j, k)];
+}
+
+/* Takes margins, which are positive in the solid. If they jump from solid to void, it rounds off the stairs of their
+ * zero level. No voxel changes its side. */
+int block_smooth(struct block *block);
+
+#endif

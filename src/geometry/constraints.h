@@ -1,0 +1,57 @@
+/* The designs that the section `constraints` allows on one grid: symmetric, with some values pinned, and of a given
+ * mean. A search that is given these keeps every design that it tries among them, so objectives know nothing of it.
+ * Fields come from field_create_host. Every call is collective, and does nothing if `constraints` is NULL. */
+#ifndef STARCELL_GEOMETRY_CONSTRAINTS_H
+#define STARCELL_GEOMETRY_CONSTRAINTS_H
+
+#include "runtime/field/field.h"
+#include "settings/settings.h"
+
+struct constraints;
+
+/* Takes symmetry, volume fraction, open pores and the design space from the settings, and keeps no pointer to them.
+ * `masks` is NULL, or holds 1 in the voxels of fixed solid, -1 in those of fixed void and else 0, on the settings' own
+ * grid; `grid` may be coarser. Without any constraint the result is NULL. */
+int constraints_create(struct constraints **constraints, const struct settings *settings, const struct grid *grid,
+                       const struct field *masks);
+void constraints_destroy(struct constraints *constraints);
+/* Their memory with that of the masks, in float64 fields. */
+int constraints_host_fields(const struct settings *settings);
+
+/* Makes a design allowed: the three steps below. One that is allowed already keeps its values. */
+int constraints_enforce(struct constraints *constraints, struct field *design);
+/* The same for a start, which keeps the contrast that averaging its images would take. */
+int constraints_enforce_on_start(struct constraints *constraints, struct field *design);
+
+/* Replaces each value by the mean of its images, which are then equal to the last bit. */
+int constraints_symmetrize(struct constraints *constraints, struct field *field);
+/* The same for one value per voxel, whatever the design space. */
+int constraints_symmetrize_voxels(struct constraints *constraints, struct field *voxels);
+/* Writes the pinned values. */
+int constraints_pin(const struct constraints *constraints, struct field *design);
+/* x += mu x (1 - x) on the values that are not pinned, with the mu that gives the volume fraction. Where that is not
+ * enough, they all move towards 0 or 1. */
+int constraints_restore_volume(struct constraints *constraints, struct field *design);
+
+/* Symmetrises a gradient or a direction, and zeroes it where the design is pinned. */
+int constraints_confine(struct constraints *constraints, struct field *vector);
+
+/* Turns the gradient at an allowed design into that of the objective of the enforced design. */
+int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design);
+
+struct constrained_product {
+    const struct field *design, *gradient;                                                /* allowed, and reduced */
+    const struct field *direction;                                                        /* confined */
+    int (*multiply)(const struct field *direction, struct field *product, void *closure); /* by the plain Hessian */
+    void *closure;
+};
+/* The Hessian product of that same function. Without constraints it is the plain one. */
+int constraints_multiply(struct constraints *constraints, const struct constrained_product *request,
+                         struct field *product);
+
+/* With open_pores, removes the cavities from the 0/1 cell of an allowed design, and tells whether there were any. One
+ * of up to `diameter` cubed voxels is filled, and a larger one gets a straight channel of that diameter, or is filled
+ * if pinned solid is in the way. These places stay pinned. Only pinned void that no channel can reach stays closed. */
+int constraints_open_pores(struct constraints *constraints, struct field *design, double diameter, bool *changed);
+
+#endif

@@ -1,0 +1,28 @@
+/* Inside the constraints, for the files that implement constraints.h. */
+#ifndef STARCELL_GEOMETRY_CONSTRAINTS_STATE_H
+#define STARCELL_GEOMETRY_CONSTRAINTS_STATE_H
+
+#include "geometry/constraints.h"
+#include "runtime/task/reduction.h"
+
+struct constraints {
+    struct grid grid;
+    enum design_space space;
+    enum element_type element;
+    enum symmetry symmetry;
+    double volume_fraction; /* NAN if it is free */
+    bool stored_as_single, open_pores;
+
+    struct field *pins; /* NULL while nothing is pinned */
+    struct field *spare, *band;
+    struct reduction sums, count;
+};
+
+/* Pins the voxels whose mark, in the mean over its images, is beyond `level`: positive for solid, and negative for
+ * void. Earlier pins stay. Overwrites the marks, and counts the new pins. */
+int constraints_add_pins(struct constraints *constraints, struct field *marks, double level, double *added);
+
+/* As constraints_restore_volume, but lets pass what storing the design in a result has changed. */
+int constraints_restore_stored_volume(struct constraints *constraints, struct field *design);
+
+#endif

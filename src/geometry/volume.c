@@ -1,0 +1,104 @@
+/* The volume fraction. A search minimises f(R(x)), where R(x) = x + mu w restores the mean along w = x (1 - x). That
+ * function has bounds but no other constraint, and needs neither a penalty nor a multiplier to be carried along. At a
+ * design that has its mean, with W the sum of w and Q = I - w 1' / W,
+ *
+ *     gradient   G = Q' g
+ *     Hessian    Q' H Q - (1 b' + b 1') / W,    b = G dw/dx
+ */
+#include "geometry/constraints_state.h"
+
+#include "base/error.h"
+#include "codelets/geometry/balance.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double MEAN_ROUNDING = 1e-13;
+/* With a smaller mean of w the design is black and white, and R has no derivatives. A uniform w stands in. */
+static const double LEAST_MEAN_WEIGHT = 1e-9;
+
+static bool holds_volume(const struct constraints *constraints)
+{
+    return constraints && !isnan(constraints->volume_fraction);
+}
+
+static int sum_up(const struct constraints *constraints, const struct field *u, struct balance_point at, double *sums)
+{
+    TRY(submit_balance_sums(&constraints->sums, u, at));
+    return reduction_read(&constraints->sums, sums);
+}
+
+static bool has_grey(const double *sums)
+{
+    return sums[BALANCE_W] > LEAST_MEAN_WEIGHT * sums[BALANCE_FREE];
+}
+
+static double weighted_mean(const double *sums)
+{
+    return has_grey(sums) ? sums[BALANCE_WU] / sums[BALANCE_W] : sums[BALANCE_U] / fmax(sums[BALANCE_FREE], 1);
+}
+
+static int restore(struct constraints *constraints, struct field *design, double rounding)
+{
+    if (!holds_volume(constraints))
+        return STARCELL_OK;
+    const struct balance_point at = {.design = design, .pins = constraints->pins};
+    const double points = (double)grid_points(&constraints->grid);
+    double sums[BALANCE_SUMS];
+    TRY(sum_up(constraints, design, at, sums));
+    const double missing = constraints->volume_fraction * points - sums[BALANCE_ALL];
+    if (fabs(missing) <= rounding * points)
+        return STARCELL_OK;
+    if (fabs(missing) <= sums[BALANCE_W])
+        return submit_balance_combine(design, design,
+                                      (struct balance_terms){.scale = 1, .along_w = missing / sums[BALANCE_W]}, at);
+
+    /* A larger mu would leave the bounds. */
+    const double room = (missing > 0 ? sums[BALANCE_FREE] - sums[BALANCE_U] : sums[BALANCE_U]) - sums[BALANCE_W];
+    const double rest = fabs(missing) - sums[BALANCE_W], share = rest < room ? rest / room : 1;
+    const struct balance_terms terms = {1 - share, .along_w = copysign(1, missing), .shift = missing > 0 ? share : 0};
+    return submit_balance_combine(design, design, terms, at);
+}
+
+int constraints_restore_volume(struct constraints *constraints, struct field *design)
+{
+    return restore(constraints, design, MEAN_ROUNDING);
+}
+
+int constraints_restore_stored_volume(struct constraints *constraints, struct field *design)
+{
+    return restore(constraints, design, constraints && constraints->stored_as_single ? FLT_EPSILON : MEAN_ROUNDING);
+}
+
+int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design)
+{
+    TRY(constraints_confine(constraints, gradient));
+    if (!holds_volume(constraints))
+        return STARCELL_OK;
+    const struct balance_point at = {.design = design, .pins = constraints->pins};
+    double sums[BALANCE_SUMS];
+    TRY(sum_up(constraints, gradient, at, sums));
+    return submit_balance_combine(gradient, gradient, (struct balance_terms){.scale = 1, .shift = -weighted_mean(sums)},
+                                  at);
+}
+
+int constraints_multiply(struct constraints *constraints, const struct constrained_product *request,
+                         struct field *product)
+{
+    if (!holds_volume(constraints)) {
+        TRY(request->multiply(request->direction, product, request->closure));
+        return constraints_confine(constraints, product);
+    }
+    const struct balance_point at = {request->design, constraints->pins, request->gradient};
+    double along[BALANCE_SUMS], sums[BALANCE_SUMS];
+    TRY(sum_up(constraints, request->direction, at, along));
+    const double per_weight = has_grey(along) ? 1 / along[BALANCE_W] : 0, mu = -along[BALANCE_U] * per_weight;
+    const struct balance_terms tangent = {.scale = 1, mu, .shift = has_grey(along) ? 0 : -weighted_mean(along)};
+    TRY(submit_balance_combine(constraints->spare, request->direction, tangent, at));
+    TRY(request->multiply(constraints->spare, product, request->closure));
+    TRY(constraints_confine(constraints, product));
+    TRY(sum_up(constraints, product, at, sums));
+    const double shift = -weighted_mean(sums) - along[BALANCE_BU] * per_weight;
+    return submit_balance_combine(product, product,
+                                  (struct balance_terms){.scale = 1, .shift = shift, .along_bend = mu}, at);
+}

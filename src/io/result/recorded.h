@@ -1,0 +1,15 @@
+/* The settings that a result records about its problem. A call that fails may leave some of them changed. */
+#ifndef STARCELL_IO_RESULT_RECORDED_H
+#define STARCELL_IO_RESULT_RECORDED_H
+
+#include "settings/settings.h"
+
+int recorded_from_control(struct settings *settings, const char *control);
+
+/* Whether it is the command line of a muTopOpt from before control files, all of which give the grid. */
+bool command_line_has_flags(const char *command_line);
+/* `before_1_1` selects the defaults and the regularisation weight of muTopOpt's first versions. */
+int recorded_from_command_line(struct settings *settings, const char *command_line, const struct grid *grid,
+                               bool before_1_1);
+
+#endif

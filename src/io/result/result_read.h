@@ -1,0 +1,32 @@
+/* Reads the last whole frame of a NetCDF result of starcell or muTopOpt. */
+#ifndef STARCELL_IO_RESULT_RESULT_READ_H
+#define STARCELL_IO_RESULT_RESULT_READ_H
+
+#include "base/input.h"
+#include "settings/settings.h"
+
+/* Raised when a file would be misread by earlier versions. */
+enum { RESULT_FORMAT_VERSION = 1 };
+
+struct result_reader;
+
+int result_reader_open(struct result_reader **reader, const struct input *input, enum input_format format,
+                       struct grid *grid);
+int result_reader_read(const struct result_reader *reader, double *values, int first, int count);
+/* As design_recorded_settings. */
+int result_reader_settings(const struct result_reader *reader, struct settings *settings);
+
+/* The caller frees both, also after a failure. */
+struct run_record {
+    char *control;      /* NULL if the file has none */
+    double *objectives; /* of the accepted steps */
+    size_t step_count;
+    int stages_left; /* after the one that made the last frame; -1 if the file does not tell */
+    bool converged;
+};
+int result_reader_record(const struct result_reader *reader, struct run_record *record);
+
+/* NULL is allowed. */
+void result_reader_close(struct result_reader *reader);
+
+#endif

@@ -1,0 +1,163 @@
+#include "io/volume/design.h"
+
+#include "base/input.h"
+#include "base/text.h"
+#include "io/result/result_read.h"
+#include "io/volume/npy.h"
+#include "io/volume/stack.h"
+#include "io/volume/vti_read.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct design_file {
+    struct input input;
+    enum design_values values;
+    struct grid grid;
+    struct npy_reader *array; /* one of these four */
+    struct result_reader *result;
+    struct stack *stack;
+    struct vti_reader *image_data;
+};
+
+static int open_reader(struct design_file *file)
+{
+    const struct input *input = &file->input;
+    enum input_format format = FORMAT_UNKNOWN;
+    TRY(input_find_format(input, &format));
+    switch (format) {
+    case FORMAT_NPY:
+        return npy_open(&file->array, input->name, &file->grid);
+    case FORMAT_CDF:
+    case FORMAT_HDF5:
+        return result_reader_open(&file->result, input, format, &file->grid);
+    case FORMAT_PNG:
+    case FORMAT_TIFF:
+        return stack_open(&file->stack, input->name, &file->grid);
+    case FORMAT_XML:
+        return vti_open(&file->image_data, input, &file->grid);
+    case FORMAT_ZIP:
+        return fail(STARCELL_ERR_FORMAT, "%s is an archive, such as .npz; save one array with numpy.save", input->name);
+    default:
+        return fail(STARCELL_ERR_FORMAT, "%s is neither a NetCDF result nor a .npy array, nor a .vti, PNG or TIFF file",
+                    input->name);
+    }
+}
+
+int design_open(struct design_file **file, const char *path, enum design_values values)
+{
+    *file = NULL;
+    struct design_file *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return fail_memory();
+    opened->values = values;
+    int status = input_open(&opened->input, path);
+    struct stat kind;
+    if (status == STARCELL_OK)
+        status = open_reader(opened);
+    else if (stat(path, &kind) == 0 && S_ISDIR(kind.st_mode))
+        status = stack_open(&opened->stack, path, &opened->grid);
+    input_close(&opened->input); /* the readers have their own */
+    if (status == STARCELL_OK)
+        *file = opened;
+    else
+        design_close(opened);
+    return status;
+}
+
+void design_close(struct design_file *file)
+{
+    if (!file)
+        return;
+    npy_close(file->array);
+    result_reader_close(file->result);
+    stack_close(file->stack);
+    vti_close(file->image_data);
+    free(file);
+}
+
+bool design_is_result(const struct design_file *file)
+{
+    return file->result != NULL;
+}
+
+bool design_has_lengths(const struct design_file *file)
+{
+    return file->result || file->image_data;
+}
+
+const char *design_axes(const struct design_file *file)
+{
+    if (file->stack)
+        return file->grid.dim == 2 ? "x to the right, y up" : "x to the right, y up, z through the slices";
+    if (file->array)
+        return file->grid.dim == 2 ? "the array's indices are x, y" : "the array's indices are x, y, z";
+    return "those of the file";
+}
+
+const struct grid *design_grid(const struct design_file *file)
+{
+    return &file->grid;
+}
+
+int design_recorded_settings(const struct design_file *file, struct settings *settings)
+{
+    return file->result ? result_reader_settings(file->result, settings) : STARCELL_OK;
+}
+
+int design_run_record(const struct design_file *file, struct run_record *record)
+{
+    *record = (struct run_record){0};
+    return file->result ? result_reader_record(file->result, record) : STARCELL_OK;
+}
+
+static int refuse_value(const struct design_file *file, size_t index, double value)
+{
+    const size_t plane = grid_plane_points(&file->grid);
+    const size_t nz = (size_t)file->grid.n[2];
+    struct text message = {0};
+    if (isnan(value))
+        text_add(&message, "%s holds NaN", file->input.name);
+    else
+        text_add(&message, "%s holds %.9g", file->input.name, value);
+    text_add(&message, " at [%zu, %zu", index / plane, index % plane / nz);
+    if (file->grid.dim == 3)
+        text_add(&message, ", %zu", index % nz);
+    text_add(&message, "]; %s", file->values == VALUES_DENSITY ? "a density must lie in [0, 1]" : "it must be finite");
+    if (file->values == VALUES_DENSITY && value > 1 && value <= UINT16_MAX && value == floor(value))
+        text_add(&message, ", so divide grey levels by that of the solid, or give homogenize or export a --threshold");
+    text_to_error(&message);
+    return STARCELL_ERR_FORMAT;
+}
+
+static int read_stored(struct design_file *file, double *values, int first, int count)
+{
+    if (file->result)
+        return result_reader_read(file->result, values, first, count);
+    if (file->array)
+        return npy_read(file->array, values, first, count);
+    if (file->image_data)
+        return vti_read(file->image_data, values, first, count);
+    TRY(stack_read(file->stack, values, first, count));
+    const double white = file->values == VALUES_DENSITY ? stack_white(file->stack) : 1;
+    for (size_t i = 0; i < (size_t)count * grid_plane_points(&file->grid); i++)
+        values[i] /= white;
+    return STARCELL_OK;
+}
+
+int design_read(struct design_file *file, double *values, int first, int count)
+{
+    TRY(read_stored(file, values, first, count));
+    const double rounding = 1e-6; /* a few units in the last place of a float32 */
+    const size_t plane = grid_plane_points(&file->grid);
+    const bool density = file->values == VALUES_DENSITY;
+    for (size_t i = 0; i < (size_t)count * plane; i++) {
+        const double value = values[i];
+        if (density ? !(value >= -rounding && value <= 1 + rounding) : !isfinite(value))
+            return refuse_value(file, (size_t)first * plane + i, value);
+        if (density && (value < 0 || value > 1))
+            values[i] = value > 1;
+    }
+    return STARCELL_OK;
+}

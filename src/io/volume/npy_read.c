@@ -1,0 +1,264 @@
+#include "io/volume/npy.h"
+
+#include "base/input.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_HEADER_SIZE = 1 << 16,
+    MAX_ARRAY_AXES = 64,
+    MAX_ITEM_SIZE = 16,
+    BLOCK_SIZE = MAX_AXIS_POINTS * MAX_ITEM_SIZE
+};
+
+struct item_type {
+    char kind; /* b, i, u or f */
+    size_t size;
+    bool big_endian;
+};
+
+struct npy_reader {
+    struct input input;
+    struct grid grid;
+    struct item_type type;
+    bool fortran_order;
+    uint64_t data_offset;
+    unsigned char block[BLOCK_SIZE]; /* holds at least one row along x */
+};
+
+static const bool host_is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+
+static uint64_t read_unsigned(const unsigned char *bytes, size_t size, bool big_endian)
+{
+    uint64_t value = 0;
+    for (size_t b = 0; b < size; b++)
+        value = value << 8U | bytes[big_endian ? b : size - 1 - b];
+    return value;
+}
+
+static double half_value(unsigned bits)
+{
+    const int exponent = (int)(bits >> 10U & 0x1FU);
+    const double fraction = bits & 0x3FFU;
+    double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 0x1F)
+        magnitude = fraction == 0 ? INFINITY : NAN;
+    return bits & 0x8000U ? -magnitude : magnitude;
+}
+
+static double real_value(const unsigned char *bytes, struct item_type type)
+{
+    union {
+        unsigned char bytes[MAX_ITEM_SIZE];
+        uint16_t half;
+        float single;
+        double twice;
+        long double extended;
+    } item = {{0}};
+    for (size_t b = 0; b < type.size; b++)
+        item.bytes[b] = bytes[type.big_endian == host_is_big_endian ? b : type.size - 1 - b];
+    if (type.size == sizeof item.twice)
+        return item.twice;
+    if (type.size == sizeof item.single)
+        return item.single;
+    return type.size == sizeof item.half ? half_value(item.half) : (double)item.extended;
+}
+
+static double item_value(const unsigned char *bytes, struct item_type type)
+{
+    if (type.kind == 'f')
+        return real_value(bytes, type);
+    const uint64_t bits = read_unsigned(bytes, type.size, type.big_endian);
+    if (type.kind == 'b')
+        return bits != 0;
+    if (type.kind == 'u')
+        return (double)bits;
+    if (type.size == sizeof(int64_t))
+        return (double)(int64_t)bits;
+    const double span = ldexp(1, CHAR_BIT * (int)type.size); /* two's complement */
+    return (double)bits < span / 2 ? (double)bits : (double)bits - span;
+}
+
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* The header is a Python dictionary. Returns where the value of `name` starts, or "" if it is missing. */
+static const char *header_value(const char *header, const char *name)
+{
+    const char *found = strstr(header, name);
+    const char *end = found ? found + strlen(name) : "";
+    if (*end != '\'' && *end != '"')
+        return "";
+    end = skip_spaces(end + 1);
+    return *end == ':' ? skip_spaces(end + 1) : "";
+}
+
+static bool parse_type(const char *text, struct item_type *type)
+{
+    const char quote = *text;
+    if (quote != '\'' && quote != '"')
+        return false;
+    text++;
+    type->big_endian = *text == '>' || (*text != '<' && host_is_big_endian);
+    text += *text && strchr("<>|=", *text);
+    type->kind = *text;
+    if (!type->kind || !strchr("biuf", type->kind))
+        return false;
+    char *end = NULL;
+    const size_t size = type->size = strtoul(text + 1, &end, 10);
+    if (*end != quote)
+        return false;
+    if (type->kind == 'f')
+        return size == 2 || size == 4 || size == 8 || size == sizeof(long double);
+    return size == 1 || (type->kind != 'b' && (size == 2 || size == 4 || size == 8));
+}
+
+static bool parse_shape(const char *text, int *axes, uint64_t shape[MAX_ARRAY_AXES])
+{
+    if (*text != '(')
+        return false;
+    *axes = 0;
+    for (text = skip_spaces(text + 1); *text != ')'; text = skip_spaces(text + (*text == ','))) {
+        if (*text < '0' || *text > '9' || *axes == MAX_ARRAY_AXES)
+            return false;
+        char *end = NULL;
+        shape[(*axes)++] = strtoull(text, &end, 10);
+        text = skip_spaces(end + (*end == 'L')); /* Python 2 */
+        if (*text != ',' && *text != ')')
+            return false;
+    }
+    return true;
+}
+
+static int parse_header(struct npy_reader *reader, const char *header)
+{
+    const char *name = reader->input.name;
+    const char *type = header_value(header, "descr");
+    const char *order = header_value(header, "fortran_order");
+    reader->fortran_order = strncmp(order, "True", strlen("True")) == 0;
+    int axes = 0;
+    uint64_t shape[MAX_ARRAY_AXES] = {0};
+    if (!*type || (!reader->fortran_order && strncmp(order, "False", strlen("False")) != 0) ||
+        !parse_shape(header_value(header, "shape"), &axes, shape))
+        return fail(STARCELL_ERR_FORMAT, "%s has a broken .npy header: it must give descr, fortran_order and shape",
+                    name);
+    if (!parse_type(type, &reader->type))
+        return fail(STARCELL_ERR_FORMAT, "%s has the data type %.*s; it must be real, integer or boolean", name,
+                    (int)(*type == '[' ? strcspn(type, "]") + 1 : strcspn(type, ",}")), type);
+    return grid_from_shape(&reader->grid, name, axes, shape);
+}
+
+static int read_header(struct npy_reader *reader)
+{
+    const struct input *input = &reader->input;
+    unsigned char *bytes = reader->block;
+    enum { VERSION_OFFSET = 6, LENGTH_OFFSET = 8 };
+    TRY(input_read(input, 0, bytes, LENGTH_OFFSET));
+    if (input_format(bytes, LENGTH_OFFSET) != FORMAT_NPY)
+        return fail(STARCELL_ERR_FORMAT, "%s is not a .npy array", input->name);
+    const int version = bytes[VERSION_OFFSET];
+    if (version < 1 || version > 3)
+        return fail(STARCELL_ERR_FORMAT, "%s has .npy version %d; versions 1 to 3 can be read", input->name, version);
+    const size_t length_size = version == 1 ? 2 : 4;
+    TRY(input_read(input, LENGTH_OFFSET, bytes, length_size));
+    const uint64_t length = read_unsigned(bytes, length_size, false);
+    if (length > MAX_HEADER_SIZE)
+        return fail(STARCELL_ERR_FORMAT, "%s has a broken .npy header of %" PRIu64 " bytes", input->name, length);
+    TRY(input_read(input, LENGTH_OFFSET + length_size, bytes, length));
+    bytes[length] = '\0';
+    reader->data_offset = LENGTH_OFFSET + length_size + length;
+    return parse_header(reader, (const char *)bytes);
+}
+
+/* Surplus bytes mean a wrong header or several arrays, and either would be misread. */
+static int check_size(const struct npy_reader *reader)
+{
+    const struct input *input = &reader->input;
+    const uint64_t declared = reader->data_offset + grid_points(&reader->grid) * reader->type.size;
+    if (input->size != declared)
+        return fail(STARCELL_ERR_FORMAT, "%s %s: it has %" PRIu64 " bytes, but its header declares %" PRIu64,
+                    input->name, input->size < declared ? "is truncated" : "holds more than one array", input->size,
+                    declared);
+    return STARCELL_OK;
+}
+
+int npy_open(struct npy_reader **reader, const char *path, struct grid *grid)
+{
+    *reader = NULL;
+    struct npy_reader *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return fail_memory();
+    int status = input_open(&opened->input, path);
+    if (status == STARCELL_OK)
+        status = read_header(opened);
+    if (status == STARCELL_OK)
+        status = check_size(opened);
+    if (status != STARCELL_OK) {
+        npy_close(opened);
+        return status;
+    }
+    *grid = opened->grid;
+    *reader = opened;
+    return STARCELL_OK;
+}
+
+static int read_items(struct npy_reader *reader, size_t first, size_t count, void *bytes)
+{
+    return input_read(&reader->input, reader->data_offset + first * reader->type.size, bytes,
+                      count * reader->type.size);
+}
+
+static int read_c_order(struct npy_reader *reader, double *values, size_t first, size_t count)
+{
+    const struct item_type type = reader->type;
+    if (type.kind == 'f' && type.size == sizeof(double) && type.big_endian == host_is_big_endian)
+        return read_items(reader, first, count, values);
+    const size_t most = BLOCK_SIZE / type.size;
+    for (size_t done = 0; done < count; done += most) {
+        const size_t items = count - done < most ? count - done : most;
+        TRY(read_items(reader, first + done, items, reader->block));
+        for (size_t i = 0; i < items; i++)
+            values[done + i] = item_value(reader->block + i * type.size, type);
+    }
+    return STARCELL_OK;
+}
+
+/* x is fastest in the file, so the planes are a piece of each row along x. Several rows are read at once. */
+static int read_fortran_order(struct npy_reader *reader, double *values, size_t first, size_t count)
+{
+    const size_t nx = (size_t)reader->grid.n[0];
+    const size_t ny = (size_t)reader->grid.n[1];
+    const size_t nz = (size_t)reader->grid.n[2];
+    const size_t most = BLOCK_SIZE / reader->type.size / nx;
+    for (size_t done = 0; done < ny * nz; done += most) {
+        const size_t rows = ny * nz - done < most ? ny * nz - done : most;
+        TRY(read_items(reader, done * nx + first, (rows - 1) * nx + count, reader->block));
+        for (size_t i = 0; i < count; i++)
+            for (size_t row = done; row < done + rows; row++)
+                values[(i * ny + row % ny) * nz + row / ny] =
+                    item_value(reader->block + ((row - done) * nx + i) * reader->type.size, reader->type);
+    }
+    return STARCELL_OK;
+}
+
+int npy_read(struct npy_reader *reader, double *values, int first, int count)
+{
+    TRY(input_check_planes(reader->input.name, &reader->grid, first, count));
+    if (reader->fortran_order)
+        return read_fortran_order(reader, values, (size_t)first, (size_t)count);
+    const size_t plane = grid_plane_points(&reader->grid);
+    return read_c_order(reader, values, (size_t)first * plane, (size_t)count * plane);
+}
+
+void npy_close(struct npy_reader *reader)
+{
+    if (reader)
+        input_close(&reader->input);
+    free(reader);
+}

@@ -1,0 +1,119 @@
+#include "objective/budget.h"
+
+#include "base/error.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/runtime.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MIN_SLAB_POINTS = 1 << 16,      /* below this, a slab's tasks cost more than another worker gains */
+    ONE_LANE_ABOVE_POINTS = 1 << 25 /* on one GPU, waiting for a solve's scalars is then negligible */
+};
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static bool solves_as_cube(const struct settings *settings, const struct grid *grid)
+{
+    bool cubic = settings->constraints.symmetry == SYMMETRY_CUBIC && ranks_count() == 1;
+    for (int axis = 1; axis < grid->dim; axis++)
+        cubic = cubic && grid->n[axis] == grid->n[0] && grid->length[axis] == grid->length[0];
+    return cubic;
+}
+
+static int wanted_lanes(const struct grid *grid, bool cubic)
+{
+    if (runtime_has_gpu())
+        return ranks_count() == 1 && grid_points(grid) > ONE_LANE_ABOVE_POINTS ? 1 : 2;
+    /* Further solves fill the time that the first one's halos take. */
+    const int workers = runtime_cpu_workers();
+    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 3 : workers);
+}
+
+static int wanted_slabs(const struct settings *settings, const struct grid *grid)
+{
+    if (settings->compute.tiles != SETTINGS_AUTOMATIC)
+        return settings->compute.tiles;
+    if (runtime_has_gpu())
+        return 1;
+    const size_t useful = grid_points(grid) / (size_t)tiling_busy_ranks(grid->n[0]) / MIN_SLAB_POINTS;
+    const int workers = runtime_cpu_workers();
+    return useful < (size_t)workers ? (int)useful : workers;
+}
+
+/* The float64 voxel fields of problem.c, derivatives.c and voxel_map.c. */
+static struct memory_amount field_bytes_per_voxel(const struct settings *settings, const struct grid *grid,
+                                                  enum problem_use use)
+{
+    const int staging = runtime_has_gpu() ? 1 + (use != USE_STIFFNESS) : 0;
+    if (use == USE_VOXELS) /* with the caller's map and two fields of its own */
+        return (struct memory_amount){sizeof(double) * (double)staging, sizeof(double) * (double)(staging + 6)};
+    const int always = 2 + (settings->discretization.density == DESIGN_NODAL);
+    const int derivatives = use == USE_STIFFNESS ? 0 : use == USE_GRADIENT ? 3 : 5 + strain_count(grid->dim);
+    return (struct memory_amount){sizeof(double) * (double)(staging + (use != USE_STIFFNESS)),
+                                  sizeof(double) * (double)(staging + always + derivatives)};
+}
+
+/* This rank's points, with the planes that it keeps of its neighbours and for them. */
+static double own_points(const struct grid *grid)
+{
+    const int planes = tiling_share(grid->n[0]).count, halo = ranks_count() > 1 && planes > 0 ? 4 : 0;
+    return (double)grid_plane_points(grid) * (planes + halo);
+}
+
+struct cell_options budget_conduction_cell(const struct budget *budget)
+{
+    struct cell_options options = budget->cell;
+    options.law = LAW_CONDUCTION;
+    options.lanes = 1;
+    options.cubic = false;
+    return options;
+}
+
+static int fit_lanes(struct budget *budget, struct memory_amount fields, const struct tiling *tiling, bool changes)
+{
+    const int wanted = budget->cell.lanes;
+    const double points = own_points(&budget->cell.grid);
+    const struct cell_options conduction = budget_conduction_cell(budget);
+    if (budget->conducts)
+        fields.device_bytes += cell_bytes_per_voxel(&conduction, tiling, changes);
+    int status = STARCELL_OK;
+    do {
+        const double cell = cell_bytes_per_voxel(&budget->cell, tiling, changes);
+        status = runtime_check_memory(
+            (struct memory_amount){points * fields.host_bytes, points * (fields.device_bytes + cell)});
+    } while (status == STARCELL_ERR_RESOURCES && --budget->cell.lanes > 0);
+    if (status == STARCELL_OK && budget->cell.lanes < wanted)
+        notice("memory allows %d of the %d solves that could run at once", budget->cell.lanes, wanted);
+    return status;
+}
+
+int budget_choose(struct budget *budget, const struct settings *settings, const struct grid *grid, enum problem_use use,
+                  double host_fields)
+{
+    budget->slabs = wanted_slabs(settings, grid);
+    budget->conducts = !isnan(settings_conductivity(settings));
+    const bool cubic = solves_as_cube(settings, grid);
+    budget->cell =
+        (struct cell_options){.grid = *grid,
+                              .element = settings->discretization.element,
+                              .law = settings->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC,
+                              .poisson_ratio = settings->material.poisson_ratio,
+                              .precision = settings->compute.precision,
+                              .max_iterations = settings->inner_solver.max_iterations,
+                              .print_iterations = settings->inner_solver.print_iterations,
+                              .lanes = wanted_lanes(grid, cubic),
+                              .cubic = cubic,
+                              .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
+    struct memory_amount fields = field_bytes_per_voxel(settings, grid, use);
+    fields.host_bytes += sizeof(double) * host_fields;
+    struct tiling *tiling = tiling_split(grid->n[0], budget->slabs);
+    const int status = tiling ? fit_lanes(budget, fields, tiling, use == USE_HESSIAN)
+                              : fail(STARCELL_ERR_RUNTIME, "out of memory for a tiling");
+    free(tiling);
+    return status;
+}

@@ -1,0 +1,86 @@
+/* The benchmark of K u beside a plain copy, both through the task graph. */
+#include "objective/problem_state.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "codelets/operator/operator.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/runtime.h"
+#include "runtime/task/copy.h"
+#include "runtime/task/task.h"
+
+#include <stdlib.h>
+
+enum { SAMPLES = 7, REPEATS = 20 };
+
+struct trial {
+    struct stiffness stiffness;
+    struct field *scale, *in, *out;
+    bool copies;
+};
+
+static struct codelet repeat_codelet = {.name = "benchmark", .fused = true};
+REGISTER_CODELET(repeat_codelet)
+
+static int repeat(void *closure)
+{
+    const struct trial *trial = closure;
+    for (int i = 0; i < REPEATS; i++)
+        TRY(trial->copies ? submit_copy(trial->out, trial->in)
+                          : submit_product(trial->out, trial->stiffness, trial->in, NULL));
+    return STARCELL_OK;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+}
+
+/* A single slab repeats within one task, as in the solver. */
+static int median_seconds(struct trial *trial, double *seconds)
+{
+    double samples[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        TRY(ranks_agree(runtime_wait()));
+        const double start = clock_seconds();
+        TRY(field_tiling(trial->in)->count == 1 ? submit_fused(&repeat_codelet, repeat, trial) : repeat(trial));
+        TRY(ranks_agree(runtime_wait()));
+        samples[i] = (clock_seconds() - start) / REPEATS;
+    }
+    qsort(samples, SAMPLES, sizeof samples[0], by_value);
+    *seconds = samples[SAMPLES / 2];
+    return STARCELL_OK;
+}
+
+static int measure(const struct problem *problem, struct trial *trial, enum precision precision,
+                   struct kernel_speed *speed)
+{
+    const struct states *states = cell_states(problem->parts[ELASTICITY].cell);
+    const int dim = problem->grid.dim;
+    TRY(field_create_like(&trial->scale, problem->voxels, 1, precision));
+    TRY(field_create_like(&trial->in, problem->voxels, dim, precision));
+    TRY(field_create_like(&trial->out, problem->voxels, dim, precision));
+    TRY(submit_copy(trial->scale, problem->simp.scale));
+    TRY(submit_copy(trial->in, states->displacement[0]));
+    trial->stiffness = (struct stiffness){states->element, trial->scale};
+    TRY(median_seconds(trial, &speed->seconds));
+    double copy_seconds = 0;
+    trial->copies = true;
+    TRY(median_seconds(trial, &copy_seconds));
+    const double scale_bytes = (double)shape_plane_bytes(field_shape(trial->scale)) * problem->grid.n[0];
+    speed->bytes = (2 * dim + 1) * scale_bytes;
+    speed->copy_bytes_per_second = 2 * dim * scale_bytes / copy_seconds;
+    return STARCELL_OK;
+}
+
+int problem_measure_kernel(struct problem *problem, enum precision precision, struct kernel_speed *speed)
+{
+    if (problem->costs.evaluations == 0)
+        return fail(STARCELL_ERR_ARGUMENT, "the benchmark of K u needs an evaluated design");
+    struct trial trial = {0};
+    const int status = measure(problem, &trial, precision, speed);
+    field_destroy(trial.out);
+    field_destroy(trial.in);
+    field_destroy(trial.scale);
+    return status;
+}

@@ -1,0 +1,11 @@
+core_sources += \
+    src/physics/bounds.c \
+    src/physics/bounds.h \
+    src/physics/cell_problem.c \
+    src/physics/cell_problem.h \
+    src/physics/constants.c \
+    src/physics/constants.h \
+    src/physics/element.c \
+    src/physics/element.h \
+    src/physics/matrix.c \
+    src/physics/matrix.h

@@ -1,0 +1,64 @@
+#include "physics/bounds.h"
+
+#include "physics/constants.h"
+
+struct voigt_matrix modulus_weights(int dim, enum mean_modulus modulus)
+{
+    const int size = strain_count(dim);
+    struct voigt_matrix weights = {0};
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++) {
+            const double normal[] = {[MEAN_BULK] = 1.0 / (dim * dim),
+                                     [MEAN_SHEAR] = ((a == b) - 1.0 / dim) / (2 * (size - 1)),
+                                     [MEAN_AXIAL_SHEAR] = 0,
+                                     [MEAN_CONDUCTIVITY] = (double)(a == b) / dim};
+            weights.at[a][b] = normal[modulus];
+        }
+    for (int a = dim; a < size && (modulus == MEAN_SHEAR || modulus == MEAN_AXIAL_SHEAR); a++)
+        weights.at[a][a] = 1.0 / (modulus == MEAN_SHEAR ? size - 1 : size - dim);
+    return weights;
+}
+
+/* The solid's modulus, and the mean of its Green operator over the modulus's strains, in the direction of lamination
+ * that makes it least. */
+struct reference {
+    double modulus, green;
+};
+
+static struct reference solid_reference(const struct settings *settings, enum mean_modulus modulus)
+{
+    const double dim = settings->grid.nb_grid_pts.count, deviators = strain_count((int)dim) - 1;
+    const struct isotropic_moduli solid = solid_moduli(settings);
+    const double longitudinal = solid.bulk + 2 * solid.shear * (dim - 1) / dim;
+    switch (modulus) {
+    case MEAN_BULK:
+        return (struct reference){solid.bulk, 1 / longitudinal};
+    case MEAN_SHEAR:
+        return (struct reference){solid.shear, (dim - 1) * (2 / (dim * longitudinal) + 1 / solid.shear) / deviators};
+    case MEAN_AXIAL_SHEAR:
+        return (struct reference){solid.shear, (4 / longitudinal + (2 * dim - 4) / solid.shear) / (dim * dim)};
+    default:
+        return (struct reference){settings_conductivity(settings), 1 / (dim * settings_conductivity(settings))};
+    }
+}
+
+/* Inclusions in a host with `stiffness` times the solid's. */
+static double coated(struct reference solid, double stiffness, double inclusion_stiffness, double inclusion_fraction)
+{
+    const double contrast = (inclusion_stiffness - stiffness) * solid.modulus;
+    if (stiffness == 0)
+        return inclusion_fraction < 1 ? 0 : contrast;
+    return stiffness * solid.modulus +
+           inclusion_fraction * contrast / (1 + (1 - inclusion_fraction) * contrast * solid.green / stiffness);
+}
+
+struct bounds hashin_shtrikman(const struct settings *settings, enum mean_modulus modulus, double solid_fraction)
+{
+    const struct reference solid = solid_reference(settings, modulus);
+    const double void_ratio = settings->material.void_ratio;
+    /* Shear along the axes may be as soft as in a laminate. */
+    const struct reference softest =
+        modulus == MEAN_AXIAL_SHEAR ? (struct reference){solid.modulus, 1 / solid.modulus} : solid;
+    return (struct bounds){coated(softest, void_ratio, 1, solid_fraction),
+                           coated(solid, 1, void_ratio, 1 - solid_fraction)};
+}

@@ -1,0 +1,66 @@
+/* The cell problem: the states of the basis strains on one design, their effective stiffness, and how the states
+ * change with the design. For conduction there is one state, and C is the conductivity. The solid has Young's modulus
+ * or conductivity 1 and a voxel has volume 1, so units never reach float32 or a tolerance. Every call is collective. */
+#ifndef STARCELL_PHYSICS_CELL_PROBLEM_H
+#define STARCELL_PHYSICS_CELL_PROBLEM_H
+
+#include "codelets/operator/energy.h"
+#include "physics/element.h"
+#include "solver/report.h"
+
+struct cell;
+
+struct cell_options {
+    struct grid grid;
+    enum element_type element;
+    enum voxel_law law;
+    double poisson_ratio;
+    enum precision precision;
+    int max_iterations;
+    bool print_iterations;
+    int lanes;         /* solves that run at once, at most one per state */
+    bool keep_changes; /* each change of state starts from the last one of its load case */
+    /* Two solves, from which the others start, turned. On a design with cubic symmetry those need no iteration. For one
+     * rank, a cubic grid, elasticity and at most CUBIC_SOLVES lanes. */
+    bool cubic;
+};
+
+enum { CUBIC_SOLVES = 2 };
+
+/* Device bytes per voxel, with or without what cell_solve_changes adds at its first call. */
+double cell_bytes_per_voxel(const struct cell_options *options, const struct tiling *tiling, bool changes);
+
+/* `model` is a device field on the grid. The cell must be destroyed even after a failure. */
+int cell_create(struct cell **cell, const struct cell_options *options, const struct field *model);
+void cell_destroy(struct cell *cell);
+
+const struct states *cell_states(const struct cell *cell);
+/* The weights of a voxel's corner values in the mean gradient of a state. */
+void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3]);
+
+/* A float64 field of voxel values, and the sum of their squares. */
+struct weights {
+    const struct field *field;
+    double squares;
+};
+
+/* Prepares the solver for a new stiffness scale, which must keep its values until the next call. */
+int submit_cell_scale(struct cell *cell, const struct field *scale);
+/* Solves for the states, starting from the last ones. `squares` is the sum of the scale's. */
+int cell_solve(struct cell *cell, double squares, double tolerance, struct solve_report *report);
+void cell_forget_solutions(struct cell *cell);
+/* An estimate of what the last cell_solve left in C_aa. */
+double cell_error(const struct cell *cell, int a);
+
+/* The mean of weight q_ab over the voxels: C for the scale, and dC for its change. */
+int submit_cell_tensor(struct cell *cell, const struct field *weight);
+int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor);
+
+/* Submits tasks that read du_a. Called once for each state, in a fixed order that begins with a = 0. */
+typedef int change_consumer(int a, const struct field *state_change, void *closure);
+
+/* Solves K du_a = -K_t w_a for each load case, with t the change of the scale. */
+int cell_solve_changes(struct cell *cell, struct weights change, double tolerance, change_consumer *consume,
+                       void *closure, struct solve_report *report);
+
+#endif

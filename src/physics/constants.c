@@ -1,0 +1,125 @@
+#include "physics/constants.h"
+
+#include "physics/matrix.h"
+
+#include <math.h>
+
+struct isotropic_moduli moduli_from_bulk_shear(int dim, double bulk, double shear)
+{
+    const double lambda = bulk - 2 * shear / dim;
+    const double poisson = lambda + shear != 0 ? lambda / (2 * (lambda + shear)) : NAN;
+    return (struct isotropic_moduli){bulk, shear, 2 * shear * (1 + poisson), poisson};
+}
+
+struct isotropic_moduli moduli_from_young_poisson(int dim, double young, double poisson)
+{
+    const double shear = young / (2 * (1 + poisson)), lambda = 2 * shear * poisson / (1 - 2 * poisson);
+    return (struct isotropic_moduli){lambda + 2 * shear / dim, shear, young, poisson};
+}
+
+struct isotropic_moduli moduli_from_stiffness(int dim, const struct voigt_matrix *stiffness)
+{
+    double normal = 0, shear = 0;
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            normal += stiffness->at[a][b];
+    for (int a = dim; a < strain_count(dim); a++)
+        shear += stiffness->at[a][a];
+    return moduli_from_bulk_shear(dim, normal / (dim * dim), shear / (strain_count(dim) - dim));
+}
+
+struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli)
+{
+    struct voigt_matrix stiffness = {0};
+    const double lambda = moduli.bulk - 2 * moduli.shear / dim;
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            stiffness.at[a][b] = lambda + (a == b ? 2 * moduli.shear : 0);
+    for (int a = dim; a < strain_count(dim); a++)
+        stiffness.at[a][a] = moduli.shear;
+    return stiffness;
+}
+
+struct isotropic_moduli material_from_bulk_shear(const struct settings *settings, double bulk, double shear)
+{
+    if (settings->material.plane == PLANE_STRAIN)
+        return moduli_from_bulk_shear(settings->grid.nb_grid_pts.count, bulk, shear);
+    return (struct isotropic_moduli){bulk, shear, 4 * bulk * shear / (bulk + shear), (bulk - shear) / (bulk + shear)};
+}
+
+struct isotropic_moduli material_from_young_poisson(const struct settings *settings, double young, double poisson)
+{
+    if (settings->material.plane == PLANE_STRAIN)
+        return moduli_from_young_poisson(settings->grid.nb_grid_pts.count, young, poisson);
+    return (struct isotropic_moduli){young / (2 * (1 - poisson)), young / (2 * (1 + poisson)), young, poisson};
+}
+
+struct isotropic_moduli material_from_stiffness(const struct settings *settings, const struct voigt_matrix *stiffness)
+{
+    const struct isotropic_moduli moduli = moduli_from_stiffness(settings->grid.nb_grid_pts.count, stiffness);
+    return material_from_bulk_shear(settings, moduli.bulk, moduli.shear);
+}
+
+struct isotropic_moduli solid_moduli(const struct settings *settings)
+{
+    return material_from_young_poisson(settings, settings->material.young_modulus, settings->material.poisson_ratio);
+}
+
+struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness)
+{
+    const struct voigt_matrix compliance = compliance_of(strain_count(dim), *stiffness);
+    struct engineering_constants constants;
+    for (int i = 0; i < 3; i++) {
+        constants.young[i] = i < dim ? 1 / compliance.at[i][i] : NAN;
+        for (int j = 0; j < 3; j++) {
+            constants.shear[i][j] = NAN;
+            constants.poisson[i][j] = i < dim && j < dim && i != j ? -compliance.at[j][i] / compliance.at[i][i] : NAN;
+        }
+    }
+    for (int a = dim; a < strain_count(dim); a++) {
+        int i, j;
+        voigt_axes(dim, a, &i, &j);
+        constants.shear[i][j] = constants.shear[j][i] = 1 / compliance.at[a][a];
+    }
+    return constants;
+}
+
+double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3])
+{
+    const struct voigt_matrix compliance = compliance_of(strain_count(dim), *stiffness);
+    double stress[MAX_STRAINS] = {0}, strain = 0;
+    for (int a = 0; a < strain_count(dim); a++) {
+        int i, j;
+        voigt_axes(dim, a, &i, &j);
+        stress[a] = direction[i] * direction[j];
+    }
+    for (int a = 0; a < strain_count(dim); a++)
+        for (int b = 0; b < strain_count(dim); b++)
+            if (stress[a] * stress[b] != 0)
+                strain += stress[a] * compliance.at[a][b] * stress[b];
+    return 1 / strain;
+}
+
+/* The traces of a tensor over the spherical and the deviatoric strains. `shear_weight` undoes the engineering shear. */
+static void split_trace(int dim, const struct voigt_matrix *matrix, double shear_weight, double traces[2])
+{
+    traces[0] = traces[1] = 0;
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            traces[0] += matrix->at[a][b] / dim;
+    for (int a = 0; a < strain_count(dim); a++)
+        traces[1] += matrix->at[a][a] * (a < dim ? 1 : shear_weight);
+    traces[1] -= traces[0];
+}
+
+/* K_Voigt / K_Reuss + m G_Voigt / G_Reuss - (1 + m), with m = 2 or 5 deviatoric strains. */
+double anisotropy_index(int dim, const struct voigt_matrix *stiffness)
+{
+    const int size = strain_count(dim);
+    const struct voigt_matrix compliance = compliance_of(size, *stiffness);
+    double stiff[2], soft[2];
+    split_trace(dim, stiffness, 2, stiff);
+    split_trace(dim, &compliance, 0.5, soft);
+    const double index = stiff[0] * soft[0] + stiff[1] * soft[1] / (size - 1) - size;
+    return index < 1e-12 ? 0 : index;
+}

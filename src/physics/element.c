@@ -1,0 +1,227 @@
+#include "physics/element.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef double real, scalar;
+#include "codelets/operator/element.h"
+
+enum { UNKNOWNS = MAX_CORNERS * MAX_COMPONENTS, SQUARINGS = 8 };
+
+/* Corner or mode first, then component. */
+typedef double voxel_vector[MAX_CORNERS][MAX_COMPONENTS];
+
+/* The gradients of all modes' shape functions at one quadrature point, and the point's share of the volume. */
+struct point {
+    double share;
+    voxel_vector gradient; /* [mode][axis] */
+};
+
+/* Turns gradients by corner, in a unit cube, into gradients by mode in the voxel. */
+static void finish_point(struct point *point, const struct voxel *voxel)
+{
+    to_modes(point->gradient, voxel->dim, voxel->dim);
+    for (int mode = 0; mode < 1 << voxel->dim; mode++)
+        for (int axis = 0; axis < voxel->dim; axis++) {
+            point->gradient[mode][axis] /= (1 << voxel->dim) * voxel->spacing[axis];
+            for (int along = 0; along < voxel->dim; along++)
+                if (voxel->points[along] == 1 && mode >> along & 1)
+                    point->gradient[mode][axis] = 0;
+        }
+}
+
+static double side(int corner, int axis)
+{
+    return corner >> axis & 1 ? 1 : -1;
+}
+
+static int gauss_points(struct point *points, int dim)
+{
+    for (int q = 0; q < 1 << dim; q++) {
+        points[q] = (struct point){.share = 1.0 / (1 << dim)};
+        for (int c = 0; c < 1 << dim; c++)
+            for (int axis = 0; axis < dim; axis++) {
+                double slope = side(c, axis);
+                for (int other = 0; other < dim; other++)
+                    slope *= other == axis ? 1 : (1 + side(c, other) * side(q, other) / sqrt(3)) / 2;
+                points[q].gradient[c][axis] = slope;
+            }
+    }
+    return 1 << dim;
+}
+
+/* Each corner of even order spans a simplex with its neighbours. In 3D the others span a fifth between them. */
+static int simplex_points(struct point *points, int dim)
+{
+    struct point middle = {.share = 1.0 / 3};
+    int count = 0;
+    for (int c = 0; c < 1 << dim; c++) {
+        struct point *point = mode_order(c) % 2 == 0 ? &points[count++] : &middle;
+        if (point != &middle)
+            *point = (struct point){.share = dim == 2 ? 1.0 / 2 : 1.0 / 6};
+        for (int axis = 0; axis < dim; axis++) {
+            point->gradient[c][axis] = point == &middle ? side(c, axis) / 2 : side(c, axis);
+            if (point != &middle)
+                point->gradient[c ^ 1 << axis][axis] = -side(c, axis);
+        }
+    }
+    if (dim == 3)
+        points[count++] = middle;
+    return count;
+}
+
+static double coupling_of(const struct voxel *voxel, const struct point *points, int count, int mode, int i,
+                          int partner, int j)
+{
+    const bool conducts = voxel->law == LAW_CONDUCTION;
+    const double nu = voxel->poisson_ratio, mu = conducts ? 1 : 1 / (2 * (1 + nu));
+    const double lambda = nu / ((1 + nu) * (voxel->law == LAW_PLANE_STRESS ? 1 - nu : 1 - 2 * nu));
+    double sum = 0;
+    for (const struct point *point = points; point < points + count; point++) {
+        const double *left = point->gradient[mode], *right = point->gradient[partner];
+        double density = conducts ? 0 : lambda * left[i] * right[j] + mu * left[j] * right[i];
+        for (int axis = 0; axis < voxel->dim && i == j; axis++)
+            density += mu * left[axis] * right[axis];
+        sum += point->share * density;
+    }
+    for (int axis = 0; axis < voxel->dim; axis++)
+        sum *= voxel->spacing[axis];
+    return sum;
+}
+
+/* The forces on the corners, for these modes. */
+static void corner_forces(voxel_vector forces, const struct element_matrix *matrix, voxel_vector modes)
+{
+    memset(forces, 0, sizeof(voxel_vector));
+    if (matrix->dim == 3)
+        element_forces(forces, matrix->coupling, modes, 3, true);
+    else
+        element_forces(forces, matrix->coupling, modes, 2, true);
+    to_corners(forces, matrix->dim, matrix->dim);
+}
+
+static void apply(voxel_vector forces, const struct element_matrix *matrix, voxel_vector corners)
+{
+    voxel_vector modes;
+    memcpy(modes, corners, sizeof modes);
+    to_modes(modes, matrix->dim, matrix->dim);
+    corner_forces(forces, matrix, modes);
+}
+
+static void find_diagonal(struct voxel_diagonal *diagonal, const struct element_matrix *matrix)
+{
+    const int dim = matrix->dim, corners = 1 << dim;
+    double total = 0;
+    *diagonal = (struct voxel_diagonal){0};
+    for (int c = 0; c < corners; c++)
+        for (int i = 0; i < dim; i++) {
+            voxel_vector unit = {{0}}, forces;
+            unit[c][i] = 1;
+            apply(forces, matrix, unit);
+            diagonal->corner[c] += forces[c][i];
+            diagonal->component[i] += forces[c][i] / corners;
+            total += forces[c][i];
+        }
+    for (int c = 0; c < corners && total > 0; c++)
+        diagonal->corner[c] *= corners / total;
+}
+
+typedef double dense_matrix[UNKNOWNS][UNKNOWNS];
+
+/* D^-1/2 K0 D^-1/2 */
+static void scale_matrix(dense_matrix scaled, const struct voxel_diagonal *diagonal,
+                         const struct element_matrix *matrix)
+{
+    const int dim = matrix->dim;
+    for (int k = 0; k < dim << dim; k++) {
+        voxel_vector unit = {{0}}, forces;
+        unit[k / dim][k % dim] = 1 / sqrt(diagonal->corner[k / dim] * diagonal->component[k % dim]);
+        apply(forces, matrix, unit);
+        for (int j = 0; j < dim << dim; j++)
+            scaled[k][j] = forces[j / dim][j % dim] / sqrt(diagonal->corner[j / dim] * diagonal->component[j % dim]);
+    }
+}
+
+/* The k-th root of the trace of a matrix's k-th power falls towards its largest eigenvalue. An estimate from below, as
+ * by power iteration, could make the smoother diverge. */
+static double eigenvalue_bound(dense_matrix power)
+{
+    double bound = 1;
+    for (int squarings = 0; squarings <= SQUARINGS; squarings++) {
+        dense_matrix square = {{0}};
+        double trace = 0;
+        for (int i = 0; i < UNKNOWNS; i++)
+            trace += power[i][i];
+        bound *= pow(trace, ldexp(1, -squarings));
+        for (int i = 0; i < UNKNOWNS; i++)
+            for (int k = 0; k < UNKNOWNS; k++) {
+                const double factor = power[i][k] / (trace * trace);
+                for (int j = 0; j < UNKNOWNS; j++)
+                    square[i][j] += factor * power[k][j];
+            }
+        memcpy(power, square, sizeof square);
+    }
+    return bound;
+}
+
+void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal, const struct voxel *voxel)
+{
+    const int dim = voxel->dim;
+    struct point points[MAX_CORNERS];
+    const int count = voxel->type == ELEMENT_Q1 ? gauss_points(points, dim) : simplex_points(points, dim);
+    for (int q = 0; q < count; q++)
+        finish_point(&points[q], voxel);
+    *matrix = (struct element_matrix){.dim = dim, .type = voxel->type};
+    for (int mode = 1; mode < 1 << dim; mode++)
+        for (int term = 0; term < 2 * dim * dim; term++) {
+            const int i = term / (2 * dim), j = term / 2 % dim, k = coupling_index(mode, i, j, term % 2);
+            const int partner = coupled_mode(dim, voxel->type == ELEMENT_P1, mode, i, j, term % 2);
+            matrix->coupling[k] = partner ? coupling_of(voxel, points, count, mode, i, partner, j) : 0;
+            matrix->coupling_single[k] = (float)matrix->coupling[k];
+        }
+    find_diagonal(diagonal, matrix);
+    if (diagonal->component[0] > 0) {
+        dense_matrix scaled = {{0}};
+        scale_matrix(scaled, diagonal, matrix);
+        diagonal->bound = eigenvalue_bound(scaled);
+    }
+}
+
+struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a)
+{
+    struct affine_modes strain = {{{0}}};
+    const double edges = 1 << (voxel->dim - 1); /* along one axis; the mode sums their differences */
+    if (voxel->law == LAW_CONDUCTION) {
+        for (int axis = 0; axis < voxel->dim; axis++)
+            strain.at[axis][axis] = edges * voxel->spacing[axis];
+        return strain;
+    }
+    int i = 0, j = 0;
+    voigt_axes(voxel->dim, a, &i, &j);
+    strain.at[i][j] += edges * voxel->spacing[i] / 2;
+    strain.at[j][i] += edges * voxel->spacing[j] / 2;
+    return strain;
+}
+
+void voxel_mean_gradients(const struct voxel *voxel, double gradients[MAX_CORNERS][3])
+{
+    struct point points[MAX_CORNERS];
+    const int count = voxel->type == ELEMENT_Q1 ? gauss_points(points, voxel->dim) : simplex_points(points, voxel->dim);
+    memset(gradients, 0, sizeof(voxel_vector));
+    for (const struct point *point = points; point < points + count; point++)
+        for (int c = 0; c < 1 << voxel->dim; c++)
+            for (int axis = 0; axis < voxel->dim; axis++)
+                gradients[c][axis] += point->share * point->gradient[c][axis] / voxel->spacing[axis];
+}
+
+double voxel_load(const struct element_matrix *matrix, const struct affine_modes *strain)
+{
+    voxel_vector modes = {{0}}, forces;
+    add_affine(modes, strain->at, matrix->dim);
+    corner_forces(forces, matrix, modes);
+    double squares = 0;
+    for (int c = 0; c < MAX_CORNERS; c++)
+        for (int i = 0; i < MAX_COMPONENTS; i++)
+            squares += forces[c][i] * forces[c][i];
+    return sqrt(squares);
+}

@@ -1,0 +1,69 @@
+#include "runtime/machine/gpu.h"
+
+#include "base/error.h"
+#include "runtime/task/kernel.h"
+
+#include <starpu.h>
+#include <stdio.h>
+
+static int checked(hipError_t error, int index)
+{
+    if (error != hipSuccess)
+        return fail(STARCELL_ERR_RESOURCES, "cannot use GPU %d: %s", index, hipGetErrorString(error));
+    return STARCELL_OK;
+}
+
+int gpu_count(void)
+{
+    int count = 0;
+    return hipGetDeviceCount(&count) == hipSuccess ? count : 0;
+}
+
+int gpu_describe(int index, struct gpu_description *gpu)
+{
+    hipDeviceProp_t properties;
+    TRY(checked(hipGetDeviceProperties(&properties, index), index));
+    *gpu = (struct gpu_description){.shares_host_memory = properties.integrated != 0,
+                                    .total_bytes = (double)properties.totalGlobalMem};
+    (void)snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
+    return checked(hipDeviceGetPCIBusId(gpu->bus_id, sizeof gpu->bus_id, index), index);
+}
+
+int gpu_free_bytes(int index, double *bytes)
+{
+    size_t available = 0, total = 0;
+    TRY(checked(hipSetDevice(index), index));
+    TRY(checked(hipMemGetInfo(&available, &total), index));
+    *bytes = (double)available;
+    return STARCELL_OK;
+}
+
+void *gpu_allocate(size_t bytes)
+{
+    void *memory = NULL;
+    return hipMalloc(&memory, bytes) == hipSuccess ? memory : NULL;
+}
+
+void gpu_free(void *memory)
+{
+    (void)hipFree(memory);
+}
+
+void *gpu_worker_stream(void)
+{
+    return starpu_hip_get_local_stream();
+}
+
+void gpu_check_launches(const char *codelet)
+{
+    const hipError_t error = hipGetLastError();
+    if (error != hipSuccess && error != hipErrorNotReady)
+        kernel_failed(codelet, hipGetErrorString(error));
+}
+
+void gpu_finish_worker_stream(void)
+{
+    const hipError_t error = hipStreamSynchronize(starpu_hip_get_local_stream());
+    if (error != hipSuccess)
+        kernel_failed("a HIP kernel", hipGetErrorString(error));
+}

@@ -1,0 +1,141 @@
+#include "runtime/machine/placement.h"
+
+#include "base/error.h"
+#include "runtime/machine/communicator.h"
+#include "runtime/machine/sharing.h"
+#include "runtime/machine/system_limits.h"
+
+#include <hwloc/glibc-sched.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct machine {
+    hwloc_topology_t topology;
+    cpu_set_t *masks;
+    hwloc_bitmap_t *allowed, *shares; /* per rank of this machine */
+};
+
+static int machine_open(struct machine *machine, bool with_devices)
+{
+    if (hwloc_topology_init(&machine->topology) != 0)
+        return fail(STARCELL_ERR_RESOURCES, "hwloc did not start");
+    /* This plug-in only adds the devices' names, and leaks them. */
+    (void)hwloc_topology_set_components(machine->topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "pci");
+    if (with_devices)
+        hwloc_topology_set_io_types_filter(machine->topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if (hwloc_topology_load(machine->topology) != 0)
+        return fail(STARCELL_ERR_RESOURCES, "hwloc cannot read this machine's topology");
+    const size_t count = (size_t)node_count();
+    machine->masks = calloc(count, sizeof *machine->masks);
+    machine->allowed = calloc(2 * count, sizeof(hwloc_bitmap_t));
+    bool whole = machine->masks && machine->allowed;
+    for (size_t i = 0; whole && i < 2 * count; i++)
+        whole = (machine->allowed[i] = hwloc_bitmap_alloc()) != NULL;
+    if (!whole)
+        return fail(STARCELL_ERR_RESOURCES, "out of memory for the processor sets of %zu ranks", count);
+    machine->shares = machine->allowed + count;
+    return STARCELL_OK;
+}
+
+static void machine_close(struct machine *machine)
+{
+    for (int i = 0; machine->allowed && i < 2 * node_count(); i++)
+        hwloc_bitmap_free(machine->allowed[i]);
+    free(machine->allowed);
+    free(machine->masks);
+    if (machine->topology)
+        hwloc_topology_destroy(machine->topology);
+}
+
+/* The affinity mask reflects the launcher's binding, taskset and the cpuset of the control group. */
+static void choose_cores(struct placement *placement, struct machine *machine)
+{
+    hwloc_topology_t topology = machine->topology;
+    cpu_set_t mine;
+    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
+        hwloc_cpuset_to_glibc_sched_affinity(topology, hwloc_topology_get_allowed_cpuset(topology), &mine, sizeof mine);
+    node_gather(&mine, sizeof mine, machine->masks);
+    for (int r = 0; r < node_count(); r++)
+        hwloc_cpuset_from_glibc_sched_affinity(topology, machine->allowed[r], &machine->masks[r], sizeof mine);
+    share_cores(topology, node_count(), machine->allowed, machine->shares);
+    hwloc_const_bitmap_t share = machine->shares[node_self()];
+    /* Ranks in separate cpusets each see only their own cores. */
+    if (hwloc_bitmap_iszero(share))
+        share = machine->allowed[node_self()];
+    hwloc_cpuset_to_glibc_sched_affinity(topology, share, &placement->processors, sizeof mine);
+    hwloc_bitmap_list_snprintf(placement->processor_list, sizeof placement->processor_list, share);
+    placement->core_count = (int)fmax(1, fmin(count_cores(topology, share), ceil(limit_on_cores("") / node_count())));
+}
+
+static void describe_machine(struct placement *placement, hwloc_topology_t topology)
+{
+    placement->machine_packages = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
+    placement->machine_numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+    placement->machine_cores = count_cores(topology, hwloc_topology_get_topology_cpuset(topology));
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = hwloc_obj_get_info_by_name(package ? package : hwloc_get_root_obj(topology), "CPUModel");
+    (void)snprintf(placement->processor, sizeof placement->processor, "%s", model ? model : "unknown");
+}
+
+static int closest_gpu(int *index, const struct machine *machine, int gpus)
+{
+    hwloc_const_bitmap_t near[MAX_GPUS];
+    for (int g = 0; g < gpus; g++) {
+        struct gpu_description gpu;
+        TRY(gpu_describe(g, &gpu));
+        hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine->topology, gpu.bus_id);
+        near[g] = device ? hwloc_get_non_io_ancestor_obj(machine->topology, device)->cpuset
+                         : hwloc_topology_get_topology_cpuset(machine->topology);
+    }
+    *index = share_gpus(node_self(), machine->shares, gpus, near);
+    return STARCELL_OK;
+}
+
+static int choose_gpu(struct placement *placement, const struct machine *machine, int wanted, int gpus)
+{
+    if (wanted >= gpus)
+        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for GPU %d; this machine has GPUs 0 to %d", wanted,
+                    gpus - 1);
+    placement->gpu_index = wanted < 0 ? 0 : wanted;
+    if (wanted < 0 && gpus > 1)
+        TRY(closest_gpu(&placement->gpu_index, machine, gpus < MAX_GPUS ? gpus : MAX_GPUS));
+    return gpu_describe(placement->gpu_index, &placement->gpu);
+}
+
+/* Counts the GPUs that the request and StarPU's own variable leave to this rank. */
+static int count_gpus(int *gpus, const struct runtime_request *request)
+{
+    const char *limit = getenv("STARPU_NHIP");
+    const bool forbidden = limit && *limit && strtol(limit, NULL, 10) == 0;
+    *gpus = request->device == DEVICE_CPU || forbidden ? 0 : gpu_count();
+    if (*gpus > 0 || request->device != DEVICE_GPU)
+        return STARCELL_OK;
+#ifdef STARCELL_HAVE_HIP
+    const char *cause = forbidden ? "STARPU_NHIP is 0" : "HIP finds none";
+#else
+    const char *cause = "this starcell was built without HIP";
+#endif
+    return fail(STARCELL_ERR_RESOURCES, "compute.device asks for a GPU, but %s; \"cpu\" and \"auto\" are allowed",
+                cause);
+}
+
+int placement_choose(struct placement *placement, const struct runtime_request *request)
+{
+    *placement = (struct placement){.gpu_index = -1};
+    int gpus = 0;
+    TRY(ranks_agree(count_gpus(&gpus, request)));
+    const bool all_have_one = ranks_minimum(gpus) > 0;
+    if (!all_have_one && ranks_minimum(-gpus) < 0)
+        notice("some ranks have no GPU, so all run on their CPUs");
+    struct machine machine = {0};
+    int status = ranks_agree(machine_open(&machine, gpus > 1));
+    if (status == STARCELL_OK && machine.shares) {
+        choose_cores(placement, &machine);
+        describe_machine(placement, machine.topology);
+        if (all_have_one)
+            status = ranks_agree(choose_gpu(placement, &machine, request->gpu_index, gpus));
+    }
+    machine_close(&machine);
+    return status;
+}

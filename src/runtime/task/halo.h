@@ -1,0 +1,27 @@
+/* The one primitive for planes: any periodic range of a field, as slabs on the rank that wants it. A local slab stands
+ * for itself; planes of another rank arrive in a small copy through StarPU-MPI, which is kept until they change. */
+#ifndef STARCELL_RUNTIME_TASK_HALO_H
+#define STARCELL_RUNTIME_TASK_HALO_H
+
+#include "runtime/field/slab.h"
+
+struct plane_range {
+    int first, count; /* may reach beyond either end of the field */
+};
+
+typedef int slab_receiver(struct slab *slab, void *closure);
+
+/* Rank `reader` calls planes_get where every other rank calls planes_offer; calls for one reader keep their order.
+ * planes_get hands `receive` slabs that cover the range. */
+int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *closure);
+int planes_offer(const struct field *field, struct plane_range range, int reader);
+
+void halos_destroy(struct halo *halos);
+
+/* `shared`: the calling program runs StarPU-MPI, and sends messages of its own. */
+int messages_start(bool shared);
+void messages_stop(void);
+/* What this rank has sent since messages_start. */
+void messages_count(double *count, double *bytes);
+
+#endif

@@ -1,0 +1,43 @@
+/* Submission of codelets on tiled fields. Every rank makes the same calls, and submits the tasks of its own slabs. */
+#ifndef STARCELL_RUNTIME_TASK_TASK_H
+#define STARCELL_RUNTIME_TASK_TASK_H
+
+#include "runtime/field/field.h"
+#include "runtime/task/codelet.h"
+
+/* A written operand is tiled like the first. One that is read may have any tiling and any number of planes: a task
+ * gets those that cover the same part of the cell as its slab, and `below` and `above` more, periodically. */
+struct operand {
+    const struct field *field; /* NULL leaves the operand out */
+    enum access access;
+    int below, above;
+};
+
+/* As `below`: the task gets the planes of its slab's mirror image instead, and `above` more. */
+enum { MIRROR_IMAGE = -2 * MAX_AXIS_POINTS };
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Submits one task per slab of the first operand, and returns before they run. The arguments are copied. A task runs
+ * on the CPU if it has a host operand or no HIP implementation. */
+int submit_tasks(struct codelet *codelet, const struct operand *operands, int operand_count, const void *arguments,
+                 size_t argument_bytes);
+
+typedef int task_sequence(void *closure);
+
+/* Submits all that `sequence` submits as one task of `codelet`, which calls the kernels in turn. Each rank must own at
+ * most one slab of what it writes, and no rank may read another's part of that. Calls nest; the outermost counts. */
+int submit_fused(struct codelet *codelet, task_sequence *sequence, void *closure);
+/* The same, under a gate. A CPU worker repeats the sequence until the gate closes. */
+int submit_fused_loop(struct codelet *codelet, task_sequence *sequence, void *closure);
+
+/* Tasks submitted from now on may be skipped if the int at the start of the record `gate` is not zero when they run.
+ * What they would have written is then undefined. NULL ends this. */
+void tasks_set_gate(const struct field *gate);
+
+/* Labels in the trace for the tasks submitted from now on. */
+enum { NO_LOAD_CASE = -1 };
+void tasks_set_load_case(int load_case);
+void tasks_set_iteration(int iteration);
+
+#endif

@@ -1,0 +1,104 @@
+/* target.load_cases, to and from JSON. */
+#include "settings/key_json.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NAME_SIZE = 64 };
+
+static double largest_entry(double tensor[3][3])
+{
+    double largest = 0;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            largest = fmax(largest, fabs(tensor[i][j]));
+    return largest;
+}
+
+/* The first tensor sets `dim`. */
+static int read_tensor(const json_t *object, const char *case_name, const char *member, int *dim, double tensor[3][3])
+{
+    char name[2 * NAME_SIZE];
+    (void)snprintf(name, sizeof name, "%s.%s", case_name, member);
+    const json_t *rows = json_object_get(object, member);
+    const size_t size = json_array_size(rows);
+    if ((size != 2 && size != 3) || !is_square_matrix(rows, size, false))
+        return fail_value(name, rows, "a 2 x 2 or 3 x 3 matrix of numbers, as a list of rows");
+    if (*dim != 0 && (int)size != *dim)
+        return fail_value(name, rows, *dim == 2 ? "2 x 2, like the first strain" : "3 x 3, like the first strain");
+    *dim = (int)size;
+    struct given_matrix matrix;
+    TRY(matrix_from_json(name, rows, &matrix));
+    for (size_t i = 0; i < size; i++)
+        memcpy(tensor[i], matrix.entries.at[i], size * sizeof(double));
+    return STARCELL_OK;
+}
+
+static int read_case(json_t *object, const char *name, int *dim, struct load_case *load)
+{
+    if (!json_is_object(object))
+        return fail_value(name, object, "an object with strain, stress and, optionally, weight");
+    const char *member = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(object, member, value)
+    {
+        if (strcmp(member, "strain") != 0 && strcmp(member, "stress") != 0 && strcmp(member, "weight") != 0)
+            return fail(STARCELL_ERR_ARGUMENT, "unknown key %s.%s; a load case allows strain, stress and weight", name,
+                        member);
+    }
+    TRY(read_tensor(object, name, "strain", dim, load->strain));
+    TRY(read_tensor(object, name, "stress", dim, load->stress));
+    if (largest_entry(load->strain) == 0)
+        return fail(STARCELL_ERR_ARGUMENT, "%s.strain is zero, which stresses no cell; give a strain", name);
+    const json_t *weight = json_object_get(object, "weight");
+    load->weight = weight ? json_number_value(weight) : 1;
+    if (weight && (!json_is_number(weight) || load->weight < 0)) {
+        char weight_name[2 * NAME_SIZE];
+        (void)snprintf(weight_name, sizeof weight_name, "%s.weight", name);
+        return fail_value(weight_name, weight, "a number >= 0");
+    }
+    return STARCELL_OK;
+}
+
+int load_cases_from_json(const json_t *list, struct load_cases *cases)
+{
+    memset(cases, 0, sizeof *cases);
+    cases->count = (int)json_array_size(list);
+    bool stressed = false;
+    bool weighted = false;
+    for (int c = 0; c < cases->count; c++) {
+        char name[NAME_SIZE];
+        (void)snprintf(name, sizeof name, "target.load_cases[%d]", c);
+        TRY(read_case(json_array_get(list, (size_t)c), name, &cases->dim, &cases->at[c]));
+        stressed = stressed || largest_entry(cases->at[c].stress) > 0;
+        weighted = weighted || cases->at[c].weight > 0;
+    }
+    if (!stressed || !weighted)
+        return fail(STARCELL_ERR_ARGUMENT, "every %s in target.load_cases is zero; at least one must not be",
+                    stressed ? "weight" : "stress");
+    return STARCELL_OK;
+}
+
+static json_t *tensor_to_json(const double t[3][3], int dim)
+{
+    if (dim == 2)
+        return json_pack("[[ff][ff]]", t[0][0], t[0][1], t[1][0], t[1][1]);
+    return json_pack("[[fff][fff][fff]]", t[0][0], t[0][1], t[0][2], t[1][0], t[1][1], t[1][2], t[2][0], t[2][1],
+                     t[2][2]);
+}
+
+json_t *load_cases_to_json(const struct load_cases *cases)
+{
+    json_t *list = json_array();
+    for (int c = 0; c < cases->count; c++) {
+        const struct load_case *load = &cases->at[c];
+        json_t *object = json_pack("{s:o,s:o,s:f}", "strain", tensor_to_json(load->strain, cases->dim), "stress",
+                                   tensor_to_json(load->stress, cases->dim), "weight", load->weight);
+        if (json_array_append_new(list, object) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}

@@ -1,0 +1,187 @@
+/* The settings of a run. Members mirror the keys of a control file; the struct holds no pointer and may be copied.
+ * A null number is NAN and a null integer is SETTINGS_AUTOMATIC. Read those through the functions below. */
+#ifndef STARCELL_SETTINGS_SETTINGS_H
+#define STARCELL_SETTINGS_SETTINGS_H
+
+#include "base/grid.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SETTINGS_AUTOMATIC = -1, SETTINGS_TEXT_SIZE = 4096, SETTINGS_MAX_KEYS = 128, MAX_LOAD_CASES = 128 };
+
+enum double_well { DOUBLE_WELL_AUTOMATIC = SETTINGS_AUTOMATIC, DOUBLE_WELL_CONSISTENT, DOUBLE_WELL_LUMPED };
+enum optimizer_method { METHOD_AUTOMATIC = SETTINGS_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS };
+enum placement { PLACEMENT_DEVICE, PLACEMENT_ANY };
+enum plane { PLANE_STRAIN, PLANE_STRESS };
+enum target_norm { NORM_STRESS, NORM_ENERGY };
+enum symmetry { SYMMETRY_NONE, SYMMETRY_ORTHOTROPIC, SYMMETRY_CUBIC };
+enum maximize {
+    MAXIMIZE_NOTHING = SETTINGS_AUTOMATIC,
+    MAXIMIZE_BULK,
+    MAXIMIZE_SHEAR,
+    MAXIMIZE_YOUNG,
+    MAXIMIZE_AUXETICITY,
+    MAXIMIZE_CONDUCTIVITY
+};
+enum target_kind {
+    TARGET_BULK_SHEAR,
+    TARGET_YOUNG_POISSON,
+    TARGET_LOAD_CASES,
+    TARGET_STIFFNESS,
+    TARGET_CONSTANTS,
+    TARGET_MAXIMIZE,
+    TARGET_NONE /* target.conductivity stands alone */
+};
+enum start_kind { START_UNIFORM, START_RANDOM, START_FILTERED_RANDOM, START_FILE };
+enum compute_device { COMPUTE_AUTO, COMPUTE_CPU, COMPUTE_GPU };
+
+/* One value per axis. `count` is 0 for null. */
+struct axis_points {
+    int count;
+    int at[3];
+};
+struct axis_lengths {
+    int count;
+    double at[3];
+};
+
+/* Symmetric tensors, of which the leading dim x dim block is used; the rest is 0. */
+struct load_case {
+    double strain[3][3], stress[3][3];
+    double weight;
+};
+struct load_cases {
+    int count; /* 0 for null */
+    int dim;
+    struct load_case at[MAX_LOAD_CASES];
+};
+
+/* Symmetric. An entry that is free is NAN. */
+struct given_matrix {
+    int size; /* 0 for null, and 1 for a lone number */
+    struct voigt_matrix entries;
+};
+
+struct orthotropic_constants {
+    double E1, E2, E3, G12, G13, G23, nu12, nu13, nu23;
+};
+
+struct settings {
+    struct {
+        struct axis_points nb_grid_pts;
+        struct axis_lengths domain_lengths;
+    } grid;
+    struct {
+        enum element_type element;
+        enum design_space density;
+    } discretization;
+    struct {
+        double young_modulus, poisson_ratio, simp_exponent, void_ratio;
+        enum plane plane;
+        double conductivity;
+    } material;
+    struct { /* keys of the kinds that do not hold are null */
+        double bulk_modulus, shear_modulus, young_modulus, poisson_ratio;
+        struct load_cases load_cases;
+        struct given_matrix stiffness;
+        struct orthotropic_constants constants;
+        enum maximize maximize;
+        struct given_matrix conductivity; /* goes with any kind */
+        enum target_norm norm;
+        double tolerance;
+    } target;
+    struct {
+        double volume_fraction;
+        enum symmetry symmetry;
+        char solid_mask[SETTINGS_TEXT_SIZE], void_mask[SETTINGS_TEXT_SIZE]; /* paths; empty for null */
+        double minimum_feature;
+        bool open_pores;
+    } constraints;
+    struct {
+        double interface_width, weight;
+        enum double_well double_well;
+    } regularization;
+    struct {
+        char source[SETTINGS_TEXT_SIZE];
+        double volume_fraction, correlation_length;
+        int64_t seed;
+    } initial_density;
+    struct {
+        enum optimizer_method method;
+        int max_iterations; /* below INT_MAX */
+        double gradient_tolerance, step_tolerance;
+        int coarse_grids;
+        struct {
+            double initial_radius, max_radius, acceptance_threshold;
+            double hessian_tolerance; /* null: adaptive */
+            bool hessian_warm_start;
+        } trust_region;
+    } optimizer;
+    struct {
+        double tolerance;
+        int max_iterations; /* below INT_MAX */
+        int preconditioner; /* 0 is multigrid; muTopOpt's names follow, and run multigrid too */
+        bool print_iterations;
+        struct {
+            bool enabled;
+            double initial_tolerance, minimum_tolerance, forcing_exponent, stall_shrink, stall_relative_decrease;
+        } adaptive;
+    } inner_solver;
+    struct {
+        char device[SETTINGS_TEXT_SIZE];
+        enum precision precision;
+        int tiles;
+        enum placement placement;
+    } compute;
+    struct {
+        bool detailed, synchronize;
+    } timing;
+    struct {
+        char file[SETTINGS_TEXT_SIZE];
+        int dump_every;
+        double checkpoint_seconds;
+        bool flush_frames;
+        char restart_control[SETTINGS_TEXT_SIZE];
+    } output;
+
+    bool given[SETTINGS_MAX_KEYS]; /* by row of the table of keys; see settings_given */
+};
+
+void settings_defaults(struct settings *settings);
+
+/* Whether a file or an assignment gave `key`, such as "grid.nb_grid_pts", a value other than null. */
+bool settings_given(const struct settings *settings, const char *key);
+/* Whether every key at or below `path`, such as "optimizer.trust_region", has its default value. */
+bool settings_at_default(const struct settings *settings, const char *path);
+
+/* The grid of grid.nb_grid_pts and grid.domain_lengths. Refuses other keys that have another dimension. */
+int settings_grid(const struct settings *settings, struct grid *grid);
+/* Makes `grid` the settings' own, as if it had been given. */
+void settings_set_grid(struct settings *settings, const struct grid *grid);
+/* Refuses keys that contradict each other or `grid`, and gives notice of keys without effect. Call it once, after the
+ * last assignment. */
+int settings_check(const struct settings *settings, const struct grid *grid);
+
+enum target_kind settings_target_kind(const struct settings *settings);
+/* Whether optimize makes a 0/1 cell. */
+bool settings_black_and_white(const struct settings *settings);
+/* Whether the objective depends on the stiffness, and on the conductivity. */
+bool settings_elastic_target(const struct settings *settings);
+bool settings_conduction_target(const struct settings *settings);
+
+/* Automatic values, resolved. */
+/* The solid's; NAN if no key asks for conduction. */
+double settings_conductivity(const struct settings *settings);
+double settings_interface_width(const struct settings *settings, const struct grid *grid);
+double settings_correlation_length(const struct settings *settings, const struct grid *grid);
+enum double_well settings_double_well(const struct settings *settings);
+double settings_gradient_tolerance(const struct settings *settings);
+/* The floor of the adaptive solve tolerance under `method`, which is not METHOD_AUTOMATIC. */
+double settings_minimum_tolerance(const struct settings *settings, enum optimizer_method method);
+
+enum start_kind settings_start_kind(const struct settings *settings);
+/* `gpu_index` becomes the N of "gpu:N", or SETTINGS_AUTOMATIC. */
+enum compute_device settings_device(const struct settings *settings, int *gpu_index);
+
+#endif

@@ -1,0 +1,11 @@
+#ifndef STARCELL_SETTINGS_UNKNOWN_KEY_H
+#define STARCELL_SETTINGS_UNKNOWN_KEY_H
+
+#include <stdbool.h>
+
+/* Whether `path` has keys below it. */
+bool is_section(const char *path);
+/* Refuses a path that is neither a key nor a section, naming the nearest key and those of its section. */
+int check_key_path(const char *path);
+
+#endif

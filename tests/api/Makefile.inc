@@ -1,0 +1,11 @@
+test_programs += \
+    tests/api/test_device \
+    tests/api/test_embedding \
+    tests/api/test_interface \
+    tests/api/test_reference
+
+test_scripts += \
+    tests/api/test_embedding_ranks.sh
+
+EXTRA_DIST += \
+    tests/api/laminate.h

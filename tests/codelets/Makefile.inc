@@ -1,0 +1,3 @@
+test_programs += \
+    tests/codelets/test_backends \
+    tests/codelets/test_huge

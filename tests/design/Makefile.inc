@@ -1,0 +1,8 @@
+test_programs += \
+    tests/design/test_designs \
+    tests/design/test_grey \
+    tests/design/test_parts \
+    tests/design/test_start
+
+test_scripts += \
+    tests/design/test_ranks.sh

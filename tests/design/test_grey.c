@@ -1,0 +1,237 @@
+/* Whole runs on small cells. */
+#include "base/error.h"
+#include "design/grey.h"
+#include "design/stages.h"
+#include "design/start.h"
+#include "tests/host_fields.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const struct grid GRID = {2, {24, 24, 1}, {1, 1, 1}};
+static const enum optimizer_method METHODS[] = {METHOD_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS};
+enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
+
+struct log {
+    int calls, stop_at, first_planes, last_stage;
+    double first_objective, first_step;
+};
+
+static int observe(const struct optimize_step *step, bool *stop, void *closure)
+{
+    struct log *log = closure;
+    CU_ASSERT(step->iteration == log->calls && step->stage >= log->last_stage);
+    CU_ASSERT(field_shape(step->design).planes == step->grid->n[0]);
+    if (step->iteration == 0) {
+        log->first_planes = step->grid->n[0];
+        log->first_objective = step->evaluation.objective;
+    }
+    if (step->iteration == 1)
+        log->first_step = step->step_size;
+    log->last_stage = step->stage;
+    *stop = ++log->calls == log->stop_at;
+    return STARCELL_OK;
+}
+
+static struct settings *small_cell(enum optimizer_method method)
+{
+    struct settings *settings = settings_on(&GRID);
+    settings->optimizer.method = method;
+    settings->regularization.weight = 0.1;
+    return settings;
+}
+
+static struct field *start_of(const struct settings *settings)
+{
+    struct field *design = NULL;
+    struct grid grid;
+    REQUIRE_OK(settings_grid(settings, &grid));
+    REQUIRE_OK(field_create_host(&design, &grid));
+    REQUIRE_OK(start_generate(design, &grid, settings));
+    return design;
+}
+
+/* Also checks that the result's numbers are those of the design. */
+static struct optimize_result run_from(struct field *design, const struct settings *settings, struct log *log)
+{
+    struct optimize_result result;
+    struct problem *problem = NULL;
+    struct evaluation fresh;
+    REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.observer = observe, .closure = log}, &result));
+    REQUIRE_OK(problem_create(&problem, settings, &GRID, USE_GRADIENT, 1));
+    REQUIRE_OK(problem_evaluate(problem, design, 1e-9, &fresh));
+    problem_destroy(problem);
+    ASSERT_CLOSE(result.evaluation.objective, fresh.objective, 1e-7);
+    ASSERT_CLOSE(result.evaluation.stiffness.at[0][0], fresh.stiffness.at[0][0], 1e-7);
+    CU_ASSERT(result.iterations == log->calls - 1);
+    return result;
+}
+
+static struct optimize_result run(const struct settings *settings, struct log *log)
+{
+    struct field *design = start_of(settings);
+    const struct optimize_result result = run_from(design, settings, log);
+    field_destroy(design);
+    return result;
+}
+
+static void all_methods_meet_the_target_at_any_exponent(void)
+{
+    const double exponents[] = {1, 1.5, 2};
+    for (int k = 0; k < 3 * METHOD_COUNT; k++) {
+        struct settings *settings = small_cell(METHODS[k / 3]);
+        struct log log = {0};
+        settings->material.simp_exponent = exponents[k % 3];
+        settings->optimizer.gradient_tolerance = 0.5;
+        const struct optimize_result result = run(settings, &log);
+        CU_ASSERT(result.status == OPTIMIZE_CONVERGED && result.gamma < 0.5);
+        CU_ASSERT(result.evaluation.misfit < 0.05 && result.evaluation.objective < log.first_objective / 2);
+        CU_ASSERT((result.costs.hessian_products > 0) == (METHODS[k / 3] == METHOD_TRUST_REGION));
+    }
+}
+
+static void a_restart_stays_near_its_start(void)
+{
+    for (int m = 0; m < METHOD_COUNT; m++) {
+        struct settings *settings = small_cell(METHODS[m]);
+        struct field *design = start_of(settings);
+        settings->optimizer.gradient_tolerance = 0.3;
+        const double reached = run_from(design, settings, &(struct log){0}).evaluation.objective;
+        CU_ASSERT(run_from(design, settings, &(struct log){0}).iterations == 0);
+
+        struct log log = {0};
+        settings->optimizer.gradient_tolerance = 1e-3;
+        settings->optimizer.max_iterations = 3;
+        CU_ASSERT(run_from(design, settings, &log).evaluation.objective <= reached);
+        CU_ASSERT(log.first_step <= (METHODS[m] == METHOD_TRUST_REGION ? 0.0501 : 0.005));
+        field_destroy(design);
+    }
+}
+
+static void a_collapse_is_reported(void)
+{
+    struct settings *settings = small_cell(METHOD_LBFGS);
+    snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "uniform");
+    settings->regularization.weight = 100;
+    static char text[ERROR_MESSAGE_SIZE];
+    notice_set_handler(keep_notice, text);
+    for (int solid = 0; solid < 2; solid++) {
+        settings->initial_density.volume_fraction = solid ? 0.95 : 0.05;
+        settings->target.bulk_modulus = 0.7;
+        settings->target.shear_modulus = 0.3;
+        const struct optimize_result result = run(settings, &(struct log){0});
+        CU_ASSERT(result.status == OPTIMIZE_COLLAPSED);
+        ASSERT_NEAR(result.evaluation.volume_fraction, solid, 0.005);
+        ASSERT_CONTAINS(text, solid ? "collapsed to solid" : "collapsed to void");
+    }
+    notice_set_handler(NULL, NULL);
+}
+
+static void stages_share_the_iterations_and_end_on_the_grid(void)
+{
+    struct settings *settings = small_cell(METHOD_AUTOMATIC);
+    struct log log = {0};
+    settings->optimizer.coarse_grids = 1;
+    settings->optimizer.max_iterations = 10;
+    settings->optimizer.gradient_tolerance = 1e-6;
+    struct optimize_result result = run(settings, &log);
+    CU_ASSERT(log.first_planes == 12 && log.last_stage == 1);
+    CU_ASSERT(result.status == OPTIMIZE_ITERATION_LIMIT && result.iterations == 10);
+
+    log = (struct log){.stop_at = 3};
+    result = run(settings, &log);
+    CU_ASSERT(result.status == OPTIMIZE_INTERRUPTED && result.iterations == 2 && log.last_stage == 0);
+}
+
+static void automatic_stages_begin_near_32_points_an_edge(void)
+{
+    struct stages stages;
+    struct settings *settings = settings_on(&(struct grid){3, {511, 256, 6}, {511, 256, 6}});
+    REQUIRE_OK(stages_plan(&stages, settings, true));
+    CU_ASSERT(stages.count == 3 && stages.explores && stages.grid[2].n[0] == 511);
+    CU_ASSERT(stages.grid[0].n[0] == 256 && stages.grid[0].n[1] == 128 && stages.grid[0].n[2] == 6);
+    REQUIRE_OK(stages_plan(&stages, settings, false));
+    CU_ASSERT(stages.count == 1);
+
+    REQUIRE_OK(stages_plan(&stages, settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}}), true));
+    CU_ASSERT(stages.count == 1);
+
+    settings = small_cell(METHOD_LBFGS);
+    settings->optimizer.coarse_grids = 100;
+    REQUIRE_OK(stages_plan(&stages, settings, false));
+    CU_ASSERT(stages.count == 3 && !stages.explores && stages.grid[0].n[0] == 6);
+}
+
+/* A design from an array is coarsened like any start, and one from a result is not. */
+static void a_finished_start_survives_the_coarse_grids(void)
+{
+    const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}};
+    struct settings *settings = settings_on(&grid);
+    struct field *design = start_of(settings);
+    struct optimize_result first, again;
+    char text[ERROR_MESSAGE_SIZE] = "";
+    settings->regularization.weight = 0.3;
+    REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &first));
+    CU_ASSERT(first.status == OPTIMIZE_CONVERGED && first.evaluation.misfit < 0.05);
+
+    snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "design");
+    notice_set_handler(keep_notice, text);
+    for (int restart = 0; restart < 2; restart++) {
+        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.restart = restart}, &again));
+        CU_ASSERT(again.status == OPTIMIZE_CONVERGED && (again.iterations == 0) == restart);
+        ASSERT_CLOSE(again.evaluation.objective, first.evaluation.objective, 1e-3);
+    }
+    notice_set_handler(NULL, NULL);
+    ASSERT_CONTAINS(text, "no clearly better design than the start");
+    field_destroy(design);
+}
+
+/* At weight 1 the empty cell has a lower objective than any design. */
+static void no_method_leaps_to_the_empty_cell(void)
+{
+    for (int k = 0; k < 4 * METHOD_COUNT; k++) {
+        struct settings *settings = small_cell(METHODS[k / 4]);
+        settings->regularization.weight = 1;
+        settings->initial_density.seed = k % 4;
+        settings->initial_density.correlation_length = 0.04;
+        CU_ASSERT(run(settings, &(struct log){0}).evaluation.misfit < 0.5);
+    }
+}
+
+static void a_tolerance_below_rounding_stalls(void)
+{
+    struct settings *settings = settings_on(&(struct grid){2, {6, 6, 1}, {1, 1, 1}});
+    settings->optimizer.gradient_tolerance = 1e-300;
+    settings->optimizer.max_iterations = 5000;
+    settings->regularization.weight = 0.1;
+    for (int m = 0; m < METHOD_COUNT; m++) {
+        struct optimize_result result;
+        settings->optimizer.method = METHODS[m];
+        struct field *design = start_of(settings);
+        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &result));
+        CU_ASSERT(result.status == OPTIMIZE_STALLED && result.gamma < 1e-2);
+        field_destroy(design);
+    }
+}
+
+static void a_trust_region_key_selects_the_trust_region(void)
+{
+    struct settings *settings = small_cell(METHOD_AUTOMATIC);
+    ASSERT_CONTAINS(optimize_method_name(settings), "L-BFGS");
+    settings->optimizer.trust_region.max_radius = 0.2;
+    ASSERT_CONTAINS(optimize_method_name(settings), "trust-region");
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(all_methods_meet_the_target_at_any_exponent),
+                                 TEST(a_restart_stays_near_its_start),
+                                 TEST(a_collapse_is_reported),
+                                 TEST(a_tolerance_below_rounding_stalls),
+                                 TEST(no_method_leaps_to_the_empty_cell),
+                                 TEST(automatic_stages_begin_near_32_points_an_edge),
+                                 TEST(a_finished_start_survives_the_coarse_grids),
+                                 TEST(stages_share_the_iterations_and_end_on_the_grid),
+                                 TEST(a_trust_region_key_selects_the_trust_region)};
+    return RUN_HOST_TESTS("optimize", tests);
+}

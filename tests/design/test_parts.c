@@ -1,0 +1,236 @@
+/* The grey objective's gradient, and the way from a function to a 0/1 cell, on any number of ranks. */
+#include "tests/geometry/support.h"
+
+#include "design/objective.h"
+#include "design/printable.h"
+#include "design/repair.h"
+#include "design/weld.h"
+
+#include <math.h>
+
+static const struct grid PLANE = {2, {18, 15, 1}, {1.2, 0.8, 1}}, SQUARE = {2, {24, 24, 1}, {1, 1, 1}};
+static const struct grid BOX = {3, {9, 8, 7}, {1, 1, 1}}, CUBE = {3, {8, 8, 8}, {1, 1, 1}};
+static const struct grey_terms ALL_TERMS = {
+    .sharpness = 5, .thinness_weight = 2, .barrier = 10, .material_weight = 0.3};
+
+static struct field *field_of(const struct grid *grid, const double *values)
+{
+    struct field *field = NULL;
+    REQUIRE_OK(field_create_host(&field, grid));
+    REQUIRE_OK(write_field(field, values));
+    return field;
+}
+
+static struct settings *settings_with_feature(const struct grid *grid, double feature)
+{
+    struct settings *settings = settings_on(grid);
+    settings->constraints.minimum_feature = feature;
+    REQUIRE_OK(solid_choose_settings(settings, grid));
+    return settings;
+}
+
+static struct model *model_of(const struct settings *settings, const struct grid *grid, const double *masks)
+{
+    struct model *model = NULL;
+    struct field *marks = masks ? field_of(grid, masks) : NULL;
+    REQUIRE_OK(model_create(&model, settings, grid, marks, 0));
+    field_destroy(marks);
+    return model;
+}
+
+/* At x + length y. */
+static struct evaluation evaluate_along(const struct objective *objective, struct field *design, const double *x,
+                                        const double *y, double length)
+{
+    double moved[MOST_POINTS];
+    struct evaluation value;
+    for (size_t i = 0; i < grid_points(objective->grid); i++)
+        moved[i] = x[i] + length * y[i];
+    REQUIRE_OK(write_field(design, moved));
+    REQUIRE_OK(objective->evaluate(objective->closure, design, 1e-11, &value));
+    return value;
+}
+
+/* Returns the evaluation at the design. */
+static struct evaluation check_gradient(const struct settings *settings, const struct grid *grid, const double *masks)
+{
+    const double step = 1e-6;
+    const size_t points = grid_points(grid);
+    double x[MOST_POINTS] = {0}, y[MOST_POINTS] = {0}, gradient[MOST_POINTS], slope = 0;
+    for (size_t i = 0; i < points; i++) {
+        x[i] = 0.02 + 0.96 * next_random();
+        y[i] = next_random() - 0.3;
+    }
+    struct model *model = model_of(settings, grid, masks);
+    struct field *design = field_of(grid, x), *vector = field_of(grid, y);
+    REQUIRE_OK(constraints_enforce(model->constraints, design));
+    REQUIRE_OK(constraints_confine(model->constraints, vector));
+    gather_field(design, x);
+    gather_field(vector, y);
+
+    struct grey grey;
+    REQUIRE_OK(grey_create(&grey, model, ALL_TERMS));
+    const struct objective objective = grey_objective(&grey);
+    const struct evaluation value = evaluate_along(&objective, design, x, y, 0);
+    REQUIRE_OK(objective.gradient(objective.closure, vector));
+    gather_field(vector, gradient);
+    for (size_t i = 0; i < points; i++)
+        slope += gradient[i] * y[i];
+    const double ahead = evaluate_along(&objective, design, x, y, step).objective;
+    const double behind = evaluate_along(&objective, design, x, y, -step).objective;
+    ASSERT_CLOSE(slope, (ahead - behind) / (2 * step), 1e-5); /* the volume is solved to 1e-12 */
+    CU_ASSERT(value.misfit > 1e-2 && value.regularization > 1e-2);
+
+    grey_destroy(&grey);
+    field_destroy(design);
+    field_destroy(vector);
+    model_destroy(model);
+    return value;
+}
+
+static void the_gradient_matches_differences(void)
+{
+    check_gradient(settings_with_feature(&PLANE, 0.15), &PLANE, NULL);
+    check_gradient(settings_with_feature(&BOX, 0.3), &BOX, NULL);
+}
+
+static void the_gradient_holds_a_regularization(void)
+{
+    struct settings *settings = settings_with_feature(&PLANE, 0.15);
+    settings->regularization.weight = 0.4;
+    check_gradient(settings, &PLANE, NULL);
+}
+
+static void the_gradient_keeps_the_volume(void)
+{
+    struct settings *settings = settings_with_feature(&PLANE, 0.15);
+    settings->constraints.volume_fraction = 0.35;
+    ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.35, 1e-11);
+    settings->target.bulk_modulus = settings->target.shear_modulus = NAN;
+    settings->target.maximize = MAXIMIZE_AUXETICITY;
+    ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.35, 1e-11);
+}
+
+static void the_gradient_respects_symmetry_and_masks(void)
+{
+    double masks[MOST_POINTS] = {0};
+    for (int i = 0; i < (int)grid_points(&CUBE); i++) {
+        int at[3];
+        position_of(&CUBE, i, at);
+        const double distance = fabs(at[0] - 3.5) + fabs(at[1] - 3.5) + fabs(at[2] - 3.5);
+        masks[i] = (distance < 2) - (distance > 10);
+    }
+    struct settings *settings = settings_with_feature(&CUBE, 0.25);
+    settings->constraints.symmetry = SYMMETRY_CUBIC;
+    settings->constraints.volume_fraction = 0.6;
+    check_gradient(settings, &CUBE, masks);
+}
+
+static double solid_near(const struct grid *grid, const double *values, int index, const double radius[3], bool all)
+{
+    enum { REACH = 4, SIDE = 2 * REACH + 1 };
+    int centre[3];
+    position_of(grid, index, centre);
+    for (int k = 0; k < SIDE * SIDE * SIDE; k++) {
+        const int offset[3] = {k / SIDE / SIDE - REACH, k / SIDE % SIDE - REACH, k % SIDE - REACH};
+        const int at[3] = {centre[0] + offset[0], centre[1] + offset[1], centre[2] + offset[2]};
+        const double distance = hypot(hypot(offset[0] / radius[0], offset[1] / radius[1]), offset[2] / radius[2]);
+        if (distance < 1 + 1e-12 && (values[index_of(grid, at)] > 0.5) != all)
+            return !all;
+    }
+    return all;
+}
+
+static void check_morphology(const struct grid *grid, struct ball ball, bool erodes)
+{
+    const double *r = ball.radius, by_axis[3] = {r[0], r[grid->dim == 2 ? 2 : 1], grid->dim == 2 ? 0.5 : r[2]};
+    const int points = (int)grid_points(grid);
+    double values[MOST_POINTS] = {0}, found[MOST_POINTS];
+    for (int i = 0; i < points; i++)
+        values[i] = (next_random() < 0.04) != erodes ? 0.6 : 0.4;
+    struct field *from = field_of(grid, values), *to = field_of(grid, values);
+    REQUIRE_OK((erodes ? submit_erosion : submit_dilation)(to, from, 0.5, ball));
+    gather_field(to, found);
+    int wrong = 0, solid = 0;
+    for (int i = 0; i < points; i++) {
+        wrong += found[i] != solid_near(grid, values, i, by_axis, erodes);
+        solid += found[i] == 1;
+    }
+    CU_ASSERT(wrong == 0 && solid > 0 && solid < points);
+    field_destroy(from);
+    field_destroy(to);
+}
+
+static void erosion_and_dilation_follow_their_definition(void)
+{
+    const struct ball balls[] = {{{1, 1, 1}}, {{1.92, 1.92, 1.92}}, {{3, 1.2, 2}}};
+    for (size_t b = 0; b < sizeof balls / sizeof balls[0]; b++)
+        for (int erodes = 0; erodes < 2; erodes++) {
+            check_morphology(&PLANE, balls[b], erodes);
+            check_morphology(&BOX, balls[b], erodes);
+        }
+}
+
+/* On SQUARE, walls along both axes. */
+static void draw_cross(double *values, int thickness_along_x, int thickness_along_y)
+{
+    for (int i = 0; i < 24 * 24; i++)
+        values[i] = i % 24 < thickness_along_x || i / 24 < thickness_along_y;
+}
+
+static struct repair repair_values(const struct model *model, double *values)
+{
+    struct field *function = field_of(&SQUARE, values), *cell = field_of(&SQUARE, values);
+    struct field *spare = field_of(&SQUARE, values);
+    struct repair repair = {.level = 0.5};
+    REQUIRE_OK(repair_cell(model, cell, function, spare, &repair));
+    gather_field(cell, values);
+    field_destroy(function);
+    field_destroy(cell);
+    field_destroy(spare);
+    return repair;
+}
+
+static void a_repair_removes_islands_pinholes_and_thin_walls(void)
+{
+    struct model *model = model_of(settings_with_feature(&SQUARE, 3.0 / 24), &SQUARE, NULL);
+    double values[MOST_POINTS] = {0}, expected[MOST_POINTS] = {0};
+    draw_cross(expected, 5, 5);
+    draw_cross(values, 5, 5);
+    values[2 * 24 + 12] = 0;
+    for (int i = 0; i < 16; i++)
+        values[(12 + i / 4) * 24 + 12 + i % 4] = 1;
+    CU_ASSERT(repair_values(model, values).flaw == FLAW_NONE);
+    CU_ASSERT(same_values(values, expected, grid_points(&SQUARE)));
+
+    draw_cross(values, 5, 2);
+    const struct repair broken = repair_values(model, values);
+    CU_ASSERT(broken.flaw == FLAW_PERCOLATION && broken.percolates[0] && !broken.percolates[1]);
+    model_destroy(model);
+}
+
+static void a_weld_thickens_only_thin_walls(void)
+{
+    struct model *model = model_of(settings_with_feature(&SQUARE, 3.0 / 24), &SQUARE, NULL);
+    double values[MOST_POINTS] = {0};
+    draw_cross(values, 8, 3);
+    struct field *design = field_of(&SQUARE, values);
+    REQUIRE_OK(weld(model, design));
+    gather_field(design, values);
+    CU_ASSERT(values[3 * 24 + 16] == 1 && values[23 * 24 + 16] == 1);
+    CU_ASSERT(values[13 * 24 + 8] == 0 && values[13 * 24 + 23] == 0);
+    field_destroy(design);
+    model_destroy(model);
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(the_gradient_matches_differences),
+                                 TEST(the_gradient_holds_a_regularization),
+                                 TEST(the_gradient_keeps_the_volume),
+                                 TEST(the_gradient_respects_symmetry_and_masks),
+                                 TEST(erosion_and_dilation_follow_their_definition),
+                                 TEST(a_repair_removes_islands_pinholes_and_thin_walls),
+                                 TEST(a_weld_thickens_only_thin_walls)};
+    return run_on_ranks("solid parts", tests, sizeof tests / sizeof tests[0]);
+}

@@ -1,0 +1,9 @@
+test_programs += \
+    tests/geometry/test_constraints \
+    tests/geometry/test_pieces
+
+test_scripts += \
+    tests/geometry/test_ranks.sh
+
+EXTRA_DIST += \
+    tests/geometry/support.h

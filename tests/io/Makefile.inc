@@ -1,0 +1,7 @@
+test_programs += \
+    tests/io/test_npy \
+    tests/io/test_result \
+    tests/io/test_result_read
+
+EXTRA_DIST += \
+    tests/io/support.h

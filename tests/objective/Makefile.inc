@@ -1,0 +1,9 @@
+test_programs += \
+    tests/objective/test_conduction \
+    tests/objective/test_derivatives \
+    tests/objective/test_misfit \
+    tests/objective/test_regularization \
+    tests/objective/test_targets
+
+EXTRA_DIST += \
+    tests/objective/cases.h

@@ -1,0 +1,110 @@
+/* A problem with its design and result fields, for tests on one rank. They run on the GPU if there is one. */
+#ifndef STARCELL_TESTS_OBJECTIVE_CASES_H
+#define STARCELL_TESTS_OBJECTIVE_CASES_H
+
+#include "objective/problem.h"
+#include "runtime/machine/ranks.h"
+#include "tests/host_fields.h"
+
+#include <math.h>
+
+/* The density at the centre of voxel `at`, given as fractions of the cell's edges. */
+typedef double density_function(const double at[3], const struct grid *grid);
+
+struct test_case {
+    struct grid grid;
+    struct settings *settings;
+    size_t points;
+    struct problem *problem;
+    struct field *design, *direction, *result;
+    double *x, *y, *out; /* what the three fields were given, or gave */
+};
+
+static inline void case_begin(struct test_case *c, struct grid grid, density_function *density)
+{
+    *c = (struct test_case){.grid = grid, .settings = settings_on(&grid), .points = grid_points(&grid)};
+    c->settings->discretization.density = DESIGN_ELEMENT;
+    c->x = calloc(3 * c->points, sizeof(double));
+    REQUIRE(c->x != NULL);
+    c->y = c->x + c->points;
+    c->out = c->y + c->points;
+    for (size_t p = 0; p < c->points; p++) {
+        const size_t index[3] = {p / grid_plane_points(&grid), p / (size_t)grid.n[2] % (size_t)grid.n[1],
+                                 p % (size_t)grid.n[2]};
+        double at[3];
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] = ((double)index[axis] + 0.5) / grid.n[axis];
+        c->x[p] = density(at, &grid);
+        c->y[p] = sin(0.37 * (double)(p * p % 1000) + 1);
+    }
+}
+
+/* After the settings have been adjusted. */
+static inline void case_create(struct test_case *c)
+{
+    REQUIRE_OK(problem_create(&c->problem, c->settings, &c->grid, USE_HESSIAN, 3));
+    REQUIRE_OK(field_create_host(&c->design, &c->grid));
+    REQUIRE_OK(field_create_host(&c->direction, &c->grid));
+    REQUIRE_OK(field_create_host(&c->result, &c->grid));
+}
+
+static inline struct evaluation case_evaluate(struct test_case *c, double tolerance)
+{
+    struct evaluation evaluation;
+    if (!c->problem)
+        case_create(c);
+    REQUIRE_OK(write_field(c->design, c->x));
+    REQUIRE_OK(problem_evaluate(c->problem, c->design, tolerance, &evaluation));
+    return evaluation;
+}
+
+static inline void case_gradient(struct test_case *c)
+{
+    REQUIRE_OK(problem_gradient(c->problem, c->result));
+    REQUIRE_OK(read_field(c->result, c->out));
+}
+
+static inline struct solve_report case_product(struct test_case *c, double tolerance)
+{
+    struct solve_report report;
+    REQUIRE_OK(write_field(c->direction, c->y));
+    REQUIRE_OK(problem_hessian_product(c->problem, c->design, c->direction, tolerance, c->result, &report));
+    REQUIRE_OK(read_field(c->result, c->out));
+    return report;
+}
+
+static inline void case_end(struct test_case *c)
+{
+    field_destroy(c->result);
+    field_destroy(c->direction);
+    field_destroy(c->design);
+    problem_destroy(c->problem);
+    free(c->x);
+}
+
+static inline double gyroid(const double at[3], const struct grid *grid)
+{
+    const double x = 2 * M_PI * at[0], y = 2 * M_PI * at[1], z = 2 * M_PI * at[2];
+    const double g =
+        grid->dim == 2 ? cos(x) + cos(y) + 0.6 * sin(x + 2 * y) : sin(x) * cos(y) + sin(y) * cos(z) + sin(z) * cos(x);
+    return (1 + tanh((0.6 - fabs(g)) * grid->n[0] / 16)) / 2;
+}
+
+/* Without symmetry, between 0.1 and 0.9. */
+static inline double rough(const double at[3], const struct grid *grid)
+{
+    (void)grid;
+    return 0.5 + 0.4 * sin(91 * at[0] * at[0] + 57 * at[1] * (1 + at[0]) + 33 * at[2] * at[2]);
+}
+
+static inline int run_problem_tests(const char *suite, const struct test *tests, size_t count)
+{
+    if (runtime_start(&(struct runtime_request){.gpu_index = -1}) != 0)
+        return EXIT_FAILURE;
+    const int status = run_tests(suite, tests, count);
+    runtime_stop();
+    ranks_stop();
+    return status;
+}
+
+#endif

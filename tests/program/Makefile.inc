@@ -1,0 +1,18 @@
+test_programs += \
+    tests/program/test_commands \
+    tests/program/test_constraints \
+    tests/program/test_contract \
+    tests/program/test_export \
+    tests/program/test_fields \
+    tests/program/test_inputs \
+    tests/program/test_lost_work \
+    tests/program/test_optimize \
+    tests/program/test_parallel \
+    tests/program/test_refusals \
+    tests/program/test_resumption \
+    tests/program/test_scans \
+    tests/program/test_targets
+
+test_scripts += \
+    tests/program/test_help.sh \
+    tests/program/test_trace.sh

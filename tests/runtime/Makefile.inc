@@ -1,0 +1,8 @@
+test_programs += \
+    tests/runtime/test_fields \
+    tests/runtime/test_placement
+
+test_scripts += \
+    tests/runtime/test_ranks.sh
+
+test_helpers += tests/runtime/failing_rank

@@ -1,0 +1,3 @@
+test_programs += \
+    tests/settings/test_control \
+    tests/settings/test_settings

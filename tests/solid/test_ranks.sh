@@ -1,9 +1,0 @@
-#!/usr/bin/env bash
-# The parts of black-and-white designs, on four ranks.
-set -euo pipefail
-
-if [[ -z ${MPIEXEC:-} ]]; then
-    echo "skipped: no MPI launcher"
-    exit 77
-fi
-timeout 300 "$MPIEXEC" -n 4 "${builddir:?}/tests/solid/test_parts" >/dev/null
