@@ -17,6 +17,8 @@ core_sources += \
     src/io/export/vti.h \
     src/io/result/cdf_extent.c \
     src/io/result/cdf_extent.h \
+    src/io/result/netcdf_lock.c \
+    src/io/result/netcdf_lock.h \
     src/io/result/recorded.c \
     src/io/result/recorded.h \
     src/io/result/result.c \

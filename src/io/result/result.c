@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "io/result/cdf_extent.h"
+#include "io/result/netcdf_lock.h"
 #include "io/result/result_header.h"
 #include "objective/misfit.h"
 #include "settings/control.h"
@@ -38,7 +39,7 @@ static int close_file(struct result *result)
 {
     const int file = result->file;
     result->file = -1;
-    return check(result, nc_close(file));
+    return check(result, LOCKED(nc_close(file)));
 }
 
 /* Filling would write each frame twice. */
@@ -46,7 +47,7 @@ static int use_file(struct result *result, int file)
 {
     result->file = file;
     int earlier_mode = 0;
-    return check(result, nc_set_fill(file, NC_NOFILL, &earlier_mode));
+    return check(result, LOCKED(nc_set_fill(file, NC_NOFILL, &earlier_mode)));
 }
 
 static void choose_first_room(struct run_state *state, const struct settings *settings)
@@ -61,11 +62,11 @@ static int create_file(struct result *result)
 {
     int file = -1;
     size_t buffer_size = BUFFER_SIZE;
-    TRY(check(result, nc__create(result->output.part, NC_CLOBBER | NC_64BIT_DATA, 0, &buffer_size, &file)));
+    TRY(check(result, LOCKED(nc__create(result->output.part, NC_CLOBBER | NC_64BIT_DATA, 0, &buffer_size, &file))));
     TRY(use_file(result, file));
-    TRY(check(result, header_define(file, &result->run, &result->state, &result->variables)));
-    TRY(check(result, nc_enddef(file)));
-    return check(result, nc_sync(file));
+    TRY(check(result, LOCKED(header_define(file, &result->run, &result->state, &result->variables))));
+    TRY(check(result, LOCKED(nc_enddef(file))));
+    return check(result, LOCKED(nc_sync(file)));
 }
 
 static int check_disk_space(const struct result *result)
@@ -122,7 +123,7 @@ void result_destroy(struct result *result)
     if (!result)
         return;
     if (result->file >= 0) {
-        (void)nc_close(result->file); /* counts a frame that was only begun */
+        (void)LOCKED(nc_close(result->file)); /* counts a frame that was only begun */
         (void)cdf5_set_records(result->output.descriptor, result->safe_frames);
     }
     output_close(&result->output);
@@ -157,12 +158,12 @@ static int make_room(struct result *result, size_t frames)
         TRY(output_reopen(&result->output));
         int file = -1;
         size_t buffer_size = BUFFER_SIZE;
-        TRY(check(result, nc__open(result->output.part, NC_WRITE, &buffer_size, &file)));
+        TRY(check(result, LOCKED(nc__open(result->output.part, NC_WRITE, &buffer_size, &file))));
         TRY(use_file(result, file));
     }
-    TRY(check(result, nc_redef(result->file)));
-    TRY(check(result, header_put_state(result->file, state)));
-    return check(result, nc_enddef(result->file));
+    TRY(check(result, LOCKED(nc_redef(result->file))));
+    TRY(check(result, LOCKED(header_put_state(result->file, state))));
+    return check(result, LOCKED(nc_enddef(result->file)));
 }
 
 static int begin_frame(struct result *result)
@@ -187,7 +188,7 @@ int result_write_planes(struct result *result, const double *values, int first, 
         TRY(begin_frame(result));
     const size_t start[] = {result->state.frame_count, (size_t)first, 0, 0};
     const size_t counts[] = {1, (size_t)count, (size_t)n[1], (size_t)n[2]};
-    TRY(check(result, nc_put_vara_double(result->file, result->variables.density, start, counts, values)));
+    TRY(check(result, LOCKED(nc_put_vara_double(result->file, result->variables.density, start, counts, values))));
     result->planes += count;
     return STARCELL_OK;
 }
@@ -207,8 +208,9 @@ static int write_load_case(struct result *result, size_t index, int load_case, c
     }
     const size_t start[] = {index, (size_t)load_case, 0, 0};
     const size_t counts[] = {1, 1, (size_t)dim, (size_t)dim};
-    TRY(check(result, nc_put_vara_double(result->file, result->variables.deformation, start, counts, deformations)));
-    return check(result, nc_put_vara_double(result->file, result->variables.stress, start, counts, stresses));
+    TRY(check(result,
+              LOCKED(nc_put_vara_double(result->file, result->variables.deformation, start, counts, deformations))));
+    return check(result, LOCKED(nc_put_vara_double(result->file, result->variables.stress, start, counts, stresses)));
 }
 
 static int write_conductivity(struct result *result, size_t index, const struct voigt_matrix *conductivity)
@@ -219,7 +221,8 @@ static int write_conductivity(struct result *result, size_t index, const struct 
         entries[i] = conductivity ? conductivity->at[i / dim][i % dim] : NAN;
     const size_t start[] = {index, 0, 0};
     const size_t counts[] = {1, dim, dim};
-    return check(result, nc_put_vara_double(result->file, result->variables.conductivity, start, counts, entries));
+    return check(result,
+                 LOCKED(nc_put_vara_double(result->file, result->variables.conductivity, start, counts, entries)));
 }
 
 static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
@@ -229,7 +232,7 @@ static int write_frame_numbers(struct result *result, size_t index, const struct
         TRY(write_load_case(result, index, c, frame->stiffness));
     for (int m = 0; m < MODULUS_COUNT; m++) {
         const double value = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
-        TRY(check(result, nc_put_var1_double(result->file, result->variables.moduli[m], &index, &value)));
+        TRY(check(result, LOCKED(nc_put_var1_double(result->file, result->variables.moduli[m], &index, &value))));
     }
     return result->variables.conductivity < 0 ? STARCELL_OK : write_conductivity(result, index, frame->conductivity);
 }
@@ -237,8 +240,8 @@ static int write_frame_numbers(struct result *result, size_t index, const struct
 /* netCDF-C writes the frames before the header that counts them, so a killed run leaves whole frames. */
 static int save(struct result *result, bool to_disk)
 {
-    TRY(check(result, header_put_state(result->file, &result->state)));
-    TRY(check(result, nc_sync(result->file)));
+    TRY(check(result, LOCKED(header_put_state(result->file, &result->state))));
+    TRY(check(result, LOCKED(nc_sync(result->file))));
     result->safe_frames = result->state.frame_count;
     if (!result->output.published)
         return output_publish(&result->output);

@@ -1,4 +1,4 @@
-/* The dimensions, variables and attributes of a result. Functions return netCDF's status. */
+/* The dimensions, variables and attributes of a result. Functions need netCDF's lock, and return its status. */
 #ifndef STARCELL_IO_RESULT_RESULT_HEADER_H
 #define STARCELL_IO_RESULT_RESULT_HEADER_H
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/result/cdf_extent.h"
+#include "io/result/netcdf_lock.h"
 #include "io/result/recorded.h"
 
 #include <errno.h>
@@ -34,17 +35,18 @@ static char *read_text(const struct result_reader *reader, const char *name)
 {
     nc_type type = NC_NAT;
     size_t length = 0;
-    if (nc_inq_att(reader->file, NC_GLOBAL, name, &type, &length) != NC_NOERR)
+    if (LOCKED(nc_inq_att(reader->file, NC_GLOBAL, name, &type, &length)) != NC_NOERR)
         return NULL;
     char *text = NULL;
     char *stored = NULL;
-    if (type == NC_STRING && length == 1 && nc_get_att_string(reader->file, NC_GLOBAL, name, &stored) == NC_NOERR) {
+    if (type == NC_STRING && length == 1 &&
+        LOCKED(nc_get_att_string(reader->file, NC_GLOBAL, name, &stored)) == NC_NOERR) {
         text = strdup(stored ? stored : "");
         (void)nc_free_string(1, &stored);
     } else if (type == NC_CHAR) {
         text = calloc(length + 1, 1);
         if (text)
-            (void)nc_get_att_text(reader->file, NC_GLOBAL, name, text);
+            (void)LOCKED(nc_get_att_text(reader->file, NC_GLOBAL, name, text));
     }
     return text;
 }
@@ -53,9 +55,9 @@ static char *read_text(const struct result_reader *reader, const char *name)
 static int read_numbers(const struct result_reader *reader, const char *name, int count, double *values)
 {
     size_t length = 0;
-    if (nc_inq_attlen(reader->file, NC_GLOBAL, name, &length) != NC_NOERR)
+    if (LOCKED(nc_inq_attlen(reader->file, NC_GLOBAL, name, &length)) != NC_NOERR)
         return STARCELL_OK;
-    if (length != (size_t)count || nc_get_att_double(reader->file, NC_GLOBAL, name, values) != NC_NOERR)
+    if (length != (size_t)count || LOCKED(nc_get_att_double(reader->file, NC_GLOBAL, name, values)) != NC_NOERR)
         return fail(STARCELL_ERR_FORMAT, "%s: the attribute %s must hold %d number%s", reader->name, name, count,
                     count == 1 ? "" : "s");
     return STARCELL_OK;
@@ -74,19 +76,19 @@ static int check_version(const struct result_reader *reader)
 
 static int read_shape(struct result_reader *reader, size_t *frames)
 {
-    if (nc_inq_varid(reader->file, "density", &reader->density) != NC_NOERR)
+    if (LOCKED(nc_inq_varid(reader->file, "density", &reader->density)) != NC_NOERR)
         return fail(STARCELL_ERR_FORMAT,
                     "%s has no variable named density, so it is not a result of starcell or muTopOpt", reader->name);
     int axes = 0;
     int dimensions[NC_MAX_VAR_DIMS] = {0};
     int unlimited = -1;
-    TRY(check(reader, nc_inq_var(reader->file, reader->density, NULL, NULL, &axes, dimensions, NULL)));
-    TRY(check(reader, nc_inq_unlimdim(reader->file, &unlimited)));
+    TRY(check(reader, LOCKED(nc_inq_var(reader->file, reader->density, NULL, NULL, &axes, dimensions, NULL))));
+    TRY(check(reader, LOCKED(nc_inq_unlimdim(reader->file, &unlimited))));
     uint64_t shape[NC_MAX_VAR_DIMS] = {0};
     for (int axis = 0; axis < axes; axis++) {
         char name[NC_MAX_NAME + 1] = "";
         size_t length = 0;
-        TRY(check(reader, nc_inq_dim(reader->file, dimensions[axis], name, &length)));
+        TRY(check(reader, LOCKED(nc_inq_dim(reader->file, dimensions[axis], name, &length))));
         shape[axis] = length;
         if (axis == 0)
             reader->frame_axes = dimensions[0] == unlimited || strcmp(name, "frame") == 0;
@@ -130,7 +132,8 @@ static bool frame_is_unwritten(const struct result_reader *reader, size_t frame)
     const int *n = reader->grid.n;
     const size_t last[] = {frame, (size_t)n[0] - 1, (size_t)n[1] - 1, (size_t)n[2] - 1};
     double value = 0;
-    return nc_get_var1_double(reader->file, reader->density, last + 1 - reader->frame_axes, &value) == NC_NOERR &&
+    return LOCKED(nc_get_var1_double(reader->file, reader->density, last + 1 - reader->frame_axes, &value)) ==
+               NC_NOERR &&
            value == NC_FILL_DOUBLE;
 }
 
@@ -165,7 +168,7 @@ static int open_result(struct result_reader *reader, const struct input *input, 
     if (!realpath(input->name, local))
         return fail(STARCELL_ERR_FORMAT, "cannot read %s: %s", input->name, strerror(errno));
     int file = -1;
-    TRY(check(reader, nc_open(local, NC_NOWRITE, &file)));
+    TRY(check(reader, LOCKED(nc_open(local, NC_NOWRITE, &file))));
     reader->file = file;
     size_t frames = 0;
     TRY(check_version(reader));
@@ -199,7 +202,8 @@ int result_reader_read(const struct result_reader *reader, double *values, int f
     const size_t start[] = {reader->frame, (size_t)first, 0, 0};
     const size_t counts[] = {1, (size_t)count, (size_t)reader->grid.n[1], (size_t)reader->grid.n[2]};
     const int skipped = 1 - reader->frame_axes;
-    return check(reader, nc_get_vara_double(reader->file, reader->density, start + skipped, counts + skipped, values));
+    return check(reader,
+                 LOCKED(nc_get_vara_double(reader->file, reader->density, start + skipped, counts + skipped, values)));
 }
 
 int result_reader_settings(const struct result_reader *reader, struct settings *settings)
@@ -212,8 +216,9 @@ int result_reader_settings(const struct result_reader *reader, struct settings *
     if (control)
         status = recorded_from_control(&recorded, control);
     else if (command_line && command_line_has_flags(command_line))
-        status = recorded_from_command_line(&recorded, command_line, &reader->grid,
-                                            nc_inq_varid(reader->file, "homogenized_stress", &stress) != NC_NOERR);
+        status =
+            recorded_from_command_line(&recorded, command_line, &reader->grid,
+                                       LOCKED(nc_inq_varid(reader->file, "homogenized_stress", &stress)) != NC_NOERR);
     else
         notice("%s records no material or element; using the settings given, or else the defaults", reader->name);
     const char *source = control ? "control" : "command_line";
@@ -236,7 +241,7 @@ int result_reader_record(const struct result_reader *reader, struct run_record *
     record->stages_left = stages_left >= 0 && stages_left <= INT_MAX ? (int)stages_left : -1;
     record->converged = converged == 1;
     size_t length = 0;
-    if (nc_inq_attlen(reader->file, NC_GLOBAL, history, &length) != NC_NOERR || length == 0)
+    if (LOCKED(nc_inq_attlen(reader->file, NC_GLOBAL, history, &length)) != NC_NOERR || length == 0)
         return STARCELL_OK;
     record->objectives = calloc(length, sizeof *record->objectives);
     if (!record->objectives)
@@ -250,6 +255,6 @@ int result_reader_record(const struct result_reader *reader, struct run_record *
 void result_reader_close(struct result_reader *reader)
 {
     if (reader && reader->file >= 0)
-        (void)nc_close(reader->file);
+        (void)LOCKED(nc_close(reader->file));
     free(reader);
 }
