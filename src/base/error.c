@@ -1,12 +1,17 @@
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 static _Thread_local char last_message[ERROR_MESSAGE_SIZE];
-static notice_handler *current_handler;
-static void *current_closure;
+
+static struct listener {
+    notice_handler *handler;
+    void *closure;
+} current_listener;
+static pthread_mutex_t listener_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void error_set(const char *format, ...)
 {
@@ -25,18 +30,22 @@ const char *error_message(void)
 
 void notice(const char *format, ...)
 {
-    if (!current_handler)
+    pthread_mutex_lock(&listener_lock);
+    const struct listener listener = current_listener;
+    pthread_mutex_unlock(&listener_lock);
+    if (!listener.handler)
         return;
     char text[ERROR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    current_handler(text, current_closure);
+    listener.handler(text, listener.closure);
 }
 
 void notice_set_handler(notice_handler *handler, void *closure)
 {
-    current_handler = handler;
-    current_closure = closure;
+    pthread_mutex_lock(&listener_lock);
+    current_listener = (struct listener){handler, closure};
+    pthread_mutex_unlock(&listener_lock);
 }

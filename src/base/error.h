@@ -20,7 +20,7 @@ const char *error_message(void);
             return try_status_;                                                                                        \
     } while (0)
 
-/* Hands one line, without its newline, to the caller's handler. Without a handler it is dropped. */
+/* Hands one line, without its newline, to the caller's handler, on this thread. Without one it is dropped. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 typedef void notice_handler(const char *text, void *closure);

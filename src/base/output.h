@@ -1,5 +1,5 @@
 /* An output file that is written beside its final name, as NAME.starcell-part, and takes that name in one step.
- * A lock on it keeps other runs from the same name until output_close; the lock ends with the process. */
+ * A lock on it keeps other runs, of this process too, from the same name until output_close or the process's end. */
 #ifndef STARCELL_BASE_OUTPUT_H
 #define STARCELL_BASE_OUTPUT_H
 

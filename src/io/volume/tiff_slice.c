@@ -5,12 +5,14 @@
 #include "io/volume/number.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tiffio.h>
 
-/* libtiff before 4.5 has only handlers for the whole process, so they are lent for the length of a call. */
+/* libtiff before 4.5 has only handlers for the whole process, so they are lent to one call at a time. */
+static pthread_mutex_t handlers_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local char complaint[256];
 
 __attribute__((format(printf, 2, 0))) static void on_error(const char *module, const char *format, va_list arguments)
@@ -162,6 +164,7 @@ static int visit_pages(TIFF *tiff, const char *path, enum slice_detail detail, s
 int tiff_visit(const char *path, enum slice_detail detail, slice_visitor *visit, void *closure)
 {
     *complaint = '\0';
+    pthread_mutex_lock(&handlers_lock);
     const TIFFErrorHandler errors = TIFFSetErrorHandler(on_error), warnings = TIFFSetWarningHandler(NULL);
     TIFF *tiff = TIFFOpen(path, "rm");
     const int status = tiff ? visit_pages(tiff, path, detail, visit, closure) : fail_damaged(path);
@@ -169,5 +172,6 @@ int tiff_visit(const char *path, enum slice_detail detail, slice_visitor *visit,
         TIFFClose(tiff);
     TIFFSetErrorHandler(errors);
     TIFFSetWarningHandler(warnings);
+    pthread_mutex_unlock(&handlers_lock);
     return status;
 }
