@@ -63,6 +63,7 @@ include tests/objective/Makefile.inc
 include tests/optimize/Makefile.inc
 include tests/physics/Makefile.inc
 include tests/program/Makefile.inc
+include tests/released/Makefile.inc
 include tests/runtime/Makefile.inc
 include tests/settings/Makefile.inc
 

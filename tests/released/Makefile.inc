@@ -1,0 +1,2 @@
+test_programs += \
+    tests/released/test_released
