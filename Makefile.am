@@ -144,7 +144,7 @@ hip_flags = -std=c++17 -O3 -I. -I$(srcdir) $(project_cppflags)
 ## Tests
 
 check_LTLIBRARIES = libharness.la
-libharness_la_SOURCES = tests/harness.c tests/harness.h tests/program/shell.c tests/program/shell.h
+libharness_la_SOURCES = tests/context.h tests/harness.c tests/harness.h tests/program/shell.c tests/program/shell.h
 libharness_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 libharness_la_LIBADD = $(CUNIT_LIBS)
 LDADD = libharness.la libcore.la

@@ -3,10 +3,10 @@
 #define STARCELL_TESTS_HOST_FIELDS_H
 
 #include "base/error.h"
+#include "runtime/context.h"
 #include "runtime/field/field.h"
-#include "runtime/runtime.h"
 #include "settings/settings.h"
-#include "tests/harness.h"
+#include "tests/context.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,9 +47,9 @@ static inline int read_field(const struct field *field, double *array)
 static inline struct field *host_field(const struct grid *grid, int slabs, const double *array)
 {
     struct field *field = NULL;
-    struct tiling *tiling = tiling_split(grid->n[0], slabs);
+    struct tiling *tiling = tiling_split(context_ranks(test_context()), grid->n[0], slabs);
     REQUIRE(tiling);
-    const int status = field_create(&field, tiling, grid_shape(grid, 1, PRECISION_DOUBLE), ON_HOST);
+    const int status = field_create(&field, test_context(), tiling, grid_shape(grid, 1, PRECISION_DOUBLE), ON_HOST);
     free(tiling);
     REQUIRE_OK(status);
     if (array)
@@ -83,10 +83,10 @@ static inline void keep_notice(const char *text, void *kept)
 /* RUN_TESTS with the runtime running on the CPU, sized for small grids. */
 static inline int run_host_tests(const char *suite, const struct test *tests, size_t count)
 {
-    if (runtime_start(&(struct runtime_request){.device = DEVICE_CPU, .gpu_index = -1, .voxels = 576}) != 0)
+    if (start_test_context((struct context_request){.device = DEVICE_CPU, .gpu_index = -1, .voxels = 576}) != 0)
         return EXIT_FAILURE;
     const int status = run_tests(suite, tests, count);
-    runtime_stop();
+    stop_test_context();
     return status;
 }
 #define RUN_HOST_TESTS(suite, tests) run_host_tests(suite, tests, sizeof(tests) / sizeof((tests)[0]))

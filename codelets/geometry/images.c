@@ -139,9 +139,9 @@ static int submit_diagonals(struct field *to, const struct field *from, struct d
 }
 
 /* A rank reads its own number of planes of each band, and the band's width more. */
-struct shape transpose_band_shape(struct shape shape)
+struct shape transpose_band_shape(struct context *context, struct shape shape)
 {
-    const int bands = 2 * tiling_busy_ranks(shape.planes);
+    const int bands = 2 * tiling_busy_ranks(context_ranks(context), shape.planes);
     return (struct shape){shape.planes, 1, (shape.planes + bands - 1) / bands, (int)line_values(shape),
                           PRECISION_DOUBLE};
 }

@@ -11,7 +11,7 @@ int submit_mirror_mean(struct field *to, const struct field *from, enum design_s
 /* to(x, y, z) = from(y, x, z). Several ranks need `band`, a field of transpose_band_shape that is tiled like the
  * others, and through which each gets only the values that it needs. With NULL every task reads all of `from`. */
 int submit_transpose(struct field *to, const struct field *from, struct field *band);
-struct shape transpose_band_shape(struct shape shape);
+struct shape transpose_band_shape(struct context *context, struct shape shape);
 
 /* The mean over all exchanges of axes, of a field that has that of rows and columns already. */
 int submit_exchange_mean(struct field *field, const struct field *transposed);

@@ -50,7 +50,8 @@ int submit_cg_scalars(struct field *state, enum cg_step step, const struct reduc
 {
     struct scalar_step scalars = {state, sum, {.step = step}};
     /* Other ranks read the merged planes, which rules out one task for all. */
-    return sum->by_rank ? submit_scalar_step(&scalars) : submit_fused(&scalars_codelet, submit_scalar_step, &scalars);
+    return sum->by_rank ? submit_scalar_step(&scalars)
+                        : submit_fused(field_context(state), &scalars_codelet, submit_scalar_step, &scalars);
 }
 
 int submit_cg_direction(struct field *direction, const struct field *preconditioned, const struct field *state)

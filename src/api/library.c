@@ -29,15 +29,15 @@ void starcell_finalize(void)
 
 int starcell_rank(void)
 {
-    return ranks_self();
+    return ranks_self(ranks_world());
 }
 
 int starcell_rank_count(void)
 {
-    return ranks_count();
+    return ranks_count(ranks_world());
 }
 
 int starcell_agree(int status)
 {
-    return ranks_agree(status);
+    return ranks_agree(ranks_world(), status);
 }

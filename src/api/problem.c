@@ -28,7 +28,7 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
     TRY(job_open(job, settings, "starcell_problem_create", OPTION_BIT(OPTION_TRACE)));
     if ((unsigned)use > STARCELL_USE_HESSIAN)
         return fail(STARCELL_ERR_ARGUMENT, "starcell_problem_create: use is %d; it must be a starcell_use", (int)use);
-    TRY(ranks_agree(plan_initial_design(job)));
+    TRY(ranks_agree(job->ranks, plan_initial_design(job)));
     TRY(job_create_problem(job, uses[use]));
     TRY(job_load_design(job));
     /* The caller may now destroy the settings and replace the file. */
@@ -73,7 +73,7 @@ int starcell_problem_grid(const starcell_problem *problem, int *dimension, int p
 
 static struct tile own_share(const starcell_problem *problem)
 {
-    return tiling_share(problem->job.grid.n[0]);
+    return tiling_share(problem->job.ranks, problem->job.grid.n[0]);
 }
 
 int starcell_problem_planes(const starcell_problem *problem, int *first, int *count)
@@ -95,7 +95,8 @@ static int check_array(const starcell_problem *problem, const char *name, const 
 {
     if (count != starcell_problem_size(problem))
         return fail(STARCELL_ERR_ARGUMENT, "the %s has %zu values; rank %d holds %zu of the grid of %s points", name,
-                    count, ranks_self(), starcell_problem_size(problem), grid_name(&problem->job.grid).text);
+                    count, ranks_self(problem->job.ranks), starcell_problem_size(problem),
+                    grid_name(&problem->job.grid).text);
     if (!values && count > 0)
         return fail(STARCELL_ERR_ARGUMENT, "the %s is NULL", name);
     return STARCELL_OK;
@@ -109,7 +110,7 @@ static int check_input(const starcell_problem *problem, const double *values, si
     for (size_t i = 0; i < count; i++)
         if (density ? !(values[i] >= 0 && values[i] <= 1) : !isfinite(values[i]))
             return fail(STARCELL_ERR_ARGUMENT, "value %zu of the %s on rank %d is %.17g; it must be %s", i, name,
-                        ranks_self(), values[i], density ? "in [0, 1]" : "finite");
+                        ranks_self(problem->job.ranks), values[i], density ? "in [0, 1]" : "finite");
     return STARCELL_OK;
 }
 
@@ -169,7 +170,7 @@ static int copy_out(const starcell_problem *problem, double *values, const struc
 int starcell_problem_set_design(starcell_problem *problem, const double *design, size_t count)
 {
     NOT_NULL(problem);
-    TRY(ranks_agree(check_input(problem, design, count, VALUES_DENSITY)));
+    TRY(ranks_agree(problem->job.ranks, check_input(problem, design, count, VALUES_DENSITY)));
     problem->evaluated = false;
     return remember(problem, copy_in(problem, problem->job.design, design));
 }
@@ -177,7 +178,7 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count)
 {
     NOT_NULL(problem);
-    TRY(ranks_agree(check_array(problem, "design", design, count)));
+    TRY(ranks_agree(problem->job.ranks, check_array(problem, "design", design, count)));
     return remember(problem, copy_out(problem, design, problem->job.design));
 }
 
@@ -186,7 +187,7 @@ static int evaluate(starcell_problem *problem, double tolerance, starcell_report
     struct job *job = &problem->job;
     struct evaluation evaluation;
     problem->evaluated = false;
-    job->start = meter_now();
+    job->start = meter_now(job->context);
     TRY(job_evaluate(job, tolerance, &evaluation));
     problem->evaluated = true;
     TRY(job_report_design(job, &evaluation, report));
@@ -198,7 +199,7 @@ int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starc
     if (report)
         *report = NULL;
     NOT_NULL(problem);
-    TRY(ranks_agree(settle_tolerance(problem, &tolerance)));
+    TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
     starcell_report *filled = report_create();
     return report_hand_out(remember(problem, evaluate(problem, tolerance, filled)), filled, report);
 }
@@ -211,7 +212,7 @@ static int check_device_array(const starcell_problem *problem, const void *desig
     if ((unsigned)type > STARCELL_FLOAT32)
         return fail(STARCELL_ERR_ARGUMENT, "the type is %d; it must be a starcell_real", (int)type);
     TRY(check_array(problem, "design", design, count));
-    if (!runtime_has_gpu())
+    if (!context_has_gpu(problem->job.context))
         return fail(STARCELL_ERR_RESOURCES, "this problem has no GPU: the build or the machine lacks one, or "
                                             "compute.device is \"cpu\". Use starcell_problem_set_design");
     return STARCELL_OK;
@@ -220,7 +221,7 @@ static int check_device_array(const starcell_problem *problem, const void *desig
 static int evaluate_borrowed(starcell_problem *problem, struct field *design, double tolerance, starcell_report *report)
 {
     double strays = 0;
-    TRY(field_count_strays(design, &strays));
+    TRY(field_count_out_of_range(design, &strays));
     if (strays > 0)
         return fail(STARCELL_ERR_ARGUMENT, "%.0f values of the design on the GPU are not in [0, 1]", strays);
     struct field *own = problem->job.design;
@@ -236,15 +237,16 @@ int starcell_problem_homogenize_device(starcell_problem *problem, const void *de
     if (report)
         *report = NULL;
     NOT_NULL(problem);
-    TRY(ranks_agree(settle_tolerance(problem, &tolerance)));
-    TRY(ranks_agree(check_device_array(problem, design, type, count)));
+    TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
+    TRY(ranks_agree(problem->job.ranks, check_device_array(problem, design, type, count)));
     const enum precision precision = type == STARCELL_FLOAT32 ? PRECISION_SINGLE : PRECISION_DOUBLE;
     struct field *borrowed = NULL;
-    TRY(remember(problem, field_borrow(&borrowed, grid_shape(&problem->job.grid, 1, precision), design)));
+    TRY(remember(problem,
+                 field_borrow(&borrowed, problem->job.context, grid_shape(&problem->job.grid, 1, precision), design)));
     starcell_report *filled = report_create();
     const int status = remember(problem, evaluate_borrowed(problem, borrowed, tolerance, filled));
     /* After such a failure its tasks may wait for ever for another rank. */
-    if (status != STARCELL_ERR_RUNTIME || ranks_count() == 1)
+    if (status != STARCELL_ERR_RUNTIME || ranks_count(problem->job.ranks) == 1)
         field_return(borrowed);
     return report_hand_out(status, filled, report);
 }
@@ -252,7 +254,7 @@ int starcell_problem_homogenize_device(starcell_problem *problem, const void *de
 static int form_gradient(starcell_problem *problem, double *gradient, size_t count)
 {
     TRY(check_derivative(problem, USE_GRADIENT));
-    TRY(ranks_agree(check_array(problem, "gradient", gradient, count)));
+    TRY(ranks_agree(problem->job.ranks, check_array(problem, "gradient", gradient, count)));
     TRY(problem_gradient(problem->job.problem, problem->job.derivative));
     return copy_out(problem, gradient, problem->job.derivative);
 }
@@ -267,9 +269,9 @@ static int form_product(starcell_problem *problem, double tolerance, const doubl
                         size_t count)
 {
     TRY(check_derivative(problem, USE_HESSIAN));
-    TRY(ranks_agree(settle_tolerance(problem, &tolerance)));
-    TRY(ranks_agree(check_input(problem, direction, count, VALUES_FINITE)));
-    TRY(ranks_agree(check_array(problem, "product", product, count)));
+    TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
+    TRY(ranks_agree(problem->job.ranks, check_input(problem, direction, count, VALUES_FINITE)));
+    TRY(ranks_agree(problem->job.ranks, check_array(problem, "product", product, count)));
     TRY(copy_in(problem, problem->job.direction, direction));
     struct solve_report solves;
     TRY(job_hessian_product(&problem->job, tolerance, &solves));

@@ -86,10 +86,10 @@ static double part_tolerance(const struct bench *bench, enum part part)
 }
 
 /* Returns once every rank has finished its tasks. */
-static int finish_everywhere(void)
+static int finish_everywhere(const struct job *job)
 {
-    TRY(runtime_wait());
-    return ranks_agree(STARCELL_OK);
+    TRY(context_wait(job->context));
+    return ranks_agree(job->ranks, STARCELL_OK);
 }
 
 /* One call from zero, until its result is on the host. A product needs an evaluation before it. */
@@ -99,7 +99,7 @@ static int call_part(struct bench *bench, enum part part, struct solve_report *s
     const double tolerance = part_tolerance(bench, part);
     if (part == PART_HESSIAN) {
         TRY(job_hessian_product(job, tolerance, solves));
-        return finish_everywhere();
+        return finish_everywhere(bench->job);
     }
     problem_forget_solutions(job->problem);
     if (part == PART_HOMOGENIZE) {
@@ -109,7 +109,7 @@ static int call_part(struct bench *bench, enum part part, struct solve_report *s
         TRY(problem_gradient(job->problem, job->derivative));
     }
     *solves = bench->evaluation.solves;
-    return finish_everywhere();
+    return finish_everywhere(bench->job);
 }
 
 static int compare_seconds(const void *a, const void *b)
@@ -126,12 +126,12 @@ static double median(double *values, int count)
 /* One more call, with every task timed. */
 static int time_codelets(struct bench *bench, enum part part, json_t **times)
 {
-    json_t *earlier = summary_codelet_times(NULL);
+    json_t *earlier = summary_codelet_times(bench->job->context, NULL);
     struct solve_report solves;
-    codelets_set_timing(true, bench->job->settings.timing.synchronize);
+    context_set_timing(bench->job->context, true, bench->job->settings.timing.synchronize);
     const int status = call_part(bench, part, &solves);
-    codelets_set_timing(false, false);
-    *times = status == STARCELL_OK ? summary_codelet_times(earlier) : NULL;
+    context_set_timing(bench->job->context, false, false);
+    *times = status == STARCELL_OK ? summary_codelet_times(bench->job->context, earlier) : NULL;
     json_decref(earlier);
     return status;
 }
@@ -141,13 +141,13 @@ static int measure_part(struct bench *bench, enum part part, starcell_report *re
     double seconds[MAX_RUNS + 1] = {0};
     struct solve_report solves = {0};
     struct meter start = {0};
-    TRY(finish_everywhere());
+    TRY(finish_everywhere(bench->job));
     for (int run = 0; run <= bench->runs; run++) {
-        start = meter_now();
+        start = meter_now(bench->job->context);
         TRY(call_part(bench, part, &solves));
         seconds[run] = clock_seconds() - start.seconds;
     }
-    json_t *result = summary_costs(start);
+    json_t *result = summary_costs(bench->job->context, start);
     result = report_put(result, "seconds", json_real(bench->runs ? median(seconds + 1, bench->runs) : seconds[0]));
     result = report_put(result, "first_seconds", json_real(seconds[0]));
     result = report_put(result, "tolerance", json_real(part_tolerance(bench, part)));
@@ -188,7 +188,7 @@ static int report_cell(const struct bench *bench, starcell_report *report)
 {
     const int dim = bench->job->grid.dim;
     const struct voigt_matrix *c = &bench->evaluation.stiffness;
-    TRY(report_add(report, summary_setup(&bench->job->settings, &bench->job->grid)));
+    TRY(report_add(report, summary_setup(bench->job->context, &bench->job->settings, &bench->job->grid)));
     TRY(report_add(report, summary_cell(&bench->job->settings, &bench->evaluation)));
     if (bench->wanted[PART_GRADIENT] || bench->wanted[PART_HESSIAN])
         TRY(report_add(report, json_pack("{so}", "objective", report_real(bench->evaluation.objective))));
@@ -212,7 +212,7 @@ static int measure(struct bench *bench, starcell_report *report)
         TRY(measure_part(bench, PART_HESSIAN, report));
     }
     /* Before the kernels, whose own fields no run needs. */
-    TRY(report_memory(report, &job->grid));
+    TRY(report_memory(bench->job->context, report, &job->grid));
     return wanted[PART_KERNEL] ? measure_kernels(job, report) : STARCELL_OK;
 }
 
@@ -228,18 +228,18 @@ static int run_bench(struct job *job, starcell_report *report, void *closure)
 {
     (void)closure;
     struct bench bench = {.job = job};
-    TRY(ranks_agree(plan_bench(&bench)));
+    TRY(ranks_agree(job->ranks, plan_bench(&bench)));
     if (job->request->options[OPTION_WRITE_CELL])
         return write_cell(job, job->request->options[OPTION_WRITE_CELL], report);
 
     const enum problem_use lesser_use = bench.wanted[PART_GRADIENT] ? USE_GRADIENT : USE_STIFFNESS;
     job->settings.optimizer.trust_region.hessian_warm_start = false;
     TRY(job_create_problem(job, bench.wanted[PART_HESSIAN] ? USE_HESSIAN : lesser_use));
-    codelets_set_timing(false, false);
+    context_set_timing(job->context, false, false);
     TRY(bench_write_design(job->design, &job->grid));
     TRY(measure(&bench, report));
     TRY(report_cell(&bench, report));
-    return report_ranks(report);
+    return report_ranks(job->context, report);
 }
 
 int starcell_bench(const starcell_settings *settings, starcell_report **report)

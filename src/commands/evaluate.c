@@ -50,7 +50,7 @@ static int save_derivatives(struct job *job, struct solve_report *product_solves
 static int run_evaluate(struct job *job, starcell_report *report, void *closure)
 {
     (void)closure;
-    TRY(ranks_agree(plan_evaluation(job)));
+    TRY(ranks_agree(job->ranks, plan_evaluation(job)));
     TRY(job_create_problem(job, job->direction_source ? USE_HESSIAN : USE_GRADIENT));
     TRY(job_load_design(job));
     if (job->direction_source)

@@ -220,7 +220,7 @@ static int plan_export(struct job *job, struct conversion *conversion)
     const struct named_path output = {"the output", conversion->output};
     const struct named_path inputs[] = {{"the design", conversion->design},
                                         {"the control file", job->request->control}};
-    return ranks_self() == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
+    return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
 }
 
 static int homogenize(struct job *job, struct evaluation *evaluation)
@@ -235,7 +235,7 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     conversion->has_grey = conversion->format->solves == SOLVES_BOTH && !job->request->options[OPTION_THRESHOLD];
     if (conversion->has_grey)
         TRY(homogenize(job, &conversion->grey));
-    TRY(ranks_agree(cell_make_solid(job)));
+    TRY(ranks_agree(job->ranks, cell_make_solid(job)));
     TRY(homogenize(job, &conversion->solid));
     return report_add(report, summary_cell(&job->settings, &conversion->solid));
 }
@@ -243,10 +243,11 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
 static int run_export(struct job *job, starcell_report *report, void *closure)
 {
     struct conversion *conversion = closure;
-    TRY(ranks_agree(plan_export(job, conversion)));
+    TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
     if (conversion->format->solves != NO_SOLVES)
         TRY(solve(job, conversion, report));
-    TRY(ranks_agree(ranks_self() == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
+    TRY(ranks_agree(job->ranks,
+                    ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
     const int *repeat = conversion->block.repeat;
     return report_add(report,
                       json_pack("{so so so so}", "file", report_string(conversion->output), "grid",

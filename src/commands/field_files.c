@@ -32,11 +32,12 @@ static int write_planes(void *values, int first, int count, void *writer)
 int field_save(const struct field *field, const struct grid *grid, const char *path)
 {
     struct npy_writer *writer = NULL;
-    int status = ranks_agree(ranks_self() == 0 ? npy_create(&writer, path, grid) : STARCELL_OK);
+    int status = ranks_agree(field_ranks(field),
+                             ranks_self(field_ranks(field)) == 0 ? npy_create(&writer, path, grid) : STARCELL_OK);
     if (status == STARCELL_OK)
         status = field_stream(field, write_planes, writer);
     if (status == STARCELL_OK)
-        status = ranks_agree(writer ? npy_finish(writer) : STARCELL_OK);
+        status = ranks_agree(field_ranks(field), writer ? npy_finish(writer) : STARCELL_OK);
     npy_destroy(writer);
     /* The name passed its check before the work, so this is no refusal. */
     return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;

@@ -43,7 +43,7 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
 {
     struct task *task = closure;
     const char *fields = job->request->options[OPTION_FIELDS];
-    TRY(ranks_agree(plan_homogenize(job, task->design)));
+    TRY(ranks_agree(job->ranks, plan_homogenize(job, task->design)));
     TRY(job_create_problem(job, USE_STIFFNESS));
     if (fields)
         TRY(local_fields_create(&task->fields, job->problem));

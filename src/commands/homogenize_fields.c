@@ -16,7 +16,7 @@ int plan_fields(const struct job *job, const char *design)
     if (output.path && !path_has_extension(output.path, ".vti"))
         return fail(STARCELL_ERR_ARGUMENT, "--fields is %s; it writes VTK image data, so the name must end in .vti",
                     output.path);
-    return ranks_self() == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
+    return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
 }
 
 /* The strains of target.load_cases, or else the unit strains. */
@@ -108,11 +108,11 @@ static int append_arrays(struct sink *sink, const struct job *job, struct local_
 int write_fields(const struct job *job, struct local_fields *fields)
 {
     struct sink *sink = NULL;
-    int status = ranks_agree(ranks_self() == 0 ? begin_file(&sink, job) : STARCELL_OK);
+    int status = ranks_agree(job->ranks, ranks_self(job->ranks) == 0 ? begin_file(&sink, job) : STARCELL_OK);
     if (status == STARCELL_OK)
         status = append_arrays(sink, job, fields);
     if (status == STARCELL_OK)
-        status = ranks_agree(sink ? vti_finish(sink) : STARCELL_OK);
+        status = ranks_agree(job->ranks, sink ? vti_finish(sink) : STARCELL_OK);
     else
         sink_discard(sink);
     /* The name passed its check before the work, so this is no refusal. */

@@ -22,7 +22,7 @@ static int run_info(struct job *job, starcell_report *report, void *closure)
     TRY(job_start_runtime(job));
     TRY(report_add(report, json_pack("{ss}", "version", starcell_version())));
     TRY(report_build(report));
-    TRY(report_ranks(report));
+    TRY(report_ranks(job->context, report));
     return report_add(report, json_pack("{so}", "codelets", codelet_implementations()));
 }
 

@@ -125,5 +125,6 @@ int plan_outputs(const struct job *job, const struct named_path *outputs, int co
         {"constraints.void", path_or_null(job->settings.constraints.void_mask)},
         {"--direction", job->request->options[OPTION_DIRECTION]},
     };
-    return ranks_self() == 0 ? check_outputs(outputs, count, inputs, sizeof inputs / sizeof inputs[0]) : STARCELL_OK;
+    return ranks_self(job->ranks) == 0 ? check_outputs(outputs, count, inputs, sizeof inputs / sizeof inputs[0])
+                                       : STARCELL_OK;
 }

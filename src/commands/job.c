@@ -19,9 +19,10 @@ int job_open(struct job *job, const starcell_settings *request, const char *comm
     if (!request)
         return fail(STARCELL_ERR_ARGUMENT, "%s: settings is NULL", command);
     job->settings = request->values;
-    TRY(ranks_start());
+    TRY(context_create(&job->context));
+    job->ranks = context_ranks(job->context);
     remark_on_unused_keys(&job->settings, command);
-    return ranks_agree(request_check_options(request, command, options));
+    return ranks_agree(job->ranks, request_check_options(request, command, options));
 }
 
 void job_close(struct job *job, int status)
@@ -30,7 +31,7 @@ void job_close(struct job *job, int status)
     design_close(job->source);
     design_close(job->direction_source);
     misfit_destroy(job->misfit);
-    if (!job->running || (status == STARCELL_ERR_RUNTIME && ranks_count() > 1))
+    if (!job->context || (status == STARCELL_ERR_RUNTIME && ranks_count(job->ranks) > 1))
         return;
     problem_destroy(job->problem);
     field_destroy(job->foreign);
@@ -38,9 +39,7 @@ void job_close(struct job *job, int status)
     field_destroy(job->derivative);
     field_destroy(job->direction);
     field_destroy(job->design);
-    if (job->settings.timing.detailed)
-        codelets_set_timing(false, false);
-    runtime_stop();
+    context_destroy(job->context);
 }
 
 int job_run(struct command command, const starcell_settings *request, void *closure, starcell_report **report)
@@ -70,8 +69,9 @@ static int check_ranks_match(const struct job *job)
         own = own * 131 + (unsigned char)*letter;
     free(text);
     uint64_t first = own;
-    ranks_broadcast(&first, sizeof first);
-    return ranks_agree(own == first ? STARCELL_OK
+    ranks_broadcast(job->ranks, &first, sizeof first);
+    return ranks_agree(job->ranks,
+                       own == first ? STARCELL_OK
                                     : fail(STARCELL_ERR_ARGUMENT, "the settings differ from those of rank 0; give all "
                                                                   "ranks the same arguments and the same files"));
 }
@@ -80,31 +80,30 @@ int job_start_runtime(struct job *job)
 {
     static const enum device_choice choices[] = {
         [COMPUTE_AUTO] = DEVICE_AUTO, [COMPUTE_CPU] = DEVICE_CPU, [COMPUTE_GPU] = DEVICE_GPU};
-    struct runtime_request request = {.any_worker = job->settings.compute.placement == PLACEMENT_ANY,
+    struct context_request request = {.any_worker = job->settings.compute.placement == PLACEMENT_ANY,
                                       .voxels = grid_points(&job->grid),
                                       .tiled = job->settings.compute.tiles != SETTINGS_AUTOMATIC,
                                       .trace_folder = job->request->options[OPTION_TRACE]};
     request.device = choices[settings_device(&job->settings, &request.gpu_index)];
-    if (ranks_count() > 1)
+    if (ranks_count(job->ranks) > 1)
         TRY(check_ranks_match(job));
-    TRY(runtime_start(&request));
-    job->running = true;
-    job->start.traffic = runtime_traffic();
+    TRY(context_start(job->context, &request));
+    job->start.traffic = context_traffic(job->context);
     const int planes = job->grid.n[0];
-    if (planes > 0 && tiling_busy_ranks(planes) < ranks_count())
+    if (planes > 0 && tiling_busy_ranks(job->ranks, planes) < ranks_count(job->ranks))
         notice("%d points along x give work to only %d of the %d ranks; the rest idle", planes,
-               tiling_busy_ranks(planes), ranks_count());
+               tiling_busy_ranks(job->ranks, planes), ranks_count(job->ranks));
     if (job->settings.timing.detailed)
-        codelets_set_timing(true, job->settings.timing.synchronize);
+        context_set_timing(job->context, true, job->settings.timing.synchronize);
     return STARCELL_OK;
 }
 
 int job_start_for_design(struct job *job)
 {
     TRY(job_start_runtime(job));
-    const size_t values = (size_t)tiling_share(job->grid.n[0]).count * grid_plane_points(&job->grid);
-    TRY(runtime_check_memory((struct memory_amount){.host_bytes = (double)values * sizeof(double)}));
-    return field_create_host(&job->design, &job->grid);
+    const size_t values = (size_t)tiling_share(job->ranks, job->grid.n[0]).count * grid_plane_points(&job->grid);
+    TRY(context_check_memory(job->context, (struct memory_amount){.host_bytes = (double)values * sizeof(double)}));
+    return field_create_host(&job->design, job->context, &job->grid);
 }
 
 static const int field_counts[] = {[USE_STIFFNESS] = 1, [USE_GRADIENT] = 2, [USE_HESSIAN] = 3};
@@ -113,20 +112,20 @@ int job_create_problem(struct job *job, enum problem_use use)
 {
     job->use = use;
     if (use != USE_STIFFNESS)
-        TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
+        TRY(ranks_agree(job->ranks, misfit_create(&job->misfit, &job->settings)));
     TRY(job_start_runtime(job));
-    TRY(problem_create(&job->problem, &job->settings, &job->grid, use, field_counts[use]));
-    TRY(field_create_host(&job->design, &job->grid));
+    TRY(problem_create(&job->problem, job->context, &job->settings, &job->grid, use, field_counts[use]));
+    TRY(field_create_host(&job->design, job->context, &job->grid));
     if (use != USE_STIFFNESS)
-        TRY(field_create_host(&job->derivative, &job->grid));
-    return use == USE_HESSIAN ? field_create_host(&job->direction, &job->grid) : STARCELL_OK;
+        TRY(field_create_host(&job->derivative, job->context, &job->grid));
+    return use == USE_HESSIAN ? field_create_host(&job->direction, job->context, &job->grid) : STARCELL_OK;
 }
 
 int job_renew_problem(struct job *job)
 {
     problem_destroy(job->problem);
     job->problem = NULL;
-    return problem_create(&job->problem, &job->settings, &job->grid, job->use, field_counts[job->use]);
+    return problem_create(&job->problem, job->context, &job->settings, &job->grid, job->use, field_counts[job->use]);
 }
 
 const struct grid *job_stored_grid(const struct job *job)
@@ -150,7 +149,7 @@ int job_load_design(struct job *job)
     notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
            grid_name(&job->grid).text);
     const enum design_space space = job->settings.discretization.density;
-    TRY(field_create_host(&job->foreign, stored));
+    TRY(field_create_host(&job->foreign, job->context, stored));
     TRY(load_stored(job, job->foreign));
     TRY(submit_resample(job->design, &job->grid, space, job->foreign, stored, space));
     field_destroy(job->foreign);
@@ -202,7 +201,7 @@ int job_complete(struct job *job, struct evaluation *evaluation, struct problem_
         return STARCELL_OK;
     struct problem *problem = NULL;
     struct evaluation whole;
-    TRY(problem_create(&problem, &job->settings, &job->grid, USE_STIFFNESS, 1));
+    TRY(problem_create(&problem, job->context, &job->settings, &job->grid, USE_STIFFNESS, 1));
     const int status = problem_homogenize(problem, job->design, job->settings.inner_solver.tolerance, &whole);
     costs->state_solve_seconds += problem_costs(problem).state_solve_seconds;
     costs->cg_iterations += problem_costs(problem).cg_iterations;
@@ -228,7 +227,7 @@ int job_hessian_product(struct job *job, double tolerance, struct solve_report *
 
 int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report)
 {
-    TRY(report_add(report, summary_setup(&job->settings, &job->grid)));
+    TRY(report_add(report, summary_setup(job->context, &job->settings, &job->grid)));
     TRY(report_add(report, summary_cell(&job->settings, evaluation)));
     if (job->misfit)
         TRY(report_add(report, summary_objective(job->grid.dim, &job->settings, job->misfit, evaluation)));
@@ -237,10 +236,10 @@ int job_report_design(const struct job *job, const struct evaluation *evaluation
 
 int job_report_costs(const struct job *job, long cg_iterations, starcell_report *report)
 {
-    TRY(runtime_wait());
+    TRY(context_wait(job->context));
     TRY(report_add(report, json_pack("{sI}", "cg_iterations", (json_int_t)cg_iterations)));
-    TRY(report_add(report, summary_costs(job->start)));
+    TRY(report_add(report, summary_costs(job->context, job->start)));
     if (job->settings.timing.detailed)
-        TRY(report_add(report, json_pack("{so}", "codelet_times", summary_codelet_times(NULL))));
+        TRY(report_add(report, json_pack("{so}", "codelet_times", summary_codelet_times(job->context, NULL))));
     return STARCELL_OK;
 }

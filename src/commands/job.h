@@ -8,6 +8,8 @@
 #include "io/volume/view.h"
 
 struct job {
+    struct context *context;
+    struct ranks *ranks;
     const starcell_settings *request;
     struct settings settings;
     struct grid grid;
@@ -16,7 +18,6 @@ struct job {
     struct design_file *direction_source;
 
     bool out_of_reach; /* a bound rules the target out */
-    bool running;      /* the runtime */
     struct meter start;
     struct misfit *misfit;
     struct problem *problem;

@@ -36,14 +36,14 @@ static json_t *rank_members(const struct rank_description *rank)
                      "workers", workers, "scheduler", report_string(rank->scheduler), "gpu", gpu_members(rank));
 }
 
-int report_ranks(starcell_report *report)
+int report_ranks(struct context *context, starcell_report *report)
 {
-    struct rank_description *ranks = calloc((size_t)ranks_count(), sizeof *ranks);
+    struct rank_description *ranks = calloc((size_t)ranks_count(context_ranks(context)), sizeof *ranks);
     if (!ranks)
         return fail_memory();
-    runtime_describe(ranks);
+    context_describe(context, ranks);
     json_t *list = json_array();
-    for (int rank = 0; rank < ranks_count(); rank++)
+    for (int rank = 0; rank < ranks_count(context_ranks(context)); rank++)
         list = report_append(list, rank_members(&ranks[rank]));
     free(ranks);
     return report_add(report, json_pack("{so}", "ranks", list));
@@ -60,22 +60,22 @@ static json_t *memory_members(const double *row)
                      "resident_bytes_per_voxel", report_real(row[RESIDENT] / row[VOXELS]));
 }
 
-int report_memory(starcell_report *report, const struct grid *grid)
+int report_memory(struct context *context, starcell_report *report, const struct grid *grid)
 {
-    double *table = calloc((size_t)ranks_count() * MEMORY_COLUMNS, sizeof *table);
+    double *table = calloc((size_t)ranks_count(context_ranks(context)) * MEMORY_COLUMNS, sizeof *table);
     if (!table)
         return fail_memory();
     struct rusage process = {0};
     getrusage(RUSAGE_SELF, &process);
-    double *own = table + ranks_self() * MEMORY_COLUMNS;
-    own[VOXELS] = (double)tiling_share(grid->n[0]).count * (double)grid_plane_points(grid);
-    own[HOST_FIELDS] = field_usage().peak_host_bytes;
-    own[DEVICE_FIELDS] = field_usage().peak_device_bytes;
+    double *own = table + ranks_self(context_ranks(context)) * MEMORY_COLUMNS;
+    own[VOXELS] = (double)tiling_share(context_ranks(context), grid->n[0]).count * (double)grid_plane_points(grid);
+    own[HOST_FIELDS] = context_usage(context).peak_host_bytes;
+    own[DEVICE_FIELDS] = context_usage(context).peak_device_bytes;
     own[RESIDENT] = 1024.0 * (double)process.ru_maxrss;
-    ranks_add(table, ranks_count() * MEMORY_COLUMNS);
+    ranks_add(context_ranks(context), table, ranks_count(context_ranks(context)) * MEMORY_COLUMNS);
 
     json_t *list = json_array();
-    for (int rank = 0; rank < ranks_count(); rank++)
+    for (int rank = 0; rank < ranks_count(context_ranks(context)); rank++)
         list = report_append(list, memory_members(table + rank * MEMORY_COLUMNS));
     free(table);
     return report_add(report, json_pack("{so}", "memory", list));

@@ -113,7 +113,7 @@ static int read_mask(const struct job *job, struct field *values, int mask)
     if (!mask_path(job, mask)[0])
         return submit_zero(values);
     struct design_file *file = NULL;
-    int status = ranks_agree(design_open(&file, mask_path(job, mask), VALUES_FINITE));
+    int status = ranks_agree(job->ranks, design_open(&file, mask_path(job, mask), VALUES_FINITE));
     if (status == STARCELL_OK)
         status = field_load(values, file);
     design_close(file);
@@ -124,7 +124,7 @@ static int read_mask(const struct job *job, struct field *values, int mask)
 static int symmetrize_voxels(const struct job *job, struct field *voxels)
 {
     struct constraints *constraints = NULL;
-    TRY(constraints_create(&constraints, &job->settings, &job->grid, NULL));
+    TRY(constraints_create(&constraints, job->context, &job->settings, &job->grid, NULL));
     const int status = constraints_symmetrize_voxels(constraints, voxels);
     constraints_destroy(constraints);
     return status;
@@ -259,7 +259,7 @@ static int check_pinned_designs(struct job *job, struct field *spare)
 {
     struct constraints *constraints = NULL;
     double least = 0, most = 1;
-    TRY(constraints_create(&constraints, &job->settings, &job->grid, job->masks));
+    TRY(constraints_create(&constraints, job->context, &job->settings, &job->grid, job->masks));
     int status = fill_free(job, constraints, 1, &most);
     if (status == STARCELL_OK && !isnan(job->settings.constraints.minimum_feature))
         status = check_one_piece(job, spare);
@@ -287,8 +287,8 @@ int masks_load(struct job *job)
     if (!mask_path(job, SOLID)[0] && !mask_path(job, VOID)[0])
         return STARCELL_OK;
     struct field *spare = NULL;
-    TRY(field_create_host(&job->masks, &job->grid));
-    TRY(field_create_host(&spare, &job->grid));
+    TRY(field_create_host(&job->masks, job->context, &job->grid));
+    TRY(field_create_host(&spare, job->context, &job->grid));
     const int status = load_both(job, spare);
     field_destroy(spare);
     return status;

@@ -33,7 +33,7 @@ static int plan_run(struct job *job)
         job->settings.constraints.open_pores = false;
     }
     TRY(plan_outputs(job, &result, 1));
-    return ranks_self() == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
+    return ranks_self(job->ranks) == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
 }
 
 static json_t *method_members(const struct settings *settings)
@@ -76,9 +76,9 @@ static int observe(const struct optimize_step *step, bool *stop, void *closure)
     struct run *run = closure;
     run->under_way = true;
     TRY(recorder_add_step(&run->recorder, step));
-    TRY(ranks_agree(show_step(run, step, stop)));
+    TRY(ranks_agree(run->job->ranks, show_step(run, step, stop)));
     double stops = *stop;
-    ranks_add(&stops, 1);
+    ranks_add(run->job->ranks, &stops, 1);
     /* A warning may be followed by a kill before the closing solves are done. */
     return stops > 0 ? recorder_save(&run->recorder, step) : STARCELL_OK;
 }
@@ -141,16 +141,16 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
 {
     struct run *run = closure;
     run->job = job;
-    TRY(ranks_agree(plan_run(job)));
-    TRY(ranks_agree(misfit_create(&job->misfit, &job->settings)));
+    TRY(ranks_agree(job->ranks, plan_run(job)));
+    TRY(ranks_agree(job->ranks, misfit_create(&job->misfit, &job->settings)));
     job->out_of_reach = explain_unreachable_target(&job->settings);
     TRY(job_start_runtime(job));
     const bool solid = settings_black_and_white(&job->settings);
-    TRY((solid ? solid_check_memory : optimize_check_memory)(&job->settings, &job->grid));
-    TRY(field_create_host(&job->design, &job->grid));
+    TRY((solid ? solid_check_memory : optimize_check_memory)(job->context, &job->settings, &job->grid));
+    TRY(field_create_host(&job->design, job->context, &job->grid));
     TRY(masks_load(job));
     struct optimize_request request = {.observer = observe, .closure = run, .masks = job->masks};
-    TRY(ranks_agree(resumption_plan(job, &request)));
+    TRY(ranks_agree(job->ranks, resumption_plan(job, &request)));
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
     TRY(remark_on_start(job));

@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* Makes the call on the rank that has the file, and gives all ranks its status. */
-#define ON_WRITER(call) ranks_agree(ranks_self() == 0 ? (call) : STARCELL_OK)
+#define ON_WRITER(call) ranks_agree(recorder->job->ranks, ranks_self(recorder->job->ranks) == 0 ? (call) : STARCELL_OK)
 
 static void schedule_checkpoint(struct recorder *recorder, double saving_seconds)
 {
@@ -25,7 +25,7 @@ static void schedule_checkpoint(struct recorder *recorder, double saving_seconds
 static bool checkpoint_is_due(const struct recorder *recorder)
 {
     bool due = clock_seconds() >= recorder->next_checkpoint;
-    ranks_broadcast(&due, sizeof due);
+    ranks_broadcast(recorder->job->ranks, &due, sizeof due);
     return due;
 }
 
@@ -35,7 +35,7 @@ int recorder_open(struct recorder *recorder, struct job *job)
     schedule_checkpoint(recorder, 0);
     const struct result_origin origin = {.version = starcell_version(),
                                          .command_line = job->request->options[OPTION_COMMAND_LINE],
-                                         .on_gpu = runtime_has_gpu()};
+                                         .on_gpu = context_has_gpu(recorder->job->context)};
     return ON_WRITER(result_create(&recorder->file, &job->settings, &job->grid, &origin));
 }
 
@@ -83,7 +83,7 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
         return write_frame(recorder, step->design, &step->evaluation);
 
     const enum design_space space = job->settings.discretization.density;
-    TRY(field_create_host(&job->foreign, &job->grid));
+    TRY(field_create_host(&job->foreign, recorder->job->context, &job->grid));
     TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
     if (step->sharpening > 1)
         TRY(submit_sharpen(job->foreign, step->sharpening));

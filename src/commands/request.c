@@ -59,7 +59,7 @@ int starcell_settings_create(starcell_settings **settings, const char *control)
     starcell_settings *created = calloc(1, sizeof *created);
     if (!created)
         return fail_memory();
-    const int status = ranks_agree(read_control(created, control));
+    const int status = ranks_agree(ranks_world(), read_control(created, control));
     if (status == STARCELL_OK) {
         release_default_limit(&created->values);
         *settings = created;
@@ -200,7 +200,7 @@ int starcell_write_defaults(const char *path)
 {
     NOT_NULL(path);
     TRY(ranks_start());
-    return ranks_agree(ranks_self() == 0 ? control_write_defaults(path) : STARCELL_OK);
+    return ranks_agree(ranks_world(), ranks_self(ranks_world()) == 0 ? control_write_defaults(path) : STARCELL_OK);
 }
 
 const char *starcell_settings_help(void)

@@ -10,9 +10,9 @@
 #include <math.h>
 #include <stdio.h>
 
-struct meter meter_now(void)
+struct meter meter_now(struct context *context)
 {
-    return (struct meter){clock_seconds(), runtime_traffic()};
+    return (struct meter){clock_seconds(), context_traffic(context)};
 }
 
 json_t *summary_points(const struct grid *grid)
@@ -37,7 +37,7 @@ json_t *summary_moduli(struct isotropic_moduli moduli)
                      report_real(moduli.young), "nu", report_real(moduli.poisson));
 }
 
-json_t *summary_setup(const struct settings *settings, const struct grid *grid)
+json_t *summary_setup(struct context *context, const struct settings *settings, const struct grid *grid)
 {
     json_t *material = json_pack("{sf sf sf sf}", "young_modulus", settings->material.young_modulus, "poisson_ratio",
                                  settings->material.poisson_ratio, "simp_exponent", settings->material.simp_exponent,
@@ -47,9 +47,9 @@ json_t *summary_setup(const struct settings *settings, const struct grid *grid)
             report_put(material, "plane", json_string(settings->material.plane == PLANE_STRESS ? "stress" : "strain"));
     if (!isnan(settings_conductivity(settings)))
         material = report_put(material, "conductivity", json_real(settings_conductivity(settings)));
-    json_t *compute = json_pack("{ss ss si si}", "device", runtime_has_gpu() ? "gpu" : "cpu", "precision",
+    json_t *compute = json_pack("{ss ss si si}", "device", context_has_gpu(context) ? "gpu" : "cpu", "precision",
                                 settings->compute.precision == PRECISION_DOUBLE ? "double" : "single", "ranks",
-                                ranks_count(), "cpu_workers", runtime_cpu_workers());
+                                ranks_count(context_ranks(context)), "cpu_workers", context_cpu_workers(context));
     return json_pack("{so so ss ss so so}", "grid", summary_points(grid), "lengths",
                      report_reals(grid->length, grid->dim), "element",
                      settings->discretization.element == ELEMENT_Q1 ? "q1" : "p1", "density",
@@ -206,24 +206,24 @@ json_t *summary_objective(int dim, const struct settings *settings, const struct
     return put_comparison(members, settings, evaluation);
 }
 
-json_t *summary_costs(struct meter start)
+json_t *summary_costs(struct context *context, struct meter start)
 {
-    const struct meter now = meter_now();
+    const struct meter now = meter_now(context);
     double moved[] = {now.traffic.to_device_bytes - start.traffic.to_device_bytes,
                       now.traffic.to_host_bytes - start.traffic.to_host_bytes,
                       now.traffic.message_bytes - start.traffic.message_bytes,
                       now.traffic.messages - start.traffic.messages};
-    ranks_add(moved, 4);
+    ranks_add(context_ranks(context), moved, 4);
     return json_pack("{sf s{sI sI sI sI}}", "seconds", now.seconds - start.seconds, "transfers", "to_device_bytes",
                      (json_int_t)moved[0], "to_host_bytes", (json_int_t)moved[1], "message_bytes", (json_int_t)moved[2],
                      "messages", (json_int_t)moved[3]);
 }
 
-json_t *summary_codelet_times(const json_t *earlier)
+json_t *summary_codelet_times(struct context *context, const json_t *earlier)
 {
     json_t *times = json_object();
     for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next) {
-        const struct codelet_time total = codelet_time(codelet);
+        const struct codelet_time total = context_codelet_time(context, codelet);
         const json_t *before = json_object_get(earlier, codelet->name);
         const json_int_t tasks = total.tasks - json_integer_value(json_object_get(before, "tasks"));
         const double seconds = total.seconds - json_real_value(json_object_get(before, "seconds"));

@@ -6,14 +6,14 @@
 #include "objective/misfit.h"
 #include "objective/problem.h"
 #include "physics/constants.h"
-#include "runtime/runtime.h"
+#include "runtime/context.h"
 
 /* The clock and the traffic at some moment. */
 struct meter {
     double seconds;
     struct traffic traffic;
 };
-struct meter meter_now(void);
+struct meter meter_now(struct context *context);
 
 /* Each returns a new JSON value, or NULL if memory runs out. */
 
@@ -22,7 +22,7 @@ json_t *summary_matrix(int size, const struct voigt_matrix *matrix);
 json_t *summary_moduli(struct isotropic_moduli moduli);
 
 /* The grid, the material and what computes. */
-json_t *summary_setup(const struct settings *settings, const struct grid *grid);
+json_t *summary_setup(struct context *context, const struct settings *settings, const struct grid *grid);
 /* The stiffness, its constants, the conductivity if there is one, and the volume fraction. */
 json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation);
 /* How the cell compares with the target: its errors in all and by constant, and what is maximised beside its bound. */
@@ -31,9 +31,9 @@ json_t *summary_comparison(const struct settings *settings, const struct evaluat
 json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
                           const struct evaluation *evaluation);
 /* The time and, summed over the ranks, the traffic since `start`. Call it after runtime_wait. Collective. */
-json_t *summary_costs(struct meter start);
+json_t *summary_costs(struct context *context, struct meter start);
 /* This rank's time and tasks per codelet, less those in `earlier`, which may be NULL. Call it after runtime_wait. */
-json_t *summary_codelet_times(const json_t *earlier);
+json_t *summary_codelet_times(struct context *context, const json_t *earlier);
 
 /* The stiffness without the modes that the error of the solves cannot tell from free ones, for the compliance. */
 struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation);

@@ -101,7 +101,7 @@ static int survey_axis(const struct job *job, int axis, bool *mismatch)
         return fail_memory();
     const int status = field_visit(job->design, ACCESS_READ, take_samples, &lines);
     if (status == STARCELL_OK) {
-        ranks_add(lines.samples, (int)sample_count(&lines));
+        ranks_add(job->ranks, lines.samples, (int)sample_count(&lines));
         *mismatch = faces_differ(&lines);
         if (axis == 0)
             remark_on_values(job, &lines);

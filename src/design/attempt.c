@@ -43,17 +43,17 @@ int attempt_open_model(struct attempt *attempt, const struct grid *grid)
 {
     const double start = clock_seconds();
     close_model(attempt);
-    TRY(model_create(&attempt->model, attempt->settings, grid, attempt->masks,
+    TRY(model_create(&attempt->model, attempt->context, attempt->settings, grid, attempt->masks,
                      attempt_host_fields(attempt->settings, grid)));
     attempt->progress->setup_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }
 
-static int move_field(struct field **field, const struct grid *to, const struct grid *from)
+static int move_field(struct field **field, struct context *context, const struct grid *to, const struct grid *from)
 {
     struct field *old = *field;
     *field = NULL;
-    int status = field_create_host(field, to);
+    int status = field_create_host(field, context, to);
     if (status == STARCELL_OK)
         status = submit_resample(*field, to, DESIGN_ELEMENT, old, from, DESIGN_ELEMENT);
     field_destroy(old);
@@ -66,8 +66,8 @@ static int move_to_grid(struct attempt *attempt, const struct grid *grid)
     if (grid_points(&old) == grid_points(grid))
         return STARCELL_OK;
     TRY(attempt_open_model(attempt, grid));
-    TRY(move_field(&attempt->design, grid, &old));
-    TRY(move_field(&attempt->density, grid, &old));
+    TRY(move_field(&attempt->design, attempt->context, grid, &old));
+    TRY(move_field(&attempt->density, attempt->context, grid, &old));
     TRY(constraints_enforce(attempt->model->constraints, attempt->design));
     return constraints_enforce(attempt->model->constraints, attempt->density);
 }
@@ -75,8 +75,8 @@ static int move_to_grid(struct attempt *attempt, const struct grid *grid)
 static int begin(struct attempt *attempt, const struct field *start, bool random, const struct grid *grid)
 {
     TRY(attempt_open_model(attempt, grid));
-    TRY(field_create_host(&attempt->design, grid));
-    TRY(field_create_host(&attempt->density, grid));
+    TRY(field_create_host(&attempt->design, attempt->context, grid));
+    TRY(field_create_host(&attempt->density, attempt->context, grid));
     TRY(submit_resample(attempt->design, grid, DESIGN_ELEMENT, start, &attempt->schedule->grid[POLISH_STAGE],
                         DESIGN_ELEMENT));
     if (random) {

@@ -6,6 +6,7 @@
 #include "design/schedule.h"
 
 struct attempt {
+    struct context *context;
     const struct settings *settings;
     const struct schedule *schedule;
     struct progress *progress;

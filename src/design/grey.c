@@ -65,11 +65,11 @@ static double count_host_fields(const struct settings *settings, const struct gr
     return 1 + SEARCH_HOST_FIELDS + choose_method(settings)->host_fields(grid) + constraints_host_fields(settings);
 }
 
-int optimize_check_memory(const struct settings *settings, const struct grid *grid)
+int optimize_check_memory(struct context *context, const struct settings *settings, const struct grid *grid)
 {
     const struct method *method = choose_method(settings);
     struct budget budget;
-    return budget_choose(&budget, settings, grid, method->use, count_host_fields(settings, grid));
+    return budget_choose(&budget, context, settings, grid, method->use, count_host_fields(settings, grid));
 }
 
 static int evaluate_problem(void *problem, const struct field *design, double tolerance, struct evaluation *result)
@@ -102,8 +102,8 @@ static int create_problem(struct run *run, int stage, struct problem **problem)
     const double start = clock_seconds();
     const struct grid *grid = &run->stages.grid[stage];
     stage_settings(&run->stage_settings, run->settings, &run->stages, stage);
-    const int status =
-        problem_create(problem, &run->stage_settings, grid, run->method->use, count_host_fields(run->settings, grid));
+    const int status = problem_create(problem, field_context(run->design), &run->stage_settings, grid, run->method->use,
+                                      count_host_fields(run->settings, grid));
     run->result->setup_seconds += clock_seconds() - start;
     return status;
 }
@@ -175,7 +175,8 @@ static int search_stage(struct run *run)
 {
     struct search *search = &run->search;
     const int last_iteration = stage_last_iteration(run->settings, &run->stages, run->step.stage, run->step.iteration);
-    TRY(constraints_create(&search->constraints, &run->stage_settings, search->objective.grid, run->request->masks));
+    TRY(constraints_create(&search->constraints, field_context(run->design), &run->stage_settings,
+                           search->objective.grid, run->request->masks));
     TRY((run->at_start ? constraints_enforce_on_start : constraints_enforce)(search->constraints, current_design(run)));
     run->at_start = false;
     if (run->finished)
@@ -216,8 +217,9 @@ static int move_to_stage(struct run *run, int stage)
 {
     struct field *coarse = run->coarse;
     run->coarse = NULL;
-    int status =
-        stage < run->stages.count - 1 ? field_create_host(&run->coarse, &run->stages.grid[stage]) : STARCELL_OK;
+    int status = stage < run->stages.count - 1
+                     ? field_create_host(&run->coarse, field_context(run->design), &run->stages.grid[stage])
+                     : STARCELL_OK;
     if (status == STARCELL_OK)
         status = stages_refine(run->coarse ? run->coarse : run->design, stage, coarse, run->step.stage, run->settings,
                                &run->stages);
@@ -266,7 +268,7 @@ static int run_coarse_stages(struct run *run)
     const int last = run->stages.count - 1;
     double start_objective = INFINITY;
     TRY(probe_finest(run, &start_objective));
-    TRY(field_create_host(&run->coarse, &run->stages.grid[run->step.stage]));
+    TRY(field_create_host(&run->coarse, field_context(run->design), &run->stages.grid[run->step.stage]));
     TRY((run->request->resumes ? stages_recover : stages_coarsen_start)(run->coarse, run->step.stage, run->design,
                                                                         run->settings, &run->stages));
     while (run->step.stage < last) {

@@ -61,7 +61,7 @@ const char *optimize_status_name(enum optimize_status status);
 const char *optimize_method_name(const struct settings *settings);
 
 /* Refuses a run that would not fit, before the caller spends time and memory on its start. Collective. */
-int optimize_check_memory(const struct settings *settings, const struct grid *grid);
+int optimize_check_memory(struct context *context, const struct settings *settings, const struct grid *grid);
 
 struct optimize_request {
     bool restart; /* the start is an earlier result, and is coarsened only if optimizer.coarse_grids says so */

@@ -6,19 +6,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-int model_create(struct model **model, const struct settings *settings, const struct grid *grid,
-                 const struct field *masks, double host_fields)
+int model_create(struct model **model, struct context *context, const struct settings *settings,
+                 const struct grid *grid, const struct field *masks, double host_fields)
 {
     struct model *made = *model = calloc(1, sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a black-and-white design");
     made->settings = *settings;
     made->settings.constraints.volume_fraction = NAN;
-    TRY(constraints_create(&made->constraints, &made->settings, grid, masks));
+    made->context = context;
+    TRY(constraints_create(&made->constraints, context, &made->settings, grid, masks));
     made->settings = *settings;
     made->grid = *grid;
     made->feature = feature_on(settings, grid);
-    TRY(problem_create(&made->problem, &made->settings, grid, USE_VOXELS, host_fields));
+    TRY(problem_create(&made->problem, context, &made->settings, grid, USE_VOXELS, host_fields));
     TRY(voxel_map_create(&made->map, grid, DESIGN_ELEMENT, NULL, problem_voxels(made->problem), true));
     TRY(model_field(made, &made->zeros));
     return submit_zero(made->zeros);
@@ -37,7 +38,7 @@ void model_destroy(struct model *model)
 
 int model_field(const struct model *model, struct field **field)
 {
-    return field_create_host(field, &model->grid);
+    return field_create_host(field, model->context, &model->grid);
 }
 
 int model_filter(const struct model *model, struct field *filtered, const struct field *design)

@@ -11,6 +11,7 @@
 enum { MODEL_HOST_FIELDS = 1 };
 
 struct model {
+    struct context *context;
     struct settings settings; /* the run's; the problem follows a change of the material */
     struct grid grid;
     struct feature feature;
@@ -21,8 +22,8 @@ struct model {
 };
 
 /* `host_fields` is the run's memory, as for problem_create. The model must be destroyed even after a failure. */
-int model_create(struct model **model, const struct settings *settings, const struct grid *grid,
-                 const struct field *masks, double host_fields);
+int model_create(struct model **model, struct context *context, const struct settings *settings,
+                 const struct grid *grid, const struct field *masks, double host_fields);
 /* NULL is allowed. */
 void model_destroy(struct model *model);
 

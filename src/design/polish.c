@@ -126,7 +126,7 @@ static int take_step(struct polish *polish)
     const struct optimize_step *step = &polish->progress->step;
     const uint64_t seed = (uint64_t)polish->model->settings.initial_density.seed + 1 + (uint64_t)step->iteration;
     double flips = 0;
-    tasks_set_iteration(step->iteration + 1);
+    tasks_set_iteration(polish->model->context, step->iteration + 1);
     TRY(submit_noise(polish->trial_function, seed));
     TRY(submit_nudge(polish->trial_function, polish->function, polish->origin, polish->gradient, polish->nudge));
     TRY(constraints_symmetrize(polish->model->constraints, polish->trial_function));

@@ -64,10 +64,10 @@ const char *solid_method_name(void)
     return "L-BFGS on a projected design, then steps on the 0/1 cell";
 }
 
-int solid_check_memory(const struct settings *settings, const struct grid *grid)
+int solid_check_memory(struct context *context, const struct settings *settings, const struct grid *grid)
 {
     struct budget budget;
-    return budget_choose(&budget, settings, grid, USE_VOXELS, attempt_host_fields(settings, grid));
+    return budget_choose(&budget, context, settings, grid, USE_VOXELS, attempt_host_fields(settings, grid));
 }
 
 static int keep_if_better(struct run *run)
@@ -145,7 +145,7 @@ static int attempt_from_new_start(struct run *run)
     if (run->attempts % 2) /* stiff auxetic and symmetric cells need a finer pattern */
         settings->initial_density.correlation_length /= 2;
     if (!run->start)
-        TRY(field_create_host(&run->start, grid));
+        TRY(field_create_host(&run->start, field_context(run->cell), grid));
     TRY(run->attempts == hollow_attempt(run->settings) ? pattern_hollow(run->start, grid)
                                                        : start_generate(run->start, grid, settings));
     /* Straight bars forbid some targets, so every other attempt tries again without them. */
@@ -170,7 +170,7 @@ static bool plan_struts(struct run *run)
 static int attempt_with_struts(struct run *run)
 {
     if (!run->strutted_masks)
-        TRY(field_create_host(&run->strutted_masks, &run->schedule.grid[POLISH_STAGE]));
+        TRY(field_create_host(&run->strutted_masks, field_context(run->cell), &run->schedule.grid[POLISH_STAGE]));
     TRY(pattern_struts(run->strutted_masks, run->request->masks, run->settings, run->struts));
     return make_attempt(run, run->cell, run->strutted_masks, false, 0);
 }
@@ -270,7 +270,8 @@ int solid_optimize(const struct settings *settings, struct field *design, const 
     run->request = request;
     run->cell = design;
     run->progress = (struct progress){.request = request, .step.stage_count = SOLID_STAGES};
-    run->attempt = (struct attempt){.settings = settings, .schedule = &run->schedule, .progress = &run->progress};
+    run->attempt = (struct attempt){
+        .context = field_context(design), .settings = settings, .schedule = &run->schedule, .progress = &run->progress};
 
     const int status = run_all(run, result);
     attempt_close(&run->attempt);

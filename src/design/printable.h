@@ -10,7 +10,7 @@ int solid_choose_settings(struct settings *settings, const struct grid *grid);
 
 /* These three stand in for their namesakes in optimize.h. */
 const char *solid_method_name(void);
-int solid_check_memory(const struct settings *settings, const struct grid *grid);
+int solid_check_memory(struct context *context, const struct settings *settings, const struct grid *grid);
 int solid_optimize(const struct settings *settings, struct field *design, const struct optimize_request *request,
                    struct optimize_result *result);
 

@@ -13,9 +13,9 @@ int progress_report(struct progress *progress, const struct field *density)
         return STARCELL_OK;
     const double start = clock_seconds();
     bool stop = false;
-    TRY(ranks_agree(progress->request->observer(&step, &stop, progress->request->closure)));
+    TRY(ranks_agree(field_ranks(density), progress->request->observer(&step, &stop, progress->request->closure)));
     double stops = stop;
-    ranks_add(&stops, 1);
+    ranks_add(field_ranks(density), &stops, 1);
     progress->interrupted = progress->interrupted || stops > 0;
     progress->observer_seconds += clock_seconds() - start;
     return STARCELL_OK;

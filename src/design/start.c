@@ -53,7 +53,7 @@ static int filter_noise(struct field *design, const struct grid *noise_grid, con
                         const struct settings *settings, double mean)
 {
     struct field *noise = NULL;
-    TRY(field_create_host(&noise, noise_grid));
+    TRY(field_create_host(&noise, field_context(design), noise_grid));
     int status = submit_noise(noise, (uint64_t)settings->initial_density.seed);
     if (status == STARCELL_OK)
         status = submit_filter(design, noise, noise_grid->dim, filter);

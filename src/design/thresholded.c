@@ -51,7 +51,7 @@ static int homogenize(struct thresholded *cell, const struct settings *settings,
         tolerance = cell->solid.percolates[axis] ? tolerance : CUT_CELL_TOLERANCE;
 
     struct problem *problem = NULL;
-    int status = problem_create(&problem, own, grid, USE_STIFFNESS, 0);
+    int status = problem_create(&problem, field_context(voxels), own, grid, USE_STIFFNESS, 0);
     if (status == STARCELL_OK)
         status = problem_homogenize(problem, voxels, tolerance, &cell->evaluation);
     problem_destroy(problem);
@@ -99,7 +99,7 @@ int thresholded_examine(struct thresholded *cell, const struct settings *setting
     if (cell->is_design)
         return examine_voxels(cell, settings, grid, design, known);
     struct field *voxels = NULL;
-    TRY(field_create_host(&voxels, grid));
+    TRY(field_create_host(&voxels, field_context(design), grid));
     int status =
         submit_threshold(voxels, design, grid->dim, settings->discretization.density, settings->discretization.element);
     if (status == STARCELL_OK)

@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "codelets/operator/corner_sum.h"
 #include "codelets/vector/add.h"
-#include "runtime/runtime.h"
+#include "runtime/context.h"
 #include "runtime/task/copy.h"
 
 /* In many slabs, so that all CPU workers fill or empty it while other slabs cross the bus. */
-static int create_staging(struct field **staging, struct tiling *tiling, const struct grid *grid)
+static int create_staging(struct field **staging, struct context *context, struct tiling *tiling,
+                          const struct grid *grid)
 {
-    return field_create_tiled(staging, tiling, grid_shape(grid, 1, PRECISION_DOUBLE), IN_STAGING);
+    return field_create_tiled(staging, context, tiling, grid_shape(grid, 1, PRECISION_DOUBLE), IN_STAGING);
 }
 
 int voxel_map_create(struct voxel_map *map, const struct grid *grid, enum design_space space,
@@ -18,9 +19,13 @@ int voxel_map_create(struct voxel_map *map, const struct grid *grid, enum design
     *map = (struct voxel_map){.element = element};
     if (space == DESIGN_NODAL)
         TRY(field_create_like(&map->nodes, voxels, 1, PRECISION_DOUBLE));
-    if (runtime_has_gpu())
-        TRY(create_staging(&map->outgoing, field_upload_tiling(grid), grid));
-    return runtime_has_gpu() && both_ways ? create_staging(&map->incoming, field_host_tiling(grid), grid) : STARCELL_OK;
+    if (context_has_gpu(field_context(voxels)))
+        TRY(create_staging(&map->outgoing, field_context(voxels), field_upload_tiling(field_context(voxels), grid),
+                           grid));
+    return context_has_gpu(field_context(voxels)) && both_ways
+               ? create_staging(&map->incoming, field_context(voxels), field_host_tiling(field_context(voxels), grid),
+                                grid)
+               : STARCELL_OK;
 }
 
 void voxel_map_destroy(struct voxel_map *map)

@@ -50,7 +50,7 @@ static int cast_shadow(struct shadow *shadow, const struct field *field)
     if (!field)
         return STARCELL_OK;
     TRY(field_visit(field, ACCESS_READ, add_to_shadow, shadow));
-    ranks_add(shadow->counts, (int)line_count(shadow->grid, shadow->axis));
+    ranks_add(field_ranks(field), shadow->counts, (int)line_count(shadow->grid, shadow->axis));
     return STARCELL_OK;
 }
 

@@ -31,7 +31,9 @@ static bool needs_spare(const struct settings *settings)
 int constraints_host_fields(const struct settings *settings)
 {
     const enum symmetry symmetry = settings->constraints.symmetry;
-    const int in_messages = ranks_count() == 1 || symmetry == SYMMETRY_NONE ? 0 : symmetry == SYMMETRY_CUBIC ? 5 : 2;
+    const int in_messages = ranks_count(ranks_world()) == 1 || symmetry == SYMMETRY_NONE ? 0
+                            : symmetry == SYMMETRY_CUBIC                                 ? 5
+                                                                                         : 2;
     const int for_pins = settings->constraints.open_pores ? 2 : has_masks(settings);
     return has_masks(settings) + for_pins + needs_spare(settings) + in_messages;
 }
@@ -63,7 +65,7 @@ int constraints_add_pins(struct constraints *constraints, struct field *marks, d
 {
     const struct pinning pinning = {constraints->space, level, .first = !constraints->pins};
     if (pinning.first)
-        TRY(field_create_host(&constraints->pins, &constraints->grid));
+        TRY(field_create_host(&constraints->pins, constraints->context, &constraints->grid));
     TRY(symmetrize(constraints, marks, DESIGN_ELEMENT));
     TRY(submit_add_pins(&constraints->count, constraints->pins, marks, pinning));
     return reduction_read(&constraints->count, added);
@@ -75,7 +77,7 @@ static int pin_masks(struct constraints *constraints, const struct settings *set
     struct field *marks = NULL;
     double added;
     TRY(settings_grid(settings, &finest));
-    TRY(field_create_host(&marks, &constraints->grid));
+    TRY(field_create_host(&marks, constraints->context, &constraints->grid));
     int status = submit_resample(marks, &constraints->grid, DESIGN_ELEMENT, masks, &finest, DESIGN_ELEMENT);
     if (status == STARCELL_OK)
         status = constraints_add_pins(constraints, marks, COARSE_MASK_SHARE, &added);
@@ -87,14 +89,15 @@ static int create_parts(struct constraints *constraints, const struct settings *
 {
     const struct grid *grid = &constraints->grid;
     if (needs_spare(settings))
-        TRY(field_create_host(&constraints->spare, grid));
-    if (constraints->symmetry == SYMMETRY_CUBIC && tiling_busy_ranks(grid->n[0]) > 1)
-        TRY(field_create(&constraints->band, field_tiling(constraints->spare),
-                         transpose_band_shape(field_shape(constraints->spare)), ON_HOST));
+        TRY(field_create_host(&constraints->spare, constraints->context, grid));
+    if (constraints->symmetry == SYMMETRY_CUBIC &&
+        tiling_busy_ranks(context_ranks(constraints->context), grid->n[0]) > 1)
+        TRY(field_create(&constraints->band, constraints->context, field_tiling(constraints->spare),
+                         transpose_band_shape(constraints->context, field_shape(constraints->spare)), ON_HOST));
     /* The reductions take only their model's tiling. */
     struct field *model = NULL;
-    TRY(field_create_tiled(&model, field_host_tiling(grid), (struct shape){grid->n[0], 1, 1, 1, PRECISION_DOUBLE},
-                           ON_HOST));
+    TRY(field_create_tiled(&model, constraints->context, field_host_tiling(constraints->context, grid),
+                           (struct shape){grid->n[0], 1, 1, 1, PRECISION_DOUBLE}, ON_HOST));
     int status = reduction_create(&constraints->sums, model, BALANCE_SUMS, 0);
     if (status == STARCELL_OK)
         status = reduction_create(&constraints->count, model, 1, 0);
@@ -102,8 +105,8 @@ static int create_parts(struct constraints *constraints, const struct settings *
     return status == STARCELL_OK && masks ? pin_masks(constraints, settings, masks) : status;
 }
 
-int constraints_create(struct constraints **constraints, const struct settings *settings, const struct grid *grid,
-                       const struct field *masks)
+int constraints_create(struct constraints **constraints, struct context *context, const struct settings *settings,
+                       const struct grid *grid, const struct field *masks)
 {
     *constraints = NULL;
     if (!masks && !needs_spare(settings))
@@ -111,7 +114,8 @@ int constraints_create(struct constraints **constraints, const struct settings *
     struct constraints *made = malloc(sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the constraints");
-    *made = (struct constraints){.grid = *grid,
+    *made = (struct constraints){.context = context,
+                                 .grid = *grid,
                                  .space = settings->discretization.density,
                                  .element = settings->discretization.element,
                                  .symmetry = settings->constraints.symmetry,

@@ -12,8 +12,8 @@ struct constraints;
 /* Takes symmetry, volume fraction, open pores and the design space from the settings, and keeps no pointer to them.
  * `masks` is NULL, or holds 1 in the voxels of fixed solid, -1 in those of fixed void and else 0, on the settings' own
  * grid; `grid` may be coarser. Without any constraint the result is NULL. */
-int constraints_create(struct constraints **constraints, const struct settings *settings, const struct grid *grid,
-                       const struct field *masks);
+int constraints_create(struct constraints **constraints, struct context *context, const struct settings *settings,
+                       const struct grid *grid, const struct field *masks);
 void constraints_destroy(struct constraints *constraints);
 /* Their memory with that of the masks, in float64 fields. */
 int constraints_host_fields(const struct settings *settings);

@@ -6,6 +6,7 @@
 #include "runtime/task/reduction.h"
 
 struct constraints {
+    struct context *context;
     struct grid grid;
     enum design_space space;
     enum element_type element;

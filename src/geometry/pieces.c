@@ -37,18 +37,19 @@ static int out_of_memory(void)
 }
 
 /* Gives rank 0 a copy of `count` items of their owner's, which it frees. */
-static int fetch(void **copy, void *items, long *count, size_t size, int owner)
+static int fetch(const struct census *census, void **copy, void *items, long *count, size_t size, int owner)
 {
-    ranks_pass(count, sizeof *count, owner, 0);
+    ranks_pass(field_ranks(census->voxels), count, sizeof *count, owner, 0);
     const size_t bytes = (size_t)*count * size;
-    if (ranks_self() == 0) {
+    if (ranks_self(field_ranks(census->voxels)) == 0) {
         *copy = calloc(1, bytes + size);
         if (!*copy)
             return out_of_memory();
         if (items)
             memcpy(*copy, items, bytes);
     }
-    ranks_pass(ranks_self() == 0 ? *copy : items, bytes, owner, 0);
+    ranks_pass(field_ranks(census->voxels), ranks_self(field_ranks(census->voxels)) == 0 ? *copy : items, bytes, owner,
+               0);
     return STARCELL_OK;
 }
 
@@ -71,7 +72,7 @@ static int fetch_pieces(struct census *census, struct tile tile)
     const struct slab_runs *slab = &census->slabs[tile.first];
     long count = slab->piece_count;
     void *pieces = NULL;
-    TRY(fetch(&pieces, slab->pieces, &count, sizeof *slab->pieces, tile.owner));
+    TRY(fetch(census, &pieces, slab->pieces, &count, sizeof *slab->pieces, tile.owner));
     const int status = pieces ? add_parts(census, pieces, count) : STARCELL_OK;
     free(pieces);
     return status;
@@ -80,10 +81,10 @@ static int fetch_pieces(struct census *census, struct tile tile)
 static int fetch_face(struct run_list *face, const struct census *census, struct tile tile, int plane, long first_part)
 {
     struct run_list own = {0};
-    if (tile.owner == ranks_self())
+    if (tile.owner == ranks_self(field_ranks(census->voxels)))
         own = slab_plane_runs(&census->slabs[tile.first], plane);
     void *runs = NULL;
-    TRY(fetch(&runs, own.runs, &own.count, sizeof *own.runs, tile.owner));
+    TRY(fetch(census, &runs, own.runs, &own.count, sizeof *own.runs, tile.owner));
     free(face->runs);
     *face = (struct run_list){runs, runs ? own.count : 0};
     for (long i = 0; i < face->count; i++)
@@ -97,7 +98,7 @@ static int join_slabs(struct census *census)
     const struct tiling *tiling = field_tiling(census->voxels);
     for (int t = 0; t < tiling->count; t++) {
         const struct tile tile = tiling->tiles[t];
-        if (ranks_self() != 0 && ranks_self() != tile.owner)
+        if (ranks_self(field_ranks(census->voxels)) != 0 && ranks_self(field_ranks(census->voxels)) != tile.owner)
             continue;
         const long first = census->first_part[t];
         TRY(fetch_pieces(census, tile));
@@ -160,7 +161,7 @@ static int send_choice(const struct census *census, int t)
         return out_of_memory();
     for (long i = 0; i < count; i++)
         chosen[i] = is_chosen(census, first + i);
-    ranks_pass(chosen, (size_t)count * sizeof *chosen, 0, tile.owner);
+    ranks_pass(field_ranks(census->voxels), chosen, (size_t)count * sizeof *chosen, 0, tile.owner);
     if (tile.owner != 0)
         free(chosen);
     return STARCELL_OK;
@@ -171,10 +172,11 @@ static int paint(const struct census *census)
     const struct tiling *tiling = field_tiling(census->voxels);
     for (int t = 0; t < tiling->count; t++) {
         const struct slab_runs *slab = &census->slabs[tiling->tiles[t].first];
-        if (ranks_self() == 0)
+        if (ranks_self(field_ranks(census->voxels)) == 0)
             TRY(send_choice(census, t));
-        else if (ranks_self() == tiling->tiles[t].owner)
-            ranks_pass(slab->chosen, (size_t)slab->piece_count * sizeof *slab->chosen, 0, ranks_self());
+        else if (ranks_self(field_ranks(census->voxels)) == tiling->tiles[t].owner)
+            ranks_pass(field_ranks(census->voxels), slab->chosen, (size_t)slab->piece_count * sizeof *slab->chosen, 0,
+                       ranks_self(field_ranks(census->voxels)));
     }
     double painted;
     TRY(submit_paint_runs(&census->voxel_count, census->painted, census->slabs, census->value));
@@ -194,7 +196,7 @@ static int take_census(struct census *census, struct pieces *summary)
     TRY(reduction_read(&census->voxel_count, &voxels_in_phase));
     TRY(join_slabs(census));
     TRY(summarize(census, voxels_in_phase, summary));
-    ranks_broadcast(summary, sizeof *summary);
+    ranks_broadcast(field_ranks(census->voxels), summary, sizeof *summary);
     const bool any = census->choice == CHOOSE_ALL_BUT_LARGEST ? summary->count > 1 : summary->closed > 0;
     return census->choice != CHOOSE_NONE && any ? paint(census) : STARCELL_OK;
 }

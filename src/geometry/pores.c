@@ -57,7 +57,7 @@ int constraints_open_pores(struct constraints *constraints, struct field *design
     if (!constraints || !constraints->open_pores)
         return STARCELL_OK;
     struct field *marks = NULL;
-    TRY(field_create_host(&marks, &constraints->grid));
+    TRY(field_create_host(&marks, constraints->context, &constraints->grid));
     const int status = remove_cavities(constraints, design, marks, diameter, changed);
     field_destroy(marks);
     return status;

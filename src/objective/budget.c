@@ -1,8 +1,8 @@
 #include "objective/budget.h"
 
 #include "base/error.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,39 +17,41 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-static bool solves_as_cube(const struct settings *settings, const struct grid *grid)
+static bool solves_as_cube(struct context *context, const struct settings *settings, const struct grid *grid)
 {
-    bool cubic = settings->constraints.symmetry == SYMMETRY_CUBIC && ranks_count() == 1;
+    bool cubic = settings->constraints.symmetry == SYMMETRY_CUBIC && ranks_count(context_ranks(context)) == 1;
     for (int axis = 1; axis < grid->dim; axis++)
         cubic = cubic && grid->n[axis] == grid->n[0] && grid->length[axis] == grid->length[0];
     return cubic;
 }
 
-static int wanted_lanes(const struct grid *grid, bool cubic)
+static int wanted_lanes(struct context *context, const struct grid *grid, bool cubic)
 {
-    if (runtime_has_gpu())
-        return ranks_count() == 1 && grid_points(grid) > ONE_LANE_ABOVE_POINTS ? 1 : 2;
+    if (context_has_gpu(context))
+        return ranks_count(context_ranks(context)) == 1 && grid_points(grid) > ONE_LANE_ABOVE_POINTS ? 1 : 2;
     /* Further solves fill the time that the first one's halos take. */
-    const int workers = runtime_cpu_workers();
-    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim), workers == 1 && ranks_count() > 1 ? 3 : workers);
+    const int workers = context_cpu_workers(context);
+    return smaller(cubic ? CUBIC_SOLVES : strain_count(grid->dim),
+                   workers == 1 && ranks_count(context_ranks(context)) > 1 ? 3 : workers);
 }
 
-static int wanted_slabs(const struct settings *settings, const struct grid *grid)
+static int wanted_slabs(struct context *context, const struct settings *settings, const struct grid *grid)
 {
     if (settings->compute.tiles != SETTINGS_AUTOMATIC)
         return settings->compute.tiles;
-    if (runtime_has_gpu())
+    if (context_has_gpu(context))
         return 1;
-    const size_t useful = grid_points(grid) / (size_t)tiling_busy_ranks(grid->n[0]) / MIN_SLAB_POINTS;
-    const int workers = runtime_cpu_workers();
+    const size_t useful =
+        grid_points(grid) / (size_t)tiling_busy_ranks(context_ranks(context), grid->n[0]) / MIN_SLAB_POINTS;
+    const int workers = context_cpu_workers(context);
     return useful < (size_t)workers ? (int)useful : workers;
 }
 
 /* The float64 voxel fields of problem.c, derivatives.c and voxel_map.c. */
-static struct memory_amount field_bytes_per_voxel(const struct settings *settings, const struct grid *grid,
-                                                  enum problem_use use)
+static struct memory_amount field_bytes_per_voxel(struct context *context, const struct settings *settings,
+                                                  const struct grid *grid, enum problem_use use)
 {
-    const int staging = runtime_has_gpu() ? 1 + (use != USE_STIFFNESS) : 0;
+    const int staging = context_has_gpu(context) ? 1 + (use != USE_STIFFNESS) : 0;
     if (use == USE_VOXELS) /* with the caller's map and two fields of its own */
         return (struct memory_amount){sizeof(double) * (double)staging, sizeof(double) * (double)(staging + 6)};
     const int always = 2 + (settings->discretization.density == DESIGN_NODAL);
@@ -59,9 +61,10 @@ static struct memory_amount field_bytes_per_voxel(const struct settings *setting
 }
 
 /* This rank's points, with the planes that it keeps of its neighbours and for them. */
-static double own_points(const struct grid *grid)
+static double own_points(struct context *context, const struct grid *grid)
 {
-    const int planes = tiling_share(grid->n[0]).count, halo = ranks_count() > 1 && planes > 0 ? 4 : 0;
+    const int planes = tiling_share(context_ranks(context), grid->n[0]).count,
+              halo = ranks_count(context_ranks(context)) > 1 && planes > 0 ? 4 : 0;
     return (double)grid_plane_points(grid) * (planes + halo);
 }
 
@@ -74,30 +77,31 @@ struct cell_options budget_conduction_cell(const struct budget *budget)
     return options;
 }
 
-static int fit_lanes(struct budget *budget, struct memory_amount fields, const struct tiling *tiling, bool changes)
+static int fit_lanes(struct context *context, struct budget *budget, struct memory_amount fields,
+                     const struct tiling *tiling, bool changes)
 {
     const int wanted = budget->cell.lanes;
-    const double points = own_points(&budget->cell.grid);
+    const double points = own_points(context, &budget->cell.grid);
     const struct cell_options conduction = budget_conduction_cell(budget);
     if (budget->conducts)
-        fields.device_bytes += cell_bytes_per_voxel(&conduction, tiling, changes);
+        fields.device_bytes += cell_bytes_per_voxel(context, &conduction, tiling, changes);
     int status = STARCELL_OK;
     do {
-        const double cell = cell_bytes_per_voxel(&budget->cell, tiling, changes);
-        status = runtime_check_memory(
-            (struct memory_amount){points * fields.host_bytes, points * (fields.device_bytes + cell)});
+        const double cell = cell_bytes_per_voxel(context, &budget->cell, tiling, changes);
+        status = context_check_memory(
+            context, (struct memory_amount){points * fields.host_bytes, points * (fields.device_bytes + cell)});
     } while (status == STARCELL_ERR_RESOURCES && --budget->cell.lanes > 0);
     if (status == STARCELL_OK && budget->cell.lanes < wanted)
         notice("memory allows %d of the %d solves that could run at once", budget->cell.lanes, wanted);
     return status;
 }
 
-int budget_choose(struct budget *budget, const struct settings *settings, const struct grid *grid, enum problem_use use,
-                  double host_fields)
+int budget_choose(struct budget *budget, struct context *context, const struct settings *settings,
+                  const struct grid *grid, enum problem_use use, double host_fields)
 {
-    budget->slabs = wanted_slabs(settings, grid);
+    budget->slabs = wanted_slabs(context, settings, grid);
     budget->conducts = !isnan(settings_conductivity(settings));
-    const bool cubic = solves_as_cube(settings, grid);
+    const bool cubic = solves_as_cube(context, settings, grid);
     budget->cell =
         (struct cell_options){.grid = *grid,
                               .element = settings->discretization.element,
@@ -106,13 +110,13 @@ int budget_choose(struct budget *budget, const struct settings *settings, const 
                               .precision = settings->compute.precision,
                               .max_iterations = settings->inner_solver.max_iterations,
                               .print_iterations = settings->inner_solver.print_iterations,
-                              .lanes = wanted_lanes(grid, cubic),
+                              .lanes = wanted_lanes(context, grid, cubic),
                               .cubic = cubic,
                               .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
-    struct memory_amount fields = field_bytes_per_voxel(settings, grid, use);
+    struct memory_amount fields = field_bytes_per_voxel(context, settings, grid, use);
     fields.host_bytes += sizeof(double) * host_fields;
-    struct tiling *tiling = tiling_split(grid->n[0], budget->slabs);
-    const int status = tiling ? fit_lanes(budget, fields, tiling, use == USE_HESSIAN)
+    struct tiling *tiling = tiling_split(context_ranks(context), grid->n[0], budget->slabs);
+    const int status = tiling ? fit_lanes(context, budget, fields, tiling, use == USE_HESSIAN)
                               : fail(STARCELL_ERR_RUNTIME, "out of memory for a tiling");
     free(tiling);
     return status;

@@ -14,7 +14,7 @@ struct budget {
 struct cell_options budget_conduction_cell(const struct budget *budget);
 
 /* Lowers the number of concurrent solves until the problem fits, and fails if it does not with one. Collective. */
-int budget_choose(struct budget *budget, const struct settings *settings, const struct grid *grid, enum problem_use use,
-                  double host_fields);
+int budget_choose(struct budget *budget, struct context *context, const struct settings *settings,
+                  const struct grid *grid, enum problem_use use, double host_fields);
 
 #endif

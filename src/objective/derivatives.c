@@ -29,13 +29,13 @@ static int submit_sensitivities(struct problem *problem, bool accumulate)
     const struct voigt_matrix adjoint = per_voxel(problem, elastic, elastic->slope);
     for (int a = 0; elastic->misfit && a < strain_count(problem->grid.dim); a++) {
         struct field *sensitivity = problem->sensitivities[problem->use == USE_HESSIAN ? a : 0];
-        tasks_set_load_case(a);
+        tasks_set_load_case(problem->context, a);
         if (!problem->sensitivities_cached)
             TRY(submit_sensitivity(sensitivity, cell_states(elastic->cell), a, adjoint.at[a]));
         if (accumulate)
             TRY(submit_simp_derivative(problem->gradient_accumulator, problem->simp.slope, sensitivity, a == 0));
     }
-    tasks_set_load_case(NO_LOAD_CASE);
+    tasks_set_load_case(problem->context, NO_LOAD_CASE);
     problem->sensitivities_cached = problem->use == USE_HESSIAN;
     return STARCELL_OK;
 }
@@ -73,10 +73,10 @@ int problem_voxel_gradient(struct problem *problem, enum voxel_variable variable
     const struct voigt_matrix adjoint = per_voxel(problem, elastic, elastic->slope);
     struct field *by_scale = variable == BY_SCALE ? gradient : problem->gradient_accumulator;
     for (int a = 0; elastic->misfit && a < strain_count(problem->grid.dim); a++) {
-        tasks_set_load_case(a);
+        tasks_set_load_case(problem->context, a);
         TRY(submit_sensitivity_sum(by_scale, cell_states(elastic->cell), a, adjoint.at[a]));
     }
-    tasks_set_load_case(NO_LOAD_CASE);
+    tasks_set_load_case(problem->context, NO_LOAD_CASE);
     TRY(submit_conduction_share(problem, by_scale, NULL));
     if (variable == BY_DENSITY)
         TRY(submit_simp_derivative(gradient, problem->simp.slope, by_scale, true));

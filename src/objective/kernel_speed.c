@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "codelets/operator/operator.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 
@@ -41,10 +41,11 @@ static int median_seconds(struct trial *trial, double *seconds)
 {
     double samples[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
-        TRY(ranks_agree(runtime_wait()));
+        TRY(ranks_agree(field_ranks(trial->in), context_wait(field_context(trial->in))));
         const double start = clock_seconds();
-        TRY(field_tiling(trial->in)->count == 1 ? submit_fused(&repeat_codelet, repeat, trial) : repeat(trial));
-        TRY(ranks_agree(runtime_wait()));
+        TRY(field_tiling(trial->in)->count == 1 ? submit_fused(field_context(trial->in), &repeat_codelet, repeat, trial)
+                                                : repeat(trial));
+        TRY(ranks_agree(field_ranks(trial->in), context_wait(field_context(trial->in))));
         samples[i] = (clock_seconds() - start) / REPEATS;
     }
     qsort(samples, SAMPLES, sizeof samples[0], by_value);

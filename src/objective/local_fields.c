@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "objective/problem_state.h"
 #include "physics/constants.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,14 +26,16 @@ static size_t index_of(const struct grid *grid, int i, int j, int k)
 int local_fields_create(struct local_fields **fields, struct problem *problem)
 {
     const size_t points = grid_points(&problem->grid), values = (size_t)(2 + problem->grid.dim) * points;
-    const bool holds = ranks_self() == 0;
+    const bool holds = ranks_self(context_ranks(problem->context)) == 0;
     *fields = NULL;
-    TRY(runtime_check_memory((struct memory_amount){.host_bytes = holds ? (double)values * sizeof(float) : 0}));
+    TRY(context_check_memory(problem->context,
+                             (struct memory_amount){.host_bytes = holds ? (double)values * sizeof(float) : 0}));
     struct local_fields *made = *fields = calloc(1, sizeof *made);
     if (made && holds)
         made->density = calloc(values, sizeof(float));
     if (!made || (holds && !made->density))
-        return ranks_agree(fail(STARCELL_ERR_RESOURCES,
+        return ranks_agree(context_ranks(problem->context),
+                           fail(STARCELL_ERR_RESOURCES,
                                 "the local fields need %zu bytes, and there is too little memory",
                                 values * sizeof(float)));
     made->problem = problem;
@@ -41,7 +43,7 @@ int local_fields_create(struct local_fields **fields, struct problem *problem)
     made->scale = holds ? made->density + points : NULL;
     made->displacement = holds ? made->scale + points : NULL;
     cell_mean_gradients(problem->parts[ELASTICITY].cell, made->slopes);
-    return ranks_agree(STARCELL_OK);
+    return ranks_agree(context_ranks(problem->context), STARCELL_OK);
 }
 
 void local_fields_destroy(struct local_fields *fields)

@@ -21,7 +21,7 @@ static int create_objective(struct problem *problem)
     if (problem->use == USE_VOXELS)
         return STARCELL_OK;
     TRY(regularization_create(&problem->regularization, problem->settings, &problem->grid));
-    TRY(field_create_host(&problem->regularization_gradient, &problem->grid));
+    TRY(field_create_host(&problem->regularization_gradient, problem->context, &problem->grid));
     for (int a = 0; a < (problem->use == USE_HESSIAN ? strain_count(problem->grid.dim) : 1); a++)
         TRY(field_create_like(&problem->sensitivities[a], problem->voxels, 1, PRECISION_DOUBLE));
     if (problem->use != USE_HESSIAN)
@@ -44,8 +44,9 @@ static int create_members(struct problem *problem, double host_fields)
 {
     const struct grid *grid = &problem->grid;
     struct budget budget;
-    TRY(budget_choose(&budget, problem->settings, grid, problem->use, host_fields));
-    TRY(field_create_tiled(&problem->voxels, tiling_split(grid->n[0], budget.slabs),
+    TRY(budget_choose(&budget, problem->context, problem->settings, grid, problem->use, host_fields));
+    TRY(field_create_tiled(&problem->voxels, problem->context,
+                           tiling_split(context_ranks(problem->context), grid->n[0], budget.slabs),
                            grid_shape(grid, 1, PRECISION_DOUBLE), ON_DEVICE));
     TRY(field_create_like(&problem->simp.scale, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(reduction_create(&problem->simp_sums, problem->voxels, SIMP_SUM_COUNT, 0));
@@ -57,13 +58,13 @@ static int create_members(struct problem *problem, double host_fields)
     return problem->use == USE_STIFFNESS ? STARCELL_OK : create_objective(problem);
 }
 
-int problem_create(struct problem **problem, const struct settings *settings, const struct grid *grid,
-                   enum problem_use use, double host_fields)
+int problem_create(struct problem **problem, struct context *context, const struct settings *settings,
+                   const struct grid *grid, enum problem_use use, double host_fields)
 {
     *problem = malloc(sizeof **problem);
     if (!*problem)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a problem");
-    **problem = (struct problem){.settings = settings, .grid = *grid, .use = use};
+    **problem = (struct problem){.context = context, .settings = settings, .grid = *grid, .use = use};
     const int status = create_members(*problem, host_fields);
     if (status != STARCELL_OK) {
         problem_destroy(*problem);

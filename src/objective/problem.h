@@ -19,8 +19,8 @@ enum problem_use {
 
 /* Refuses a problem that does not fit in memory beside `host_fields` float64 design-sized fields of the caller's.
  * `grid` stands in for the settings' own. The settings must outlive the problem, and the runtime must be running. */
-int problem_create(struct problem **problem, const struct settings *settings, const struct grid *grid,
-                   enum problem_use use, double host_fields);
+int problem_create(struct problem **problem, struct context *context, const struct settings *settings,
+                   const struct grid *grid, enum problem_use use, double host_fields);
 void problem_destroy(struct problem *problem);
 const struct grid *problem_grid(const struct problem *problem);
 

@@ -17,6 +17,7 @@ struct part {
 };
 
 struct problem {
+    struct context *context;
     const struct settings *settings;
     struct grid grid;
     enum problem_use use;

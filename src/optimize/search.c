@@ -157,9 +157,10 @@ static int report(struct search *search)
     step->solve_tolerance = search->here.tolerance;
     if (search->request->observer) {
         bool stop = false;
-        TRY(ranks_agree(search->request->observer(step, &stop, search->request->closure)));
+        TRY(ranks_agree(field_ranks(search->sums.total),
+                        search->request->observer(step, &stop, search->request->closure)));
         double stops = stop;
-        ranks_add(&stops, 1);
+        ranks_add(field_ranks(search->sums.total), &stops, 1);
         if (stops > 0 && (search->ending == NOT_ENDED || !search->goal.final))
             search->ending = ENDED_BY_OBSERVER;
     }
@@ -180,7 +181,7 @@ static void test_progress(struct search *search, struct progress *best)
 static int iterate(struct search *search, const struct method *method, void *state)
 {
     struct optimize_step *step = search->step;
-    tasks_set_iteration(step->iteration);
+    tasks_set_iteration(field_context(search->sums.total), step->iteration);
     TRY(search_refresh(search));
     search->first_gamma = search->here.gamma;
     TRY(test_convergence(search));
@@ -190,7 +191,7 @@ static int iterate(struct search *search, const struct method *method, void *sta
     }
     struct progress best = {INFINITY, INFINITY, step->iteration};
     while (search->ending == NOT_ENDED && step->iteration < search->goal.last_iteration) {
-        tasks_set_iteration(step->iteration + 1);
+        tasks_set_iteration(field_context(search->sums.total), step->iteration + 1);
         step->accepted = false;
         TRY(method->advance(state));
         if (search->ending != NOT_ENDED)

@@ -60,12 +60,13 @@ static void choose_order(struct cell *cell)
         cell->order[place] = cell->options.cubic ? cubic_orders[cell->options.grid.dim - 2][place] : place;
 }
 
-double cell_bytes_per_voxel(const struct cell_options *options, const struct tiling *tiling, bool changes)
+double cell_bytes_per_voxel(struct context *context, const struct cell_options *options, const struct tiling *tiling,
+                            bool changes)
 {
     const struct voxel voxel = unit_voxel(options);
     const bool single = options->precision == PRECISION_SINGLE;
     const int strains = count_states(options), lanes = options->lanes;
-    const double levels = multigrid_size(&voxel, tiling), word = sizeof(float);
+    const double levels = multigrid_size(context, &voxel, tiling), word = sizeof(float);
     const double state = voxel.dim * (single ? word : 2 * word);
     const double lane = voxel.dim * word * (LANE_VECTORS + LANE_COARSE_VECTORS * (levels - 1));
     const double for_changes =
@@ -148,7 +149,7 @@ static int start_solve(const struct round *round, int place)
     struct cell *cell = round->cell;
     const int a = cell->order[place], lane = place % cell->options.lanes;
     struct solve *solve = &round->solves[a];
-    tasks_set_load_case(a);
+    tasks_set_load_case(field_context(round->cell->tensor.total), a);
     if (cell->options.cubic && place >= CUBIC_SOLVES) {
         const struct solve *image = &round->solves[cell->order[place - CUBIC_SOLVES]];
         TRY(submit_turn(solve->x, image->x));
@@ -176,13 +177,13 @@ static int run_round(const struct round *round, struct solve_report *report)
             for (int turn = 0; turn < lanes; turn++)
                 TRY(lane_advance(cell->lanes[(place + turn) % lanes]));
         solve_report_add(report, &round->solves[a].report);
-        tasks_set_load_case(a);
+        tasks_set_load_case(field_context(round->cell->tensor.total), a);
         if (round->consume)
             TRY(round->consume(a, round->solves[a].x, round->closure));
         if (place + lanes < cell->strains)
             TRY(start_solve(round, place + lanes));
     }
-    tasks_set_load_case(NO_LOAD_CASE);
+    tasks_set_load_case(field_context(round->cell->tensor.total), NO_LOAD_CASE);
     return STARCELL_OK;
 }
 

@@ -28,7 +28,8 @@ struct cell_options {
 enum { CUBIC_SOLVES = 2 };
 
 /* Device bytes per voxel, with or without what cell_solve_changes adds at its first call. */
-double cell_bytes_per_voxel(const struct cell_options *options, const struct tiling *tiling, bool changes);
+double cell_bytes_per_voxel(struct context *context, const struct cell_options *options, const struct tiling *tiling,
+                            bool changes);
 
 /* `model` is a device field on the grid. The cell must be destroyed even after a failure. */
 int cell_create(struct cell **cell, const struct cell_options *options, const struct field *model);

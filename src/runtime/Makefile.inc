@@ -30,8 +30,8 @@ core_sources += \
     src/runtime/machine/startup.h \
     src/runtime/machine/system_limits.c \
     src/runtime/machine/system_limits.h \
-    src/runtime/runtime.c \
-    src/runtime/runtime.h \
+    src/runtime/context.c \
+    src/runtime/context.h \
     src/runtime/task/batch.c \
     src/runtime/task/batch.h \
     src/runtime/task/codelet.c \

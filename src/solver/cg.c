@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "codelets/vector/cg.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 
@@ -74,14 +74,14 @@ int lane_create(struct lane **lane, const struct multigrid *multigrid)
     const struct stiffness stiffness = multigrid_stiffness(multigrid);
     const struct shape shape = field_shape(stiffness.scale);
     made->multigrid = multigrid;
-    made->one_slab = ranks_count() == 1 && field_tiling(stiffness.scale)->count == 1;
-    made->loops =
-        made->one_slab && !runtime_has_gpu() && shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
-    made->pairs = made->one_slab && runtime_has_gpu();
+    made->one_slab = ranks_count(field_ranks(stiffness.scale)) == 1 && field_tiling(stiffness.scale)->count == 1;
+    made->loops = made->one_slab && !context_has_gpu(field_context(stiffness.scale)) &&
+                  shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
+    made->pairs = made->one_slab && context_has_gpu(field_context(stiffness.scale));
     made->vectors = &made->single;
     TRY(create_vectors(&made->single, stiffness, PRECISION_SINGLE));
     TRY(field_create_like(&made->preconditioned, stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
-    TRY(field_create_record(&made->state, sizeof(struct cg_state), ON_DEVICE));
+    TRY(field_create_record(&made->state, field_context(stiffness.scale), sizeof(struct cg_state), ON_DEVICE));
     TRY(reduction_create(&made->sum, stiffness.scale, 1, 0));
     TRY(cycle_create(&made->cycle, multigrid));
     return submit_zero(made->state);
@@ -112,7 +112,7 @@ static bool is_precise(const struct lane *lane)
 
 static int submit_steps(struct lane *lane, struct codelet *codelet, task_sequence *sequence)
 {
-    return lane->one_slab ? submit_fused(codelet, sequence, lane) : sequence(lane);
+    return lane->one_slab ? submit_fused(field_context(lane->state), codelet, sequence, lane) : sequence(lane);
 }
 
 static int submit_true_residual(const struct lane *lane, struct field *out, const struct field *x)
@@ -166,11 +166,11 @@ static int submit_iteration(struct lane *lane, double rr, double rate)
 {
     const bool twice = lane->pairs && !lane->solve->print_iterations && rr * rate * rate > lane->run.goal;
     lane->last_length = twice ? 2 : 1;
-    tasks_set_gate(lane->state);
+    tasks_set_gate(field_context(lane->state), lane->state);
     const int status = lane->loops && !lane->solve->print_iterations
-                           ? submit_fused_loop(&iteration_codelet, iterate, lane)
+                           ? submit_fused_loop(field_context(lane->state), &iteration_codelet, iterate, lane)
                            : submit_steps(lane, &iteration_codelet, twice ? iterate_twice : iterate);
-    tasks_set_gate(NULL);
+    tasks_set_gate(field_context(lane->state), NULL);
     TRY(status);
     lane->pending++;
     return field_request_record(lane->state);
@@ -236,8 +236,9 @@ static int become_precise(struct lane *lane)
 {
     const struct shape shape = field_shape(lane->solve->x);
     if (!lane->precise.product) {
-        const double bytes = 4.0 * (double)shape_plane_bytes(shape) * tiling_share(shape.planes).count;
-        if (runtime_check_memory((struct memory_amount){0, bytes}) != STARCELL_OK)
+        const double bytes =
+            4.0 * (double)shape_plane_bytes(shape) * tiling_share(field_ranks(lane->state), shape.planes).count;
+        if (context_check_memory(field_context(lane->state), (struct memory_amount){0, bytes}) != STARCELL_OK)
             return STARCELL_OK;
         TRY(create_vectors(&lane->precise, lane->solve->stiffness, PRECISION_DOUBLE));
     }
@@ -350,7 +351,7 @@ int lane_start(struct lane *lane, struct solve *solve)
     lane->seen = (struct cg_state){0};
     lane->stage = STARTING;
     solve->report = (struct solve_report){0};
-    tasks_set_load_case(solve->load_case);
+    tasks_set_load_case(field_context(lane->state), solve->load_case);
     TRY(submit_steps(lane, &start_codelet, measure_load));
     TRY(field_request_record(lane->sum.total));
     if (!solve->warm)
@@ -363,7 +364,7 @@ int lane_advance(struct lane *lane)
 {
     if (lane->stage == DONE)
         return STARCELL_OK;
-    tasks_set_load_case(lane->solve->load_case);
+    tasks_set_load_case(field_context(lane->state), lane->solve->load_case);
     return lane->stage == STARTING    ? after_start(lane)
            : lane->stage == ITERATING ? after_iteration(lane)
                                       : after_check(lane);

@@ -1,7 +1,7 @@
 #include "solver/hierarchy.h"
 
 #include "codelets/multigrid/bottom.h"
-#include "runtime/runtime.h"
+#include "runtime/context.h"
 
 #include <math.h>
 
@@ -31,9 +31,10 @@ size_t hierarchy_points(const struct hierarchy *hierarchy, int level)
     return (size_t)points[0] * (size_t)points[1] * (size_t)points[2];
 }
 
-void hierarchy_plan(struct hierarchy *hierarchy, const struct voxel *finest, const struct tiling *tiling)
+void hierarchy_plan(struct hierarchy *hierarchy, const struct context *context, const struct voxel *finest,
+                    const struct tiling *tiling)
 {
-    const size_t small = runtime_has_gpu() ? GATHER_POINTS_GPU : GATHER_POINTS_CPU;
+    const size_t small = context_has_gpu(context) ? GATHER_POINTS_GPU : GATHER_POINTS_CPU;
     int level = 0, thinnest = tiling_thinnest(tiling);
     hierarchy->voxels[0] = *finest;
     hierarchy->first_gathered = 0;

@@ -3,7 +3,7 @@
 #define STARCELL_SOLVER_HIERARCHY_H
 
 #include "physics/element.h"
-#include "runtime/field/tiling.h"
+#include "runtime/field/field.h"
 
 /* Each level halves at least one of three axes of up to 2^16 points. */
 enum { MAX_LEVELS = 50 };
@@ -14,7 +14,8 @@ struct hierarchy {
     struct voxel voxels[MAX_LEVELS];
 };
 
-void hierarchy_plan(struct hierarchy *hierarchy, const struct voxel *finest, const struct tiling *tiling);
+void hierarchy_plan(struct hierarchy *hierarchy, const struct context *context, const struct voxel *finest,
+                    const struct tiling *tiling);
 size_t hierarchy_points(const struct hierarchy *hierarchy, int level);
 
 #endif

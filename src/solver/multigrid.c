@@ -80,9 +80,10 @@ static int create_landing(struct field **landing, const struct multigrid *multig
     const int gathered = multigrid->hierarchy.first_gathered;
     const struct tiling *fine = field_tiling(multigrid->levels[gathered - 1].scale);
     const struct shape shape = level_shape(&multigrid->hierarchy.voxels[gathered], components);
-    if (fine->count == 1 && ranks_count() == 1)
+    if (fine->count == 1 && ranks_count(field_ranks(multigrid->levels[0].scale)) == 1)
         return STARCELL_OK;
-    return field_create_tiled(landing, tiling_coarsen(fine, shape.planes), shape, ON_DEVICE);
+    return field_create_tiled(landing, field_context(multigrid->levels[0].scale), tiling_coarsen(fine, shape.planes),
+                              shape, ON_DEVICE);
 }
 
 static int create_levels(struct multigrid *multigrid, const struct field *model)
@@ -91,9 +92,10 @@ static int create_levels(struct multigrid *multigrid, const struct field *model)
         struct level *level = &multigrid->levels[l];
         const struct shape shape = level_shape(&multigrid->hierarchy.voxels[l], 1);
         const struct tiling *finer = field_tiling(l == 0 ? model : level[-1].scale);
-        TRY(field_create_tiled(&level->scale,
-                               l < multigrid->hierarchy.first_gathered ? tiling_coarsen(finer, shape.planes)
-                                                                       : tiling_replicate(shape.planes),
+        TRY(field_create_tiled(&level->scale, field_context(model),
+                               l < multigrid->hierarchy.first_gathered
+                                   ? tiling_coarsen(finer, shape.planes)
+                                   : tiling_replicate(field_ranks(model), shape.planes),
                                shape, ON_DEVICE));
         TRY(field_create_like(&level->inverse_diagonal, level->scale, 1, PRECISION_SINGLE));
         voxel_matrix(&level->element, &level->diagonal, &multigrid->hierarchy.voxels[l]);
@@ -102,7 +104,8 @@ static int create_levels(struct multigrid *multigrid, const struct field *model)
         choose_steps(level);
     }
     TRY(create_landing(&multigrid->landing, multigrid, 1));
-    return field_create_record(&multigrid->bottom_inverse, sizeof(struct bottom_inverse), ON_DEVICE);
+    return field_create_record(&multigrid->bottom_inverse, field_context(model), sizeof(struct bottom_inverse),
+                               ON_DEVICE);
 }
 
 int multigrid_create(struct multigrid **multigrid, const struct voxel *voxel, const struct field *model)
@@ -110,7 +113,7 @@ int multigrid_create(struct multigrid **multigrid, const struct voxel *voxel, co
     *multigrid = calloc(1, sizeof **multigrid);
     if (!*multigrid)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the multigrid levels");
-    hierarchy_plan(&(*multigrid)->hierarchy, voxel, field_tiling(model));
+    hierarchy_plan(&(*multigrid)->hierarchy, field_context(model), voxel, field_tiling(model));
     return create_levels(*multigrid, model);
 }
 
@@ -127,13 +130,14 @@ void multigrid_destroy(struct multigrid *multigrid)
     free(multigrid);
 }
 
-double multigrid_size(const struct voxel *voxel, const struct tiling *tiling)
+double multigrid_size(struct context *context, const struct voxel *voxel, const struct tiling *tiling)
 {
     struct hierarchy hierarchy;
-    hierarchy_plan(&hierarchy, voxel, tiling);
+    hierarchy_plan(&hierarchy, context, voxel, tiling);
     double points = 0;
     for (int l = 0; l < hierarchy.count; l++)
-        points += (double)hierarchy_points(&hierarchy, l) * (l < hierarchy.first_gathered ? 1 : ranks_count());
+        points += (double)hierarchy_points(&hierarchy, l) *
+                  (l < hierarchy.first_gathered ? 1 : ranks_count(context_ranks(context)));
     return points / (double)hierarchy_points(&hierarchy, 0);
 }
 
@@ -173,7 +177,8 @@ int submit_multigrid_setup(struct multigrid *multigrid, const struct field *scal
 {
     TRY(submit_copy(multigrid->levels[0].scale, scale));
     TRY(set_up_levels(multigrid, 0, multigrid->hierarchy.first_gathered));
-    return submit_fused(&coarse_setup_codelet, set_up_gathered_levels, multigrid);
+    return submit_fused(field_context(multigrid->levels[0].scale), &coarse_setup_codelet, set_up_gathered_levels,
+                        multigrid);
 }
 
 int cycle_create(struct cycle **cycle, const struct multigrid *multigrid)
@@ -279,7 +284,7 @@ int submit_v_cycle(const struct cycle *cycle, struct field *solution, const stru
     const int gathered = cycle->multigrid->hierarchy.first_gathered;
     TRY(descend(&finest));
     TRY(each_level(cycle, 1, gathered, descend));
-    TRY(submit_fused(&coarse_cycle_codelet, cycle_gathered_levels, &finest));
+    TRY(submit_fused(field_context(solution), &coarse_cycle_codelet, cycle_gathered_levels, &finest));
     TRY(each_level(cycle, gathered - 1, 0, ascend));
     return ascend(&finest);
 }

@@ -15,7 +15,7 @@ int multigrid_create(struct multigrid **multigrid, const struct voxel *voxel, co
 void multigrid_destroy(struct multigrid *multigrid);
 
 /* Float32 values per fine voxel that the levels take on one rank, for one value per point. */
-double multigrid_size(const struct voxel *voxel, const struct tiling *tiling);
+double multigrid_size(struct context *context, const struct voxel *voxel, const struct tiling *tiling);
 
 /* Rebuilds all levels for a new float64 scale. */
 int submit_multigrid_setup(struct multigrid *multigrid, const struct field *scale);

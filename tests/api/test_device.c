@@ -1,8 +1,8 @@
 /* Homogenising a density that lives on the GPU. */
 #include "tests/api/laminate.h"
 
+#include "runtime/context.h"
 #include "runtime/field/borrowed.h"
-#include "runtime/runtime.h"
 #include "runtime/task/copy.h"
 #include "tests/host_fields.h"
 
@@ -21,6 +21,7 @@ struct densities {
 };
 
 static struct densities *on_gpu;
+static bool has_gpu;
 
 /* Completes the floats, and returns the densities where the runtime keeps device fields. */
 static const struct densities *place(struct densities *densities)
@@ -28,12 +29,12 @@ static const struct densities *place(struct densities *densities)
     for (int i = 0; i < POINTS; i++)
         densities->floats[i] = (float)densities->doubles[i];
 #ifdef STARCELL_HAVE_HIP
-    if (runtime_has_gpu()) {
+    if (has_gpu) {
         REQUIRE(on_gpu || hipMalloc((void **)&on_gpu, sizeof *on_gpu) == hipSuccess);
         REQUIRE(hipMemcpy(on_gpu, densities, sizeof *on_gpu, hipMemcpyHostToDevice) == hipSuccess);
     }
 #endif
-    return runtime_has_gpu() ? on_gpu : densities;
+    return has_gpu ? on_gpu : densities;
 }
 
 static void misuse_and_a_missing_gpu_are_refused(void)
@@ -59,16 +60,17 @@ static void misuse_and_a_missing_gpu_are_refused(void)
 static void a_borrowed_array_is_read_in_place(void)
 {
     const struct grid grid = {3, {PLANES, 6, 5}, {1, 1, 1}};
-    REQUIRE_OK(runtime_start(&(struct runtime_request){.gpu_index = -1}));
+    REQUIRE_OK(start_test_context((struct context_request){.gpu_index = -1}));
     struct densities densities = {.doubles = {1, 0.25, 1.5, -0.125, [POINTS - 1] = NAN}};
     const struct densities *placed = place(&densities);
     for (int single = 0; single < 2; single++) {
         struct field *borrowed = NULL, *copy = NULL;
         double strays = 0, copied[POINTS];
-        REQUIRE_OK(field_borrow(&borrowed, grid_shape(&grid, 1, single ? PRECISION_SINGLE : PRECISION_DOUBLE),
+        REQUIRE_OK(field_borrow(&borrowed, test_context(),
+                                grid_shape(&grid, 1, single ? PRECISION_SINGLE : PRECISION_DOUBLE),
                                 single ? (const void *)placed->floats : placed->doubles));
-        REQUIRE_OK(field_count_strays(borrowed, &strays));
-        REQUIRE_OK(field_create_host(&copy, &grid));
+        REQUIRE_OK(field_count_out_of_range(borrowed, &strays));
+        REQUIRE_OK(field_create_host(&copy, test_context(), &grid));
         REQUIRE_OK(submit_copy(copy, borrowed));
         REQUIRE_OK(read_field(copy, copied));
         field_destroy(copy);
@@ -77,14 +79,14 @@ static void a_borrowed_array_is_read_in_place(void)
         for (int i = 0; i < POINTS - 1; i++)
             ASSERT_CLOSE(copied[i], densities.doubles[i], 0);
     }
-    ASSERT_CLOSE(field_usage().host_bytes + field_usage().device_bytes, 0, 0);
-    runtime_stop();
+    ASSERT_CLOSE(context_usage(test_context()).host_bytes + context_usage(test_context()).device_bytes, 0, 0);
+    stop_test_context();
 }
 
 static starcell_problem *gpu_problem(const char *key, const char *value)
 {
     starcell_problem *problem = laminate_problem(STARCELL_USE_STIFFNESS, key, value);
-    if (runtime_has_gpu())
+    if (has_gpu)
         return problem;
     starcell_problem_destroy(problem);
     skip_test("no GPU");
@@ -150,6 +152,9 @@ int main(void)
                                  TEST(a_laminate_on_the_gpu_has_its_closed_form),
                                  TEST(a_nodal_design_matches_the_host_s_without_crossing_the_bus),
                                  TEST(host_memory_and_stray_values_are_refused)};
+    REQUIRE_OK(start_test_context((struct context_request){.gpu_index = -1}));
+    has_gpu = context_has_gpu(test_context());
+    stop_test_context();
     const int status = RUN_TESTS("device", tests);
     starcell_finalize();
     return status;

@@ -12,11 +12,11 @@
 #include "codelets/simd/isa.h"
 #include "codelets/vector/cg.h"
 #include "physics/element.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
-#include "tests/harness.h"
+#include "tests/context.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -70,14 +70,14 @@ static int fill_randomly(void *values, int first, int count, void *closure)
 static struct field *field_on(struct trial *trial, struct tiling *tiling, struct shape shape)
 {
     struct field **field = &trial->fields[trial->field_count++];
-    REQUIRE_OK(field_create_tiled(field, tiling, shape, trial->backend.residence));
+    REQUIRE_OK(field_create_tiled(field, test_context(), tiling, shape, trial->backend.residence));
     REQUIRE_OK(field_visit(*field, ACCESS_WRITE, fill_randomly, &(struct filling){shape, trial->field_count}));
     return *field;
 }
 
 static struct field *random_field(struct trial *trial, int components, enum precision precision)
 {
-    return field_on(trial, tiling_split(trial->grid.n[0], trial->backend.slabs),
+    return field_on(trial, tiling_split(context_ranks(test_context()), trial->grid.n[0], trial->backend.slabs),
                     grid_shape(&trial->grid, components, precision));
 }
 
@@ -172,15 +172,18 @@ static void bottom(struct trial *trial)
     const int dim = trial->grid.dim;
     const struct grid grid = {dim, {dim == 2 ? 4 : 2, dim == 2 ? 3 : 2, dim - 1}, {1, 1, 1}};
     const struct shape vector = grid_shape(&grid, dim, PRECISION_SINGLE);
-    const struct field *scale = field_on(trial, tiling_replicate(grid.n[0]), grid_shape(&grid, 1, PRECISION_SINGLE));
-    const struct field *load = field_on(trial, tiling_replicate(grid.n[0]), vector);
+    const struct field *scale = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]),
+                                         grid_shape(&grid, 1, PRECISION_SINGLE));
+    const struct field *load = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector);
     struct field *inverse =
-        field_on(trial, tiling_replicate(1),
+        field_on(trial, tiling_replicate(context_ranks(test_context()), 1),
                  (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE});
     voxel_matrix(&trial->element, &trial->diagonal,
                  &(struct voxel){dim, ELEMENT_Q1, 0.3, {1, 1.2, 0.9}, {2, 2, 2}, LAW_ELASTIC});
     REQUIRE_OK(submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}));
-    REQUIRE_OK(submit_bottom_solve(result(trial, field_on(trial, tiling_replicate(grid.n[0]), vector)), inverse, load));
+    REQUIRE_OK(submit_bottom_solve(
+        result(trial, field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector)), inverse,
+        load));
 }
 
 /* Two iterations, so that both the first and a later one are covered. Any positive sum serves as the products. */
@@ -193,7 +196,7 @@ static void cg_iterations(struct trial *trial)
     const struct cg_vectors cg = {vectors[0], vectors[1], vectors[2], vectors[3]};
     const struct stiffness stiffness = random_stiffness(trial, trial->precision);
     const struct reduction *sum = new_sum(trial, 1);
-    REQUIRE_OK(field_create_record(state, sizeof(struct cg_state), trial->backend.residence));
+    REQUIRE_OK(field_create_record(state, test_context(), sizeof(struct cg_state), trial->backend.residence));
     REQUIRE_OK(submit_zero(*state));
     REQUIRE_OK(submit_cg_begin(*state, (struct cg_run){0, 5, true}));
     for (int iteration = 0; iteration < 2; iteration++) {
@@ -273,9 +276,10 @@ static void copies(struct trial *trial)
 {
     const struct field *from = vector_field(trial, trial->precision);
     for (enum precision to = PRECISION_DOUBLE; to <= PRECISION_SINGLE; to++)
-        REQUIRE_OK(submit_copy(result(trial, field_on(trial, tiling_split(trial->grid.n[0], 2),
-                                                      grid_shape(&trial->grid, trial->grid.dim, to))),
-                               from));
+        REQUIRE_OK(
+            submit_copy(result(trial, field_on(trial, tiling_split(context_ranks(test_context()), trial->grid.n[0], 2),
+                                               grid_shape(&trial->grid, trial->grid.dim, to))),
+                        from));
     REQUIRE_OK(submit_zero(result(trial, voxel_field(trial))));
 }
 
@@ -320,7 +324,7 @@ static void run(struct trial *trial, operation *operate, enum element_type type)
         REQUIRE_OK(submit_reduction(&trial->sum));
         result(trial, trial->sum.total);
     }
-    REQUIRE_OK(runtime_wait());
+    REQUIRE_OK(context_wait(test_context()));
 }
 
 struct values {
@@ -408,17 +412,17 @@ static void tilings_agree_bit_for_bit(void)
 
 static void hip_agrees_with_the_cpu(void)
 {
-    if (!runtime_has_gpu())
+    if (!context_has_gpu(test_context()))
         skip_test("no GPU");
-    codelets_set_timing(true, true);
+    context_set_timing(test_context(), true, true);
     compare_all((struct backend){ON_DEVICE, ISA_AVX512, 1}, false);
     compare_all((struct backend){ON_DEVICE, ISA_AVX512, 3}, false);
-    codelets_set_timing(false, false);
-    CU_ASSERT(runtime_traffic().to_host_bytes > 0);
+    context_set_timing(test_context(), false, false);
+    CU_ASSERT(context_traffic(test_context()).to_host_bytes > 0);
     /* `pack` needs several ranks, and has the kernels of `copy`. test_device checks `count_strays`. */
     for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next)
         if (codelet->hip && strcmp(codelet->name, "pack") != 0 && strcmp(codelet->name, "count_strays") != 0 &&
-            codelet_time(codelet).tasks == 0) {
+            context_codelet_time(test_context(), codelet).tasks == 0) {
             printf("%s was not compared\n", codelet->name);
             CU_FAIL("a codelet with a HIP implementation has no operation here");
         }
@@ -426,12 +430,12 @@ static void hip_agrees_with_the_cpu(void)
 
 int main(void)
 {
-    if (runtime_start(&(struct runtime_request){.gpu_index = -1}) != STARCELL_OK)
+    if (start_test_context((struct context_request){.gpu_index = -1}) != STARCELL_OK)
         return EXIT_FAILURE;
     const struct test tests[] = {TEST(instruction_sets_agree), TEST(tilings_agree_bit_for_bit),
                                  TEST(hip_agrees_with_the_cpu)};
     const int status = RUN_TESTS("backends", tests);
-    runtime_stop();
+    stop_test_context();
     ranks_stop();
     return status;
 }

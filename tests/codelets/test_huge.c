@@ -1,12 +1,13 @@
 /* Indices beyond 2^32, on arrays and files of which only the ends take room. */
+#include "tests/context.h"
 #include "tests/io/support.h"
 
 #include "codelets/operator/operator.h"
 #include "codelets/operator/operator_arguments.h"
 #include "physics/element.h"
+#include "runtime/context.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/task.h"
 
 #include <fcntl.h>
@@ -33,7 +34,7 @@ static char *reserve(size_t bytes)
 {
     void *memory = NULL;
 #ifdef STARCELL_HAVE_HIP
-    if (runtime_has_gpu())
+    if (context_has_gpu(test_context()))
         return hipMalloc(&memory, bytes) == hipSuccess && hipMemset(memory, 0, bytes) == hipSuccess ? memory : NULL;
 #endif
     memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -43,7 +44,7 @@ static char *reserve(size_t bytes)
 static void release(char *memory, size_t bytes)
 {
 #ifdef STARCELL_HAVE_HIP
-    if (runtime_has_gpu()) {
+    if (context_has_gpu(test_context())) {
         REQUIRE(hipFree(memory) == hipSuccess);
         return;
     }
@@ -54,7 +55,7 @@ static void release(char *memory, size_t bytes)
 static void move(void *to, const void *from, size_t bytes)
 {
 #ifdef STARCELL_HAVE_HIP
-    if (runtime_has_gpu()) {
+    if (context_has_gpu(test_context())) {
         REQUIRE(hipMemcpy(to, from, bytes, hipMemcpyDefault) == hipSuccess);
         return;
     }
@@ -84,7 +85,7 @@ REGISTER_CODELET(one_plane_codelet)
 static void multiply_on_cpu(const struct product *product)
 {
     struct field *record = NULL;
-    REQUIRE_OK(field_create_record(&record, 1, ON_HOST));
+    REQUIRE_OK(field_create_record(&record, test_context(), 1, ON_HOST));
     REQUIRE_OK(
         submit_tasks(&one_plane_codelet, &(struct operand){record, ACCESS_WRITE, 0, 0}, 1, &product, sizeof(void *)));
     field_destroy(record);
@@ -94,7 +95,7 @@ static void multiply_on_gpu(const struct product *product)
 {
     struct field *fields[ARRAYS];
     for (int i = 0; i < ARRAYS; i++)
-        REQUIRE_OK(field_borrow(&fields[i], product->shapes[i], product->arrays[i]));
+        REQUIRE_OK(field_borrow(&fields[i], test_context(), product->shapes[i], product->arrays[i]));
     REQUIRE_OK(submit_product(fields[SWEEP_OUT], (struct stiffness){&product->element, fields[SWEEP_SCALE]},
                               fields[SWEEP_X], NULL));
     for (int i = 0; i < ARRAYS; i++)
@@ -119,8 +120,8 @@ static void force_near_the_end(int planes, float force[2 * COLUMNS])
         if (i != SWEEP_OUT)
             move(product.arrays[i] + bytes_before(shape, planes - FILLED), pattern, bytes_before(shape, FILLED));
     }
-    (runtime_has_gpu() ? multiply_on_gpu : multiply_on_cpu)(&product);
-    REQUIRE_OK(runtime_wait());
+    (context_has_gpu(test_context()) ? multiply_on_gpu : multiply_on_cpu)(&product);
+    REQUIRE_OK(context_wait(test_context()));
     const struct shape out = product.shapes[SWEEP_OUT];
     move(force, product.arrays[SWEEP_OUT] + bytes_before(out, planes - 2), shape_plane_bytes(out));
     for (int i = 0; i < ARRAYS; i++)
@@ -184,9 +185,9 @@ int main(void)
 {
     const struct test tests[] = {TEST(the_product_is_that_of_a_short_grid), TEST(an_array_is_read_to_its_end),
                                  TEST(a_result_is_read_to_its_end)};
-    REQUIRE_OK(runtime_start(&(struct runtime_request){.gpu_index = -1}));
+    REQUIRE_OK(start_test_context((struct context_request){.gpu_index = -1}));
     const int status = RUN_TESTS("huge", tests);
-    runtime_stop();
+    stop_test_context();
     ranks_stop();
     return status;
 }

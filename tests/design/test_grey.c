@@ -46,7 +46,7 @@ static struct field *start_of(const struct settings *settings)
     struct field *design = NULL;
     struct grid grid;
     REQUIRE_OK(settings_grid(settings, &grid));
-    REQUIRE_OK(field_create_host(&design, &grid));
+    REQUIRE_OK(field_create_host(&design, test_context(), &grid));
     REQUIRE_OK(start_generate(design, &grid, settings));
     return design;
 }
@@ -58,7 +58,7 @@ static struct optimize_result run_from(struct field *design, const struct settin
     struct problem *problem = NULL;
     struct evaluation fresh;
     REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.observer = observe, .closure = log}, &result));
-    REQUIRE_OK(problem_create(&problem, settings, &GRID, USE_GRADIENT, 1));
+    REQUIRE_OK(problem_create(&problem, test_context(), settings, &GRID, USE_GRADIENT, 1));
     REQUIRE_OK(problem_evaluate(problem, design, 1e-9, &fresh));
     problem_destroy(problem);
     ASSERT_CLOSE(result.evaluation.objective, fresh.objective, 1e-7);

@@ -16,7 +16,7 @@ static const struct grey_terms ALL_TERMS = {
 static struct field *field_of(const struct grid *grid, const double *values)
 {
     struct field *field = NULL;
-    REQUIRE_OK(field_create_host(&field, grid));
+    REQUIRE_OK(field_create_host(&field, test_context(), grid));
     REQUIRE_OK(write_field(field, values));
     return field;
 }
@@ -33,7 +33,7 @@ static struct model *model_of(const struct settings *settings, const struct grid
 {
     struct model *model = NULL;
     struct field *marks = masks ? field_of(grid, masks) : NULL;
-    REQUIRE_OK(model_create(&model, settings, grid, marks, 0));
+    REQUIRE_OK(model_create(&model, test_context(), settings, grid, marks, 0));
     field_destroy(marks);
     return model;
 }

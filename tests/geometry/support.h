@@ -13,7 +13,7 @@ static inline void gather_field(const struct field *field, double *array)
     const size_t count = (size_t)shape.planes * shape_plane_values(shape);
     memset(array, 0, count * sizeof *array);
     REQUIRE_OK(read_field(field, array));
-    ranks_add(array, (int)count);
+    ranks_add(context_ranks(test_context()), array, (int)count);
 }
 
 /* In [0, 1), and the same on every rank. */

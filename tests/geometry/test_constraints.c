@@ -22,7 +22,7 @@ struct trial {
 static struct field *field_of(const struct grid *grid, const double *values)
 {
     struct field *field = NULL;
-    REQUIRE_OK(field_create_host(&field, grid));
+    REQUIRE_OK(field_create_host(&field, test_context(), grid));
     REQUIRE_OK(write_field(field, values));
     return field;
 }
@@ -32,7 +32,7 @@ static struct trial open_trial(const struct settings *settings, const struct gri
     static const double zeros[MOST_POINTS];
     struct trial trial = {*grid, (int)grid_points(grid), NULL, field_of(grid, zeros)};
     struct field *marks = masks ? field_of(grid, masks) : NULL;
-    REQUIRE_OK(constraints_create(&trial.constraints, settings, grid, marks));
+    REQUIRE_OK(constraints_create(&trial.constraints, test_context(), settings, grid, marks));
     field_destroy(marks);
     return trial;
 }
@@ -115,19 +115,20 @@ static void images_get_their_mean_to_the_last_bit(void)
 static void no_rank_holds_a_whole_field(void)
 {
     const struct grid grid = {3, {60, 60, 60}, {1, 1, 1}};
-    const double share = (double)grid_points(&grid) * sizeof(double) / ranks_count();
+    const double share = (double)grid_points(&grid) * sizeof(double) / ranks_count(context_ranks(test_context()));
     for (enum symmetry symmetry = SYMMETRY_ORTHOTROPIC; symmetry <= SYMMETRY_CUBIC; symmetry++) {
         struct settings *settings = settings_on(&grid);
         struct constraints *constraints = NULL;
         struct field *field = NULL;
         settings->constraints.symmetry = symmetry;
-        REQUIRE_OK(field_create_host(&field, &grid));
-        const double before = field_usage().host_bytes;
-        REQUIRE_OK(constraints_create(&constraints, settings, &grid, NULL));
+        REQUIRE_OK(field_create_host(&field, test_context(), &grid));
+        const double before = context_usage(test_context()).host_bytes;
+        REQUIRE_OK(constraints_create(&constraints, test_context(), settings, &grid, NULL));
         REQUIRE_OK(submit_zero(field));
         REQUIRE_OK(constraints_symmetrize(constraints, field));
-        REQUIRE_OK(runtime_wait());
-        ASSERT_NEAR((field_usage().host_bytes - before) / share, 0, constraints_host_fields(settings) + 0.2);
+        REQUIRE_OK(context_wait(test_context()));
+        ASSERT_NEAR((context_usage(test_context()).host_bytes - before) / share, 0,
+                    constraints_host_fields(settings) + 0.2);
         constraints_destroy(constraints);
         field_destroy(field);
     }

@@ -42,10 +42,10 @@ static inline void case_begin(struct test_case *c, struct grid grid, density_fun
 /* After the settings have been adjusted. */
 static inline void case_create(struct test_case *c)
 {
-    REQUIRE_OK(problem_create(&c->problem, c->settings, &c->grid, USE_HESSIAN, 3));
-    REQUIRE_OK(field_create_host(&c->design, &c->grid));
-    REQUIRE_OK(field_create_host(&c->direction, &c->grid));
-    REQUIRE_OK(field_create_host(&c->result, &c->grid));
+    REQUIRE_OK(problem_create(&c->problem, test_context(), c->settings, &c->grid, USE_HESSIAN, 3));
+    REQUIRE_OK(field_create_host(&c->design, test_context(), &c->grid));
+    REQUIRE_OK(field_create_host(&c->direction, test_context(), &c->grid));
+    REQUIRE_OK(field_create_host(&c->result, test_context(), &c->grid));
 }
 
 static inline struct evaluation case_evaluate(struct test_case *c, double tolerance)
@@ -99,10 +99,10 @@ static inline double rough(const double at[3], const struct grid *grid)
 
 static inline int run_problem_tests(const char *suite, const struct test *tests, size_t count)
 {
-    if (runtime_start(&(struct runtime_request){.gpu_index = -1}) != 0)
+    if (start_test_context((struct context_request){.gpu_index = -1}) != 0)
         return EXIT_FAILURE;
     const int status = run_tests(suite, tests, count);
-    runtime_stop();
+    stop_test_context();
     ranks_stop();
     return status;
 }

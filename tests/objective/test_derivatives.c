@@ -119,7 +119,7 @@ static void compare_voxel_problem(int variant)
     c.settings->material.simp_exponent = 2.5;
     const double misfit = case_evaluate(&c, tight).misfit;
     case_gradient(&c);
-    REQUIRE_OK(problem_create(&problem, c.settings, &c.grid, USE_VOXELS, 0));
+    REQUIRE_OK(problem_create(&problem, test_context(), c.settings, &c.grid, USE_VOXELS, 0));
     REQUIRE_OK(field_create_like(&gradient, problem_voxels(problem), 1, PRECISION_DOUBLE));
     REQUIRE_OK(submit_copy(problem_voxels(problem), c.design));
     REQUIRE_OK(problem_evaluate_voxels(problem, problem_voxels(problem), tight, &evaluation));
@@ -197,7 +197,7 @@ static void a_warm_product_repeats_without_iterating(void)
 /* Besides the field, only scalars may cross: a few hundred bytes per CG iteration. */
 static void expect_one_field_each_way(struct traffic before, size_t points)
 {
-    const struct traffic after = runtime_traffic();
+    const struct traffic after = context_traffic(test_context());
     const double field = (double)points * sizeof(double);
     ASSERT_NEAR(after.to_device_bytes - before.to_device_bytes, 1.05 * field, 0.05 * field + 1);
     ASSERT_NEAR(after.to_host_bytes - before.to_host_bytes, 1.05 * field, 0.05 * field + 1);
@@ -205,7 +205,7 @@ static void expect_one_field_each_way(struct traffic before, size_t points)
 
 static void one_field_crosses_the_bus_each_way(void)
 {
-    if (!runtime_has_gpu())
+    if (!context_has_gpu(test_context()))
         skip_test("no GPU");
     for (int variant = 0; variant < 4; variant++) {
         struct test_case c;
@@ -214,11 +214,11 @@ static void one_field_crosses_the_bus_each_way(void)
         c.settings->compute.precision = variant / 2 ? PRECISION_SINGLE : PRECISION_DOUBLE;
         c.settings->compute.tiles = 1 + variant;
         for (int round = 0; round < 2; round++) {
-            struct traffic before = runtime_traffic();
+            struct traffic before = context_traffic(test_context());
             case_evaluate(&c, 1e-4);
             case_gradient(&c);
             expect_one_field_each_way(before, c.points);
-            before = runtime_traffic();
+            before = context_traffic(test_context());
             case_product(&c, 1e-3);
             expect_one_field_each_way(before, c.points);
         }

@@ -1,11 +1,11 @@
 /* Tiles, halos, sums and fused tasks. test_ranks.sh runs this on several ranks too. */
 #include "base/error.h"
+#include "runtime/context.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/reduction.h"
 #include "runtime/task/task.h"
-#include "tests/harness.h"
+#include "tests/context.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,8 +28,10 @@ static struct field *make_field(int slabs, double scale)
 {
     struct field *field = NULL;
     const struct shape shape = {PLANES, 1, 1, COLUMNS, PRECISION_DOUBLE};
-    REQUIRE_OK(
-        field_create_tiled(&field, slabs ? tiling_split(PLANES, slabs) : tiling_replicate(PLANES), shape, ON_HOST));
+    REQUIRE_OK(field_create_tiled(&field, test_context(),
+                                  slabs ? tiling_split(context_ranks(test_context()), PLANES, slabs)
+                                        : tiling_replicate(context_ranks(test_context()), PLANES),
+                                  shape, ON_HOST));
     REQUIRE_OK(field_visit(field, ACCESS_WRITE, fill, &scale));
     return field;
 }
@@ -92,7 +94,7 @@ static void expect(const struct field *field, double scale, int shift)
     struct expectation expected = {scale, shift, 0, 0};
     REQUIRE_OK(field_stream(field, compare, &expected));
     CU_ASSERT_EQUAL(expected.wrong, 0);
-    CU_ASSERT_EQUAL(expected.next_plane, ranks_self() == 0 ? PLANES : 0);
+    CU_ASSERT_EQUAL(expected.next_plane, ranks_self(context_ranks(test_context())) == 0 ? PLANES : 0);
 }
 
 static void any_range_of_planes_arrives(void)
@@ -112,12 +114,13 @@ static void a_halo_travels_again_only_after_a_change(void)
 {
     struct field *from = make_field(1, 1), *to = make_field(1, 0), *other = make_field(2, 5);
     REQUIRE_OK(submit_shift(to, from, 1));
-    const double messages = runtime_traffic().messages;
+    const double messages = context_traffic(test_context()).messages;
     REQUIRE_OK(submit_shift(to, from, 1));
-    CU_ASSERT_EQUAL(runtime_traffic().messages, messages);
+    CU_ASSERT_EQUAL(context_traffic(test_context()).messages, messages);
     REQUIRE_OK(submit_copy(from, other));
     REQUIRE_OK(submit_shift(to, from, 1));
-    CU_ASSERT_EQUAL(runtime_traffic().messages, messages + (ranks_count() > 1));
+    CU_ASSERT_EQUAL(context_traffic(test_context()).messages,
+                    messages + (ranks_count(context_ranks(test_context())) > 1));
     expect(to, 5, 1);
     field_destroy(other);
     field_destroy(to);
@@ -154,15 +157,15 @@ static void a_closed_gate_ends_a_loop_and_skips_tasks(void)
 {
     struct field *record = NULL;
     int before[2], after[2];
-    REQUIRE_OK(field_create_record(&record, sizeof before, ON_HOST));
+    REQUIRE_OK(field_create_record(&record, test_context(), sizeof before, ON_HOST));
     REQUIRE_OK(submit_zero(record));
-    tasks_set_gate(record);
+    tasks_set_gate(test_context(), record);
     REQUIRE_OK(submit_count(record));
     REQUIRE_OK(field_request_record(record));
-    REQUIRE_OK(submit_fused_loop(&count_codelet, submit_count, record));
+    REQUIRE_OK(submit_fused_loop(test_context(), &count_codelet, submit_count, record));
     REQUIRE_OK(submit_count(record));
     REQUIRE_OK(field_request_record(record));
-    tasks_set_gate(NULL);
+    tasks_set_gate(test_context(), NULL);
     REQUIRE_OK(field_collect_record(record, before, sizeof before));
     REQUIRE_OK(field_collect_record(record, after, sizeof after));
     CU_ASSERT_EQUAL(before[1], 1);
@@ -187,23 +190,25 @@ static void one_rank_s_failure_reaches_all(void)
 
 static void too_much_memory_is_refused_with_both_figures(void)
 {
-    REQUIRE_OK(runtime_check_memory((struct memory_amount){1e6, 1e6}));
-    CU_ASSERT_EQUAL(runtime_check_memory((struct memory_amount){ranks_self() == 0 ? 1e15 : 0, 0}),
-                    STARCELL_ERR_RESOURCES);
+    REQUIRE_OK(context_check_memory(test_context(), (struct memory_amount){1e6, 1e6}));
+    CU_ASSERT_EQUAL(
+        context_check_memory(test_context(),
+                             (struct memory_amount){ranks_self(context_ranks(test_context())) == 0 ? 1e15 : 0, 0}),
+        STARCELL_ERR_RESOURCES);
     ASSERT_CONTAINS(error_message(), "1000000000000000 bytes");
     ASSERT_CONTAINS(error_message(), "are available");
 }
 
 int main(void)
 {
-    if (runtime_start(&(struct runtime_request){.device = DEVICE_CPU, .gpu_index = -1}) != STARCELL_OK)
+    if (start_test_context((struct context_request){.device = DEVICE_CPU, .gpu_index = -1}) != STARCELL_OK)
         return EXIT_FAILURE;
     const struct test tests[] = {
         TEST(any_range_of_planes_arrives),     TEST(a_halo_travels_again_only_after_a_change),
         TEST(sums_follow_the_order_of_planes), TEST(a_closed_gate_ends_a_loop_and_skips_tasks),
         TEST(one_rank_s_failure_reaches_all),  TEST(too_much_memory_is_refused_with_both_figures)};
     const int status = RUN_TESTS("fields", tests);
-    runtime_stop();
+    stop_test_context();
     ranks_stop();
     return status;
 }

@@ -1,8 +1,8 @@
 /* Access to a field's values from the submitting thread. */
 #include "base/error.h"
 #include "runtime/field/slab.h"
+#include "runtime/machine/placement.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/worker.h"
 
 #include <errno.h>
@@ -66,7 +66,7 @@ static void deliver(void *argument)
 
 static int request_record(const struct field *record)
 {
-    const struct slab *slab = &record->slabs[ranks_self()];
+    const struct slab *slab = &record->slabs[ranks_self(ranks_world())];
     if (!record->mailbox)
         field_bookkeeping(record)->mailbox = mailbox_create(slab);
     struct mailbox *mailbox = record->mailbox;
@@ -84,13 +84,17 @@ static int request_record(const struct field *record)
 
 int field_request_record(const struct field *record)
 {
-    return ranks_abandon(request_record(record));
+    return in_dry_run() ? STARCELL_OK : ranks_abandon(request_record(record));
 }
 
 int field_collect_record(const struct field *record, void *value, size_t bytes)
 {
     if (ranks_abandoned())
         return STARCELL_ERR_RUNTIME;
+    if (in_dry_run()) {
+        memset(value, 0, bytes);
+        return STARCELL_OK;
+    }
     if (!record->mailbox || record->mailbox->collected == record->mailbox->requested)
         return fail(STARCELL_ERR_RUNTIME, "a record was collected without a request");
     memcpy(value, await_letter(record->mailbox), bytes);
@@ -116,7 +120,7 @@ static void release_on_device(void *handle)
 /* StarPU's prefetch would not wait for the task that writes the slab. */
 int field_upload(const struct field *staging)
 {
-    if (!runtime_has_gpu() || runtime_any_worker())
+    if (in_dry_run() || !runtime_has_gpu() || runtime_any_worker())
         return STARCELL_OK;
     for (int t = 0; t < staging->tiling->count; t++) {
         starpu_data_handle_t handle = staging->slabs[t].handle;
@@ -143,13 +147,15 @@ static int visit_slab(const struct slab *slab, enum access access, slab_visitor 
 
 int field_visit(const struct field *field, enum access access, slab_visitor *visit, void *closure)
 {
+    if (in_dry_run())
+        return STARCELL_OK;
     if (access != ACCESS_READ)
         field_bookkeeping(field)->version++;
     int status = STARCELL_OK;
     for (int t = 0; t < field->tiling->count && status == STARCELL_OK; t++)
         if (field->slabs[t].handle)
             status = visit_slab(&field->slabs[t], access, visit, closure);
-    return ranks_agree(status == STARCELL_OK ? workers_status() : status);
+    return ranks_agree(ranks_world(), status == STARCELL_OK ? workers_status() : status);
 }
 
 struct stream {
@@ -167,8 +173,8 @@ static int stream_slab(void *values, int first, int count, void *closure)
     for (int done = 0; done < count; done += stream->planes_at_once) {
         const int planes = count - done < stream->planes_at_once ? count - done : stream->planes_at_once;
         char *part = values ? (char *)values + (size_t)done * stream->plane_bytes : stream->buffer;
-        ranks_pass(part, (size_t)planes * stream->plane_bytes, stream->owner, 0);
-        if (ranks_self() == 0 && stream->status == STARCELL_OK)
+        ranks_pass(ranks_world(), part, (size_t)planes * stream->plane_bytes, stream->owner, 0);
+        if (ranks_self(ranks_world()) == 0 && stream->status == STARCELL_OK)
             stream->status = stream->visit(part, first + done, planes, stream->closure);
     }
     return STARCELL_OK;
@@ -176,26 +182,28 @@ static int stream_slab(void *values, int first, int count, void *closure)
 
 int field_stream(const struct field *field, slab_visitor *visit, void *closure)
 {
+    if (in_dry_run())
+        return STARCELL_OK;
     const struct tiling *tiling = field->tiling;
     struct stream stream = {visit, closure, shape_plane_bytes(field->shape), 1, 0, STARCELL_OK, NULL};
     while (stream.planes_at_once < tiling_thinnest(tiling) &&
            (size_t)stream.planes_at_once * stream.plane_bytes < STREAM_BYTES)
         stream.planes_at_once++;
     int status = STARCELL_OK;
-    if (ranks_self() == 0 && ranks_count() > 1) {
+    if (ranks_self(ranks_world()) == 0 && ranks_count(ranks_world()) > 1) {
         stream.buffer = malloc((size_t)stream.planes_at_once * stream.plane_bytes);
         if (!stream.buffer)
             status = fail(STARCELL_ERR_RESOURCES, "out of memory for %d planes", stream.planes_at_once);
     }
-    status = ranks_agree(status);
+    status = ranks_agree(ranks_world(), status);
     for (int t = 0; t < (tiling->replicated ? 1 : tiling->count) && status == STARCELL_OK; t++) {
         stream.owner = tiling->tiles[t].owner;
         if (field->slabs[t].handle)
             status = visit_slab(&field->slabs[t], ACCESS_READ, stream_slab, &stream);
-        else if (ranks_self() == 0)
+        else if (ranks_self(ranks_world()) == 0)
             status = stream_slab(NULL, tiling->tiles[t].first, tiling->tiles[t].count, &stream);
     }
     free(stream.buffer);
     TRY(status);
-    return ranks_agree(stream.status == STARCELL_OK ? workers_status() : stream.status);
+    return ranks_agree(ranks_world(), stream.status == STARCELL_OK ? workers_status() : stream.status);
 }

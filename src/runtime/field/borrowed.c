@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "runtime/field/borrowed_kernels.h"
 #include "runtime/field/slab.h"
+#include "runtime/machine/placement.h"
 #include "runtime/machine/ranks.h"
-#include "runtime/runtime.h"
 #include "runtime/task/halo.h"
 #include "runtime/task/reduction.h"
 #include "runtime/task/replay.h"
@@ -65,26 +65,26 @@ static int register_slab(struct slab *slab, struct shape shape, struct tile tile
 
 static int register_slabs(struct field *field, const void *values)
 {
-    field->tiling = tiling_split(field->shape.planes, 1);
+    field->tiling = tiling_split(ranks_world(), field->shape.planes, 1);
     field->slabs = field->tiling ? calloc((size_t)field->tiling->count, sizeof *field->slabs) : NULL;
     if (!field->slabs)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for the tiles of a field");
     for (int t = 0; t < field->tiling->count; t++)
-        if (field->tiling->tiles[t].owner == ranks_self())
+        if (field->tiling->tiles[t].owner == ranks_self(ranks_world()))
             TRY(register_slab(&field->slabs[t], field->shape, field->tiling->tiles[t], values));
     return STARCELL_OK;
 }
 
-int field_borrow(struct field **field, struct shape shape, const void *values)
+int field_borrow(struct field **field, struct context *context, struct shape shape, const void *values)
 {
     *field = NULL;
     /* The GPU cannot be waited for while a worker records a graph. */
-    TRY(runtime_wait());
+    TRY(context_wait(context));
     struct field *made = malloc(sizeof *made);
     if (made)
-        *made = (struct field){.shape = shape, .residence = ON_DEVICE, .version = 1};
-    const int status =
-        ranks_agree(made ? register_slabs(made, values) : fail(STARCELL_ERR_RESOURCES, "out of memory for a field"));
+        *made = (struct field){.context = context, .shape = shape, .residence = ON_DEVICE, .version = 1};
+    const int status = ranks_agree(ranks_world(), made ? register_slabs(made, values)
+                                                       : fail(STARCELL_ERR_RESOURCES, "out of memory for a field"));
     if (status == STARCELL_OK)
         *field = made;
     else
@@ -134,7 +134,7 @@ static int count_strays(const struct reduction *sums, const struct field *field,
     return reduction_read(sums, strays);
 }
 
-int field_count_strays(const struct field *field, double *strays)
+int field_count_out_of_range(const struct field *field, double *strays)
 {
     struct reduction sums;
     TRY(reduction_create(&sums, field, 1, 0));

@@ -3,6 +3,7 @@
 #define STARCELL_RUNTIME_FIELD_FIELD_H
 
 #include "base/grid.h"
+#include "runtime/context.h"
 #include "runtime/field/tiling.h"
 #include "runtime/task/kernel.h"
 
@@ -19,21 +20,25 @@ struct field;
 struct shape grid_shape(const struct grid *grid, int components, enum precision precision);
 
 /* New values are undefined: the first task on a field must write it. The tiling is copied. */
-int field_create(struct field **field, const struct tiling *tiling, struct shape shape, enum residence residence);
+int field_create(struct field **field, struct context *context, const struct tiling *tiling, struct shape shape,
+                 enum residence residence);
 /* The same, but frees the tiling, which may be the NULL of a failed tiling call. */
-int field_create_tiled(struct field **field, struct tiling *tiling, struct shape shape, enum residence residence);
+int field_create_tiled(struct field **field, struct context *context, struct tiling *tiling, struct shape shape,
+                       enum residence residence);
 /* With the tiling, extent and residence of `model`. */
 int field_create_like(struct field **field, const struct field *model, int components, enum precision precision);
 /* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
-int field_create_host(struct field **field, const struct grid *grid);
-struct tiling *field_host_tiling(const struct grid *grid);
+int field_create_host(struct field **field, struct context *context, const struct grid *grid);
+struct tiling *field_host_tiling(const struct context *context, const struct grid *grid);
 /* Finer on large grids, so that the first slabs reach the GPU while the workers still fill the others. */
-struct tiling *field_upload_tiling(const struct grid *grid);
+struct tiling *field_upload_tiling(const struct context *context, const struct grid *grid);
 /* One plane of at least `bytes` bytes, of which every rank has a copy. */
-int field_create_record(struct field **field, size_t bytes, enum residence residence);
+int field_create_record(struct field **field, struct context *context, size_t bytes, enum residence residence);
 /* Waits for the tasks that use the field. NULL is allowed. */
 void field_destroy(struct field *field);
 
+struct context *field_context(const struct field *field);
+struct ranks *field_ranks(const struct field *field);
 struct shape field_shape(const struct field *field);
 const struct tiling *field_tiling(const struct field *field);
 enum residence field_residence(const struct field *field);
@@ -56,11 +61,5 @@ typedef int slab_visitor(void *values, int first, int count, void *closure);
 int field_visit(const struct field *field, enum access access, slab_visitor *visit, void *closure);
 /* Calls `visit` on rank 0 for all planes in order, a few at a time, to read them. A failure fails all ranks. */
 int field_stream(const struct field *field, slab_visitor *visit, void *closure);
-
-/* Bytes in this rank's fields and their halo copies: now, and the most so far. */
-struct field_usage {
-    double host_bytes, device_bytes, peak_host_bytes, peak_device_bytes;
-};
-struct field_usage field_usage(void);
 
 #endif

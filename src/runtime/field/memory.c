@@ -32,7 +32,7 @@ static int check_device(const struct placement *placement, double needed, double
     double unused = 0;
     TRY(gpu_free_bytes(placement->gpu_index, &unused));
     const unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_HIP_WORKER, 0));
-    const double in_fields = field_usage().device_bytes;
+    const double in_fields = context_usage(NULL).device_bytes;
     /* StarPU keeps the buffers of destroyed fields until it needs the room, and leaves a tenth of the GPU alone. */
     const double cached = fmax(0, (double)starpu_memory_get_used(node) - in_fields);
     const double allowance = (double)starpu_memory_get_total(node);
@@ -61,14 +61,15 @@ static int check_claims(const struct claim *claims)
                                     : check_device(placement, on_device, mine->need.device_bytes, sharers);
 }
 
-int runtime_check_memory(struct memory_amount need)
+int context_check_memory(struct context *context, struct memory_amount need)
 {
+    (void)context;
     struct claim mine = {.need = need}, *claims = calloc((size_t)node_count(), sizeof *claims);
     memcpy(mine.bus_id, runtime_placement()->gpu.bus_id, sizeof mine.bus_id);
-    int status = ranks_agree(claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
+    int status = ranks_agree(ranks_world(), claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
     if (status == STARCELL_OK && claims) {
         node_gather(&mine, sizeof mine, claims);
-        status = ranks_agree(check_claims(claims));
+        status = ranks_agree(ranks_world(), check_claims(claims));
     }
     free(claims);
     return status;

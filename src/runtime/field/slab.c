@@ -1,7 +1,7 @@
 #include "runtime/field/slab.h"
 
 #include "base/error.h"
-#include "runtime/runtime.h"
+#include "runtime/machine/placement.h"
 #include "runtime/task/replay.h"
 
 #include <math.h>
@@ -11,6 +11,7 @@
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static struct field_usage usage;
+static bool dry;
 
 static void count_usage(const struct slab *slab, double sign)
 {
@@ -23,9 +24,28 @@ static void count_usage(const struct slab *slab, double sign)
     usage.peak_device_bytes = fmax(usage.peak_device_bytes, usage.device_bytes);
 }
 
-struct field_usage field_usage(void)
+struct field_usage context_usage(const struct context *context)
 {
+    (void)context;
     return usage;
+}
+
+bool in_dry_run(void)
+{
+    return dry;
+}
+
+int context_dry_run(struct context *context, int (*allocate)(void *closure), void *closure, struct memory_amount *need)
+{
+    const struct field_usage before = context_usage(context);
+    const bool nested = dry;
+    usage = (struct field_usage){0};
+    dry = true;
+    const int status = allocate(closure);
+    dry = nested;
+    *need = (struct memory_amount){usage.peak_host_bytes, usage.peak_device_bytes};
+    usage = before;
+    return status;
 }
 
 static bool is_pinned(const struct slab *slab)
@@ -53,6 +73,11 @@ int slab_create(struct slab *slab, struct shape shape, int first, int count, enu
 {
     const size_t plane_bytes = shape_plane_bytes(shape);
     *slab = (struct slab){.first = first, .count = count, .bytes = plane_bytes * (size_t)count, .residence = residence};
+    if (dry) {
+        slab->bytes += ranks_count(ranks_world()) > 1 && count < shape.planes ? 4 * plane_bytes : 0;
+        count_usage(slab, 1);
+        return STARCELL_OK;
+    }
     const bool homeless = residence == ON_DEVICE && runtime_has_gpu();
     char *values = homeless ? NULL : allocate_on_host(slab);
     if (!homeless && !values)
@@ -67,6 +92,8 @@ int slab_create(struct slab *slab, struct shape shape, int first, int count, enu
 
 void slab_destroy(struct slab *slab)
 {
+    if (dry)
+        count_usage(slab, -1);
     if (!slab->handle)
         return;
     starpu_data_unregister_no_coherency(slab->handle);

@@ -19,6 +19,7 @@ struct slab {
 };
 
 struct field {
+    struct context *context;
     struct shape shape;
     enum residence residence;
     struct tiling *tiling;
@@ -42,6 +43,8 @@ static inline enum starpu_data_access_mode access_mode(enum access access)
 {
     return access == ACCESS_READ ? STARPU_R : access == ACCESS_WRITE ? STARPU_W : STARPU_RW;
 }
+
+bool in_dry_run(void);
 
 void mailbox_destroy(struct mailbox *mailbox);
 

@@ -26,27 +26,27 @@ static struct tile part_of(struct tile whole, int part, int parts)
     return (struct tile){whole.first + first, end - first, whole.owner};
 }
 
-int tiling_busy_ranks(int planes)
+int tiling_busy_ranks(const struct ranks *ranks, int planes)
 {
-    return most_slabs(planes, ranks_count());
+    return most_slabs(planes, ranks_count(ranks));
 }
 
-static struct tile share_of(int planes, int rank)
+static struct tile share_of(const struct ranks *ranks, int planes, int rank)
 {
-    const int busy = tiling_busy_ranks(planes);
+    const int busy = tiling_busy_ranks(ranks, planes);
     return rank < busy ? part_of((struct tile){0, planes, rank}, rank, busy) : (struct tile){planes, 0, rank};
 }
 
-struct tile tiling_share(int planes)
+struct tile tiling_share(const struct ranks *ranks, int planes)
 {
-    return share_of(planes, ranks_self());
+    return share_of(ranks, planes, ranks_self(ranks));
 }
 
-struct tiling *tiling_split(int planes, int slabs_per_rank)
+struct tiling *tiling_split(const struct ranks *ranks, int planes, int slabs_per_rank)
 {
-    struct tiling *tiling = allocate(planes, tiling_busy_ranks(planes) * most_slabs(planes, slabs_per_rank));
-    for (int rank = 0; tiling && rank < tiling_busy_ranks(planes); rank++) {
-        const struct tile share = share_of(planes, rank);
+    struct tiling *tiling = allocate(planes, tiling_busy_ranks(ranks, planes) * most_slabs(planes, slabs_per_rank));
+    for (int rank = 0; tiling && rank < tiling_busy_ranks(ranks, planes); rank++) {
+        const struct tile share = share_of(ranks, planes, rank);
         const int slabs = most_slabs(share.count, slabs_per_rank);
         for (int slab = 0; slab < slabs; slab++)
             tiling->tiles[tiling->count++] = part_of(share, slab, slabs);
@@ -54,13 +54,13 @@ struct tiling *tiling_split(int planes, int slabs_per_rank)
     return tiling;
 }
 
-struct tiling *tiling_replicate(int planes)
+struct tiling *tiling_replicate(const struct ranks *ranks, int planes)
 {
-    struct tiling *tiling = allocate(planes, ranks_count());
+    struct tiling *tiling = allocate(planes, ranks_count(ranks));
     if (!tiling)
         return NULL;
     tiling->replicated = true;
-    for (int rank = 0; rank < ranks_count(); rank++)
+    for (int rank = 0; rank < ranks_count(ranks); rank++)
         tiling->tiles[tiling->count++] = (struct tile){0, planes, rank};
     return tiling;
 }

@@ -2,7 +2,7 @@
 #ifndef STARCELL_RUNTIME_FIELD_TILING_H
 #define STARCELL_RUNTIME_FIELD_TILING_H
 
-#include <stdbool.h>
+#include "runtime/machine/ranks.h"
 
 enum { MIN_SLAB_PLANES = 2 };
 
@@ -19,9 +19,9 @@ struct tiling {
 /* Each returns NULL if memory runs out. Release a tiling with free(). */
 
 /* At most `slabs_per_rank` slabs on each rank. A rank's planes do not depend on that number. */
-struct tiling *tiling_split(int planes, int slabs_per_rank);
+struct tiling *tiling_split(const struct ranks *ranks, int planes, int slabs_per_rank);
 /* One whole copy on every rank. */
-struct tiling *tiling_replicate(int planes);
+struct tiling *tiling_replicate(const struct ranks *ranks, int planes);
 /* The slabs of `fine` on a grid with fewer planes, at least half as many. */
 struct tiling *tiling_coarsen(const struct tiling *fine, int planes);
 struct tiling *tiling_copy(const struct tiling *tiling);
@@ -30,8 +30,8 @@ int tiling_thinnest(const struct tiling *tiling);
 /* The tile that holds a plane, in a tiling that is not replicated. */
 int tiling_find(const struct tiling *tiling, int plane);
 /* The number of ranks that own planes of a field with this many. */
-int tiling_busy_ranks(int planes);
+int tiling_busy_ranks(const struct ranks *ranks, int planes);
 /* This rank's planes of a field with this many; an idle rank has none. */
-struct tile tiling_share(int planes);
+struct tile tiling_share(const struct ranks *ranks, int planes);
 
 #endif

@@ -30,12 +30,13 @@ static struct rank_description describe_self(void)
     return self;
 }
 
-void runtime_describe(struct rank_description *ranks)
+void context_describe(struct context *context, struct rank_description *ranks)
 {
-    ranks[ranks_self()] = describe_self();
-    for (int rank = 1; rank < ranks_count(); rank++)
-        ranks_pass(&ranks[rank], sizeof *ranks, rank, 0);
-    ranks_broadcast(ranks, (size_t)ranks_count() * sizeof *ranks);
+    (void)context;
+    ranks[ranks_self(ranks_world())] = describe_self();
+    for (int rank = 1; rank < ranks_count(ranks_world()); rank++)
+        ranks_pass(ranks_world(), &ranks[rank], sizeof *ranks, rank, 0);
+    ranks_broadcast(ranks_world(), ranks, (size_t)ranks_count(ranks_world()) * sizeof *ranks);
 }
 
 struct runtime_build runtime_build(void)

@@ -14,9 +14,6 @@ struct rank_description {
     double host_bytes, device_bytes; /* available on the machine, and the GPU's total */
 };
 
-/* Fills one entry per rank, on every rank. The runtime must be running. Collective. */
-void runtime_describe(struct rank_description *ranks);
-
 struct runtime_build {
     const char *hip; /* "amd", "nvidia", or NULL */
     int starpu_version[3];

@@ -54,7 +54,7 @@ int folders_prepare_trace(const char *folder)
         return fail(STARCELL_ERR_ARGUMENT, "cannot write traces into \"%s\": %s", folder,
                     *folder ? strerror(errno) : "the name is empty");
     const long last = last_traced_rank(folder);
-    if (last >= ranks_count())
+    if (last >= ranks_count(ranks_world()))
         return fail(STARCELL_ERR_ARGUMENT,
                     "%s holds the trace of a run on %ld ranks, which would be mixed with this one's; remove it or "
                     "choose another folder",

@@ -104,7 +104,7 @@ static int choose_gpu(struct placement *placement, const struct machine *machine
 }
 
 /* Counts the GPUs that the request and StarPU's own variable leave to this rank. */
-static int count_gpus(int *gpus, const struct runtime_request *request)
+static int count_gpus(int *gpus, const struct context_request *request)
 {
     const char *limit = getenv("STARPU_NHIP");
     const bool forbidden = limit && *limit && strtol(limit, NULL, 10) == 0;
@@ -120,21 +120,21 @@ static int count_gpus(int *gpus, const struct runtime_request *request)
                 cause);
 }
 
-int placement_choose(struct placement *placement, const struct runtime_request *request)
+int placement_choose(struct placement *placement, const struct context_request *request)
 {
     *placement = (struct placement){.gpu_index = -1};
     int gpus = 0;
-    TRY(ranks_agree(count_gpus(&gpus, request)));
+    TRY(ranks_agree(ranks_world(), count_gpus(&gpus, request)));
     const bool all_have_one = ranks_minimum(gpus) > 0;
     if (!all_have_one && ranks_minimum(-gpus) < 0)
         notice("some ranks have no GPU, so all run on their CPUs");
     struct machine machine = {0};
-    int status = ranks_agree(machine_open(&machine, gpus > 1));
+    int status = ranks_agree(ranks_world(), machine_open(&machine, gpus > 1));
     if (status == STARCELL_OK && machine.shares) {
         choose_cores(placement, &machine);
         describe_machine(placement, machine.topology);
         if (all_have_one)
-            status = ranks_agree(choose_gpu(placement, &machine, request->gpu_index, gpus));
+            status = ranks_agree(ranks_world(), choose_gpu(placement, &machine, request->gpu_index, gpus));
     }
     machine_close(&machine);
     return status;

@@ -2,8 +2,8 @@
 #ifndef STARCELL_RUNTIME_MACHINE_PLACEMENT_H
 #define STARCELL_RUNTIME_MACHINE_PLACEMENT_H
 
+#include "runtime/context.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/runtime.h"
 
 #include <sched.h>
 
@@ -17,9 +17,11 @@ struct placement {
 };
 
 /* Fails if the request asks for a GPU that a rank lacks. Otherwise all ranks use a GPU, or none does. Collective. */
-int placement_choose(struct placement *placement, const struct runtime_request *request);
+int placement_choose(struct placement *placement, const struct context_request *request);
 
-/* That of the running runtime. */
+/* Of the running runtime. */
+bool runtime_has_gpu(void);
+bool runtime_any_worker(void);
 const struct placement *runtime_placement(void);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct {
+static struct ranks {
     bool started, owns_mpi, abandoned;
     int self, count, node_self, node_count;
     MPI_Comm control, tasks, node;
@@ -91,13 +91,15 @@ void ranks_stop(void)
     ranks.count = ranks.node_count = 1;
 }
 
-int ranks_self(void)
+int ranks_self(const struct ranks *group)
 {
+    (void)group;
     return ranks.self;
 }
 
-int ranks_count(void)
+int ranks_count(const struct ranks *group)
 {
+    (void)group;
     return ranks.count;
 }
 
@@ -139,8 +141,9 @@ int ranks_minimum(int value)
     return value;
 }
 
-int ranks_agree(int status)
+int ranks_agree(struct ranks *group, int status)
 {
+    (void)group;
     if (!in_company())
         return ranks.abandoned ? STARCELL_ERR_RUNTIME : status;
     const int culprit = ranks_minimum(status == STARCELL_OK ? INT_MAX : ranks.self);
@@ -157,20 +160,23 @@ int ranks_agree(int status)
     return fail(failure.status, "%s (on rank %d)", failure.message, culprit);
 }
 
-void ranks_broadcast(void *bytes, size_t size)
+void ranks_broadcast(struct ranks *group, void *bytes, size_t size)
 {
+    (void)group;
     if (in_company())
         MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, ranks.control);
 }
 
-void ranks_add(double *values, int count)
+void ranks_add(struct ranks *group, double *values, int count)
 {
+    (void)group;
     if (in_company())
         MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, ranks.control);
 }
 
-void ranks_pass(void *bytes, size_t size, int from, int to)
+void ranks_pass(struct ranks *group, void *bytes, size_t size, int from, int to)
 {
+    (void)group;
     const size_t most = (size_t)1 << 30; /* MPI counts in int */
     for (size_t done = 0; in_company() && from != to && done < size; done += most) {
         const int count = (int)(size - done < most ? size - done : most);
@@ -187,4 +193,15 @@ void node_gather(const void *mine, size_t size, void *all)
         MPI_Allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks.node);
     else
         memcpy(all, mine, size);
+}
+
+struct ranks *ranks_world(void)
+{
+    return &ranks;
+}
+
+bool ranks_any(struct ranks *group, bool mine)
+{
+    (void)group;
+    return ranks_minimum(!mine) == 0;
 }

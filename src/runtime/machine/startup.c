@@ -60,7 +60,7 @@ static int check_scheduler(void)
 }
 
 /* Where the request or StarPU's own variables ask for a trace, or NULL. */
-static const char *trace_folder(const struct runtime_request *request)
+static const char *trace_folder(const struct context_request *request)
 {
     const char *wanted = getenv("STARPU_FXT_TRACE");
     if (request->trace_folder)
@@ -68,7 +68,7 @@ static const char *trace_folder(const struct runtime_request *request)
     return wanted && strtol(wanted, NULL, 10) > 0 && runtime_build().has_fxt ? getenv("STARPU_FXT_PREFIX") : NULL;
 }
 
-int startup_check(const struct runtime_request *request)
+int startup_check(const struct context_request *request)
 {
     TRY(check_scheduler());
     if (request->trace_folder && !runtime_build().has_fxt)
@@ -80,7 +80,7 @@ int startup_check(const struct runtime_request *request)
 /* Waking further workers takes longer than the tasks of such a grid. */
 static bool is_tiny(size_t voxels)
 {
-    return voxels > 0 && voxels / (size_t)ranks_count() < ONE_WORKER_BELOW_VOXELS;
+    return voxels > 0 && voxels / (size_t)ranks_count(ranks_world()) < ONE_WORKER_BELOW_VOXELS;
 }
 
 static int cpu_workers_for(const struct placement *placement, size_t voxels)
@@ -88,9 +88,10 @@ static int cpu_workers_for(const struct placement *placement, size_t voxels)
     const int cores = placement->core_count;
     int workers = cores - (placement->gpu_index >= 0 ? 2 : cores >= CORES_TO_SPARE_ONE);
     /* StarPU-MPI's thread polls while a message is under way. */
-    if (ranks_count() > 1 && (placement->gpu_index >= 0 || cores >= CORES_TO_SPARE_ONE))
+    if (ranks_count(ranks_world()) > 1 && (placement->gpu_index >= 0 || cores >= CORES_TO_SPARE_ONE))
         workers--;
-    const size_t useful = is_tiny(voxels) ? 1 : MAX_STRAINS + voxels / (size_t)ranks_count() / VOXELS_PER_WORKER;
+    const size_t useful =
+        is_tiny(voxels) ? 1 : MAX_STRAINS + voxels / (size_t)ranks_count(ranks_world()) / VOXELS_PER_WORKER;
     if (voxels > 0 && workers > 0 && useful < (size_t)workers)
         workers = (int)useful;
     return workers < 1 ? 1 : workers < STARPU_MAXCPUS ? workers : STARPU_MAXCPUS;
@@ -108,7 +109,7 @@ static void confine_threads(const struct placement *placement)
 }
 
 static void configure(struct starpu_conf *conf, const struct placement *placement,
-                      const struct runtime_request *request)
+                      const struct context_request *request)
 {
     starpu_conf_init(conf);
     conf->precedence_over_environment_variables = 1;
@@ -123,11 +124,11 @@ static void configure(struct starpu_conf *conf, const struct placement *placemen
     conf->nhip = placement->gpu_index >= 0;
     conf->use_explicit_workers_hip_gpuid = placement->gpu_index >= 0;
     conf->workers_hip_gpuid[0] = placement->gpu_index >= 0 ? (unsigned)placement->gpu_index : 0;
-    conf->will_use_mpi = ranks_count() > 1;
+    conf->will_use_mpi = ranks_count(ranks_world()) > 1;
     conf->catch_signals = 0;
 }
 
-int startup_begin(const struct placement *placement, const struct runtime_request *request)
+int startup_begin(const struct placement *placement, const struct context_request *request)
 {
     const char *models = NULL;
     TRY(folders_prepare_models(&models));

@@ -5,9 +5,9 @@
 #include "runtime/machine/placement.h"
 
 /* Refuses, before StarPU would abort on them, an unknown scheduler and a trace that cannot be written. */
-int startup_check(const struct runtime_request *request);
+int startup_check(const struct context_request *request);
 
-int startup_begin(const struct placement *placement, const struct runtime_request *request);
+int startup_begin(const struct placement *placement, const struct context_request *request);
 void startup_end(void);
 
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/task/batch.h"
 
 #include "base/error.h"
-#include "runtime/runtime.h"
+#include "runtime/machine/placement.h"
 #include "runtime/task/worker.h"
 
 #include <assert.h>

@@ -40,14 +40,4 @@ void codelet_register(struct codelet *codelet);
 const struct codelet *codelet_list(void);
 bool codelet_runs_on_hip(const struct codelet *codelet);
 
-/* While timing is on, nothing is fused and each task's time is added to its codelet's. With `synchronize` a HIP task
- * waits for its kernels; without, the time is that of their launch. */
-void codelets_set_timing(bool on, bool synchronize);
-struct codelet_time {
-    double seconds;
-    long tasks;
-};
-/* This rank's totals since the runtime started. Call it after runtime_wait. */
-struct codelet_time codelet_time(const struct codelet *codelet);
-
 #endif

@@ -25,14 +25,15 @@ static struct {
 
 int messages_start(bool shared)
 {
-    messages.sent_to = calloc(2 * (size_t)ranks_count(), sizeof *messages.sent_to);
+    messages.sent_to = calloc(2 * (size_t)ranks_count(ranks_world()), sizeof *messages.sent_to);
     if (!messages.sent_to)
-        return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks", ranks_count());
-    messages.received_from = messages.sent_to + ranks_count();
+        return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks",
+                    ranks_count(ranks_world()));
+    messages.received_from = messages.sent_to + ranks_count(ranks_world());
     /* StarPU-MPI leaves receives posted on a second communicator, so we join the caller's, with tags far above its own.
      */
     messages.communicator = shared ? MPI_COMM_WORLD : ranks_task_communicator();
-    for (int i = 0; shared && i < 2 * ranks_count(); i++)
+    for (int i = 0; shared && i < 2 * ranks_count(ranks_world()); i++)
         messages.sent_to[i] = (starpu_mpi_tag_t)1 << 62;
     return STARCELL_OK;
 }
@@ -127,11 +128,11 @@ static int next_piece(const struct tiling *tiling, struct plane_range *range, st
 int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *closure)
 {
     if (field->tiling->replicated)
-        return receive(&field->slabs[ranks_self()], closure);
+        return receive(&field->slabs[ranks_self(ranks_world())], closure);
     while (range.count > 0) {
         struct tile piece;
         struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner != ranks_self())
+        if (piece.owner != ranks_self(ranks_world()))
             TRY(receive_piece(&slab, field, piece));
         TRY(receive(slab, closure));
     }
@@ -143,7 +144,7 @@ int planes_offer(const struct field *field, struct plane_range range, int reader
     while (!field->tiling->replicated && range.count > 0) {
         struct tile piece;
         struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner == ranks_self())
+        if (piece.owner == ranks_self(ranks_world()))
             TRY(send_piece(field, slab, piece, reader));
     }
     return STARCELL_OK;

@@ -24,14 +24,16 @@ static void push_label(void)
     label.pushed = true;
 }
 
-void tasks_set_load_case(int load_case)
+void tasks_set_load_case(struct context *context, int load_case)
 {
+    (void)context;
     label.load_case = load_case;
     push_label();
 }
 
-void tasks_set_iteration(int iteration)
+void tasks_set_iteration(struct context *context, int iteration)
 {
+    (void)context;
     label.iteration = iteration;
     push_label();
 }

@@ -25,11 +25,13 @@ int reduction_create(struct reduction *reduction, const struct field *model, int
     const struct tiling *tiling = field_tiling(model);
     const enum residence residence = field_residence(model) == ON_DEVICE ? ON_DEVICE : ON_HOST;
     const struct shape shape = {tiling->planes, 1, 1, width, PRECISION_DOUBLE};
-    int status = field_create(&reduction->partial, tiling, shape, residence);
-    if (status == STARCELL_OK && ranks_count() > 1 && tiling->count > ranks_count())
-        status = field_create_tiled(&reduction->by_rank, tiling_split(tiling->planes, 1), shape, residence);
+    int status = field_create(&reduction->partial, field_context(model), tiling, shape, residence);
+    if (status == STARCELL_OK && ranks_count(ranks_world()) > 1 && tiling->count > ranks_count(ranks_world()))
+        status = field_create_tiled(&reduction->by_rank, field_context(model),
+                                    tiling_split(ranks_world(), tiling->planes, 1), shape, residence);
     if (status == STARCELL_OK)
-        status = field_create_record(&reduction->total, (size_t)width * sizeof(double), residence);
+        status =
+            field_create_record(&reduction->total, field_context(model), (size_t)width * sizeof(double), residence);
     if (status != STARCELL_OK)
         reduction_destroy(reduction);
     return status;

@@ -108,7 +108,7 @@ static int offer_planes(const struct operand *operands, int operand_count)
 {
     const struct tiling *tiling = operands[0].field->tiling;
     for (int t = 0; t < tiling->count; t++)
-        for (int i = 0; i < operand_count && tiling->tiles[t].owner != ranks_self(); i++)
+        for (int i = 0; i < operand_count && tiling->tiles[t].owner != ranks_self(ranks_world()); i++)
             if (operands[i].field && operands[i].access == ACCESS_READ)
                 TRY(planes_offer(operands[i].field, range_read(&operands[i], tiling, t), tiling->tiles[t].owner));
     return STARCELL_OK;
@@ -120,6 +120,8 @@ int submit_tasks(struct codelet *codelet, const struct operand *operands, int op
     /* This rank is out of step with the others, and would take their next messages for those that it asks for. */
     if (ranks_abandoned())
         return STARCELL_ERR_RUNTIME;
+    if (in_dry_run())
+        return STARCELL_OK;
     TRY(check_operands(codelet, operands, operand_count));
     assert(operands[0].field);
     struct shape shapes[MAX_OPERANDS];
@@ -128,14 +130,14 @@ int submit_tasks(struct codelet *codelet, const struct operand *operands, int op
     const struct step_request request = {.codelet = codelet,
                                          .shapes = shapes,
                                          .operand_count = operand_count,
-                                         .gate = current_gate ? &current_gate->slabs[ranks_self()] : NULL,
+                                         .gate = current_gate ? &current_gate->slabs[ranks_self(ranks_world())] : NULL,
                                          .arguments = arguments,
                                          .argument_bytes = argument_bytes};
     /* Halos leave before this rank starts on its own slabs. */
     TRY(ranks_abandon(offer_planes(operands, operand_count)));
     const struct tiling *tiling = operands[0].field->tiling;
     for (int t = 0; t < tiling->count; t++)
-        if (tiling->tiles[t].owner == ranks_self())
+        if (tiling->tiles[t].owner == ranks_self(ranks_world()))
             TRY(ranks_abandon(submit_tile(request, operands, t)));
     for (int i = 0; i < operand_count; i++)
         if (operands[i].field && operands[i].access != ACCESS_READ)
@@ -161,17 +163,20 @@ static int fuse(struct codelet *codelet, task_sequence *sequence, void *closure,
     return ranks_abandon(batch_submit(&batch, codelet));
 }
 
-int submit_fused(struct codelet *codelet, task_sequence *sequence, void *closure)
+int submit_fused(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure)
 {
+    (void)context;
     return fuse(codelet, sequence, closure, false);
 }
 
-int submit_fused_loop(struct codelet *codelet, task_sequence *sequence, void *closure)
+int submit_fused_loop(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure)
 {
+    (void)context;
     return fuse(codelet, sequence, closure, true);
 }
 
-void tasks_set_gate(const struct field *gate)
+void tasks_set_gate(struct context *context, const struct field *gate)
 {
+    (void)context;
     current_gate = gate;
 }

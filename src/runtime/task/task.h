@@ -27,17 +27,17 @@ typedef int task_sequence(void *closure);
 
 /* Submits all that `sequence` submits as one task of `codelet`, which calls the kernels in turn. Each rank must own at
  * most one slab of what it writes, and no rank may read another's part of that. Calls nest; the outermost counts. */
-int submit_fused(struct codelet *codelet, task_sequence *sequence, void *closure);
+int submit_fused(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure);
 /* The same, under a gate. A CPU worker repeats the sequence until the gate closes. */
-int submit_fused_loop(struct codelet *codelet, task_sequence *sequence, void *closure);
+int submit_fused_loop(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure);
 
 /* Tasks submitted from now on may be skipped if the int at the start of the record `gate` is not zero when they run.
  * What they would have written is then undefined. NULL ends this. */
-void tasks_set_gate(const struct field *gate);
+void tasks_set_gate(struct context *context, const struct field *gate);
 
 /* Labels in the trace for the tasks submitted from now on. */
 enum { NO_LOAD_CASE = -1 };
-void tasks_set_load_case(int load_case);
-void tasks_set_iteration(int iteration);
+void tasks_set_load_case(struct context *context, int load_case);
+void tasks_set_iteration(struct context *context, int iteration);
 
 #endif

@@ -34,7 +34,7 @@ unsigned worker_yield(void *unused)
 {
     (void)unused;
     /* With several ranks a busy worker yields too, or a halo would wait a time slice for StarPU-MPI's thread. */
-    if (idle_rounds < ROUNDS_BETWEEN_TASKS && ranks_count() == 1)
+    if (idle_rounds < ROUNDS_BETWEEN_TASKS && ranks_count(ranks_world()) == 1)
         idle_rounds++;
     else
         sched_yield();

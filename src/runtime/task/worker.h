@@ -2,6 +2,7 @@
 #ifndef STARCELL_RUNTIME_TASK_WORKER_H
 #define STARCELL_RUNTIME_TASK_WORKER_H
 
+#include "runtime/context.h"
 #include "runtime/task/codelet.h"
 
 #include <starpu.h>
@@ -24,6 +25,9 @@ int codelets_start(void);
 void codelets_stop(void);
 struct starpu_codelet *codelet_for_starpu(struct codelet *codelet);
 void codelet_add_time(struct codelet *codelet, double seconds);
+
+void codelets_set_timing(bool on, bool synchronize);
+struct codelet_time codelet_time(const struct codelet *codelet);
 
 void labels_clear(void);
 

@@ -1,0 +1,74 @@
+/* What one problem or command has to itself: ranks, device, workers, meters and failure. One thread at a time may use a
+ * context and its fields; different contexts may be used at once. */
+#ifndef STARCELL_RUNTIME_CONTEXT_H
+#define STARCELL_RUNTIME_CONTEXT_H
+
+#include "runtime/machine/describe.h"
+#include "runtime/machine/ranks.h"
+
+struct codelet;
+struct context;
+
+enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
+
+struct context_request {
+    enum device_choice device;
+    int gpu_index;            /* -1: the GPU closest to this rank's cores */
+    bool any_worker;          /* let CPU workers take tasks on device fields too */
+    size_t voxels;            /* of the largest grid, so that a small one starts few workers; 0: unknown */
+    bool tiled;               /* the user has asked for slabs, so STARPU_NCPU holds on a tiny grid too */
+    const char *trace_folder; /* for FxT traces, or NULL */
+};
+
+/* Starts MPI if needed, but not StarPU. Collective, and all ranks create their contexts in the same order. */
+int context_create(struct context **context);
+/* Starts StarPU, or shares the one that runs. At most once, and before the first field. Collective. */
+int context_start(struct context *context, const struct context_request *request);
+/* After its fields. NULL, or a context that was never started, is allowed. Collective. */
+void context_destroy(struct context *context);
+
+struct ranks *context_ranks(const struct context *context);
+/* Whether device fields live on a GPU. The same on every rank. */
+bool context_has_gpu(const struct context *context);
+/* CPU workers per rank; the smallest count, if ranks differ. */
+int context_cpu_workers(const struct context *context);
+/* Fills one entry per rank, on every rank. Collective. */
+void context_describe(struct context *context, struct rank_description *ranks);
+
+/* Waits for the context's tasks and messages on this rank, and reports a failure inside any of them. */
+int context_wait(struct context *context);
+
+/* Bytes that this rank has moved for the context: across the bus, and to other ranks. */
+struct traffic {
+    double to_device_bytes, to_host_bytes, message_bytes, messages;
+};
+struct traffic context_traffic(struct context *context);
+
+/* While timing is on, nothing is fused and each task's time is added to its codelet's. With `synchronize` a HIP task
+ * waits for its kernels; without, the time is that of their launch. */
+void context_set_timing(struct context *context, bool on, bool synchronize);
+struct codelet_time {
+    double seconds;
+    long tasks;
+};
+/* This rank's totals. Call it after context_wait. */
+struct codelet_time context_codelet_time(const struct context *context, const struct codelet *codelet);
+
+/* Bytes in this rank's fields and their halo copies: now, and the most so far. */
+struct field_usage {
+    double host_bytes, device_bytes, peak_host_bytes, peak_device_bytes;
+};
+struct field_usage context_usage(const struct context *context);
+
+/* What one rank needs or may use. Without a GPU, and on an APU, device fields count against the host. */
+struct memory_amount {
+    double host_bytes, device_bytes;
+};
+/* Fails with STARCELL_ERR_RESOURCES, naming the bytes needed and available, if any rank lacks room. Collective. */
+int context_check_memory(struct context *context, struct memory_amount need);
+/* Calls `allocate`, which creates fields and destroys them again. They get no memory, tasks are dropped, records read
+ * as zeros, visits do nothing and no message is sent. `need` is the peak above what was in use before, as
+ * context_usage would count it. */
+int context_dry_run(struct context *context, int (*allocate)(void *closure), void *closure, struct memory_amount *need);
+
+#endif
