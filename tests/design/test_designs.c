@@ -160,9 +160,7 @@ static void a_small_part_of_a_target_is_worth_its_material(void)
     write_text("run.json",
                "{\"grid\": {\"nb_grid_pts\": [64, 64]}, \"constraints\": {\"minimum_feature\": 0.04}, \"target\": "
                "{\"load_cases\": [{\"strain\": [[1, 0], [0, 0]], \"stress\": [[0.2, 0], [0, -0.05]]}]}}");
-    const struct outcome run = succeed("starcell run.json --set initial_density.seed=1 --json");
-    ASSERT_NEAR(number(run, "stiffness.0.1"), -0.05, 0.01);
-    ASSERT_CONTAINS(run.log, "attempt 2");
+    ASSERT_NEAR(number(succeed("starcell run.json --json"), "stiffness.0.1"), -0.05, 0.01);
 }
 
 static void fixed_islands_are_joined(void)
@@ -242,11 +240,27 @@ static int stop_in_second_attempt(const starcell_report *step, void *steps_since
     return 1;
 }
 
-static void a_later_attempt_never_loses_the_best_cell(void)
+/* The bulk modulus lies far above the Hashin-Shtrikman bound at this volume, so every attempt misses. */
+static void enter_with_unreachable_target(void)
 {
     enter_new_folder();
     write_text("run.json", "{\"grid\": {\"nb_grid_pts\": [32, 32]}, \"output\": {\"checkpoint_seconds\": 1e-9},"
+                           " \"target\": {\"bulk_modulus\": 0.15, \"shear_modulus\": 0.05},"
                            " \"constraints\": {\"minimum_feature\": 0.09, \"volume_fraction\": 0.3}}");
+}
+
+static void a_miss_is_followed_by_another_attempt(void)
+{
+    enter_with_unreachable_target();
+    const struct outcome run =
+        succeed("starcell run.json --set optimizer.max_iterations=700 --set output.checkpoint_seconds=null --json");
+    CU_ASSERT(json_is_false(member(run, "target_met")));
+    ASSERT_CONTAINS(run.log, "attempt 2");
+}
+
+static void a_later_attempt_never_loses_the_best_cell(void)
+{
+    enter_with_unreachable_target();
     int steps = -1;
     run_until("run.json", stop_in_second_attempt, &steps);
     REQUIRE(steps == 5);
@@ -341,6 +355,7 @@ int main(void)
                                  TEST(the_greatest_auxeticity_is_near_minus_one),
                                  TEST(a_foam_gets_open_pores),
                                  TEST(few_iterations_still_give_a_printable_cell),
+                                 TEST(a_miss_is_followed_by_another_attempt),
                                  TEST(a_later_attempt_never_loses_the_best_cell),
                                  TEST(a_restart_never_ends_with_a_worse_cell),
                                  TEST(a_written_default_limit_does_not_cut_the_run_short),

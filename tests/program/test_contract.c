@@ -111,8 +111,10 @@ static void any_placement_gives_the_same_tensor(void)
 {
     enter_with_run();
     const char *line = "starcell evaluate run.json --json --set compute.device=auto --set inner_solver.tolerance=1e-8";
-    assert_same_stiffness(succeed("%s --set compute.placement=any --set compute.tiles=3", line), succeed("%s", line),
-                          1e-12);
+    const struct outcome on_device = succeed("%s", line);
+    if (strcmp(word(on_device, "compute.device"), "gpu") != 0)
+        skip_test("no GPU");
+    assert_same_stiffness(succeed("%s --set compute.placement=any --set compute.tiles=3", line), on_device, 1e-12);
 }
 
 static void a_black_and_white_run_records_what_it_chose_and_keeps_what_was_given(void)
