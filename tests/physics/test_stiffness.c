@@ -57,7 +57,7 @@ static void a_solid_cell_has_its_own_tensor(void)
                                                                  : a < dim ? 2 * mu
                                                                            : mu),
                             1e-14);
-        ASSERT_CLOSE(result.stiffness.at[0][0], 1.346154, 1e-6);
+        ASSERT_CLOSE(result.stiffness.at[0][0], (1 - 0.3) / ((1 + 0.3) * (1 - 2 * 0.3)), 1e-14);
         CU_ASSERT_EQUAL(result.solves.cg_iterations, 0);
         case_end(&c);
     }
@@ -93,18 +93,42 @@ static void laminates_follow_the_rank_one_formulas(void)
     }
 }
 
+/* The misfit F(s) of s times the solid against the default target, K = 0.1 and G = 0.05: the sum over the basis strains
+ * of |s solid - target|^2 / |target|^2. Also gives dF/ds. */
+static double uniform_misfit(int dim, double s, double *slope)
+{
+    const double shear = 0.05, cross = 0.1 - 2 * shear / dim, normal = cross + 2 * shear;
+    const double column = normal * normal + (dim - 1) * cross * cross;
+    const struct {
+        double solid, target, weight;
+    } entries[] = {{lambda + 2 * mu, normal, dim / column},
+                   {lambda, cross, dim * (dim - 1) / column},
+                   {mu, shear, (strain_count(dim) - dim) / (shear * shear)}};
+    double misfit = *slope = 0;
+    for (int e = 0; e < COUNT_OF(entries); e++) {
+        const double error = s * entries[e].solid - entries[e].target;
+        misfit += entries[e].weight * error * error;
+        *slope += 2 * entries[e].weight * error * entries[e].solid;
+    }
+    return misfit;
+}
+
 static void the_uniform_design_has_its_known_objective(void)
 {
+    /* The default SIMP law at x = 1/2, where the double well has no slope. */
+    const double x = 0.5, void_ratio = 1e-3;
+    const double scale = void_ratio + (1 - void_ratio) * x * x, scale_slope = (1 - void_ratio) * 2 * x;
     for (int dim = 2; dim <= 3; dim++) {
         struct test_case c;
         case_begin(&c, cube(dim, 8), half);
         c.settings->discretization.density = DESIGN_NODAL;
         const struct evaluation result = case_evaluate(&c, 1e-10);
         case_gradient(&c);
-        ASSERT_CLOSE(result.misfit, dim == 2 ? 4.39359134615 : 5.97287560096, 1e-11);
+        double slope = 0;
+        ASSERT_CLOSE(result.misfit, uniform_misfit(dim, scale, &slope), 1e-13);
         ASSERT_CLOSE(result.regularization, 3.0 * 8 / 16, 1e-13);
         for (size_t p = 0; p < c.points; p += 7)
-            ASSERT_CLOSE((double)c.points * c.out[p], dim == 2 ? 63.3596538462 : 95.1429611014, 1e-11);
+            ASSERT_CLOSE((double)c.points * c.out[p], slope * scale_slope, 1e-13);
         case_end(&c);
     }
 }
