@@ -83,7 +83,7 @@ def _library_path() -> str:
 
 
 def _log_notice(text: bytes, _context: int) -> None:
-    if rank() == 0:
+    if library().starcell_rank() == 0:  # not rank(), which starts the library: a notice may come during that start
         logging.getLogger("starcell").warning("%s", text.decode(errors="replace"))
 
 
