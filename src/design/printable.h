@@ -1,4 +1,4 @@
-/* Runs that give a 0/1 cell: those for which settings_black_and_white holds. See docs/black-and-white.md. */
+/* Runs that give a 0/1 cell: those for which settings_black_and_white holds. See docs/printable.md. */
 #ifndef STARCELL_DESIGN_PRINTABLE_H
 #define STARCELL_DESIGN_PRINTABLE_H
 
