@@ -35,9 +35,12 @@ CLEANFILES =
 
 include codelets/design/Makefile.inc
 include codelets/geometry/Makefile.inc
+include codelets/hessian_accumulate/Makefile.inc
 include codelets/multigrid/Makefile.inc
 include codelets/operator/Makefile.inc
+include codelets/sensitivity/Makefile.inc
 include codelets/simd/Makefile.inc
+include codelets/simp_derivative/Makefile.inc
 include codelets/vector/Makefile.inc
 include src/api/Makefile.inc
 include src/base/Makefile.inc

@@ -1,4 +1,4 @@
-/* The sweep over voxels. Each node adds the same terms in the same order, wherever the slabs end. */
+/* The loop over voxels. Each node adds the same terms in the same order, wherever the slabs end. */
 #include "codelets/design/phase_field_voxel.h"
 #include "codelets/simd/rows.h"
 
@@ -8,47 +8,48 @@ kernel_function ISA_NAME(phase_field_cpu);
 enum { NODE_ROWS = VOXEL_CORNERS / 2 };
 
 /* Padded rows. The forces on the corners at the high end are stored one entry further. */
-struct sweep {
+struct voxel_rows {
     const struct kernel_call *call;
     struct shape shape;
     double *design[NODE_ROWS], *direction[NODE_ROWS], *force[VOXEL_CORNERS];
 };
 
-STARCELL_INLINE double sweep_voxels(int dim, bool product, enum well_rule rule, const struct sweep *sweep)
+STARCELL_INLINE double row_energy(int dim, bool product, enum well_rule rule, const struct voxel_rows *staged)
 {
-    const int node_rows = 1 << (dim - 1), columns = sweep->shape.columns;
+    const int node_rows = 1 << (dim - 1), columns = staged->shape.columns;
     real energy = {0};
     for (int z = 0; z < columns; z += LANES) {
         struct sample corner[VOXEL_CORNERS];
         real force[VOXEL_CORNERS];
         UNROLL
         for (int c = 0; c < 1 << dim; c++) {
-            corner[c].x = load(sweep->design[c % node_rows] + z + c / node_rows);
-            corner[c].y = product ? load(sweep->direction[c % node_rows] + z + c / node_rows) : splat(0);
+            corner[c].x = load(staged->design[c % node_rows] + z + c / node_rows);
+            corner[c].y = product ? load(staged->direction[c % node_rows] + z + c / node_rows) : splat(0);
         }
-        energy += keep_first(voxel_energy(dim, product, rule, sweep->call->arguments, corner, force), columns - z);
+        energy += keep_first(voxel_energy(dim, product, rule, staged->call->arguments, corner, force), columns - z);
         UNROLL
         for (int c = 0; c < 1 << dim; c++)
-            store(sweep->force[c] + z + c / node_rows, force[c]);
+            store(staged->force[c] + z + c / node_rows, force[c]);
     }
     return sum_lanes(energy);
 }
 
-STARCELL_INLINE double sweep_by_rule(int dim, bool product, enum well_rule rule, const struct sweep *sweep)
+STARCELL_INLINE double row_energy_by_rule(int dim, bool product, enum well_rule rule, const struct voxel_rows *staged)
 {
     if (rule == WELL_LUMPED)
-        return sweep_voxels(dim, product, WELL_LUMPED, sweep);
+        return row_energy(dim, product, WELL_LUMPED, staged);
     if (rule == WELL_SIMPLICES)
-        return sweep_voxels(dim, product, WELL_SIMPLICES, sweep);
-    return sweep_voxels(dim, product, WELL_MULTILINEAR, sweep);
+        return row_energy(dim, product, WELL_SIMPLICES, staged);
+    return row_energy(dim, product, WELL_MULTILINEAR, staged);
 }
 
-static double sweep_row(const struct sweep *sweep, bool product)
+static double do_row(const struct voxel_rows *staged, bool product)
 {
-    const struct phase_field *law = sweep->call->arguments;
+    const struct phase_field *law = staged->call->arguments;
     if (law->dim == 2)
-        return product ? sweep_by_rule(2, true, law->rule, sweep) : sweep_by_rule(2, false, law->rule, sweep);
-    return product ? sweep_by_rule(3, true, law->rule, sweep) : sweep_by_rule(3, false, law->rule, sweep);
+        return product ? row_energy_by_rule(2, true, law->rule, staged)
+                       : row_energy_by_rule(2, false, law->rule, staged);
+    return product ? row_energy_by_rule(3, true, law->rule, staged) : row_energy_by_rule(3, false, law->rule, staged);
 }
 
 static void add_forces(double *row, const double *low, double *high, int columns)
@@ -59,11 +60,11 @@ static void add_forces(double *row, const double *low, double *high, int columns
 }
 
 /* The voxels between the planes x and x + 1. Returns their energy, and adds to those of the two that the task owns. */
-static double sweep_layer(const struct sweep *sweep, int x)
+static double do_layer(const struct voxel_rows *staged, int x)
 {
-    const struct kernel_call *call = sweep->call;
+    const struct kernel_call *call = staged->call;
     const struct phase_field *law = call->arguments;
-    const struct shape shape = sweep->shape;
+    const struct shape shape = staged->shape;
     const int node_rows = 1 << (law->dim - 1);
     const double *design[2], *direction[2];
     double *result[2];
@@ -80,14 +81,15 @@ static double sweep_layer(const struct sweep *sweep, int x)
     for (int y = 0; y < shape.rows; y++) {
         const size_t offset[2] = {row_offset(shape, 0, y), row_offset(shape, 0, wrap_index(y + 1, shape.rows))};
         for (int r = 0; r < node_rows; r++) {
-            pad_row(sweep->design[r], design[r % 2] + offset[r / 2], shape.columns);
+            pad_row(staged->design[r], design[r % 2] + offset[r / 2], shape.columns);
             if (direction[r % 2])
-                pad_row(sweep->direction[r], direction[r % 2] + offset[r / 2], shape.columns);
+                pad_row(staged->direction[r], direction[r % 2] + offset[r / 2], shape.columns);
         }
-        energy += sweep_row(sweep, direction[0] != NULL);
+        energy += do_row(staged, direction[0] != NULL);
         for (int r = 0; r < node_rows; r++)
             if (result[r % 2])
-                add_forces(result[r % 2] + offset[r / 2], sweep->force[r], sweep->force[node_rows + r], shape.columns);
+                add_forces(result[r % 2] + offset[r / 2], staged->force[r], staged->force[node_rows + r],
+                           shape.columns);
     }
     return energy;
 }
@@ -100,17 +102,17 @@ static double sum_plane(const double *values, int count)
     return sum_lanes(sum);
 }
 
-static bool open_sweep(struct sweep *sweep, const struct kernel_call *call)
+static bool allocate_rows(struct voxel_rows *staged, const struct kernel_call *call)
 {
-    sweep->call = call;
-    sweep->shape = call->operands[PHASE_FIELD_DESIGN].shape;
-    const size_t length = padded_length(sweep->shape.columns);
+    staged->call = call;
+    staged->shape = call->operands[PHASE_FIELD_DESIGN].shape;
+    const size_t length = padded_length(staged->shape.columns);
     double *rows = kernel_scratch(length * 4 * NODE_ROWS * sizeof *rows);
     for (int r = 0; rows && r < NODE_ROWS; r++, rows += 4 * length) {
-        sweep->design[r] = rows;
-        sweep->direction[r] = rows + length;
-        sweep->force[r] = rows + 2 * length;
-        sweep->force[NODE_ROWS + r] = rows + 3 * length;
+        staged->design[r] = rows;
+        staged->direction[r] = rows + length;
+        staged->force[r] = rows + 2 * length;
+        staged->force[NODE_ROWS + r] = rows + 3 * length;
     }
     return rows != NULL;
 }
@@ -118,22 +120,22 @@ static bool open_sweep(struct sweep *sweep, const struct kernel_call *call)
 void ISA_NAME(phase_field_cpu)(const struct kernel_call *call)
 {
     const struct phase_field *law = call->arguments;
-    struct sweep sweep;
-    if (!open_sweep(&sweep, call))
+    struct voxel_rows staged;
+    if (!allocate_rows(&staged, call))
         return;
     double *result = own_planes(call, PHASE_FIELD_RESULT);
     if (result && law->rule == WELL_NONE)
-        memset(result, 0, (size_t)call->count * shape_plane_bytes(sweep.shape));
+        memset(result, 0, (size_t)call->count * shape_plane_bytes(staged.shape));
     else if (result)
-        sweep_layer(&sweep, call->first - 1);
+        do_layer(&staged, call->first - 1);
 
     for (int x = call->first; x < call->first + call->count; x++) {
-        const double energy = law->rule == WELL_NONE ? 0 : sweep_layer(&sweep, x);
+        const double energy = law->rule == WELL_NONE ? 0 : do_layer(&staged, x);
         double *sums = plane_at(&call->operands[PHASE_FIELD_PARTIAL], x);
         if (!sums)
             continue;
         sums[PHASE_FIELD_ENERGY] = energy;
         sums[PHASE_FIELD_MASS] =
-            sum_plane(plane_at(&call->operands[PHASE_FIELD_DESIGN], x), (int)shape_plane_values(sweep.shape));
+            sum_plane(plane_at(&call->operands[PHASE_FIELD_DESIGN], x), (int)shape_plane_values(staged.shape));
     }
 }

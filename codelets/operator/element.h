@@ -75,16 +75,22 @@ FORMULA void element_forces(real forces[][MAX_COMPONENTS], const scalar *couplin
     }
 }
 
+/* The work of component i of the forces on component j of the modes. */
+FORMULA real component_work(real forces[][MAX_COMPONENTS], int i, real modes[][MAX_COMPONENTS], int j, int dim)
+{
+    real work = forces[1][i] * modes[1][j];
+    UNROLL
+    for (int mode = 2; mode < 1 << dim; mode++)
+        work += forces[mode][i] * modes[mode][j];
+    return work;
+}
+
 FORMULA real element_work(real forces[][MAX_COMPONENTS], real modes[][MAX_COMPONENTS], int dim)
 {
     real work[MAX_COMPONENTS];
     UNROLL
-    for (int i = 0; i < dim; i++) {
-        work[i] = forces[1][i] * modes[1][i];
-        UNROLL
-        for (int mode = 2; mode < 1 << dim; mode++)
-            work[i] += forces[mode][i] * modes[mode][i];
-    }
+    for (int i = 0; i < dim; i++)
+        work[i] = component_work(forces, i, modes, i, dim);
     return dim == 3 ? work[0] + work[1] + work[2] : work[0] + work[1];
 }
 

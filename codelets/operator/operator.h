@@ -1,4 +1,4 @@
-/* The matrix-free sweeps with the stiffness matrix K = sum_e s_e K0, and what the solver fuses into them. */
+/* Matrix-free products with the stiffness matrix K = sum_e s_e K0, and what the solver fuses into them. */
 #ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_H
 #define STARCELL_CODELETS_OPERATOR_OPERATOR_H
 

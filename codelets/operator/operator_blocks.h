@@ -1,5 +1,5 @@
-/* The sweep on the GPU. A block marches along x. Its threads form groups of 32 lanes along z, which exchange values by
- * shuffles whatever the wave size; each group takes a few rows, and hands the forces on its last to the next group
+/* The operator on the GPU. A block marches along x. Its threads form groups of 32 lanes along z, which exchange values
+ * by shuffles whatever the wave size; each group takes a few rows, and hands the forces on its last to the next group
  * through shared memory. The outer lanes and the first row only serve their neighbours. */
 #ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_BLOCKS_H
 #define STARCELL_CODELETS_OPERATOR_OPERATOR_BLOCKS_H
@@ -26,7 +26,7 @@ struct haloed {
 };
 
 template <typename real>
-struct sweep_parameters {
+struct operator_parameters {
     haloed<real> x, scale, diagonal;
     const real *load;
     void *out;
@@ -39,19 +39,19 @@ struct sweep_parameters {
 };
 
 /* Planes are counted from the slab's first. */
-template <typename real, int dim, bool p1, sweep_mode mode, bool strained, typename plan>
-struct sweep_thread {
+template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
+struct operator_thread {
     static constexpr int rows = dim == 3 ? plan::rows : 1, node_rows = dim == 3 ? rows + 1 : 1;
     /* The rows that a group reads in each plane, and how many of them its lanes cover with one request each. */
-    static constexpr int row_streams = dim + 1 + (mode == SWEEP_RESIDUAL || mode == SWEEP_SMOOTH ? dim : 0) +
-                                       (mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH);
+    static constexpr int row_streams = dim + 1 + (mode == OPERATOR_RESIDUAL || mode == OPERATOR_SMOOTH ? dim : 0) +
+                                       (mode == OPERATOR_PRESMOOTH || mode == OPERATOR_SMOOTH);
     static constexpr int streams_at_once = 32 / sizeof(real), requests = (rows * row_streams - 1) / streams_at_once + 1;
 
     struct nodes {
         real x[node_rows][dim], diagonal[node_rows];
     };
 
-    const sweep_parameters<real> &p;
+    const operator_parameters<real> &p;
     int offset[node_rows];
     bool owns[rows];
     const real *early[requests];
@@ -61,7 +61,7 @@ struct sweep_thread {
 
     /* The strips of rows, each with a column to spare at either end, are laid end to end: no lanes idle at the end of a
      * row, whatever its length. */
-    __device__ sweep_thread(const sweep_parameters<real> &parameters, int block) : p(parameters)
+    __device__ operator_thread(const operator_parameters<real> &parameters, int block) : p(parameters)
     {
         const int lane = threadIdx.x % GROUP_LANES, group = threadIdx.x / GROUP_LANES;
         const int place = (dim == 3 ? block : block * plan::groups + group) * GROUP_COLUMNS + lane;
@@ -83,7 +83,7 @@ struct sweep_thread {
 
     __device__ bool has_load() const
     {
-        return mode == SWEEP_SMOOTH || (mode == SWEEP_RESIDUAL && (!strained || p.load));
+        return mode == OPERATOR_SMOOTH || (mode == OPERATOR_RESIDUAL && (!strained || p.load));
     }
 
     /* The cache fetches 32 bytes per request, so neighbouring lanes ask for different rows. */
@@ -98,10 +98,10 @@ struct sweep_thread {
             for (int r = 1; r < rows; r++)
                 at = stream / row_streams == r ? offset[r] : at;
             const bool is_x = kind < dim && has_x(), is_load = kind > dim && kind <= 2 * dim && has_load();
-            const bool is_diagonal = kind == row_streams - 1 && (mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH);
+            const bool is_diagonal = kind == row_streams - 1 && (mode == OPERATOR_PRESMOOTH || mode == OPERATOR_SMOOTH);
             const real *field = is_x          ? p.x.own + (dim + kind) * p.points
                                 : is_load     ? p.load + (kind - dim - 1) * p.points
-                                : is_diagonal ? p.diagonal.own + (mode == SWEEP_PRESMOOTH) * p.points
+                                : is_diagonal ? p.diagonal.own + (mode == OPERATOR_PRESMOOTH) * p.points
                                               : p.scale.own;
             const int components = is_x || is_load ? dim : 1;
             early[k] = field + components * plane_start + at;
@@ -149,7 +149,7 @@ struct sweep_thread {
         nodes read = {};
         if (has_x())
             read_vectors<node_rows>(read.x, plane_of(p.x, x, dim * start));
-        if (mode == SWEEP_PRESMOOTH)
+        if (mode == OPERATOR_PRESMOOTH)
             read_scalars<node_rows>(read.diagonal, plane_of(p.diagonal, x, start));
         return read;
     }
@@ -160,15 +160,15 @@ struct sweep_thread {
         nodes read = {};
         if (has_load())
             read_vectors<rows>(read.x, p.load + dim * start);
-        if (mode == SWEEP_SMOOTH)
+        if (mode == OPERATOR_SMOOTH)
             read_scalars<rows>(read.diagonal, p.diagonal.own + start);
-        return mode == SWEEP_PRESMOOTH ? near : read;
+        return mode == OPERATOR_PRESMOOTH ? near : read;
     }
 
     __device__ real iterate(const nodes &read, int r, int i) const
     {
-        return mode == SWEEP_PRESMOOTH ? first_iterate(read.x[r][i], read.diagonal[r], p.first_weight[i])
-                                       : read.x[r][i];
+        return mode == OPERATOR_PRESMOOTH ? first_iterate(read.x[r][i], read.diagonal[r], p.first_weight[i])
+                                          : read.x[r][i];
     }
 
     /* The corners of a face are numbered by row first, then by column. */
@@ -248,8 +248,8 @@ struct sweep_thread {
             UNROLL
             for (int i = 0; i < dim; i++) {
                 const real value = iterate(near, r, i);
-                results[i] = sweep_result(mode, product[r][i], value, load.x[r][i], load.diagonal[r], p.weight[i]);
-                total += sweep_summand(mode, results[i], value, load.x[r][i]);
+                results[i] = operator_result(mode, product[r][i], value, load.x[r][i], load.diagonal[r], p.weight[i]);
+                total += operator_summand(mode, results[i], value, load.x[r][i]);
             }
             sum = owns[r] ? total : sum;
             if (owns[r] && strained && p.single_out)
@@ -296,16 +296,16 @@ struct sweep_thread {
 };
 
 /* `strained` marks the general residual, with a strain, optional terms and a choice of precision for its output. */
-template <typename real, int dim, bool p1, sweep_mode mode, bool strained, typename plan>
+template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
 static __global__ void LAUNCH_BOUNDS(plan::threads, plan::resident)
-    sweep_kernel(GRID_CONSTANT const sweep_parameters<real> p)
+    operator_kernel(GRID_CONSTANT const operator_parameters<real> p)
 {
     if (is_closed(p.gate))
         return;
     const march_layout::share share = p.layout.mine();
-    sweep_thread<real, dim, p1, mode, strained, plan> thread(p, share.place);
+    operator_thread<real, dim, p1, mode, strained, plan> thread(p, share.place);
     thread.run(share.first, share.end);
-    if (mode != SWEEP_PRESMOOTH)
+    if (mode != OPERATOR_PRESMOOTH)
         store_block_sum<plan::threads>(p.sums, thread.sum);
 }
 
@@ -318,17 +318,17 @@ static haloed<real> haloed_of(const kernel_call *call, int operand, bool below, 
 }
 
 template <typename real>
-static sweep_parameters<real> sweep_parameters_of(const kernel_call *call)
+static operator_parameters<real> operator_parameters_of(const kernel_call *call)
 {
-    const auto &arguments = *static_cast<const sweep_arguments *>(call->arguments);
-    const shape out = call->operands[SWEEP_OUT].shape;
-    const bool presmooth = arguments.mode == SWEEP_PRESMOOTH;
-    sweep_parameters<real> p = {};
-    p.x = haloed_of<real>(call, SWEEP_X, true, true);
-    p.scale = haloed_of<real>(call, SWEEP_SCALE, true, false);
-    p.diagonal = haloed_of<real>(call, SWEEP_DIAGONAL, presmooth, presmooth);
-    p.load = own<const real>(call, SWEEP_LOAD);
-    p.out = own_planes(call, SWEEP_OUT);
+    const auto &arguments = *static_cast<const operator_arguments *>(call->arguments);
+    const shape out = call->operands[OPERATOR_OUT].shape;
+    const bool presmooth = arguments.mode == OPERATOR_PRESMOOTH;
+    operator_parameters<real> p = {};
+    p.x = haloed_of<real>(call, OPERATOR_X, true, true);
+    p.scale = haloed_of<real>(call, OPERATOR_SCALE, true, false);
+    p.diagonal = haloed_of<real>(call, OPERATOR_DIAGONAL, presmooth, presmooth);
+    p.load = own<const real>(call, OPERATOR_LOAD);
+    p.out = own_planes(call, OPERATOR_OUT);
     p.gate = call->gate;
     p.planes = call->count, p.rows = out.rows, p.columns = out.columns, p.points = out.rows * out.columns;
     p.single_out = out.precision == PRECISION_SINGLE;
@@ -343,20 +343,20 @@ static sweep_parameters<real> sweep_parameters_of(const kernel_call *call)
     return p;
 }
 
-template <typename real, int dim, bool p1, sweep_mode mode, bool strained, typename plan>
-static void launch_sweep(const kernel_call *call)
+template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
+static void launch_operator(const kernel_call *call)
 {
-    const auto kernel = sweep_kernel<real, dim, p1, mode, strained, plan>;
+    const auto kernel = operator_kernel<real, dim, p1, mode, strained, plan>;
     static const int resident = resident_blocks(kernel, plan::threads);
-    sweep_parameters<real> p = sweep_parameters_of<real>(call);
+    operator_parameters<real> p = operator_parameters_of<real>(call);
     const size_t places = static_cast<size_t>(p.columns + 2) * (dim == 3 ? divide_up(p.rows, plan::strip) : 1);
     const int across = divide_up(places, GROUP_COLUMNS * (dim == 3 ? 1 : plan::groups));
     /* A chunk spends the time of about three planes on the layer below it and on its first reads. */
     p.layout = march_layout::choose(call->count, 3, across, resident);
     const int blocks = p.layout.blocks();
-    p.sums = block_sums_for(call, SWEEP_SUM, blocks);
+    p.sums = block_sums_for(call, OPERATOR_SUM, blocks);
     kernel<<<blocks, plan::threads, 0, stream_of(call)>>>(p);
-    finish_block_sums(call, SWEEP_SUM, p.sums, blocks);
+    finish_block_sums(call, OPERATOR_SUM, p.sums, blocks);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The sweep's formulas, for both back ends. A sweep marches along one axis, and keeps the modes of the face between two
+/* The operator's formulas, for both back ends. It marches along one axis, and keeps the modes of the face between two
  * voxels and the forces on it. See element.h for `real`. */
 #ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_FORMULAS_H
 #define STARCELL_CODELETS_OPERATOR_OPERATOR_FORMULAS_H
@@ -51,18 +51,19 @@ FORMULA real first_iterate(real load, real inverse_diagonal, scalar weight)
 }
 
 /* What a node's component becomes, given (K x) there. */
-FORMULA real sweep_result(enum sweep_mode mode, real product, real x, real load, real inverse_diagonal, scalar weight)
+FORMULA real operator_result(enum operator_mode mode, real product, real x, real load, real inverse_diagonal,
+                             scalar weight)
 {
-    if (mode == SWEEP_PRODUCT)
+    if (mode == OPERATOR_PRODUCT)
         return product;
-    if (mode == SWEEP_RESIDUAL)
+    if (mode == OPERATOR_RESIDUAL)
         return weight * (load - product);
     return x + weight * inverse_diagonal * (load - product);
 }
 
-FORMULA real sweep_summand(enum sweep_mode mode, real result, real x, real load)
+FORMULA real operator_summand(enum operator_mode mode, real result, real x, real load)
 {
-    return result * (mode == SWEEP_PRODUCT ? x : mode == SWEEP_RESIDUAL ? result : load);
+    return result * (mode == OPERATOR_PRODUCT ? x : mode == OPERATOR_RESIDUAL ? result : load);
 }
 
 #endif

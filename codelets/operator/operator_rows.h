@@ -1,5 +1,5 @@
-/* The sweep on the CPU, in the precision of the file that includes this. It marches from row to row, a vector of voxels
- * at a time: in 3D along y between two planes, which are its two sheets, and in 2D along x in a single sheet. */
+/* The operator on the CPU, in the precision of the file that includes this. It marches from row to row, a vector of
+ * voxels at a time: in 3D along y between two planes, which are its two sheets, and in 2D along x in a single sheet. */
 #ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_ROWS_H
 #define STARCELL_CODELETS_OPERATOR_OPERATOR_ROWS_H
 
@@ -22,7 +22,7 @@ struct coming_rows {
     int count;
 };
 
-struct sweep {
+struct operator_task {
     const struct kernel_call *call;
     struct shape shape;
     int vectors; /* per row */
@@ -42,30 +42,30 @@ struct row {
     char *out;
 };
 
-STARCELL_INLINE struct row plane_start(const struct sweep *sweep, int x, bool own, bool with_scale)
+STARCELL_INLINE struct row plane_start(const struct operator_task *task, int x, bool own, bool with_scale)
 {
-    const struct planes *operands = sweep->call->operands;
-    const bool presmooth = ((const struct sweep_arguments *)sweep->call->arguments)->mode == SWEEP_PRESMOOTH;
-    return (struct row){plane_at(&operands[SWEEP_X], x), own ? plane_at(&operands[SWEEP_LOAD], x) : NULL,
-                        own || presmooth ? plane_at(&operands[SWEEP_DIAGONAL], x) : NULL,
-                        with_scale ? plane_at(&operands[SWEEP_SCALE], x) : NULL,
-                        own ? plane_at(&operands[SWEEP_OUT], x) : NULL};
+    const struct planes *operands = task->call->operands;
+    const bool presmooth = ((const struct operator_arguments *)task->call->arguments)->mode == OPERATOR_PRESMOOTH;
+    return (struct row){plane_at(&operands[OPERATOR_X], x), own ? plane_at(&operands[OPERATOR_LOAD], x) : NULL,
+                        own || presmooth ? plane_at(&operands[OPERATOR_DIAGONAL], x) : NULL,
+                        with_scale ? plane_at(&operands[OPERATOR_SCALE], x) : NULL,
+                        own ? plane_at(&operands[OPERATOR_OUT], x) : NULL};
 }
 
-STARCELL_INLINE void stage_row(const struct sweep *sweep, scalar *staged, const struct row *plane, size_t offset,
-                               enum sweep_mode mode, int dim)
+STARCELL_INLINE void stage_row(const struct operator_task *task, scalar *staged, const struct row *plane, size_t offset,
+                               enum operator_mode mode, int dim)
 {
-    const int columns = sweep->shape.columns;
+    const int columns = task->shape.columns;
     if (!plane->x)
         return;
     UNROLL
-    for (int i = 0; i < dim; i++, staged += sweep->padded) {
-        const scalar *x = plane->x + offset + (size_t)i * sweep->component_stride;
+    for (int i = 0; i < dim; i++, staged += task->padded) {
+        const scalar *x = plane->x + offset + (size_t)i * task->component_stride;
         for (int z = 0; z < columns; z += LANES) {
             real value = load_some(x + z, columns - z);
-            if (mode == SWEEP_PRESMOOTH)
+            if (mode == OPERATOR_PRESMOOTH)
                 value =
-                    first_iterate(value, load_some(plane->diagonal + offset + z, columns - z), sweep->first_weight[i]);
+                    first_iterate(value, load_some(plane->diagonal + offset + z, columns - z), task->first_weight[i]);
             store(staged + z, value);
         }
         staged[columns] = staged[0];
@@ -84,30 +84,31 @@ STARCELL_INLINE void load_face(real corners[][MAX_COMPONENTS], const scalar *sta
     }
 }
 
-STARCELL_INLINE void start_marching(const struct sweep *sweep, const scalar *staged, int dim)
+STARCELL_INLINE void start_marching(const struct operator_task *task, const scalar *staged, int dim)
 {
-    for (int v = 0; v < sweep->vectors; v++) {
-        struct marching_state *state = &sweep->states[v];
-        load_face(state->face, staged + (size_t)v * LANES, sweep->padded, dim);
+    for (int v = 0; v < task->vectors; v++) {
+        struct marching_state *state = &task->states[v];
+        load_face(state->face, staged + (size_t)v * LANES, task->padded, dim);
         to_modes(state->face, dim - 1, dim);
         memset(state->carried, 0, sizeof state->carried[0] << (dim - 1));
     }
 }
 
-STARCELL_INLINE void march_row(const struct sweep *sweep, const scalar *restrict staged, const scalar *restrict scale,
-                               const struct coming_rows *coming, size_t ahead, int dim, bool p1, bool strained)
+STARCELL_INLINE void march_row(const struct operator_task *task, const scalar *restrict staged,
+                               const scalar *restrict scale, const struct coming_rows *coming, size_t ahead, int dim,
+                               bool p1, bool strained)
 {
-    struct marching_state *restrict state = sweep->states;
-    const scalar *restrict coupling = sweep->coupling;
-    const size_t padded = sweep->padded;
-    const int columns = sweep->shape.columns;
+    struct marching_state *restrict state = task->states;
+    const scalar *restrict coupling = task->coupling;
+    const size_t padded = task->padded;
+    const int columns = task->shape.columns;
     for (int z = 0; z < columns; z += LANES, state++) {
         real far[MAX_FACE_CORNERS][MAX_COMPONENTS];
         for (int k = 0; k < coming->count && z * sizeof(scalar) % CACHE_LINE == 0; k++)
             __builtin_prefetch(coming->start[k] + (ahead + (size_t)z) * sizeof(scalar));
         load_face(far, staged + z, padded, dim);
         march(state->face, state->carried, far, load_some(scale + z, columns - z), coupling,
-              strained ? sweep->affine : NULL, dim, p1, dim - 2);
+              strained ? task->affine : NULL, dim, p1, dim - 2);
         UNROLL
         for (int corner = 0; corner < 1 << (dim - 1); corner++) {
             UNROLL
@@ -117,14 +118,14 @@ STARCELL_INLINE void march_row(const struct sweep *sweep, const scalar *restrict
     }
 }
 
-typedef void row_marcher(const struct sweep *sweep, const scalar *staged, const scalar *scale,
+typedef void row_marcher(const struct operator_task *task, const scalar *staged, const scalar *scale,
                          const struct coming_rows *coming, size_t ahead);
 
 #define ROW_MARCHER(name, dim, p1, strained)                                                                           \
-    static void name(const struct sweep *sweep, const scalar *staged, const scalar *scale,                             \
+    static void name(const struct operator_task *task, const scalar *staged, const scalar *scale,                      \
                      const struct coming_rows *coming, size_t ahead)                                                   \
     {                                                                                                                  \
-        march_row(sweep, staged, scale, coming, ahead, dim, p1, strained);                                             \
+        march_row(task, staged, scale, coming, ahead, dim, p1, strained);                                              \
     }
 ROW_MARCHER(march_2d_q1, 2, false, false)
 ROW_MARCHER(march_3d_q1, 3, false, false)
@@ -133,7 +134,7 @@ ROW_MARCHER(march_3d_q1_strained, 3, false, true)
 ROW_MARCHER(march_2d_p1, 2, true, true)
 ROW_MARCHER(march_3d_p1, 3, true, true)
 
-static row_marcher *marcher_for(const struct sweep_arguments *arguments)
+static row_marcher *marcher_for(const struct operator_arguments *arguments)
 {
     const bool flat = arguments->element->dim == 2;
     if (arguments->element->type == ELEMENT_P1)
@@ -144,10 +145,10 @@ static row_marcher *marcher_for(const struct sweep_arguments *arguments)
 }
 
 /* The force on the nodes of vector v, from the voxels on either side of each along the row. */
-STARCELL_INLINE real node_force(const struct sweep *sweep, int v, int sheet, int i, int dim)
+STARCELL_INLINE real node_force(const struct operator_task *task, int v, int sheet, int i, int dim)
 {
-    const struct marching_state *states = sweep->states;
-    const int next = sheet | 1 << (dim - 2), last = sweep->shape.columns - 1;
+    const struct marching_state *states = task->states;
+    const int next = sheet | 1 << (dim - 2), last = task->shape.columns - 1;
     const real before =
         v > 0 ? states[v - 1].forces[next][i] : splat(states[last / LANES].forces[next][i][last % LANES]);
     return states[v].forces[sheet][i] + shift_in(before, states[v].forces[next][i]);
@@ -159,126 +160,126 @@ STARCELL_INLINE real load_if_given(const scalar *values, size_t offset, int coun
 }
 
 /* Writes component i of `count` nodes, and returns their share of the sum. */
-STARCELL_INLINE real finish_nodes(const struct sweep *sweep, struct row plane, size_t node, int count, int i,
-                                  real product, enum sweep_mode mode)
+STARCELL_INLINE real finish_nodes(const struct operator_task *task, struct row plane, size_t node, int count, int i,
+                                  real product, enum operator_mode mode)
 {
-    const size_t at = node + (size_t)i * sweep->component_stride;
-    const bool smoothing = mode == SWEEP_PRESMOOTH || mode == SWEEP_SMOOTH;
+    const size_t at = node + (size_t)i * task->component_stride;
+    const bool smoothing = mode == OPERATOR_PRESMOOTH || mode == OPERATOR_SMOOTH;
     const real diagonal = smoothing ? load_some(plane.diagonal + node, count) : splat(0);
-    const real read = mode == SWEEP_RESIDUAL ? splat(0) : load_some(plane.x + at, count);
-    const real x = mode == SWEEP_PRESMOOTH ? first_iterate(read, diagonal, sweep->first_weight[i]) : read;
-    const real load = mode == SWEEP_PRESMOOTH ? read : load_if_given(plane.load, at, count);
-    const real result = sweep_result(mode, product, x, load, diagonal, sweep->weight[i]);
-    if (sweep->single_out)
+    const real read = mode == OPERATOR_RESIDUAL ? splat(0) : load_some(plane.x + at, count);
+    const real x = mode == OPERATOR_PRESMOOTH ? first_iterate(read, diagonal, task->first_weight[i]) : read;
+    const real load = mode == OPERATOR_PRESMOOTH ? read : load_if_given(plane.load, at, count);
+    const real result = operator_result(mode, product, x, load, diagonal, task->weight[i]);
+    if (task->single_out)
         store_floats((float *)plane.out + at, result, count);
     else
         store_some((scalar *)plane.out + at, result, count);
-    return keep_first(sweep_summand(mode, result, x, load), count);
+    return keep_first(operator_summand(mode, result, x, load), count);
 }
 
 /* Without an output row, in the plane below the slab, only the forces on the upper sheet are wanted. */
-STARCELL_INLINE real finish_row(const struct sweep *sweep, struct row plane, size_t offset, real *pending,
-                                enum sweep_mode mode, int dim)
+STARCELL_INLINE real finish_row(const struct operator_task *task, struct row plane, size_t offset, real *pending,
+                                enum operator_mode mode, int dim)
 {
     real sum = splat(0);
-    for (int v = 0; v < sweep->vectors; v++, pending += MAX_COMPONENTS) {
+    for (int v = 0; v < task->vectors; v++, pending += MAX_COMPONENTS) {
         UNROLL
         for (int i = 0; i < dim; i++) {
             if (plane.out) {
-                const real product = node_force(sweep, v, 0, i, dim);
-                sum += finish_nodes(sweep, plane, offset + (size_t)v * LANES, sweep->shape.columns - v * LANES, i,
+                const real product = node_force(task, v, 0, i, dim);
+                sum += finish_nodes(task, plane, offset + (size_t)v * LANES, task->shape.columns - v * LANES, i,
                                     dim == 3 ? product + pending[i] : product, mode);
             }
             if (dim == 3)
-                pending[i] = node_force(sweep, v, 1, i, dim);
+                pending[i] = node_force(task, v, 1, i, dim);
         }
     }
     return sum;
 }
 
-STARCELL_INLINE void add_to_sum(const struct sweep *sweep, int x, real sum, bool first)
+STARCELL_INLINE void add_to_sum(const struct operator_task *task, int x, real sum, bool first)
 {
-    double *partial = plane_at(&sweep->call->operands[SWEEP_SUM], x);
+    double *partial = plane_at(&task->call->operands[OPERATOR_SUM], x);
     if (partial)
         *partial = first ? sum_lanes(sum) : *partial + sum_lanes(sum);
 }
 
-STARCELL_INLINE void stage_plane_2d(const struct sweep *sweep, int x, enum sweep_mode mode)
+STARCELL_INLINE void stage_plane_2d(const struct operator_task *task, int x, enum operator_mode mode)
 {
-    const struct row plane = plane_start(sweep, x, false, false);
-    stage_row(sweep, sweep->staged[x & 1], &plane, 0, mode, 2);
+    const struct row plane = plane_start(task, x, false, false);
+    stage_row(task, task->staged[x & 1], &plane, 0, mode, 2);
 }
 
 /* Rows are staged a step early: a vector read across two stores just made would wait for both. */
-STARCELL_INLINE void sweep_2d(const struct sweep *sweep, row_marcher *marcher, enum sweep_mode mode)
+STARCELL_INLINE void apply_2d(const struct operator_task *task, row_marcher *marcher, enum operator_mode mode)
 {
-    const int first = sweep->call->first, end = first + sweep->call->count;
-    stage_plane_2d(sweep, first - 1, mode);
-    stage_plane_2d(sweep, first, mode);
-    start_marching(sweep, sweep->staged[(first - 1) & 1], 2);
+    const int first = task->call->first, end = first + task->call->count;
+    stage_plane_2d(task, first - 1, mode);
+    stage_plane_2d(task, first, mode);
+    start_marching(task, task->staged[(first - 1) & 1], 2);
     for (int x = first - 1; x < end; x++) {
-        const struct row plane = plane_start(sweep, x, x >= first, true);
+        const struct row plane = plane_start(task, x, x >= first, true);
         if (x + 1 < end)
-            stage_plane_2d(sweep, x + 2, mode);
-        marcher(sweep, sweep->staged[(x + 1) & 1], plane.scale, &(struct coming_rows){.count = 0}, 0);
+            stage_plane_2d(task, x + 2, mode);
+        marcher(task, task->staged[(x + 1) & 1], plane.scale, &(struct coming_rows){.count = 0}, 0);
         if (x >= first)
-            add_to_sum(sweep, x, finish_row(sweep, plane, 0, sweep->pending, mode, 2), true);
+            add_to_sum(task, x, finish_row(task, plane, 0, task->pending, mode, 2), true);
     }
 }
 
-STARCELL_INLINE void stage_rows_3d(const struct sweep *sweep, const struct row sheets[2], int y, enum sweep_mode mode)
+STARCELL_INLINE void stage_rows_3d(const struct operator_task *task, const struct row sheets[2], int y,
+                                   enum operator_mode mode)
 {
-    const size_t offset = row_offset(sweep->shape, 0, wrap_index(y, sweep->shape.rows));
+    const size_t offset = row_offset(task->shape, 0, wrap_index(y, task->shape.rows));
     for (int sheet = 0; sheet < 2; sheet++)
-        stage_row(sweep, sweep->staged[y & 1] + (size_t)(3 * sheet) * sweep->padded, &sheets[sheet], offset, mode, 3);
+        stage_row(task, task->staged[y & 1] + (size_t)(3 * sheet) * task->padded, &sheets[sheet], offset, mode, 3);
 }
 
 /* For row 0. The upper sheet is staged two rows ahead of the lower one's output. */
-STARCELL_INLINE struct coming_rows coming_rows_of(const struct sweep *sweep, const struct row sheets[2],
-                                                  enum sweep_mode mode)
+STARCELL_INLINE struct coming_rows coming_rows_of(const struct operator_task *task, const struct row sheets[2],
+                                                  enum operator_mode mode)
 {
     struct coming_rows coming = {.count = 0};
-    const size_t staging_lead = 2 * (size_t)sweep->shape.columns;
-    if (!sweep->beyond_cache)
+    const size_t staging_lead = 2 * (size_t)task->shape.columns;
+    if (!task->beyond_cache)
         return coming;
     coming.start[coming.count++] = (const char *)sheets[0].scale;
-    if (mode == SWEEP_PRESMOOTH || (mode == SWEEP_SMOOTH && sheets[0].out))
+    if (mode == OPERATOR_PRESMOOTH || (mode == OPERATOR_SMOOTH && sheets[0].out))
         coming.start[coming.count++] =
-            (const char *)(mode == SWEEP_SMOOTH ? sheets[0].diagonal : sheets[1].diagonal + staging_lead);
-    for (size_t at = 0; at < MAX_COMPONENTS * sweep->component_stride; at += sweep->component_stride) {
+            (const char *)(mode == OPERATOR_SMOOTH ? sheets[0].diagonal : sheets[1].diagonal + staging_lead);
+    for (size_t at = 0; at < MAX_COMPONENTS * task->component_stride; at += task->component_stride) {
         if (sheets[1].x)
             coming.start[coming.count++] = (const char *)(sheets[1].x + at + staging_lead);
         if (sheets[0].load)
             coming.start[coming.count++] = (const char *)(sheets[0].load + at);
-        if (sheets[0].out && sweep->single_out == (sizeof(scalar) == sizeof(float)))
+        if (sheets[0].out && task->single_out == (sizeof(scalar) == sizeof(float)))
             coming.start[coming.count++] = sheets[0].out + at * sizeof(scalar);
     }
     return coming;
 }
 
 /* The voxels between planes x and x + 1 that touch the rows [first, end). */
-STARCELL_INLINE void sweep_layer(const struct sweep *sweep, row_marcher *marcher, int x, int first, int end,
-                                 enum sweep_mode mode)
+STARCELL_INLINE void apply_layer(const struct operator_task *task, row_marcher *marcher, int x, int first, int end,
+                                 enum operator_mode mode)
 {
-    const struct row sheets[2] = {plane_start(sweep, x, x >= sweep->call->first, true),
-                                  plane_start(sweep, x + 1, false, false)};
-    const struct coming_rows coming = coming_rows_of(sweep, sheets, mode);
+    const struct row sheets[2] = {plane_start(task, x, x >= task->call->first, true),
+                                  plane_start(task, x + 1, false, false)};
+    const struct coming_rows coming = coming_rows_of(task, sheets, mode);
     real sum = splat(0);
-    stage_rows_3d(sweep, sheets, first - 1, mode);
-    stage_rows_3d(sweep, sheets, first, mode);
-    start_marching(sweep, sweep->staged[(first - 1) & 1], 3);
+    stage_rows_3d(task, sheets, first - 1, mode);
+    stage_rows_3d(task, sheets, first, mode);
+    start_marching(task, task->staged[(first - 1) & 1], 3);
     for (int y = first - 1; y < end; y++) {
-        const size_t offset = row_offset(sweep->shape, 0, wrap_index(y, sweep->shape.rows));
+        const size_t offset = row_offset(task->shape, 0, wrap_index(y, task->shape.rows));
         if (y + 1 < end)
-            stage_rows_3d(sweep, sheets, y + 2, mode);
-        marcher(sweep, sweep->staged[(y + 1) & 1], sheets[0].scale + offset, &coming,
-                row_offset(sweep->shape, 0, y + 1));
+            stage_rows_3d(task, sheets, y + 2, mode);
+        marcher(task, task->staged[(y + 1) & 1], sheets[0].scale + offset, &coming, row_offset(task->shape, 0, y + 1));
         if (y >= first)
-            sum += finish_row(sweep, sheets[0], offset,
-                              sweep->pending + (size_t)(y - first) * (size_t)sweep->vectors * MAX_COMPONENTS, mode, 3);
+            sum += finish_row(task, sheets[0], offset,
+                              task->pending + (size_t)(y - first) * (size_t)task->vectors * MAX_COMPONENTS, mode, 3);
     }
     if (sheets[0].out)
-        add_to_sum(sweep, x, sum, first == 0);
+        add_to_sum(task, x, sum, first == 0);
 }
 
 STARCELL_INLINE int strip_rows(struct shape shape)
@@ -289,47 +290,47 @@ STARCELL_INLINE int strip_rows(struct shape shape)
 }
 
 /* By value, so that the compiler knows that no store changes it. */
-STARCELL_INLINE void sweep_slab(struct sweep sweep, enum sweep_mode mode)
+STARCELL_INLINE void apply_slab(struct operator_task task, enum operator_mode mode)
 {
-    const struct sweep_arguments *arguments = sweep.call->arguments;
-    const int rows = sweep.shape.rows, strip = strip_rows(sweep.shape);
+    const struct operator_arguments *arguments = task.call->arguments;
+    const int rows = task.shape.rows, strip = strip_rows(task.shape);
     row_marcher *marcher = marcher_for(arguments);
     if (arguments->element->dim == 2) {
-        sweep_2d(&sweep, marcher, mode);
+        apply_2d(&task, marcher, mode);
         return;
     }
     for (int y = 0; y < rows; y += strip)
-        for (int x = sweep.call->first - 1; x < sweep.call->first + sweep.call->count; x++)
-            sweep_layer(&sweep, marcher, x, y, y + strip < rows ? y + strip : rows, mode);
+        for (int x = task.call->first - 1; x < task.call->first + task.call->count; x++)
+            apply_layer(&task, marcher, x, y, y + strip < rows ? y + strip : rows, mode);
 }
 
-static bool prepare_sweep(struct sweep *sweep, const struct kernel_call *call, const scalar *coupling)
+static bool prepare_task(struct operator_task *task, const struct kernel_call *call, const scalar *coupling)
 {
-    const struct sweep_arguments *arguments = call->arguments;
-    const struct shape shape = call->operands[SWEEP_OUT].shape;
-    *sweep = (struct sweep){.call = call,
-                            .shape = shape,
-                            .vectors = (shape.columns + LANES - 1) / LANES,
-                            .padded = padded_length(shape.columns),
-                            .component_stride = row_offset(shape, 1, 0),
-                            .coupling = coupling,
-                            .single_out = shape.precision == PRECISION_SINGLE,
-                            .beyond_cache = shape_plane_bytes(shape) * (size_t)shape.planes > STRIP_BYTES};
+    const struct operator_arguments *arguments = call->arguments;
+    const struct shape shape = call->operands[OPERATOR_OUT].shape;
+    *task = (struct operator_task){.call = call,
+                                   .shape = shape,
+                                   .vectors = (shape.columns + LANES - 1) / LANES,
+                                   .padded = padded_length(shape.columns),
+                                   .component_stride = row_offset(shape, 1, 0),
+                                   .coupling = coupling,
+                                   .single_out = shape.precision == PRECISION_SINGLE,
+                                   .beyond_cache = shape_plane_bytes(shape) * (size_t)shape.planes > STRIP_BYTES};
     for (int i = 0; i < MAX_COMPONENTS; i++) {
-        sweep->first_weight[i] = (scalar)arguments->first_weight[i];
-        sweep->weight[i] = (scalar)arguments->weight[i];
+        task->first_weight[i] = (scalar)arguments->first_weight[i];
+        task->weight[i] = (scalar)arguments->weight[i];
         for (int axis = 0; axis < 3; axis++)
-            sweep->affine[axis][i] = (scalar)arguments->strain.at[axis][i];
+            task->affine[axis][i] = (scalar)arguments->strain.at[axis][i];
     }
-    const size_t vectors = (size_t)sweep->vectors, staged = (size_t)2 * MAX_COMPONENTS * sweep->padded;
-    sweep->states = kernel_scratch(vectors * sizeof(struct marching_state) + 2 * staged * sizeof(scalar) +
-                                   vectors * (size_t)strip_rows(shape) * MAX_COMPONENTS * sizeof(real));
-    if (!sweep->states)
+    const size_t vectors = (size_t)task->vectors, staged = (size_t)2 * MAX_COMPONENTS * task->padded;
+    task->states = kernel_scratch(vectors * sizeof(struct marching_state) + 2 * staged * sizeof(scalar) +
+                                  vectors * (size_t)strip_rows(shape) * MAX_COMPONENTS * sizeof(real));
+    if (!task->states)
         return false;
-    sweep->staged[0] = (scalar *)(sweep->states + vectors);
-    sweep->staged[1] = sweep->staged[0] + staged;
-    sweep->pending = (real *)(sweep->staged[1] + staged);
-    memset(sweep->staged[0], 0, 2 * staged * sizeof(scalar));
+    task->staged[0] = (scalar *)(task->states + vectors);
+    task->staged[1] = task->staged[0] + staged;
+    task->pending = (real *)(task->staged[1] + staged);
+    memset(task->staged[0], 0, 2 * staged * sizeof(scalar));
     return true;
 }
 

@@ -1,13 +1,13 @@
 #include "codelets/operator/operator_rows.h"
 
-void ISA_NAME(sweep_double)(const struct kernel_call *call)
+void ISA_NAME(operator_double)(const struct kernel_call *call)
 {
-    const struct sweep_arguments *arguments = call->arguments;
-    struct sweep sweep;
-    if (!prepare_sweep(&sweep, call, arguments->element->coupling))
+    const struct operator_arguments *arguments = call->arguments;
+    struct operator_task task;
+    if (!prepare_task(&task, call, arguments->element->coupling))
         return;
-    if (arguments->mode == SWEEP_PRODUCT)
-        sweep_slab(sweep, SWEEP_PRODUCT);
+    if (arguments->mode == OPERATOR_PRODUCT)
+        apply_slab(task, OPERATOR_PRODUCT);
     else
-        sweep_slab(sweep, SWEEP_RESIDUAL);
+        apply_slab(task, OPERATOR_RESIDUAL);
 }

@@ -1,18 +1,18 @@
 #define KERNEL_SINGLE
 #include "codelets/operator/operator_rows.h"
 
-void ISA_NAME(sweep_single)(const struct kernel_call *call)
+void ISA_NAME(operator_single)(const struct kernel_call *call)
 {
-    const struct sweep_arguments *arguments = call->arguments;
-    struct sweep sweep;
-    if (!prepare_sweep(&sweep, call, arguments->element->coupling_single))
+    const struct operator_arguments *arguments = call->arguments;
+    struct operator_task task;
+    if (!prepare_task(&task, call, arguments->element->coupling_single))
         return;
-    if (arguments->mode == SWEEP_PRODUCT)
-        sweep_slab(sweep, SWEEP_PRODUCT);
-    else if (arguments->mode == SWEEP_RESIDUAL)
-        sweep_slab(sweep, SWEEP_RESIDUAL);
-    else if (arguments->mode == SWEEP_PRESMOOTH)
-        sweep_slab(sweep, SWEEP_PRESMOOTH);
+    if (arguments->mode == OPERATOR_PRODUCT)
+        apply_slab(task, OPERATOR_PRODUCT);
+    else if (arguments->mode == OPERATOR_RESIDUAL)
+        apply_slab(task, OPERATOR_RESIDUAL);
+    else if (arguments->mode == OPERATOR_PRESMOOTH)
+        apply_slab(task, OPERATOR_PRESMOOTH);
     else
-        sweep_slab(sweep, SWEEP_SMOOTH);
+        apply_slab(task, OPERATOR_SMOOTH);
 }

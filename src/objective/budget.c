@@ -72,27 +72,34 @@ struct cell_options budget_conduction_cell(const struct budget *budget)
 {
     struct cell_options options = budget->cell;
     options.law = LAW_CONDUCTION;
-    options.lanes = 1;
+    options.concurrent_solves = 1;
     options.cubic = false;
     return options;
 }
 
-static int fit_lanes(struct context *context, struct budget *budget, struct memory_amount fields,
-                     const struct tiling *tiling, bool changes)
+static double cell_bytes_per_voxel(const struct cell_options *options)
 {
-    const int wanted = budget->cell.lanes;
+    const int dim = options->grid.dim, solves = options->concurrent_solves;
+    const int states = options->law == LAW_CONDUCTION ? 1 : strain_count(dim);
+    const double state = dim * (options->precision == PRECISION_SINGLE ? 4 : 8), levels = dim == 3 ? 8.0 / 7 : 4.0 / 3;
+    return (states + (options->changes ? 2 * solves : 0)) * state + 8 * levels + solves * dim * 4 * (2 + 3 * levels);
+}
+
+static int fit_lanes(struct context *context, struct budget *budget, struct memory_amount fields)
+{
+    const int wanted = budget->cell.concurrent_solves;
     const double points = own_points(context, &budget->cell.grid);
     const struct cell_options conduction = budget_conduction_cell(budget);
     if (budget->conducts)
-        fields.device_bytes += cell_bytes_per_voxel(context, &conduction, tiling, changes);
+        fields.device_bytes += cell_bytes_per_voxel(&conduction);
     int status = STARCELL_OK;
     do {
-        const double cell = cell_bytes_per_voxel(context, &budget->cell, tiling, changes);
+        const double cell = cell_bytes_per_voxel(&budget->cell);
         status = context_check_memory(
             context, (struct memory_amount){points * fields.host_bytes, points * (fields.device_bytes + cell)});
-    } while (status == STARCELL_ERR_RESOURCES && --budget->cell.lanes > 0);
-    if (status == STARCELL_OK && budget->cell.lanes < wanted)
-        notice("memory allows %d of the %d solves that could run at once", budget->cell.lanes, wanted);
+    } while (status == STARCELL_ERR_RESOURCES && --budget->cell.concurrent_solves > 0);
+    if (status == STARCELL_OK && budget->cell.concurrent_solves < wanted)
+        notice("memory allows %d of the %d solves that could run at once", budget->cell.concurrent_solves, wanted);
     return status;
 }
 
@@ -110,14 +117,11 @@ int budget_choose(struct budget *budget, struct context *context, const struct s
                               .precision = settings->compute.precision,
                               .max_iterations = settings->inner_solver.max_iterations,
                               .print_iterations = settings->inner_solver.print_iterations,
-                              .lanes = wanted_lanes(context, grid, cubic),
+                              .concurrent_solves = wanted_lanes(context, grid, cubic),
                               .cubic = cubic,
+                              .changes = use == USE_HESSIAN,
                               .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
     struct memory_amount fields = field_bytes_per_voxel(context, settings, grid, use);
     fields.host_bytes += sizeof(double) * host_fields;
-    struct tiling *tiling = tiling_split(context_ranks(context), grid->n[0], budget->slabs);
-    const int status = tiling ? fit_lanes(context, budget, fields, tiling, use == USE_HESSIAN)
-                              : fail(STARCELL_ERR_RUNTIME, "out of memory for a tiling");
-    free(tiling);
-    return status;
+    return fit_lanes(context, budget, fields);
 }

@@ -2,13 +2,14 @@
  *
  *     g_a = w_a' K0 (sum_b A_ab w_b) / V                 dF/drho = s' sum_a g_a
  *
- * so the adjoints are sums of states and take no solve. A product takes one solve per load case: see energy.h.
- * Conduction adds its share in one task: see conduction.h. */
+ * so the adjoints are sums of states and take no solve. A product takes one solve per load case. */
 #include "objective/problem_state.h"
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "codelets/operator/conduction.h"
+#include "codelets/hessian_accumulate/hessian_accumulate.h"
+#include "codelets/sensitivity/sensitivity.h"
+#include "codelets/simp_derivative/simp_derivative.h"
 #include "objective/misfit.h"
 #include "objective/regularization.h"
 #include "runtime/task/task.h"
@@ -23,33 +24,31 @@ static struct voigt_matrix per_voxel(const struct problem *problem, const struct
     return derivative;
 }
 
-static int submit_sensitivities(struct problem *problem, bool accumulate)
+static struct field *sensitivity_of(const struct problem *problem, enum physics physics, int a)
 {
-    const struct part *elastic = &problem->parts[ELASTICITY];
-    const struct voigt_matrix adjoint = per_voxel(problem, elastic, elastic->slope);
-    for (int a = 0; elastic->misfit && a < strain_count(problem->grid.dim); a++) {
-        struct field *sensitivity = problem->sensitivities[problem->use == USE_HESSIAN ? a : 0];
-        tasks_set_load_case(problem->context, a);
-        if (!problem->sensitivities_cached)
-            TRY(submit_sensitivity(sensitivity, cell_states(elastic->cell), a, adjoint.at[a]));
-        if (accumulate)
-            TRY(submit_simp_derivative(problem->gradient_accumulator, problem->simp.slope, sensitivity, a == 0));
+    if (physics == CONDUCTION || problem->use == USE_VOXELS)
+        return problem->conduction_sensitivity;
+    return problem->sensitivities[problem->use == USE_HESSIAN ? a : 0];
+}
+
+/* `sum` may be NULL. */
+static int submit_sensitivities(struct problem *problem, struct field *sum, const struct field *slope)
+{
+    bool first = true;
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
+        const struct part *part = &problem->parts[physics];
+        const struct voigt_matrix adjoint = per_voxel(problem, part, part->slope);
+        for (int a = 0; part->misfit && a < cell_states(part->cell)->count; a++, first = false) {
+            tasks_set_load_case(problem->context, a);
+            if (!problem->sensitivities_cached)
+                TRY(submit_sensitivity(sensitivity_of(problem, physics, a), cell_states(part->cell), a, &adjoint));
+            if (sum)
+                TRY(submit_simp_derivative(sum, slope, sensitivity_of(problem, physics, a), first));
+        }
     }
     tasks_set_load_case(problem->context, NO_LOAD_CASE);
     problem->sensitivities_cached = problem->use == USE_HESSIAN;
     return STARCELL_OK;
-}
-
-/* Conduction's share follows that of elasticity, if there is one. `slope` may be NULL. */
-static int submit_conduction_share(const struct problem *problem, struct field *sum, const struct field *slope)
-{
-    const struct part *part = &problem->parts[CONDUCTION];
-    if (!part->misfit)
-        return STARCELL_OK;
-    const struct conduction_terms terms = {.add = problem->parts[ELASTICITY].misfit != NULL,
-                                           .adjoint = per_voxel(problem, part, part->slope),
-                                           .slope = slope};
-    return submit_conduction_gradient(sum, cell_states(part->cell), &terms);
 }
 
 int problem_gradient(struct problem *problem, struct field *gradient)
@@ -57,8 +56,7 @@ int problem_gradient(struct problem *problem, struct field *gradient)
     if (!problem->evaluated || problem->use == USE_VOXELS)
         return fail(STARCELL_ERR_ARGUMENT, "a gradient needs an evaluated design");
     const double start = clock_seconds();
-    TRY(submit_sensitivities(problem, true));
-    TRY(submit_conduction_share(problem, problem->gradient_accumulator, problem->simp.slope));
+    TRY(submit_sensitivities(problem, problem->gradient_accumulator, problem->simp.slope));
     TRY(submit_from_voxels(&problem->map, gradient, problem->regularization_gradient, problem->gradient_accumulator));
     problem->costs.gradient_seconds += clock_seconds() - start;
     return STARCELL_OK;
@@ -69,17 +67,13 @@ int problem_voxel_gradient(struct problem *problem, enum voxel_variable variable
     if (!problem->evaluated || problem->use != USE_VOXELS)
         return fail(STARCELL_ERR_ARGUMENT, "a gradient by voxel needs an evaluated density");
     const double start = clock_seconds();
-    const struct part *elastic = &problem->parts[ELASTICITY];
-    const struct voigt_matrix adjoint = per_voxel(problem, elastic, elastic->slope);
-    struct field *by_scale = variable == BY_SCALE ? gradient : problem->gradient_accumulator;
-    for (int a = 0; elastic->misfit && a < strain_count(problem->grid.dim); a++) {
-        tasks_set_load_case(problem->context, a);
-        TRY(submit_sensitivity_sum(by_scale, cell_states(elastic->cell), a, adjoint.at[a]));
+    /* The law s = rho has the slope 1. */
+    if (variable == BY_SCALE) {
+        TRY(submit_simp((struct simp_fields){problem->conduction_sensitivity, problem->gradient_accumulator, NULL},
+                        problem->simp.scale, (struct simp_law){1, 0}, &problem->simp_sums));
     }
-    tasks_set_load_case(problem->context, NO_LOAD_CASE);
-    TRY(submit_conduction_share(problem, by_scale, NULL));
-    if (variable == BY_DENSITY)
-        TRY(submit_simp_derivative(gradient, problem->simp.slope, by_scale, true));
+    TRY(submit_sensitivities(problem, gradient,
+                             variable == BY_SCALE ? problem->gradient_accumulator : problem->simp.slope));
     problem->costs.gradient_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }
@@ -88,6 +82,8 @@ struct product {
     struct problem *problem;
     struct voigt_matrix adjoints[PHYSICS_COUNT], adjoint_changes[PHYSICS_COUNT];
     struct weights scale_change;
+    enum physics physics;
+    bool started;
 };
 
 static int find_adjoints(struct product *product, enum physics physics)
@@ -111,7 +107,7 @@ static int prepare_product(struct product *product)
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->parts[physics].misfit)
             TRY(submit_cell_tensor(problem->parts[physics].cell, problem->scale_change));
-    TRY(submit_sensitivities(problem, false));
+    TRY(submit_sensitivities(problem, NULL, NULL));
     TRY(reduction_read(&problem->simp_sums, sums));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->parts[physics].misfit)
@@ -122,46 +118,31 @@ static int prepare_product(struct product *product)
 
 static int accumulate_load_case(int a, const struct field *state_change, void *closure)
 {
-    const struct product *product = closure;
+    struct product *product = closure;
     const struct problem *problem = product->problem;
-    const struct hessian_terms terms = {.adjoint = product->adjoints[ELASTICITY].at[a],
-                                        .adjoint_change = product->adjoint_changes[ELASTICITY].at[a],
+    const struct hessian_terms terms = {.first = !product->started,
+                                        .adjoint = &product->adjoints[product->physics],
+                                        .adjoint_change = &product->adjoint_changes[product->physics],
                                         .state_change = state_change,
-                                        .sensitivity = problem->sensitivities[a],
+                                        .sensitivity = sensitivity_of(problem, product->physics, a),
                                         .slope = problem->simp.slope,
                                         .curvature = problem->simp.curvature,
                                         .direction = problem->voxels};
-    return submit_hessian_accumulate(problem->hessian_accumulator, cell_states(problem->parts[ELASTICITY].cell), a,
-                                     &terms);
-}
-
-static int accumulate_conduction(int a, const struct field *state_change, void *closure)
-{
-    (void)a;
-    const struct product *product = closure;
-    const struct problem *problem = product->problem;
-    const struct conduction_terms terms = {.add = problem->parts[ELASTICITY].misfit != NULL,
-                                           .adjoint = product->adjoints[CONDUCTION],
-                                           .adjoint_change = product->adjoint_changes[CONDUCTION],
-                                           .slope = problem->simp.slope,
-                                           .state_change = state_change,
-                                           .curvature = problem->simp.curvature,
-                                           .direction = problem->voxels};
-    return submit_conduction_hessian(problem->hessian_accumulator, cell_states(problem->parts[CONDUCTION].cell),
-                                     &terms);
+    product->started = true;
+    return submit_hessian_accumulate(problem->hessian_accumulator, cell_states(problem->parts[product->physics].cell),
+                                     a, &terms);
 }
 
 static int solve_and_accumulate(struct product *product, double tolerance, struct solve_report *solves)
 {
-    static change_consumer *const consumers[] = {
-        [ELASTICITY] = accumulate_load_case, [CONDUCTION] = accumulate_conduction};
     *solves = (struct solve_report){0};
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
         const struct part *part = &product->problem->parts[physics];
         struct solve_report own;
         if (!part->misfit)
             continue;
-        TRY(cell_solve_changes(part->cell, product->scale_change, tolerance, consumers[physics], product, &own));
+        product->physics = physics;
+        TRY(cell_solve_changes(part->cell, product->scale_change, tolerance, accumulate_load_case, product, &own));
         solve_report_add(solves, &own);
     }
     return STARCELL_OK;

@@ -16,6 +16,8 @@ static int create_objective(struct problem *problem)
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (target_concerns(problem->settings, physics))
             TRY(misfit_create_for(&problem->parts[physics].misfit, problem->settings, physics));
+    if (problem->parts[CONDUCTION].misfit || problem->use == USE_VOXELS)
+        TRY(field_create_like(&problem->conduction_sensitivity, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&problem->simp.slope, problem->voxels, 1, PRECISION_DOUBLE));
     TRY(field_create_like(&problem->gradient_accumulator, problem->voxels, 1, PRECISION_DOUBLE));
     if (problem->use == USE_VOXELS)
@@ -86,7 +88,8 @@ void problem_destroy(struct problem *problem)
                               problem->simp.curvature,
                               problem->gradient_accumulator,
                               problem->hessian_accumulator,
-                              problem->scale_change};
+                              problem->scale_change,
+                              problem->conduction_sensitivity};
     for (int i = 0; i < COUNT_OF(fields); i++)
         field_destroy(fields[i]);
     for (int a = 0; a < MAX_STRAINS; a++)

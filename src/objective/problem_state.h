@@ -2,7 +2,7 @@
 #ifndef STARCELL_OBJECTIVE_PROBLEM_STATE_H
 #define STARCELL_OBJECTIVE_PROBLEM_STATE_H
 
-#include "codelets/operator/simp.h"
+#include "codelets/design/simp.h"
 #include "design/voxel_map.h"
 #include "objective/problem.h"
 #include "objective/target.h"
@@ -30,6 +30,7 @@ struct problem {
     struct field *voxels; /* the density, until a Hessian product needs the room for its direction */
     struct simp_fields simp;
     struct field *sensitivities[MAX_STRAINS]; /* g_a; unless they are cached for the Hessian, all are the first */
+    struct field *conduction_sensitivity;
     struct field *gradient_accumulator, *hessian_accumulator, *scale_change;
     struct reduction simp_sums;
     double scale_squares;

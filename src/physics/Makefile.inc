@@ -7,5 +7,9 @@ core_sources += \
     src/physics/constants.h \
     src/physics/element.c \
     src/physics/element.h \
+    src/physics/law.c \
+    src/physics/law.h \
+    src/physics/stiffness_operator.c \
+    src/physics/stiffness_operator.h \
     src/physics/matrix.c \
     src/physics/matrix.h

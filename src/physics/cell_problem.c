@@ -1,8 +1,9 @@
 #include "physics/cell_problem.h"
 
 #include "base/error.h"
-#include "codelets/operator/conduction.h"
+#include "codelets/operator/effective_tensor.h"
 #include "codelets/operator/turn.h"
+#include "physics/stiffness_operator.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 #include "solver/cg.h"
@@ -12,39 +13,32 @@
 
 struct cell {
     struct cell_options options;
-    int strains, tensor_size;
+    struct context *context;
     int order[MAX_STRAINS]; /* of the solves */
-    struct element_matrix element;
     struct states states;
+    struct stiffness_operator *single; /* K in float32 */
+    struct stiffness_operator precise; /* K on the caller's float64 scale */
     struct multigrid *multigrid;
-    struct lane *lanes[MAX_STRAINS];
+    struct cg_solver *solvers[MAX_STRAINS];
     struct reduction tensor;
-    const struct field *scale;
     struct solve solves[MAX_STRAINS];
 
-    /* For changes of state. Loads are per lane, and so are the changes unless they are kept. */
+    /* For changes of state. Loads are per solver, and so are the changes unless they are kept. */
     struct field *single_change, *loads[MAX_STRAINS], *changes[MAX_STRAINS];
     bool changes_kept;
 };
 
-static struct voxel unit_voxel(const struct cell_options *options)
+static struct element unit_element(const struct cell_options *options)
 {
     const struct grid *grid = &options->grid;
-    struct voxel voxel = {
-        grid->dim,   options->element, options->poisson_ratio, {1, 1, 1}, {grid->n[0], grid->n[1], grid->n[2]},
-        options->law};
+    struct level_grid unit = {grid->dim, {grid->n[0], grid->n[1], grid->n[2]}, {1, 1, 1}};
     /* Through ratios, so that cubic voxels get exactly 1 in any units. */
     double volume = 1;
     for (int axis = 0; axis < grid->dim; axis++)
-        volume *= voxel.spacing[axis] = grid_spacing(grid, axis) / grid_spacing(grid, 0);
+        volume *= unit.spacing[axis] = grid_spacing(grid, axis) / grid_spacing(grid, 0);
     for (int axis = 0; axis < grid->dim; axis++)
-        voxel.spacing[axis] /= pow(volume, 1.0 / grid->dim);
-    return voxel;
-}
-
-static int count_states(const struct cell_options *options)
-{
-    return options->law == LAW_CONDUCTION ? 1 : strain_count(options->grid.dim);
+        unit.spacing[axis] /= pow(volume, 1.0 / grid->dim);
+    return (struct element){unit, options->element, linear_law_of(options->law, grid->dim, options->poisson_ratio)};
 }
 
 static bool has_change_per_state(const struct cell_options *options)
@@ -52,31 +46,38 @@ static bool has_change_per_state(const struct cell_options *options)
     return options->keep_changes || options->cubic;
 }
 
+static int cell_tensor_size(const struct cell *cell)
+{
+    return states_tensor_size(cell->states.count, cell->options.grid.dim);
+}
+
 /* In a cubic cell, turning a state gives the one CUBIC_SOLVES places later: 11, 33, 22 and 23, 12, 13. */
-static void choose_order(struct cell *cell)
+static void plan_solves(struct cell *cell)
 {
     static const int cubic_orders[][MAX_STRAINS] = {{0, 2, 1}, {0, 3, 2, 5, 1, 4}};
-    for (int place = 0; place < cell->strains; place++)
-        cell->order[place] = cell->options.cubic ? cubic_orders[cell->options.grid.dim - 2][place] : place;
+    struct cell_options *options = &cell->options;
+    options->cubic = options->cubic && cell->states.count > CUBIC_SOLVES;
+    const int most = options->cubic ? CUBIC_SOLVES : cell->states.count;
+    if (options->concurrent_solves > most)
+        options->concurrent_solves = most;
+    for (int place = 0; place < cell->states.count; place++)
+        cell->order[place] = options->cubic ? cubic_orders[options->grid.dim - 2][place] : place;
 }
 
-double cell_bytes_per_voxel(struct context *context, const struct cell_options *options, const struct tiling *tiling,
-                            bool changes)
+static int create_vectors(struct field **vectors, int count, const struct cell *cell)
 {
-    const struct voxel voxel = unit_voxel(options);
-    const bool single = options->precision == PRECISION_SINGLE;
-    const int strains = count_states(options), lanes = options->lanes;
-    const double levels = multigrid_size(context, &voxel, tiling), word = sizeof(float);
-    const double state = voxel.dim * (single ? word : 2 * word);
-    const double lane = voxel.dim * word * (LANE_VECTORS + LANE_COARSE_VECTORS * (levels - 1));
-    const double for_changes =
-        state * (lanes + (has_change_per_state(options) ? strains : lanes)) + (single ? word : 0);
-    return strains * state + 2 * word * levels + lanes * lane + (changes ? for_changes : 0);
+    for (int i = 0; i < count; i++)
+        TRY(operator_create_vector(&vectors[i], &cell->single->base, cell->options.precision));
+    return STARCELL_OK;
 }
 
-static int create_state(struct field **state, const struct cell *cell, const struct field *model)
+static int create_changes(struct cell *cell, const struct field *model)
 {
-    return *state ? STARCELL_OK : field_create_like(state, model, cell->element.dim, cell->options.precision);
+    const int solvers = cell->options.concurrent_solves;
+    if (cell->options.precision == PRECISION_SINGLE)
+        TRY(field_create_like(&cell->single_change, model, 1, PRECISION_SINGLE));
+    TRY(create_vectors(cell->loads, solvers, cell));
+    return create_vectors(cell->changes, has_change_per_state(&cell->options) ? cell->states.count : solvers, cell);
 }
 
 int cell_create(struct cell **cell, const struct cell_options *options, const struct field *model)
@@ -84,22 +85,22 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
     struct cell *made = *cell = calloc(1, sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the cell problem");
-    const struct voxel voxel = unit_voxel(options);
-    struct voxel_diagonal diagonal;
+    const struct element element = unit_element(options);
     made->options = *options;
-    made->strains = count_states(options);
-    made->tensor_size = options->law == LAW_CONDUCTION ? voxel.dim : made->strains;
-    choose_order(made);
-    made->states.element = &made->element;
-    voxel_matrix(&made->element, &diagonal, &voxel);
-    for (int a = 0; a < made->strains; a++) {
-        made->states.strain[a] = voxel_basis_strain(&voxel, a);
-        TRY(create_state(&made->states.displacement[a], made, model));
-    }
-    TRY(multigrid_create(&made->multigrid, &voxel, model));
-    for (int lane = 0; lane < options->lanes; lane++)
-        TRY(lane_create(&made->lanes[lane], made->multigrid));
-    return reduction_create(&made->tensor, model, triangle_index(0, made->tensor_size), 0);
+    made->context = field_context(model);
+    made->states.count = element.law.load_cases;
+    plan_solves(made);
+    TRY(stiffness_operator_create(&made->single, &element, model));
+    made->states.element = &made->single->matrix;
+    for (int a = 0; a < made->states.count; a++)
+        made->states.strain[a] = element_basis_strain(&element, a);
+    TRY(create_vectors(made->states.displacement, made->states.count, made));
+    TRY(multigrid_create(&made->multigrid, &made->single->base));
+    for (int i = 0; i < made->options.concurrent_solves; i++)
+        TRY(cg_solver_create(&made->solvers[i], &made->single->base, made->multigrid));
+    if (options->changes)
+        TRY(create_changes(made, model));
+    return reduction_create(&made->tensor, model, triangle_index(0, cell_tensor_size(made)), 0);
 }
 
 void cell_destroy(struct cell *cell)
@@ -107,7 +108,7 @@ void cell_destroy(struct cell *cell)
     if (!cell)
         return;
     for (int i = 0; i < MAX_STRAINS; i++) {
-        lane_destroy(cell->lanes[i]);
+        cg_solver_destroy(cell->solvers[i]);
         field_destroy(cell->states.displacement[i]);
         field_destroy(cell->loads[i]);
         field_destroy(cell->changes[i]);
@@ -115,6 +116,7 @@ void cell_destroy(struct cell *cell)
     field_destroy(cell->single_change);
     reduction_destroy(&cell->tensor);
     multigrid_destroy(cell->multigrid);
+    operator_destroy((struct linear_operator *)cell->single);
     free(cell);
 }
 
@@ -125,17 +127,17 @@ const struct states *cell_states(const struct cell *cell)
 
 void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3])
 {
-    const struct voxel voxel = unit_voxel(&cell->options);
-    voxel_mean_gradients(&voxel, gradients);
+    element_mean_gradients(&cell->single->element, gradients);
 }
 
 int submit_cell_scale(struct cell *cell, const struct field *scale)
 {
-    cell->scale = scale;
-    return submit_multigrid_setup(cell->multigrid, scale);
+    cell->precise = stiffness_operator_with(cell->single, scale);
+    TRY(submit_copy(cell->single->base.coefficients, scale));
+    return submit_multigrid_setup(cell->multigrid);
 }
 
-/* The solves of one call. The solve at place p of the order runs in lane p mod lanes. */
+/* The solves of one call. The solve at place p of the order goes to solver p mod concurrent_solves. */
 struct round {
     struct cell *cell;
     struct solve *solves;
@@ -147,9 +149,9 @@ struct round {
 static int start_solve(const struct round *round, int place)
 {
     struct cell *cell = round->cell;
-    const int a = cell->order[place], lane = place % cell->options.lanes;
+    const int a = cell->order[place], solver = place % cell->options.concurrent_solves;
     struct solve *solve = &round->solves[a];
-    tasks_set_load_case(field_context(round->cell->tensor.total), a);
+    tasks_set_load_case(cell->context, a);
     if (cell->options.cubic && place >= CUBIC_SOLVES) {
         const struct solve *image = &round->solves[cell->order[place - CUBIC_SOLVES]];
         TRY(submit_turn(solve->x, image->x));
@@ -158,32 +160,32 @@ static int start_solve(const struct round *round, int place)
     }
     if (round->change) {
         const struct residual_terms terms = {NULL, cell->states.displacement[a], &cell->states.strain[a], 1};
-        TRY(submit_residual(cell->loads[lane], (struct stiffness){&cell->element, round->change}, terms, NULL));
+        TRY(submit_residual(cell->loads[solver], (struct stiffness){cell->states.element, round->change}, terms, NULL));
     }
-    return lane_start(cell->lanes[lane], solve);
+    return cg_solver_start(cell->solvers[solver], solve);
 }
 
-/* Solves retire in order, so that sums over load cases do not depend on the number of lanes. */
+/* Solves retire in order, so that sums over load cases do not depend on the number of solvers. */
 static int run_round(const struct round *round, struct solve_report *report)
 {
     const struct cell *cell = round->cell;
-    const int lanes = cell->options.lanes;
+    const int solvers = cell->options.concurrent_solves;
     *report = (struct solve_report){0};
-    for (int place = 0; place < lanes; place++)
+    for (int place = 0; place < solvers; place++)
         TRY(start_solve(round, place));
-    for (int place = 0; place < cell->strains; place++) {
+    for (int place = 0; place < cell->states.count; place++) {
         const int a = cell->order[place];
-        while (!lane_is_done(cell->lanes[place % lanes]))
-            for (int turn = 0; turn < lanes; turn++)
-                TRY(lane_advance(cell->lanes[(place + turn) % lanes]));
+        while (!cg_solver_is_done(cell->solvers[place % solvers]))
+            for (int turn = 0; turn < solvers; turn++)
+                TRY(cg_solver_advance(cell->solvers[(place + turn) % solvers]));
         solve_report_add(report, &round->solves[a].report);
-        tasks_set_load_case(field_context(round->cell->tensor.total), a);
+        tasks_set_load_case(cell->context, a);
         if (round->consume)
             TRY(round->consume(a, round->solves[a].x, round->closure));
-        if (place + lanes < cell->strains)
-            TRY(start_solve(round, place + lanes));
+        if (place + solvers < cell->states.count)
+            TRY(start_solve(round, place + solvers));
     }
-    tasks_set_load_case(field_context(round->cell->tensor.total), NO_LOAD_CASE);
+    tasks_set_load_case(cell->context, NO_LOAD_CASE);
     return STARCELL_OK;
 }
 
@@ -191,9 +193,8 @@ static struct solve solve_of(const struct cell *cell, int a, double squares, dou
 {
     const bool single = cell->options.precision == PRECISION_SINGLE;
     return (struct solve){.load_case = a,
-                          .stiffness = single ? multigrid_stiffness(cell->multigrid)
-                                              : (struct stiffness){&cell->element, cell->scale},
-                          .unassembled = sqrt(squares) * voxel_load(&cell->element, &cell->states.strain[a]),
+                          .matrix = single ? &cell->single->base : &cell->precise.base,
+                          .unassembled = sqrt(squares) * element_load(cell->states.element, &cell->states.strain[a]),
                           .tolerance = tolerance,
                           .max_iterations = cell->options.max_iterations,
                           .print_iterations = cell->options.print_iterations};
@@ -201,11 +202,11 @@ static struct solve solve_of(const struct cell *cell, int a, double squares, dou
 
 int cell_solve(struct cell *cell, double squares, double tolerance, struct solve_report *report)
 {
-    for (int a = 0; a < cell->strains; a++) {
+    for (int a = 0; a < cell->states.count; a++) {
         struct solve solve = solve_of(cell, a, squares, tolerance);
         solve.x = cell->states.displacement[a];
         solve.warm = cell->solves[a].x != NULL;
-        solve.strain = &cell->states.strain[a];
+        solve.load.implicit = &cell->states.strain[a];
         solve.flexibility = cell->solves[a].flexibility;
         cell->solves[a] = solve;
     }
@@ -214,21 +215,19 @@ int cell_solve(struct cell *cell, double squares, double tolerance, struct solve
 
 void cell_forget_solutions(struct cell *cell)
 {
-    for (int a = 0; a < cell->strains; a++)
+    for (int a = 0; a < cell->states.count; a++)
         cell->solves[a] = (struct solve){0};
     cell->changes_kept = false;
 }
 
 double cell_error(const struct cell *cell, int a)
 {
-    return cell->solves[cell->options.law == LAW_CONDUCTION ? 0 : a].energy_error /
-           (double)grid_points(&cell->options.grid);
+    return cell->solves[term_load_case(cell->states.count, a)].energy_error / (double)grid_points(&cell->options.grid);
 }
 
 int submit_cell_tensor(struct cell *cell, const struct field *weight)
 {
-    TRY(cell->options.law == LAW_CONDUCTION ? submit_conduction_tensor(&cell->tensor, &cell->states, weight)
-                                            : submit_effective_tensor(&cell->tensor, &cell->states, weight));
+    TRY(submit_effective_tensor(&cell->tensor, &cell->states, weight));
     return submit_reduction(&cell->tensor);
 }
 
@@ -237,7 +236,7 @@ int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor)
     double sums[MAX_STRAINS * MAX_STRAINS];
     TRY(reduction_read(&cell->tensor, sums));
     *tensor = (struct voigt_matrix){0};
-    for (int b = 0; b < cell->tensor_size; b++)
+    for (int b = 0; b < cell_tensor_size(cell); b++)
         for (int a = 0; a <= b; a++)
             tensor->at[a][b] = tensor->at[b][a] = sums[triangle_index(a, b)] / (double)grid_points(&cell->options.grid);
     return STARCELL_OK;
@@ -248,21 +247,18 @@ int cell_solve_changes(struct cell *cell, struct weights change, double toleranc
 {
     struct solve solves[MAX_STRAINS];
     struct round round = {cell, solves, change.field, consume, closure};
-    if (cell->options.precision == PRECISION_SINGLE) {
-        if (!cell->single_change)
-            TRY(field_create_like(&cell->single_change, change.field, 1, PRECISION_SINGLE));
+    if (!cell->options.changes)
+        return fail(STARCELL_ERR_ARGUMENT, "this cell problem was not made for changes of state");
+    if (cell->single_change) {
         TRY(submit_copy(cell->single_change, change.field));
         round.change = cell->single_change;
     }
-    for (int place = 0; place < cell->strains; place++) {
-        const int a = cell->order[place], lane = place % cell->options.lanes;
-        struct field **state_change = &cell->changes[has_change_per_state(&cell->options) ? a : lane];
-        TRY(create_state(&cell->loads[lane], cell, change.field));
-        TRY(create_state(state_change, cell, change.field));
+    for (int place = 0; place < cell->states.count; place++) {
+        const int a = cell->order[place], solver = place % cell->options.concurrent_solves;
         solves[a] = solve_of(cell, a, change.squares, tolerance);
-        solves[a].x = *state_change;
+        solves[a].x = cell->changes[has_change_per_state(&cell->options) ? a : solver];
         solves[a].warm = cell->changes_kept;
-        solves[a].load = cell->loads[lane];
+        solves[a].load.stored = cell->loads[solver];
     }
     cell->changes_kept = cell->options.keep_changes;
     return run_round(&round, report);

@@ -4,8 +4,9 @@
 #ifndef STARCELL_PHYSICS_CELL_PROBLEM_H
 #define STARCELL_PHYSICS_CELL_PROBLEM_H
 
-#include "codelets/operator/energy.h"
-#include "physics/element.h"
+#include "codelets/operator/states.h"
+#include "physics/law.h"
+#include "runtime/field/field.h"
 #include "solver/report.h"
 
 struct cell;
@@ -18,18 +19,15 @@ struct cell_options {
     enum precision precision;
     int max_iterations;
     bool print_iterations;
-    int lanes;         /* solves that run at once, at most one per state */
-    bool keep_changes; /* each change of state starts from the last one of its load case */
+    int concurrent_solves; /* the most that run at once; the law and `cubic` may allow fewer */
+    bool changes;          /* allocate what cell_solve_changes needs */
+    bool keep_changes;     /* each change of state starts from the last one of its load case */
     /* Two solves, from which the others start, turned. On a design with cubic symmetry those need no iteration. For one
-     * rank, a cubic grid, elasticity and at most CUBIC_SOLVES lanes. */
+     * rank and a cubic grid. Conduction ignores it. */
     bool cubic;
 };
 
 enum { CUBIC_SOLVES = 2 };
-
-/* Device bytes per voxel, with or without what cell_solve_changes adds at its first call. */
-double cell_bytes_per_voxel(struct context *context, const struct cell_options *options, const struct tiling *tiling,
-                            bool changes);
 
 /* `model` is a device field on the grid. The cell must be destroyed even after a failure. */
 int cell_create(struct cell **cell, const struct cell_options *options, const struct field *model);
@@ -60,7 +58,7 @@ int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor);
 /* Submits tasks that read du_a. Called once for each state, in a fixed order that begins with a = 0. */
 typedef int change_consumer(int a, const struct field *state_change, void *closure);
 
-/* Solves K du_a = -K_t w_a for each load case, with t the change of the scale. */
+/* Solves K du_a = -K_t w_a for each load case, with t the change of the scale. Needs the option `changes`. */
 int cell_solve_changes(struct cell *cell, struct weights change, double tolerance, change_consumer *consume,
                        void *closure, struct solve_report *report);
 

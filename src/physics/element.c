@@ -9,23 +9,23 @@ typedef double real, scalar;
 enum { UNKNOWNS = MAX_CORNERS * MAX_COMPONENTS, SQUARINGS = 8 };
 
 /* Corner or mode first, then component. */
-typedef double voxel_vector[MAX_CORNERS][MAX_COMPONENTS];
+typedef double element_vector[MAX_CORNERS][MAX_COMPONENTS];
 
 /* The gradients of all modes' shape functions at one quadrature point, and the point's share of the volume. */
 struct point {
     double share;
-    voxel_vector gradient; /* [mode][axis] */
+    element_vector gradient; /* [mode][axis] */
 };
 
 /* Turns gradients by corner, in a unit cube, into gradients by mode in the voxel. */
-static void finish_point(struct point *point, const struct voxel *voxel)
+static void finish_point(struct point *point, const struct element *element)
 {
-    to_modes(point->gradient, voxel->dim, voxel->dim);
-    for (int mode = 0; mode < 1 << voxel->dim; mode++)
-        for (int axis = 0; axis < voxel->dim; axis++) {
-            point->gradient[mode][axis] /= (1 << voxel->dim) * voxel->spacing[axis];
-            for (int along = 0; along < voxel->dim; along++)
-                if (voxel->points[along] == 1 && mode >> along & 1)
+    to_modes(point->gradient, element->grid.dim, element->grid.dim);
+    for (int mode = 0; mode < 1 << element->grid.dim; mode++)
+        for (int axis = 0; axis < element->grid.dim; axis++) {
+            point->gradient[mode][axis] /= (1 << element->grid.dim) * element->grid.spacing[axis];
+            for (int along = 0; along < element->grid.dim; along++)
+                if (element->grid.points[along] == 1 && mode >> along & 1)
                     point->gradient[mode][axis] = 0;
         }
 }
@@ -70,29 +70,33 @@ static int simplex_points(struct point *points, int dim)
     return count;
 }
 
-static double coupling_of(const struct voxel *voxel, const struct point *points, int count, int mode, int i,
+static int quadrature_points(struct point points[MAX_CORNERS], const struct element *element)
+{
+    return element->type == ELEMENT_Q1 ? gauss_points(points, element->grid.dim)
+                                       : simplex_points(points, element->grid.dim);
+}
+
+static double coupling_of(const struct element *element, const struct point *points, int count, int mode, int i,
                           int partner, int j)
 {
-    const bool conducts = voxel->law == LAW_CONDUCTION;
-    const double nu = voxel->poisson_ratio, mu = conducts ? 1 : 1 / (2 * (1 + nu));
-    const double lambda = nu / ((1 + nu) * (voxel->law == LAW_PLANE_STRESS ? 1 - nu : 1 - 2 * nu));
+    const struct linear_law *law = &element->law;
     double sum = 0;
     for (const struct point *point = points; point < points + count; point++) {
         const double *left = point->gradient[mode], *right = point->gradient[partner];
-        double density = conducts ? 0 : lambda * left[i] * right[j] + mu * left[j] * right[i];
-        for (int axis = 0; axis < voxel->dim && i == j; axis++)
-            density += mu * left[axis] * right[axis];
+        double density = law->divergence * left[i] * right[j] + law->transposed * left[j] * right[i];
+        for (int axis = 0; axis < element->grid.dim && i == j; axis++)
+            density += law->gradient * left[axis] * right[axis];
         sum += point->share * density;
     }
-    for (int axis = 0; axis < voxel->dim; axis++)
-        sum *= voxel->spacing[axis];
+    for (int axis = 0; axis < element->grid.dim; axis++)
+        sum *= element->grid.spacing[axis];
     return sum;
 }
 
 /* The forces on the corners, for these modes. */
-static void corner_forces(voxel_vector forces, const struct element_matrix *matrix, voxel_vector modes)
+static void corner_forces(element_vector forces, const struct element_matrix *matrix, element_vector modes)
 {
-    memset(forces, 0, sizeof(voxel_vector));
+    memset(forces, 0, sizeof(element_vector));
     if (matrix->dim == 3)
         element_forces(forces, matrix->coupling, modes, 3, true);
     else
@@ -100,41 +104,42 @@ static void corner_forces(voxel_vector forces, const struct element_matrix *matr
     to_corners(forces, matrix->dim, matrix->dim);
 }
 
-static void apply(voxel_vector forces, const struct element_matrix *matrix, voxel_vector corners)
+static void apply(element_vector forces, const struct element_matrix *matrix, element_vector corners)
 {
-    voxel_vector modes;
+    element_vector modes;
     memcpy(modes, corners, sizeof modes);
     to_modes(modes, matrix->dim, matrix->dim);
     corner_forces(forces, matrix, modes);
 }
 
-static void find_diagonal(struct voxel_diagonal *diagonal, const struct element_matrix *matrix)
+struct element_diagonal element_diagonal_of(const struct element_matrix *matrix)
 {
     const int dim = matrix->dim, corners = 1 << dim;
     double total = 0;
-    *diagonal = (struct voxel_diagonal){0};
+    struct element_diagonal diagonal = {0};
     for (int c = 0; c < corners; c++)
         for (int i = 0; i < dim; i++) {
-            voxel_vector unit = {{0}}, forces;
+            element_vector unit = {{0}}, forces;
             unit[c][i] = 1;
             apply(forces, matrix, unit);
-            diagonal->corner[c] += forces[c][i];
-            diagonal->component[i] += forces[c][i] / corners;
+            diagonal.corner[c] += forces[c][i];
+            diagonal.component[i] += forces[c][i] / corners;
             total += forces[c][i];
         }
     for (int c = 0; c < corners && total > 0; c++)
-        diagonal->corner[c] *= corners / total;
+        diagonal.corner[c] *= corners / total;
+    return diagonal;
 }
 
 typedef double dense_matrix[UNKNOWNS][UNKNOWNS];
 
 /* D^-1/2 K0 D^-1/2 */
-static void scale_matrix(dense_matrix scaled, const struct voxel_diagonal *diagonal,
+static void scale_matrix(dense_matrix scaled, const struct element_diagonal *diagonal,
                          const struct element_matrix *matrix)
 {
     const int dim = matrix->dim;
     for (int k = 0; k < dim << dim; k++) {
-        voxel_vector unit = {{0}}, forces;
+        element_vector unit = {{0}}, forces;
         unit[k / dim][k % dim] = 1 / sqrt(diagonal->corner[k / dim] * diagonal->component[k % dim]);
         apply(forces, matrix, unit);
         for (int j = 0; j < dim << dim; j++)
@@ -144,8 +149,10 @@ static void scale_matrix(dense_matrix scaled, const struct voxel_diagonal *diago
 
 /* The k-th root of the trace of a matrix's k-th power falls towards its largest eigenvalue. An estimate from below, as
  * by power iteration, could make the smoother diverge. */
-static double eigenvalue_bound(dense_matrix power)
+double element_eigenvalue_bound(const struct element_matrix *matrix, const struct element_diagonal *diagonal)
 {
+    dense_matrix power = {{0}};
+    scale_matrix(power, diagonal, matrix);
     double bound = 1;
     for (int squarings = 0; squarings <= SQUARINGS; squarings++) {
         dense_matrix square = {{0}};
@@ -164,59 +171,49 @@ static double eigenvalue_bound(dense_matrix power)
     return bound;
 }
 
-void voxel_matrix(struct element_matrix *matrix, struct voxel_diagonal *diagonal, const struct voxel *voxel)
+struct element_matrix element_matrix_of(const struct element *element)
 {
-    const int dim = voxel->dim;
+    const int dim = element->grid.dim;
     struct point points[MAX_CORNERS];
-    const int count = voxel->type == ELEMENT_Q1 ? gauss_points(points, dim) : simplex_points(points, dim);
+    const int count = quadrature_points(points, element);
     for (int q = 0; q < count; q++)
-        finish_point(&points[q], voxel);
-    *matrix = (struct element_matrix){.dim = dim, .type = voxel->type};
+        finish_point(&points[q], element);
+    struct element_matrix matrix = {.dim = dim, .type = element->type};
     for (int mode = 1; mode < 1 << dim; mode++)
         for (int term = 0; term < 2 * dim * dim; term++) {
             const int i = term / (2 * dim), j = term / 2 % dim, k = coupling_index(mode, i, j, term % 2);
-            const int partner = coupled_mode(dim, voxel->type == ELEMENT_P1, mode, i, j, term % 2);
-            matrix->coupling[k] = partner ? coupling_of(voxel, points, count, mode, i, partner, j) : 0;
-            matrix->coupling_single[k] = (float)matrix->coupling[k];
+            const int partner = coupled_mode(dim, element->type == ELEMENT_P1, mode, i, j, term % 2);
+            matrix.coupling[k] = partner ? coupling_of(element, points, count, mode, i, partner, j) : 0;
+            matrix.coupling_single[k] = (float)matrix.coupling[k];
         }
-    find_diagonal(diagonal, matrix);
-    if (diagonal->component[0] > 0) {
-        dense_matrix scaled = {{0}};
-        scale_matrix(scaled, diagonal, matrix);
-        diagonal->bound = eigenvalue_bound(scaled);
-    }
+    return matrix;
 }
 
-struct affine_modes voxel_basis_strain(const struct voxel *voxel, int a)
+struct affine_modes element_basis_strain(const struct element *element, int a)
 {
     struct affine_modes strain = {{{0}}};
-    const double edges = 1 << (voxel->dim - 1); /* along one axis; the mode sums their differences */
-    if (voxel->law == LAW_CONDUCTION) {
-        for (int axis = 0; axis < voxel->dim; axis++)
-            strain.at[axis][axis] = edges * voxel->spacing[axis];
-        return strain;
-    }
-    int i = 0, j = 0;
-    voigt_axes(voxel->dim, a, &i, &j);
-    strain.at[i][j] += edges * voxel->spacing[i] / 2;
-    strain.at[j][i] += edges * voxel->spacing[j] / 2;
+    const int dim = element->grid.dim;
+    const double edges = 1 << (dim - 1); /* along one axis; the mode sums their differences */
+    for (int axis = 0; axis < dim; axis++)
+        for (int i = 0; i < dim; i++)
+            strain.at[axis][i] = edges * element->grid.spacing[axis] * element->law.mean_gradient[a][axis][i];
     return strain;
 }
 
-void voxel_mean_gradients(const struct voxel *voxel, double gradients[MAX_CORNERS][3])
+void element_mean_gradients(const struct element *element, double gradients[MAX_CORNERS][3])
 {
     struct point points[MAX_CORNERS];
-    const int count = voxel->type == ELEMENT_Q1 ? gauss_points(points, voxel->dim) : simplex_points(points, voxel->dim);
-    memset(gradients, 0, sizeof(voxel_vector));
+    const int count = quadrature_points(points, element);
+    memset(gradients, 0, sizeof(element_vector));
     for (const struct point *point = points; point < points + count; point++)
-        for (int c = 0; c < 1 << voxel->dim; c++)
-            for (int axis = 0; axis < voxel->dim; axis++)
-                gradients[c][axis] += point->share * point->gradient[c][axis] / voxel->spacing[axis];
+        for (int c = 0; c < 1 << element->grid.dim; c++)
+            for (int axis = 0; axis < element->grid.dim; axis++)
+                gradients[c][axis] += point->share * point->gradient[c][axis] / element->grid.spacing[axis];
 }
 
-double voxel_load(const struct element_matrix *matrix, const struct affine_modes *strain)
+double element_load(const struct element_matrix *matrix, const struct affine_modes *strain)
 {
-    voxel_vector modes = {{0}}, forces;
+    element_vector modes = {{0}}, forces;
     add_affine(modes, strain->at, matrix->dim);
     corner_forces(forces, matrix, modes);
     double squares = 0;

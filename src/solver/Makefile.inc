@@ -1,8 +1,9 @@
 core_sources += \
     src/solver/cg.c \
     src/solver/cg.h \
-    src/solver/hierarchy.c \
-    src/solver/hierarchy.h \
     src/solver/multigrid.c \
     src/solver/multigrid.h \
-    src/solver/report.h
+    src/solver/operator.h \
+    src/solver/report.h \
+    src/solver/v_cycle.c \
+    src/solver/v_cycle.h

@@ -6,6 +6,7 @@
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
+#include "solver/v_cycle.h"
 
 #include <float.h>
 #include <math.h>
@@ -22,9 +23,10 @@ enum {
 
 enum stage { DONE, STARTING, ITERATING, CHECKING };
 
-struct lane {
-    const struct multigrid *multigrid;
-    struct cycle *cycle;
+struct cg_solver {
+    struct context *context;
+    const struct linear_operator *matrix; /* in float32 */
+    struct v_cycle *cycle;
     struct cg_vectors single, precise; /* the second in float64, made only if float32 stalls */
     const struct cg_vectors *vectors;  /* those in use */
     struct field *preconditioned, *state;
@@ -48,11 +50,11 @@ REGISTER_CODELET(iteration_codelet)
 static struct codelet check_codelet = {.name = "solve_check", .fused = true};
 REGISTER_CODELET(check_codelet)
 
-static int create_vectors(struct cg_vectors *vectors, struct stiffness stiffness, enum precision precision)
+static int create_vectors(struct cg_vectors *vectors, const struct linear_operator *matrix, enum precision precision)
 {
     struct field **fields[] = {&vectors->correction, &vectors->residual, &vectors->direction, &vectors->product};
     for (int i = 0; i < COUNT_OF(fields); i++)
-        TRY(field_create_like(fields[i], stiffness.scale, stiffness.element->dim, precision));
+        TRY(operator_create_vector(fields[i], matrix, precision));
     /* These are only ever updated, which StarPU does not allow before a first write. */
     TRY(submit_zero(vectors->correction));
     return submit_zero(vectors->direction);
@@ -66,93 +68,96 @@ static void destroy_vectors(const struct cg_vectors *vectors)
     field_destroy(vectors->correction);
 }
 
-int lane_create(struct lane **lane, const struct multigrid *multigrid)
+int cg_solver_create(struct cg_solver **solver, const struct linear_operator *matrix, const struct multigrid *multigrid)
 {
-    struct lane *made = *lane = calloc(1, sizeof *made);
+    struct cg_solver *made = *solver = calloc(1, sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a solve");
-    const struct stiffness stiffness = multigrid_stiffness(multigrid);
-    const struct shape shape = field_shape(stiffness.scale);
-    made->multigrid = multigrid;
-    made->one_slab = ranks_count(field_ranks(stiffness.scale)) == 1 && field_tiling(stiffness.scale)->count == 1;
-    made->loops = made->one_slab && !context_has_gpu(field_context(stiffness.scale)) &&
-                  shape_plane_values(shape) * (size_t)shape.planes < LOOP_BELOW_POINTS;
-    made->pairs = made->one_slab && context_has_gpu(field_context(stiffness.scale));
+    const struct field *model = matrix->coefficients;
+    made->context = field_context(model);
+    made->matrix = matrix;
+    made->one_slab = ranks_count(field_ranks(model)) == 1 && field_tiling(model)->count == 1;
+    made->loops = made->one_slab && !context_has_gpu(made->context) && level_points(&matrix->grid) < LOOP_BELOW_POINTS;
+    made->pairs = made->one_slab && context_has_gpu(made->context);
     made->vectors = &made->single;
-    TRY(create_vectors(&made->single, stiffness, PRECISION_SINGLE));
-    TRY(field_create_like(&made->preconditioned, stiffness.scale, stiffness.element->dim, PRECISION_SINGLE));
-    TRY(field_create_record(&made->state, field_context(stiffness.scale), sizeof(struct cg_state), ON_DEVICE));
-    TRY(reduction_create(&made->sum, stiffness.scale, 1, 0));
-    TRY(cycle_create(&made->cycle, multigrid));
+    TRY(create_vectors(&made->single, matrix, PRECISION_SINGLE));
+    TRY(operator_create_vector(&made->preconditioned, matrix, PRECISION_SINGLE));
+    TRY(field_create_record(&made->state, made->context, sizeof(struct cg_state), ON_DEVICE));
+    TRY(reduction_create(&made->sum, model, 1, 0));
+    TRY(v_cycle_create(&made->cycle, multigrid));
     return submit_zero(made->state);
 }
 
-void lane_destroy(struct lane *lane)
+void cg_solver_destroy(struct cg_solver *solver)
 {
-    if (!lane)
+    if (!solver)
         return;
-    cycle_destroy(lane->cycle);
-    reduction_destroy(&lane->sum);
-    field_destroy(lane->state);
-    field_destroy(lane->preconditioned);
-    destroy_vectors(&lane->precise);
-    destroy_vectors(&lane->single);
-    free(lane);
+    v_cycle_destroy(solver->cycle);
+    reduction_destroy(&solver->sum);
+    field_destroy(solver->state);
+    field_destroy(solver->preconditioned);
+    destroy_vectors(&solver->precise);
+    destroy_vectors(&solver->single);
+    free(solver);
 }
 
-bool lane_is_done(const struct lane *lane)
+bool cg_solver_is_done(const struct cg_solver *solver)
 {
-    return lane->stage == DONE;
+    return solver->stage == DONE;
 }
 
-static bool is_precise(const struct lane *lane)
+static bool is_precise(const struct cg_solver *solver)
 {
-    return lane->vectors == &lane->precise;
+    return solver->vectors == &solver->precise;
 }
 
-static int submit_steps(struct lane *lane, struct codelet *codelet, task_sequence *sequence)
+static int submit_steps(struct cg_solver *solver, struct codelet *codelet, task_sequence *sequence)
 {
-    return lane->one_slab ? submit_fused(field_context(lane->state), codelet, sequence, lane) : sequence(lane);
+    return solver->one_slab ? submit_fused(solver->context, codelet, sequence, solver) : sequence(solver);
 }
 
-static int submit_true_residual(const struct lane *lane, struct field *out, const struct field *x)
+/* out = factor (load - K x) in the precision of the solve, and the total of out . out */
+static int submit_true_residual(const struct cg_solver *solver, struct field *out, struct load_vector load,
+                                const struct field *x)
 {
-    const struct residual_terms terms = {lane->solve->load, x, lane->solve->strain, lane->factor};
-    TRY(submit_residual(out, lane->solve->stiffness, terms, &lane->sum));
-    return submit_reduction(&lane->sum);
+    const struct linear_operator *matrix = solver->solve->matrix;
+    TRY(matrix->methods->residual(out, matrix, load, x, solver->factor, &solver->sum));
+    return submit_reduction(&solver->sum);
 }
 
 /* A warm solve keeps b in a spare vector, in case the guess turns out worse than none. */
 static int measure_load(void *closure)
 {
-    const struct lane *lane = closure;
-    if (!lane->solve->warm)
-        TRY(submit_zero(lane->solve->x));
-    return submit_true_residual(lane, lane->solve->warm ? lane->vectors->product : lane->vectors->residual, NULL);
+    const struct cg_solver *solver = closure;
+    if (!solver->solve->warm)
+        TRY(submit_zero(solver->solve->x));
+    return submit_true_residual(solver, solver->solve->warm ? solver->vectors->product : solver->vectors->residual,
+                                solver->solve->load, NULL);
 }
 
 static int measure_residual(void *closure)
 {
-    const struct lane *lane = closure;
-    if (lane->seen.iterations > 0)
-        TRY(submit_cg_correct(lane->solve->x, lane->vectors->correction, 1 / lane->factor));
-    return submit_true_residual(lane, lane->vectors->residual, lane->solve->x);
+    const struct cg_solver *solver = closure;
+    if (solver->seen.iterations > 0)
+        TRY(submit_cg_correct(solver->solve->x, solver->vectors->correction, 1 / solver->factor));
+    return submit_true_residual(solver, solver->vectors->residual, solver->solve->load, solver->solve->x);
 }
 
 static int iterate(void *closure)
 {
-    const struct lane *lane = closure;
-    const struct cg_vectors *v = lane->vectors;
-    if (is_precise(lane))
-        TRY(submit_copy(lane->single.residual, v->residual));
-    TRY(submit_v_cycle(lane->cycle, lane->preconditioned, lane->single.residual, lane->single.product, &lane->sum));
-    TRY(submit_cg_scalars(lane->state, CG_RZ, &lane->sum));
-    TRY(submit_cg_direction(v->direction, lane->preconditioned, lane->state));
-    TRY(submit_product(v->product, is_precise(lane) ? lane->solve->stiffness : multigrid_stiffness(lane->multigrid),
-                       v->direction, &lane->sum));
-    TRY(submit_cg_scalars(lane->state, CG_PQ, &lane->sum));
-    TRY(submit_cg_update(v, lane->state, &lane->sum));
-    return submit_cg_scalars(lane->state, CG_RR, &lane->sum);
+    const struct cg_solver *solver = closure;
+    const struct cg_vectors *v = solver->vectors;
+    const struct linear_operator *matrix = is_precise(solver) ? solver->solve->matrix : solver->matrix;
+    if (is_precise(solver))
+        TRY(submit_copy(solver->single.residual, v->residual));
+    TRY(submit_v_cycle(solver->cycle, solver->preconditioned, solver->single.residual, solver->single.product,
+                       &solver->sum));
+    TRY(submit_cg_scalars(solver->state, CG_RZ, &solver->sum));
+    TRY(submit_cg_direction(v->direction, solver->preconditioned, solver->state));
+    TRY(matrix->methods->apply(v->product, matrix, v->direction, &solver->sum));
+    TRY(submit_cg_scalars(solver->state, CG_PQ, &solver->sum));
+    TRY(submit_cg_update(v, solver->state, &solver->sum));
+    return submit_cg_scalars(solver->state, CG_RR, &solver->sum);
 }
 
 static int iterate_twice(void *closure)
@@ -162,210 +167,209 @@ static int iterate_twice(void *closure)
 }
 
 /* A GPU idles between two tasks, so one holds two iterations if even those are unlikely to end the run. */
-static int submit_iteration(struct lane *lane, double rr, double rate)
+static int submit_iteration(struct cg_solver *solver, double rr, double rate)
 {
-    const bool twice = lane->pairs && !lane->solve->print_iterations && rr * rate * rate > lane->run.goal;
-    lane->last_length = twice ? 2 : 1;
-    tasks_set_gate(field_context(lane->state), lane->state);
-    const int status = lane->loops && !lane->solve->print_iterations
-                           ? submit_fused_loop(field_context(lane->state), &iteration_codelet, iterate, lane)
-                           : submit_steps(lane, &iteration_codelet, twice ? iterate_twice : iterate);
-    tasks_set_gate(field_context(lane->state), NULL);
+    const bool twice = solver->pairs && !solver->solve->print_iterations && rr * rate * rate > solver->run.goal;
+    solver->last_length = twice ? 2 : 1;
+    tasks_set_gate(solver->context, solver->state);
+    const int status = solver->loops && !solver->solve->print_iterations
+                           ? submit_fused_loop(solver->context, &iteration_codelet, iterate, solver)
+                           : submit_steps(solver, &iteration_codelet, twice ? iterate_twice : iterate);
+    tasks_set_gate(solver->context, NULL);
     TRY(status);
-    lane->pending++;
-    return field_request_record(lane->state);
+    solver->pending++;
+    return field_request_record(solver->state);
 }
 
 /* The test of convergence lags by one task, so that the workers need not wait for it; the gate skips an iteration
  * too many. It does not lag behind one that is likely to be the last, since even skipped tasks cost time. */
-static int keep_iterating(struct lane *lane, double rr, double rate)
+static int keep_iterating(struct cg_solver *solver, double rr, double rate)
 {
-    if (lane->pending == 0)
-        TRY(submit_iteration(lane, rr, rate));
-    const double expected = rr * pow(rate, lane->last_length);
-    if (!lane->loops && lane->pending == 1 && expected > 4 * lane->run.goal)
-        TRY(submit_iteration(lane, expected, rate));
+    if (solver->pending == 0)
+        TRY(submit_iteration(solver, rr, rate));
+    const double expected = rr * pow(rate, solver->last_length);
+    if (!solver->loops && solver->pending == 1 && expected > 4 * solver->run.goal)
+        TRY(submit_iteration(solver, expected, rate));
     return STARCELL_OK;
 }
 
-static int finish(struct lane *lane, enum solve_outcome outcome)
+static int finish(struct cg_solver *solver, enum solve_outcome outcome)
 {
-    struct solve *solve = lane->solve;
+    struct solve *solve = solver->solve;
     solve->report.outcome = outcome;
-    solve->report.relative_residual = !isfinite(lane->rr) ? INFINITY : lane->bb > 0 ? sqrt(lane->rr / lane->bb) : 0;
+    solve->report.relative_residual = !isfinite(solver->rr) ? INFINITY
+                                      : solver->bb > 0      ? sqrt(solver->rr / solver->bb)
+                                                            : 0;
     solve->report.ran_out = outcome == SOLVE_FAILED && solve->report.cg_iterations == solve->max_iterations;
-    solve->energy_error = solve->flexibility * lane->rr / (lane->factor * lane->factor);
-    lane->stage = DONE;
+    solve->energy_error = solve->flexibility * solver->rr / (solver->factor * solver->factor);
+    solver->stage = DONE;
     return STARCELL_OK;
 }
 
-static double epsilon_of(const struct lane *lane)
+static double epsilon_of(const struct cg_solver *solver)
 {
-    return field_shape(lane->solve->x).precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
+    return field_shape(solver->solve->x).precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
 }
 
-/* |r|^2 that rounding alone may cause, if x is `size` times the displacement across one voxel. */
-static double rounding_noise(const struct lane *lane, double size)
+/* |r|^2 that rounding alone may cause, if x is `size` times its change across one voxel. */
+static double rounding_noise(const struct cg_solver *solver, double size)
 {
-    return pow(size * epsilon_of(lane) * lane->solve->unassembled * lane->factor, 2);
+    return pow(size * epsilon_of(solver) * solver->solve->unassembled * solver->factor, 2);
 }
 
 /* Whether rounding could explain the residual, with x as large as the cell. */
-static bool near_floor(const struct lane *lane)
+static bool near_floor(const struct cg_solver *solver)
 {
-    const struct shape shape = field_shape(lane->solve->x);
-    return lane->rr <= rounding_noise(lane, 4.0 * (shape.planes + shape.rows + shape.columns));
+    const struct shape shape = field_shape(solver->solve->x);
+    return solver->rr <= rounding_noise(solver, 4.0 * (shape.planes + shape.rows + shape.columns));
 }
 
-/* A change of state can be far larger than the cell, where a stiff part hangs in the void. Its own size then says
+/* x can be far larger than the cell, where a region is only weakly tied to the rest. Its own size then says
  * whether rounding explains the stall: in the solver's units |K| is below 100. A large residual is a failure anyway. */
-static int finish_stalled(struct lane *lane)
+static int finish_stalled(struct cg_solver *solver)
 {
     double xx = 0;
-    const struct residual_terms just_x = {lane->solve->x, NULL, NULL, lane->factor};
-    TRY(submit_residual(lane->vectors->product, lane->solve->stiffness, just_x, &lane->sum));
-    TRY(submit_reduction(&lane->sum));
-    TRY(reduction_read(&lane->sum, &xx));
-    const bool rounding = lane->rr <= pow(100 * epsilon_of(lane), 2) * xx && lane->rr < 1e-6 * lane->bb;
-    return finish(lane, rounding ? SOLVE_AT_FLOOR : SOLVE_FAILED);
+    TRY(submit_true_residual(solver, solver->vectors->product, (struct load_vector){.stored = solver->solve->x}, NULL));
+    TRY(reduction_read(&solver->sum, &xx));
+    const bool rounding = solver->rr <= pow(100 * epsilon_of(solver), 2) * xx && solver->rr < 1e-6 * solver->bb;
+    return finish(solver, rounding ? SOLVE_AT_FLOOR : SOLVE_FAILED);
 }
 
-/* Parts that hang in a void a million times softer are beyond float32. Without room for more, the solve goes on as is.
- */
-static int become_precise(struct lane *lane)
+/* A contrast of a million in the coefficients is beyond float32. Without room for more, the solve goes on as is. */
+static int become_precise(struct cg_solver *solver)
 {
-    const struct shape shape = field_shape(lane->solve->x);
-    if (!lane->precise.product) {
+    const struct shape shape = field_shape(solver->solve->x);
+    if (!solver->precise.product) {
         const double bytes =
-            4.0 * (double)shape_plane_bytes(shape) * tiling_share(field_ranks(lane->state), shape.planes).count;
-        if (context_check_memory(field_context(lane->state), (struct memory_amount){0, bytes}) != STARCELL_OK)
+            4.0 * (double)shape_plane_bytes(shape) * tiling_share(field_ranks(solver->state), shape.planes).count;
+        if (context_check_memory(solver->context, (struct memory_amount){0, bytes}) != STARCELL_OK)
             return STARCELL_OK;
-        TRY(create_vectors(&lane->precise, lane->solve->stiffness, PRECISION_DOUBLE));
+        TRY(create_vectors(&solver->precise, solver->solve->matrix, PRECISION_DOUBLE));
     }
-    lane->vectors = &lane->precise;
-    lane->stalls = 0;
-    return submit_copy(lane->precise.residual, lane->single.residual);
+    solver->vectors = &solver->precise;
+    solver->stalls = 0;
+    return submit_copy(solver->precise.residual, solver->single.residual);
 }
 
-static struct cg_run next_run(const struct lane *lane, double goal, bool restart)
+static struct cg_run next_run(const struct cg_solver *solver, double goal, bool restart)
 {
-    const int done = lane->solve->report.cg_iterations, left = lane->solve->max_iterations - done;
+    const int done = solver->solve->report.cg_iterations, left = solver->solve->max_iterations - done;
     /* After the first run, a goal well below the residual tells a stall from a near miss. */
-    const double wanted = done > 0 ? fmin(goal, lane->rr / 8) : goal;
-    const double reachable = wanted >= last_run_gain * lane->rr ? wanted : usual_run_gain * lane->rr;
+    const double wanted = done > 0 ? fmin(goal, solver->rr / 8) : goal;
+    const double reachable = wanted >= last_run_gain * solver->rr ? wanted : usual_run_gain * solver->rr;
     /* Rounding gives the residual a mean, which no step removes: a run that aims below it diverges. */
-    const double above_noise = fmax(reachable, fmin(rounding_noise(lane, 1), lane->rr / 8));
-    const int longest = is_precise(lane) && !near_floor(lane) ? left : LONGEST_RUN;
+    const double above_noise = fmax(reachable, fmin(rounding_noise(solver, 1), solver->rr / 8));
+    const int longest = is_precise(solver) && !near_floor(solver) ? left : LONGEST_RUN;
     return (struct cg_run){above_noise, left < longest ? left : longest, restart};
 }
 
-static int decide(struct lane *lane, bool restart)
+static int decide(struct cg_solver *solver, bool restart)
 {
-    const struct solve *solve = lane->solve;
-    const double goal = solve->tolerance * solve->tolerance * lane->bb;
-    if (lane->rr <= goal)
-        return finish(lane, SOLVE_CONVERGED);
-    if (lane->stalls > 0 && near_floor(lane))
-        return finish(lane, SOLVE_AT_FLOOR);
+    const struct solve *solve = solver->solve;
+    const double goal = solve->tolerance * solve->tolerance * solver->bb;
+    if (solver->rr <= goal)
+        return finish(solver, SOLVE_CONVERGED);
+    if (solver->stalls > 0 && near_floor(solver))
+        return finish(solver, SOLVE_AT_FLOOR);
     if (solve->report.cg_iterations == solve->max_iterations)
-        return finish(lane, SOLVE_FAILED);
-    if (lane->stalls == MAX_STALLS)
-        return finish_stalled(lane);
-    const bool was_precise = is_precise(lane);
-    if (lane->stalls > 0 && !was_precise && field_shape(solve->x).precision == PRECISION_DOUBLE)
-        TRY(become_precise(lane));
-    lane->run = next_run(lane, goal, restart || is_precise(lane) != was_precise);
-    lane->stage = ITERATING;
-    TRY(submit_cg_begin(lane->state, lane->run));
-    return keep_iterating(lane, lane->rr, 0.1);
+        return finish(solver, SOLVE_FAILED);
+    if (solver->stalls == MAX_STALLS)
+        return finish_stalled(solver);
+    const bool was_precise = is_precise(solver);
+    if (solver->stalls > 0 && !was_precise && field_shape(solve->x).precision == PRECISION_DOUBLE)
+        TRY(become_precise(solver));
+    solver->run = next_run(solver, goal, restart || is_precise(solver) != was_precise);
+    solver->stage = ITERATING;
+    TRY(submit_cg_begin(solver->state, solver->run));
+    return keep_iterating(solver, solver->rr, 0.1);
 }
 
-static int after_start(struct lane *lane)
+static int after_start(struct cg_solver *solver)
 {
-    TRY(field_collect_record(lane->sum.total, &lane->bb, sizeof lane->bb));
-    lane->rr = lane->bb;
-    if (lane->solve->warm)
-        TRY(field_collect_record(lane->sum.total, &lane->rr, sizeof lane->rr));
+    TRY(field_collect_record(solver->sum.total, &solver->bb, sizeof solver->bb));
+    solver->rr = solver->bb;
+    if (solver->solve->warm)
+        TRY(field_collect_record(solver->sum.total, &solver->rr, sizeof solver->rr));
     /* CG would diverge on a load that is only noise, as in a uniform cell. */
-    const bool unloaded = lane->bb <= rounding_noise(lane, 100);
-    if (lane->solve->warm && (unloaded || !(lane->rr <= lane->bb))) {
-        TRY(submit_zero(lane->solve->x));
-        TRY(submit_copy(lane->vectors->residual, lane->vectors->product));
-        lane->rr = lane->bb;
+    const bool unloaded = solver->bb <= rounding_noise(solver, 100);
+    if (solver->solve->warm && (unloaded || !(solver->rr <= solver->bb))) {
+        TRY(submit_zero(solver->solve->x));
+        TRY(submit_copy(solver->vectors->residual, solver->vectors->product));
+        solver->rr = solver->bb;
     }
     if (unloaded)
-        lane->rr = lane->bb = 0;
-    lane->best_rr = lane->rr;
-    return isfinite(lane->rr) ? decide(lane, true) : finish(lane, SOLVE_FAILED);
+        solver->rr = solver->bb = 0;
+    solver->best_rr = solver->rr;
+    return isfinite(solver->rr) ? decide(solver, true) : finish(solver, SOLVE_FAILED);
 }
 
-static int after_iteration(struct lane *lane)
+static int after_iteration(struct cg_solver *solver)
 {
-    struct solve *solve = lane->solve;
-    const struct cg_state *seen = &lane->seen;
-    TRY(field_collect_record(lane->state, &lane->seen, sizeof lane->seen));
-    lane->pending--;
-    const double earlier_rr = seen->iterations > 1 ? seen->earlier_rr : lane->rr;
+    struct solve *solve = solver->solve;
+    const struct cg_state *seen = &solver->seen;
+    TRY(field_collect_record(solver->state, &solver->seen, sizeof solver->seen));
+    solver->pending--;
+    const double earlier_rr = seen->iterations > 1 ? seen->earlier_rr : solver->rr;
     if (solve->print_iterations && !seen->broke_down)
         notice("load case %d, CG iteration %d: |r|/|b| = %.3e", solve->load_case + 1,
-               solve->report.cg_iterations + seen->iterations, sqrt(seen->rr / lane->bb));
+               solve->report.cg_iterations + seen->iterations, sqrt(seen->rr / solver->bb));
     if (!seen->closed)
-        return keep_iterating(lane, seen->rr, seen->rr / earlier_rr);
+        return keep_iterating(solver, seen->rr, seen->rr / earlier_rr);
     /* A step lowers the error's energy by alpha r.z, which is most of what was left. */
     if (!seen->broke_down)
         solve->flexibility = seen->alpha * seen->rz / earlier_rr;
     solve->report.cg_iterations += seen->iterations;
     /* A run that only chased noise is dropped. */
-    if (near_floor(lane) && !(seen->rr < lane->rr))
-        lane->seen.iterations = 0;
-    lane->stage = CHECKING;
-    TRY(submit_steps(lane, &check_codelet, measure_residual));
-    return field_request_record(lane->sum.total);
+    if (near_floor(solver) && !(seen->rr < solver->rr))
+        solver->seen.iterations = 0;
+    solver->stage = CHECKING;
+    TRY(submit_steps(solver, &check_codelet, measure_residual));
+    return field_request_record(solver->sum.total);
 }
 
-static int after_check(struct lane *lane)
+static int after_check(struct cg_solver *solver)
 {
     struct cg_state skipped;
-    for (; lane->pending > 0; lane->pending--)
-        TRY(field_collect_record(lane->state, &skipped, sizeof skipped));
-    TRY(field_collect_record(lane->sum.total, &lane->rr, sizeof lane->rr));
-    if (!isfinite(lane->rr)) {
-        lane->rr = lane->bb;
-        TRY(submit_zero(lane->solve->x));
-        return finish(lane, SOLVE_FAILED);
+    for (; solver->pending > 0; solver->pending--)
+        TRY(field_collect_record(solver->state, &skipped, sizeof skipped));
+    TRY(field_collect_record(solver->sum.total, &solver->rr, sizeof solver->rr));
+    if (!isfinite(solver->rr)) {
+        solver->rr = solver->bb;
+        TRY(submit_zero(solver->solve->x));
+        return finish(solver, SOLVE_FAILED);
     }
-    lane->stalls = lane->rr < lane->best_rr / 4 ? 0 : lane->stalls + 1;
-    lane->best_rr = fmin(lane->best_rr, lane->rr);
+    solver->stalls = solver->rr < solver->best_rr / 4 ? 0 : solver->stalls + 1;
+    solver->best_rr = fmin(solver->best_rr, solver->rr);
     /* The old direction serves on only if the residual it belongs to was nearly the true one. */
-    return decide(lane, lane->seen.broke_down || lane->rr > 1.5 * lane->seen.rr);
+    return decide(solver, solver->seen.broke_down || solver->rr > 1.5 * solver->seen.rr);
 }
 
-int lane_start(struct lane *lane, struct solve *solve)
+int cg_solver_start(struct cg_solver *solver, struct solve *solve)
 {
     const struct shape shape = field_shape(solve->x);
     const double typical = solve->unassembled / sqrt((double)shape_plane_values(shape) * shape.planes);
-    lane->solve = solve;
-    lane->factor = isnormal(typical) ? ldexp(1, -ilogb(typical)) : 1;
-    lane->vectors = &lane->single;
-    lane->stalls = 0;
-    lane->seen = (struct cg_state){0};
-    lane->stage = STARTING;
+    solver->solve = solve;
+    solver->factor = isnormal(typical) ? ldexp(1, -ilogb(typical)) : 1;
+    solver->vectors = &solver->single;
+    solver->stalls = 0;
+    solver->seen = (struct cg_state){0};
+    solver->stage = STARTING;
     solve->report = (struct solve_report){0};
-    tasks_set_load_case(field_context(lane->state), solve->load_case);
-    TRY(submit_steps(lane, &start_codelet, measure_load));
-    TRY(field_request_record(lane->sum.total));
+    tasks_set_load_case(solver->context, solve->load_case);
+    TRY(submit_steps(solver, &start_codelet, measure_load));
+    TRY(field_request_record(solver->sum.total));
     if (!solve->warm)
         return STARCELL_OK;
-    TRY(submit_steps(lane, &check_codelet, measure_residual));
-    return field_request_record(lane->sum.total);
+    TRY(submit_steps(solver, &check_codelet, measure_residual));
+    return field_request_record(solver->sum.total);
 }
 
-int lane_advance(struct lane *lane)
+int cg_solver_advance(struct cg_solver *solver)
 {
-    if (lane->stage == DONE)
+    if (solver->stage == DONE)
         return STARCELL_OK;
-    tasks_set_load_case(field_context(lane->state), lane->solve->load_case);
-    return lane->stage == STARTING    ? after_start(lane)
-           : lane->stage == ITERATING ? after_iteration(lane)
-                                      : after_check(lane);
+    tasks_set_load_case(solver->context, solver->solve->load_case);
+    return solver->stage == STARTING    ? after_start(solver)
+           : solver->stage == ITERATING ? after_iteration(solver)
+                                        : after_check(solver);
 }

@@ -1,6 +1,6 @@
-/* One solve of K x = b in progress, by multigrid-preconditioned CG. CG iterates in float32 on a correction. After each
+/* Multigrid-preconditioned CG for K x = b. CG iterates in float32 on a correction. After each
  * run of iterations the correction joins x, and the residual is recomputed in x's precision; only that residual decides
- * whether the solve has converged. If float32 stalls, CG goes on in float64. A lane never waits twice in one call, so
+ * whether the solve has converged. If float32 stalls, CG goes on in float64. A solver never waits twice in one call, so
  * that several can take turns. */
 #ifndef STARCELL_SOLVER_CG_H
 #define STARCELL_SOLVER_CG_H
@@ -8,16 +8,15 @@
 #include "solver/multigrid.h"
 #include "solver/report.h"
 
-struct lane;
+/* The vectors and the progress of one solve at a time. */
+struct cg_solver;
 
 struct solve {
     int load_case;
-    struct stiffness stiffness; /* in the precision of x */
+    const struct linear_operator *matrix; /* in the precision of x */
     struct field *x;
     bool warm; /* x holds a guess */
-    /* b = load - K strain; either may be NULL. */
-    const struct field *load;
-    const struct affine_modes *strain;
+    struct load_vector load;
     double unassembled; /* about |b| if nothing cancelled between voxels, which sets the scale of rounding errors */
     double tolerance;
     int max_iterations;
@@ -28,15 +27,15 @@ struct solve {
     double flexibility;  /* e' K e / |r|^2; a solve that needs no iteration uses the value that it finds here */
 };
 
-int lane_create(struct lane **lane, const struct multigrid *multigrid);
-void lane_destroy(struct lane *lane);
-/* Fine-grid float32 vectors, and vectors on each coarse level. */
-enum { LANE_VECTORS = 5, LANE_COARSE_VECTORS = 3 };
+/* `matrix` is K in float32. The solver must be destroyed even after a failure. */
+int cg_solver_create(struct cg_solver **solver, const struct linear_operator *matrix,
+                     const struct multigrid *multigrid);
+void cg_solver_destroy(struct cg_solver *solver);
 
-/* `solve` is the lane's until it is done. */
-int lane_start(struct lane *lane, struct solve *solve);
-/* Waits for the lane's oldest result, and submits what follows from it. */
-int lane_advance(struct lane *lane);
-bool lane_is_done(const struct lane *lane);
+/* `solve` is the solver's until it is done. */
+int cg_solver_start(struct cg_solver *solver, struct solve *solve);
+/* Waits for the solver's oldest result, and submits what follows from it. */
+int cg_solver_advance(struct cg_solver *solver);
+bool cg_solver_is_done(const struct cg_solver *solver);
 
 #endif

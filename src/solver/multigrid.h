@@ -1,32 +1,37 @@
-/* The preconditioner: one float32 V-cycle. Coarse levels are q1 on the volume average of the stiffness scale, with
- * linear interpolation, Chebyshev-Jacobi smoothing and a dense solve at the bottom. */
+/* The levels of geometric multigrid for one operator: their grids, where they live, and their smoothers. */
 #ifndef STARCELL_SOLVER_MULTIGRID_H
 #define STARCELL_SOLVER_MULTIGRID_H
 
-#include "codelets/operator/operator.h"
-#include "physics/element.h"
+#include "solver/operator.h"
 
-struct multigrid;
-/* The vectors of one V-cycle; cycles with different ones may run at once. */
-struct cycle;
+enum {
+    MAX_LEVELS = 50, /* each level halves at least one of three axes of up to 2^16 points */
+    MAX_SMOOTHER_DEGREE = 6
+};
 
-/* `model` is a device field on the finest grid. */
-int multigrid_create(struct multigrid **multigrid, const struct voxel *voxel, const struct field *model);
+struct multigrid_level {
+    struct linear_operator *matrix;
+    int degree;                        /* of the Chebyshev smoother; even */
+    double roots[MAX_SMOOTHER_DEGREE]; /* of its polynomial, in the order of the Jacobi steps */
+};
+
+struct multigrid {
+    int count;          /* at least 2 */
+    int first_gathered; /* from this level on, every rank has the whole grid in one slab; at least 1 */
+    struct multigrid_level levels[MAX_LEVELS];
+    struct field *gather_buffer; /* for coefficients */
+};
+
+/* `finest` is in float32, and stays the caller's. The multigrid must be destroyed even after a failure. */
+int multigrid_create(struct multigrid **multigrid, struct linear_operator *finest);
 void multigrid_destroy(struct multigrid *multigrid);
 
-/* Float32 values per fine voxel that the levels take on one rank, for one value per point. */
-double multigrid_size(struct context *context, const struct voxel *voxel, const struct tiling *tiling);
+/* Rebuilds all levels after the finest one's coefficients have changed. */
+int submit_multigrid_setup(struct multigrid *multigrid);
 
-/* Rebuilds all levels for a new float64 scale. */
-int submit_multigrid_setup(struct multigrid *multigrid, const struct field *scale);
-/* The finest level's, in float32. */
-struct stiffness multigrid_stiffness(const struct multigrid *multigrid);
-
-int cycle_create(struct cycle **cycle, const struct multigrid *multigrid);
-void cycle_destroy(struct cycle *cycle);
-
-/* solution = M load, and the planes of load . solution. `spare` is overwritten. */
-int submit_v_cycle(const struct cycle *cycle, struct field *solution, const struct field *load, struct field *spare,
-                   const struct reduction *sum);
+/* Slabs are restricted where they are, into such a buffer, and then copied to `gathered`, a field of the first gathered
+ * level. A single slab needs none, and leaves it NULL. */
+int multigrid_create_gather_buffer(struct field **buffer, const struct multigrid *multigrid,
+                                   const struct field *gathered);
 
 #endif

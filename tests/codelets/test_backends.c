@@ -2,14 +2,16 @@
  * against each other, on random fields. */
 #include "base/error.h"
 #include "codelets/design/projection.h"
+#include "codelets/design/simp.h"
+#include "codelets/hessian_accumulate/hessian_accumulate.h"
 #include "codelets/multigrid/bottom.h"
 #include "codelets/multigrid/transfer.h"
-#include "codelets/operator/conduction.h"
 #include "codelets/operator/corner_sum.h"
-#include "codelets/operator/energy.h"
-#include "codelets/operator/simp.h"
+#include "codelets/operator/effective_tensor.h"
 #include "codelets/operator/turn.h"
+#include "codelets/sensitivity/sensitivity.h"
 #include "codelets/simd/isa.h"
+#include "codelets/simp_derivative/simp_derivative.h"
 #include "codelets/vector/cg.h"
 #include "physics/element.h"
 #include "runtime/context.h"
@@ -37,7 +39,7 @@ struct trial {
     struct grid grid;
     enum precision precision;
     struct element_matrix element;
-    struct voxel_diagonal diagonal;
+    struct element_diagonal diagonal;
     struct states states;
     struct reduction sum;
     struct field *fields[MOST_FIELDS];
@@ -109,6 +111,17 @@ static struct stiffness random_stiffness(struct trial *trial, enum precision pre
     return (struct stiffness){&trial->element, random_field(trial, 1, precision)};
 }
 
+static void set_element(struct trial *trial, enum element_type type, enum voxel_law law)
+{
+    const int dim = trial->grid.dim;
+    const struct element element = {{dim, {2, 2, 2}, {1, 1.2, 0.9}}, type, linear_law_of(law, dim, 0.3)};
+    trial->element = element_matrix_of(&element);
+    trial->diagonal = element_diagonal_of(&trial->element);
+    trial->states = (struct states){.element = &trial->element, .count = element.law.load_cases};
+    for (int a = 0; a < trial->states.count; a++)
+        trial->states.strain[a] = element_basis_strain(&element, a);
+}
+
 static void product(struct trial *trial)
 {
     const struct stiffness stiffness = random_stiffness(trial, trial->precision);
@@ -178,8 +191,7 @@ static void bottom(struct trial *trial)
     struct field *inverse =
         field_on(trial, tiling_replicate(context_ranks(test_context()), 1),
                  (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE});
-    voxel_matrix(&trial->element, &trial->diagonal,
-                 &(struct voxel){dim, ELEMENT_Q1, 0.3, {1, 1.2, 0.9}, {2, 2, 2}, LAW_ELASTIC});
+    set_element(trial, ELEMENT_Q1, LAW_ELASTIC);
     REQUIRE_OK(submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}));
     REQUIRE_OK(submit_bottom_solve(
         result(trial, field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector)), inverse,
@@ -252,23 +264,30 @@ static void chain_rules(struct trial *trial)
     REQUIRE_OK(submit_simp_derivative(result(trial, voxel_field(trial)), slope, factor, false));
 }
 
-static void energies(struct trial *trial)
+static void tensor_and_derivatives(struct trial *trial)
 {
-    const int strains = strain_count(trial->grid.dim);
-    const double adjoint[] = {0.3, -1, 2, 0.7, -0.2, 1.1}, adjoint_change[] = {1, 0.4, -0.6, 0.1, 0.9, -2};
-    for (int a = 0; a < strains; a++)
+    const int cases = trial->states.count, size = states_tensor_size(cases, trial->grid.dim);
+    struct voigt_matrix adjoint, adjoint_change;
+    for (int a = 0; a < MAX_STRAINS; a++)
+        for (int b = 0; b < MAX_STRAINS; b++) {
+            adjoint.at[a][b] = sin(1 + a * b + a + b);
+            adjoint_change.at[a][b] = cos(2 * a * b - a - b);
+        }
+    for (int a = 0; a < cases; a++)
         trial->states.displacement[a] = vector_field(trial, trial->precision);
-    struct hessian_terms terms = {.adjoint = adjoint, .adjoint_change = adjoint_change};
+    struct hessian_terms terms = {.adjoint = &adjoint, .adjoint_change = &adjoint_change};
     terms.state_change = vector_field(trial, trial->precision);
     terms.slope = voxel_field(trial);
     terms.curvature = voxel_field(trial);
     terms.direction = voxel_field(trial);
     struct field *sensitivity = result(trial, voxel_field(trial)), *accumulator = result(trial, voxel_field(trial));
     terms.sensitivity = sensitivity;
-    REQUIRE_OK(submit_effective_tensor(new_sum(trial, triangle_index(0, strains)), &trial->states, terms.slope));
-    for (int a = 0; a < strains; a++) {
-        REQUIRE_OK(submit_sensitivity(sensitivity, &trial->states, a, adjoint));
-        REQUIRE_OK(submit_hessian_accumulate(accumulator, &trial->states, a, &terms));
+    REQUIRE_OK(submit_effective_tensor(new_sum(trial, triangle_index(0, size)), &trial->states, terms.slope));
+    /* The first load case comes twice, so that a single one both overwrites and adds. */
+    for (int turn = 0; turn <= cases; turn++) {
+        terms.first = turn == 0;
+        REQUIRE_OK(submit_sensitivity(sensitivity, &trial->states, turn % cases, &adjoint));
+        REQUIRE_OK(submit_hessian_accumulate(accumulator, &trial->states, turn % cases, &terms));
     }
 }
 
@@ -285,21 +304,8 @@ static void copies(struct trial *trial)
 
 static void conduction(struct trial *trial)
 {
-    const struct voxel voxel = {trial->grid.dim, trial->element.type, 0, {1, 1.2, 0.9}, {2, 2, 2}, LAW_CONDUCTION};
-    voxel_matrix(&trial->element, &trial->diagonal, &voxel);
-    trial->states.strain[0] = voxel_basis_strain(&voxel, 0);
-    trial->states.displacement[0] = vector_field(trial, trial->precision);
-    struct conduction_terms terms = {.adjoint = {{{3, 1, -1}, {1, 2, 0.5}, {-1, 0.5, 4}}},
-                                     .adjoint_change = {{{1, 2, 3}, {2, -1, 1}, {3, 1, 2}}}};
-    REQUIRE_OK(submit_conduction_gradient(result(trial, voxel_field(trial)), &trial->states, &terms));
-    terms.add = true;
-    terms.slope = voxel_field(trial);
-    REQUIRE_OK(submit_conduction_gradient(result(trial, voxel_field(trial)), &trial->states, &terms));
-    terms.state_change = vector_field(trial, trial->precision);
-    terms.curvature = voxel_field(trial);
-    terms.direction = voxel_field(trial);
-    REQUIRE_OK(submit_conduction_hessian(result(trial, voxel_field(trial)), &trial->states, &terms));
-    REQUIRE_OK(submit_conduction_tensor(new_sum(trial, triangle_index(0, voxel.dim)), &trial->states, terms.slope));
+    set_element(trial, trial->element.type, LAW_CONDUCTION);
+    tensor_and_derivatives(trial);
 }
 
 static void turning(struct trial *trial)
@@ -313,11 +319,7 @@ typedef void operation(struct trial *trial);
 
 static void run(struct trial *trial, operation *operate, enum element_type type)
 {
-    const struct voxel voxel = {trial->grid.dim, type, 0.3, {1, 1.2, 0.9}, {2, 2, 2}, LAW_ELASTIC};
-    voxel_matrix(&trial->element, &trial->diagonal, &voxel);
-    trial->states.element = &trial->element;
-    for (int a = 0; a < strain_count(voxel.dim); a++)
-        trial->states.strain[a] = voxel_basis_strain(&voxel, a);
+    set_element(trial, type, LAW_ELASTIC);
     isa_limit(trial->backend.isa);
     operate(trial);
     if (trial->sum.total) {
@@ -370,9 +372,9 @@ static void clean_up(struct trial *trial)
 
 static void compare_all(struct backend backend, bool exactly)
 {
-    static operation *const operations[] = {product,  residuals,     rounded_residual, smoothing, transfers,
-                                            bottom,   cg_iterations, design_maps,      simp_law,  chain_rules,
-                                            energies, copies,        conduction,       turning,   projections};
+    static operation *const operations[] = {
+        product,  residuals,   rounded_residual,       smoothing, transfers,  bottom,  cg_iterations, design_maps,
+        simp_law, chain_rules, tensor_and_derivatives, copies,    conduction, turning, projections};
     static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}},   {2, {21, 300, 1}, {1, 1, 1}},
                                         {2, {12, 47, 1}, {1, 1, 1}}, {3, {3, 2, 2}, {1, 1, 1}},
                                         {3, {7, 35, 33}, {1, 1, 1}}, {3, {12, 18, 64}, {1, 1, 1}}};

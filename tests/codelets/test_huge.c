@@ -17,7 +17,7 @@
 #include <sys/mman.h>
 
 /* A 2D displacement has 2^32 values after 32768 planes. The last three planes hold a pattern. */
-enum { COLUMNS = 1 << 16, MANY_PLANES = 32768 + 4, FEW_PLANES = 4, FILLED = 3, ARRAYS = SWEEP_X + 1 };
+enum { COLUMNS = 1 << 16, MANY_PLANES = 32768 + 4, FEW_PLANES = 4, FILLED = 3, ARRAYS = OPERATOR_X + 1 };
 
 struct product {
     struct shape shapes[ARRAYS];
@@ -67,9 +67,9 @@ static void move(void *to, const void *from, size_t bytes)
 static void multiply_one_plane(const struct kernel_call *task)
 {
     const struct product *product = *(const struct product *const *)task->arguments;
-    const struct sweep_arguments arguments = {.mode = SWEEP_PRODUCT, .element = &product->element};
+    const struct operator_arguments arguments = {.mode = OPERATOR_PRODUCT, .element = &product->element};
     struct segment segments[ARRAYS];
-    struct planes operands[SWEEP_SUM + 1] = {0};
+    struct planes operands[OPERATOR_SUM + 1] = {0};
     for (int i = 0; i < ARRAYS; i++) {
         segments[i] = (struct segment){product->arrays[i], 0, product->shapes[i].planes};
         operands[i] = (struct planes){product->shapes[i], &segments[i], 1};
@@ -96,8 +96,8 @@ static void multiply_on_gpu(const struct product *product)
     struct field *fields[ARRAYS];
     for (int i = 0; i < ARRAYS; i++)
         REQUIRE_OK(field_borrow(&fields[i], test_context(), product->shapes[i], product->arrays[i]));
-    REQUIRE_OK(submit_product(fields[SWEEP_OUT], (struct stiffness){&product->element, fields[SWEEP_SCALE]},
-                              fields[SWEEP_X], NULL));
+    REQUIRE_OK(submit_product(fields[OPERATOR_OUT], (struct stiffness){&product->element, fields[OPERATOR_SCALE]},
+                              fields[OPERATOR_X], NULL));
     for (int i = 0; i < ARRAYS; i++)
         field_return(fields[i]);
 }
@@ -108,22 +108,21 @@ static void force_near_the_end(int planes, float force[2 * COLUMNS])
     for (int i = 0; i < COUNT_OF(pattern); i++)
         pattern[i] = (float)(1 + sin(i));
     struct product product;
-    struct voxel_diagonal diagonal;
-    voxel_matrix(&product.element, &diagonal,
-                 &(struct voxel){2, ELEMENT_Q1, 0.3, {1, 1, 1}, {planes, COLUMNS, 1}, LAW_ELASTIC});
+    product.element = element_matrix_of(
+        &(struct element){{2, {planes, COLUMNS, 1}, {1, 1, 1}}, ELEMENT_Q1, linear_law_of(LAW_ELASTIC, 2, 0.3)});
     for (int i = 0; i < ARRAYS; i++) {
-        const struct shape shape = {planes, i == SWEEP_SCALE ? 1 : 2, 1, COLUMNS, PRECISION_SINGLE};
+        const struct shape shape = {planes, i == OPERATOR_SCALE ? 1 : 2, 1, COLUMNS, PRECISION_SINGLE};
         product.shapes[i] = shape;
         product.arrays[i] = reserve(bytes_before(shape, planes));
         if (!product.arrays[i])
             skip_test("needs 43 GB of address space, or of memory on a GPU");
-        if (i != SWEEP_OUT)
+        if (i != OPERATOR_OUT)
             move(product.arrays[i] + bytes_before(shape, planes - FILLED), pattern, bytes_before(shape, FILLED));
     }
     (context_has_gpu(test_context()) ? multiply_on_gpu : multiply_on_cpu)(&product);
     REQUIRE_OK(context_wait(test_context()));
-    const struct shape out = product.shapes[SWEEP_OUT];
-    move(force, product.arrays[SWEEP_OUT] + bytes_before(out, planes - 2), shape_plane_bytes(out));
+    const struct shape out = product.shapes[OPERATOR_OUT];
+    move(force, product.arrays[OPERATOR_OUT] + bytes_before(out, planes - 2), shape_plane_bytes(out));
     for (int i = 0; i < ARRAYS; i++)
         release(product.arrays[i], bytes_before(product.shapes[i], planes));
 }

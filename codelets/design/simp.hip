@@ -1,4 +1,4 @@
-#include "codelets/operator/simp_formulas.h"
+#include "codelets/design/simp_formulas.h"
 #include "runtime/task/launch.h"
 
 static __global__ void simp_kernel(double *__restrict__ scale, double *__restrict__ slope,
@@ -31,27 +31,27 @@ void simp_hip(const kernel_call *call)
     finish_block_sums(call, SIMP_SUMS, sums, blocks);
 }
 
-static __global__ void chain_kernel(double *__restrict__ out, const double *__restrict__ slope,
-                                    const double *__restrict__ factor, size_t count, bool accumulate, double *sums)
+static __global__ void simp_direction_kernel(double *__restrict__ change, const double *__restrict__ slope,
+                                             const double *__restrict__ direction, size_t count, double *sums)
 {
     double squares = 0, inputs = 0;
     FOR_EACH_VALUE (i, count) {
-        const double value = chain_rule(accumulate ? &out[i] : nullptr, slope[i], factor[i]);
-        out[i] = value;
+        const double value = slope[i] * direction[i];
+        change[i] = value;
         squares += value * value;
-        inputs += factor[i];
+        inputs += direction[i];
     }
     store_block_sum(sums, squares, SUM_OF_SQUARES);
     store_block_sum(sums, inputs, SUM_OF_INPUT);
 }
 
-void chain_hip(const kernel_call *call)
+void simp_direction_hip(const kernel_call *call)
 {
-    const size_t count = own_values(call, CHAIN_OUT);
+    const size_t count = own_values(call, SIMP_DIRECTION_CHANGE);
     const int blocks = striding_blocks(count);
-    double *sums = block_sums_for(call, CHAIN_SUMS, blocks);
-    chain_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<double>(call, CHAIN_OUT), own<double>(call, CHAIN_SLOPE), own<double>(call, CHAIN_FACTOR), count,
-        *static_cast<const bool *>(call->arguments), sums);
-    finish_block_sums(call, CHAIN_SUMS, sums, blocks);
+    double *sums = block_sums_for(call, SIMP_DIRECTION_SUMS, blocks);
+    simp_direction_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
+        own<double>(call, SIMP_DIRECTION_CHANGE), own<double>(call, SIMP_DIRECTION_SLOPE),
+        own<double>(call, SIMP_DIRECTION_IN), count, sums);
+    finish_block_sums(call, SIMP_DIRECTION_SUMS, sums, blocks);
 }

@@ -1,6 +1,6 @@
 /* The SIMP law, for both back ends. */
-#ifndef STARCELL_CODELETS_OPERATOR_SIMP_FORMULAS_H
-#define STARCELL_CODELETS_OPERATOR_SIMP_FORMULAS_H
+#ifndef STARCELL_CODELETS_DESIGN_SIMP_FORMULAS_H
+#define STARCELL_CODELETS_DESIGN_SIMP_FORMULAS_H
 
 #include "runtime/task/kernel.h"
 
@@ -28,16 +28,10 @@ STARCELL_INLINE struct simp_values simp_at(struct simp_law law, double density)
 }
 
 enum { SIMP_SCALE, SIMP_SLOPE, SIMP_CURVATURE, SIMP_DENSITY, SIMP_SUMS };
-/* Both products have these operands; the derivative has no sums. */
-enum { CHAIN_OUT, CHAIN_SLOPE, CHAIN_FACTOR, CHAIN_SUMS };
+enum { SIMP_DIRECTION_CHANGE, SIMP_DIRECTION_SLOPE, SIMP_DIRECTION_IN, SIMP_DIRECTION_SUMS };
 enum { SUM_OF_SQUARES, SUM_OF_INPUT, SIMP_SUM_COUNT };
 
-STARCELL_INLINE double chain_rule(const double *previous, double slope, double factor)
-{
-    return previous ? *previous + slope * factor : slope * factor;
-}
-
 C_LINKAGE kernel_function simp_hip;
-C_LINKAGE kernel_function chain_hip;
+C_LINKAGE kernel_function simp_direction_hip;
 
 #endif

@@ -1,4 +1,4 @@
-#include "codelets/operator/simp_formulas.h"
+#include "codelets/design/simp_formulas.h"
 #include "codelets/simd/lanes.h"
 
 static void sum_plane(double *sums, const double *out, const double *in, int count)
@@ -42,18 +42,15 @@ void ISA_NAME(simp_cpu)(const struct kernel_call *call)
             simp_plane(call, x, *law);
 }
 
-void ISA_NAME(chain_cpu)(const struct kernel_call *call)
+void ISA_NAME(simp_direction_cpu)(const struct kernel_call *call)
 {
-    const bool accumulate = *(const bool *)call->arguments;
-    const int count = (int)shape_plane_values(call->operands[CHAIN_OUT].shape);
+    const int count = (int)shape_plane_values(call->operands[SIMP_DIRECTION_CHANGE].shape);
     for (int x = call->first; x < call->first + call->count; x++) {
-        double *restrict out = plane_at(&call->operands[CHAIN_OUT], x);
-        const double *restrict slope = plane_at(&call->operands[CHAIN_SLOPE], x);
-        const double *restrict factor = plane_at(&call->operands[CHAIN_FACTOR], x);
+        double *restrict change = plane_at(&call->operands[SIMP_DIRECTION_CHANGE], x);
+        const double *restrict slope = plane_at(&call->operands[SIMP_DIRECTION_SLOPE], x);
+        const double *restrict direction = plane_at(&call->operands[SIMP_DIRECTION_IN], x);
         for (int i = 0; i < count; i++)
-            out[i] = chain_rule(accumulate ? &out[i] : NULL, slope[i], factor[i]);
-        double *sums = plane_at(&call->operands[CHAIN_SUMS], x);
-        if (sums)
-            sum_plane(sums, out, factor, count);
+            change[i] = slope[i] * direction[i];
+        sum_plane(plane_at(&call->operands[SIMP_DIRECTION_SUMS], x), change, direction, count);
     }
 }

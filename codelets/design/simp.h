@@ -1,8 +1,8 @@
-/* The SIMP law s = k + (1 - k) rho^p, and the chain rule through it. All fields hold one float64 per voxel. */
-#ifndef STARCELL_CODELETS_OPERATOR_SIMP_H
-#define STARCELL_CODELETS_OPERATOR_SIMP_H
+/* The SIMP law s = k + (1 - k) rho^p, and its first-order change. All fields hold one float64 per voxel. */
+#ifndef STARCELL_CODELETS_DESIGN_SIMP_H
+#define STARCELL_CODELETS_DESIGN_SIMP_H
 
-#include "codelets/operator/simp_formulas.h"
+#include "codelets/design/simp_formulas.h"
 #include "runtime/task/reduction.h"
 
 struct simp_fields {
@@ -15,9 +15,5 @@ int submit_simp(struct simp_fields out, const struct field *density, struct simp
 /* change = slope direction, the first-order change of s, and the planes of the same reduction for it. */
 int submit_simp_direction(struct field *change, const struct field *slope, const struct field *direction,
                           const struct reduction *sums);
-
-/* accumulator += slope sensitivity: one load case's share of dF/drho. The first load case overwrites. */
-int submit_simp_derivative(struct field *accumulator, const struct field *slope, const struct field *sensitivity,
-                           bool first);
 
 #endif

@@ -1,0 +1,38 @@
+/* Formulas on the states, for both back ends, in float64 whatever the states' precision. See element.h for `real`. */
+#ifndef STARCELL_CODELETS_OPERATOR_STATES_FORMULAS_H
+#define STARCELL_CODELETS_OPERATOR_STATES_FORMULAS_H
+
+#include "codelets/operator/element.h"
+#include "codelets/operator/states_arguments.h"
+
+/* Component i of a combination at one node. */
+FORMULA real combined(const struct combination *combination, int i, const real *terms, int count)
+{
+    real sum = combination->share[i][0] * terms[0];
+    UNROLL
+    for (int b = 1; b < count; b++)
+        sum += combination->share[i][b] * terms[b];
+    return sum;
+}
+
+/* Corner values to modes, in place. `strain` may be NULL. */
+FORMULA void strained_modes(real values[][MAX_COMPONENTS], const struct affine_modes *strain, int dim)
+{
+    to_modes(values, dim, dim);
+    if (strain)
+        add_affine(values, strain->at, dim);
+}
+
+/* left' K0 right. Both come as corner values, and are left as their modes. */
+FORMULA real mutual_work(real left[][MAX_COMPONENTS], const struct affine_modes *left_strain,
+                         real right[][MAX_COMPONENTS], const struct affine_modes *right_strain, const double *coupling,
+                         int dim, bool p1)
+{
+    real forces[MAX_CORNERS][MAX_COMPONENTS];
+    strained_modes(right, right_strain, dim);
+    element_forces(forces, coupling, right, dim, p1);
+    strained_modes(left, left_strain, dim);
+    return element_work(forces, left, dim);
+}
+
+#endif
