@@ -69,6 +69,7 @@ include tests/program/Makefile.inc
 include tests/released/Makefile.inc
 include tests/runtime/Makefile.inc
 include tests/settings/Makefile.inc
+include tests/solver/Makefile.inc
 
 ## The library. The program and the tests link libcore.la, which hides nothing.
 

@@ -1,0 +1,1 @@
+test_programs += tests/solver/test_solver
