@@ -111,7 +111,7 @@ struct states_march {
             for (int k = 0; k < formed; k++)
                 if constexpr (combinations > 0)
                     nodes[x & 1][k][i][threadIdx.x] =
-                        combined<double>(&p.arguments.combinations[k], i, terms, kind::tensor_size);
+                        combined<double>(&p.arguments.combinations[k], i, terms, cases, dim);
                 else
                     nodes[x & 1][k][i][threadIdx.x] = read[i][k];
             if constexpr (change)

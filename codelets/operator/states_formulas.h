@@ -6,12 +6,14 @@
 #include "codelets/operator/states_arguments.h"
 
 /* Component i of a combination at one node. */
-FORMULA real combined(const struct combination *combination, int i, const real *terms, int count)
+FORMULA real combined(const struct combination *combination, int i, const real *terms, int load_cases, int dim)
 {
-    real sum = combination->share[i][0] * terms[0];
+    /* With several load cases all components have the same shares, and a kernel is spared reading them again. */
+    const double *share = combination->share[load_cases == 1 ? i : 0];
+    real sum = share[0] * terms[0];
     UNROLL
-    for (int b = 1; b < count; b++)
-        sum += combination->share[i][b] * terms[b];
+    for (int b = 1; b < states_tensor_size(load_cases, dim); b++)
+        sum += share[b] * terms[b];
     return sum;
 }
 

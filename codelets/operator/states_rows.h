@@ -130,7 +130,7 @@ STARCELL_INLINE void stage_row(const struct march *march, int side, int y, struc
             UNROLL
             for (int k = 0; k < formed; k++)
                 store(out + (size_t)k * stride + z,
-                      staging.combinations > 0 ? combined(&march->arguments->combinations[k], i, terms, term_count)
+                      staging.combinations > 0 ? combined(&march->arguments->combinations[k], i, terms, cases, kind.dim)
                                                : load_nodes(plane->state[k], shape, i, row, z));
             if (staging.change)
                 store(out + (size_t)formed * stride + z, load_nodes(plane->change, shape, i, row, z));
