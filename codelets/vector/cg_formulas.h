@@ -56,7 +56,7 @@ STARCELL_INLINE double corrected(double solution, double factor, double correcti
     return solution + factor * correction;
 }
 
-/* See element.h for `real`. */
+/* See operator/element.h for `real`. */
 #if defined(__cplusplus) || defined(STARCELL_CODELETS_SIMD_LANES_H)
 FORMULA real step_along(real start, scalar length, real direction)
 {

@@ -9,7 +9,7 @@ core_sources += \
     src/physics/element.h \
     src/physics/law.c \
     src/physics/law.h \
-    src/physics/stiffness_operator.c \
-    src/physics/stiffness_operator.h \
     src/physics/matrix.c \
-    src/physics/matrix.h
+    src/physics/matrix.h \
+    src/physics/stiffness_operator.c \
+    src/physics/stiffness_operator.h

@@ -1,7 +1,7 @@
-/* Multigrid-preconditioned CG for K x = b. CG iterates in float32 on a correction. After each
- * run of iterations the correction joins x, and the residual is recomputed in x's precision; only that residual decides
- * whether the solve has converged. If float32 stalls, CG goes on in float64. A solver never waits twice in one call, so
- * that several can take turns. */
+/* Multigrid-preconditioned CG for K x = b. CG iterates in float32 on a correction. After each run of iterations the
+ * correction joins x, and the residual is recomputed in x's precision; only that residual decides whether the solve has
+ * converged. If float32 stalls, CG goes on in float64. A solver never waits twice in one call, so that several can take
+ * turns. */
 #ifndef STARCELL_SOLVER_CG_H
 #define STARCELL_SOLVER_CG_H
 
