@@ -5,7 +5,27 @@
 enum { THREADS = 128, RESIDENT = 3 };
 
 template <typename kind>
-using hessian_march = states_march<kind, THREADS, HESSIAN_COMBINATIONS, true>;
+using hessian_march = states_march<kind, THREADS, kind::load_cases == 1 ? 0 : HESSIAN_COMBINATIONS, true>;
+
+template <typename kind>
+static __device__ double work_at(const hessian_march<kind> &march, int x)
+{
+    const march_parameters<kind> &p = march.p;
+    const combination *combinations = p.arguments.combinations;
+    corner_values left, right;
+    if constexpr (kind::load_cases == 1) {
+        march.load_corners(left, OWN_STATE, x);
+        march.load_corners(right, CONDUCTION_CHANGE, x);
+        return conduction_work(left, p.strain, right, combinations, p.coupling, kind::dim);
+    } else {
+        march.load_corners(right, ADJOINT_CHANGE, x);
+        march.load_corners(left, OWN_STATE, x);
+        const double of_adjoint = adjoint_change_work(left, right, combinations, p.coupling, kind::dim, kind::sparsity);
+        march.load_corners(right, ADJOINT_STATE, x);
+        march.load_corners(left, STATE_CHANGE, x);
+        return of_adjoint + 2 * state_change_work(left, right, combinations, p.coupling, kind::dim, kind::sparsity);
+    }
+}
 
 struct hessian_fields {
     double *out;
@@ -21,15 +41,7 @@ static __global__ void LAUNCH_BOUNDS(THREADS, RESIDENT)
         const double slope = fields.slope[voxel], curvature = fields.curvature[voxel],
                      direction = fields.direction[voxel];
         const double sensitivity = fields.sensitivity[voxel], earlier = p.arguments.add ? fields.out[voxel] : 0;
-        const combination *combinations = p.arguments.combinations;
-        corner_values left, right;
-        march.load_corners(right, ADJOINT_CHANGE, x);
-        march.load_corners(left, OWN_STATE, x);
-        const double of_adjoint = adjoint_change_work(left, right, combinations, p.coupling, kind::dim, kind::p1);
-        march.load_corners(right, ADJOINT_STATE, x);
-        march.load_corners(left, STATE_CHANGE, x);
-        const double of_state = state_change_work(left, right, combinations, p.coupling, kind::dim, kind::p1);
-        fields.out[voxel] = earlier + hessian_term(slope, curvature, direction, sensitivity, of_adjoint, of_state);
+        fields.out[voxel] = earlier + hessian_term(slope, curvature, direction, sensitivity, work_at<kind>(march, x));
     });
 }
 

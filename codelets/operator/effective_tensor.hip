@@ -19,10 +19,11 @@ static __device__ void add_voxel(double *sums, const tensor_march<kind> &march, 
         for (int b = first; b < cases; b++) {
             march.load_corners(state, b, x);
             if (cases == 1)
-                add_component_tensor(sums, state, p.strain, weight, p.coupling, kind::dim, kind::p1);
+                add_component_tensor(sums, state, p.strain, weight, p.coupling, kind::dim, kind::sparsity);
             else
                 add_tensor_column(sums, forces, state, &p.strain[b], weight, b, first,
-                                  first + at_once < cases ? first + at_once : cases, p.coupling, kind::dim, kind::p1);
+                                  first + at_once < cases ? first + at_once : cases, p.coupling, kind::dim,
+                                  kind::sparsity);
         }
     }
 }

@@ -12,11 +12,11 @@ enum { MAX_TENSOR_SUMS = MAX_STRAINS * (MAX_STRAINS + 1) / 2 };
  * rows. */
 FORMULA void add_tensor_column(real *sums, real forces[][MAX_CORNERS][MAX_COMPONENTS], real state[][MAX_COMPONENTS],
                                const struct affine_modes *strain, real weight, int b, int first, int end,
-                               const double *coupling, int dim, bool p1)
+                               const double *coupling, int dim, enum sparsity sparsity)
 {
     strained_modes(state, strain, dim);
     if (b < end)
-        element_forces(forces[b - first], coupling, state, dim, p1);
+        state_forces(forces[b - first], coupling, state, dim, sparsity);
     UNROLL
     for (int a = first; a < end; a++)
         if (a <= b)
@@ -25,11 +25,11 @@ FORMULA void add_tensor_column(real *sums, real forces[][MAX_CORNERS][MAX_COMPON
 
 /* Adds the whole tensor of a single load case, which is between the components of its state. */
 FORMULA void add_component_tensor(real *sums, real state[][MAX_COMPONENTS], const struct affine_modes *strain,
-                                  real weight, const double *coupling, int dim, bool p1)
+                                  real weight, const double *coupling, int dim, enum sparsity sparsity)
 {
     real forces[MAX_CORNERS][MAX_COMPONENTS];
     strained_modes(state, strain, dim);
-    element_forces(forces, coupling, state, dim, p1);
+    state_forces(forces, coupling, state, dim, sparsity);
     UNROLL
     for (int k = 0; k < dim * dim; k++)
         if (k / dim <= k % dim)

@@ -10,10 +10,10 @@ STARCELL_INLINE void add_voxels(real *sums, const struct march *march, int z, re
     for (int b = 0; b < kind.load_cases; b++) {
         load_corners(state, march, z, b, kind.dim);
         if (kind.load_cases == 1)
-            add_component_tensor(sums, state, states->strain, weight, coupling, kind.dim, kind.p1);
+            add_component_tensor(sums, state, states->strain, weight, coupling, kind.dim, kind.sparsity);
         else
             add_tensor_column(sums, forces, state, &states->strain[b], weight, b, 0, kind.load_cases, coupling,
-                              kind.dim, kind.p1);
+                              kind.dim, kind.sparsity);
     }
 }
 

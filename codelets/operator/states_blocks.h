@@ -7,11 +7,11 @@
 #include "codelets/operator/element_dispatch.h"
 #include "codelets/operator/states_formulas.h"
 
-template <typename stored_type, int dimension, bool is_p1, int count>
+template <typename stored_type, int dimension, enum sparsity pattern>
 struct states_kind {
-    using stored = stored_type;
-    static constexpr int dim = dimension, load_cases = count, tensor_size = count == 1 ? dim : count;
-    static constexpr bool p1 = is_p1;
+    using stored = stored_type; static constexpr enum sparsity sparsity = pattern;
+    static constexpr int dim = dimension, load_cases = pattern == SPARSITY_CONDUCTION ? 1 : (dim + 1) * dim / 2;
+    static constexpr int tensor_size = load_cases == 1 ? dim : load_cases;
 };
 
 /* Calls launch(a states_kind). */
@@ -22,9 +22,9 @@ static void with_states_kind(const kernel_call *call, Launch launch)
     with_element(given->element, call, STATES_FIRST, [&](auto zero, auto dimension, auto p1) {
         constexpr int dim = decltype(dimension)::value;
         if (given->count == 1)
-            launch(states_kind<decltype(zero), dim, decltype(p1)::value, 1>());
+            launch(states_kind<decltype(zero), dim, SPARSITY_CONDUCTION>());
         else
-            launch(states_kind<decltype(zero), dim, decltype(p1)::value, (dim + 1) * dim / 2>());
+            launch(states_kind < decltype(zero), dim, decltype(p1)::value ? SPARSITY_P1 : SPARSITY_Q1 > ());
     });
 }
 

@@ -16,7 +16,7 @@
 /* The fields of these two must be constants. */
 struct states_kind {
     int dim;
-    bool p1;
+    enum sparsity sparsity;
     int load_cases;
 };
 
@@ -30,19 +30,16 @@ struct staging {
 #define WITH_STATES_KIND(kernel, call)                                                                                 \
     do {                                                                                                               \
         const struct states *given = ((const struct states_arguments *)(call)->arguments)->states;                     \
-        const bool p1 = given->element->type == ELEMENT_P1;                                                            \
-        if (given->element->dim == 2 && given->count == 1)                                                             \
-            kernel(call, (struct states_kind){2, true, 1});                                                            \
-        else if (given->element->dim == 2)                                                                             \
-            kernel(call, (struct states_kind){2, true, 3});                                                            \
-        else if (given->count == 1 && p1)                                                                              \
-            kernel(call, (struct states_kind){3, true, 1});                                                            \
+        if (given->count == 1 && given->element->dim == 2)                                                             \
+            kernel(call, (struct states_kind){2, SPARSITY_CONDUCTION, 1});                                             \
         else if (given->count == 1)                                                                                    \
-            kernel(call, (struct states_kind){3, false, 1});                                                           \
-        else if (p1)                                                                                                   \
-            kernel(call, (struct states_kind){3, true, 6});                                                            \
+            kernel(call, (struct states_kind){3, SPARSITY_CONDUCTION, 1});                                             \
+        else if (given->element->dim == 2)                                                                             \
+            kernel(call, (struct states_kind){2, SPARSITY_P1, 3});                                                     \
+        else if (given->element->type == ELEMENT_P1)                                                                   \
+            kernel(call, (struct states_kind){3, SPARSITY_P1, 6});                                                     \
         else                                                                                                           \
-            kernel(call, (struct states_kind){3, false, 6});                                                           \
+            kernel(call, (struct states_kind){3, SPARSITY_Q1, 6});                                                     \
     } while (0)
 
 /* A layer is a strip of rows between two planes. A strip is still in the cache when the next layer reads it again. */

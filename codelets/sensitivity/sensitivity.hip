@@ -16,7 +16,7 @@ static __global__ void LAUNCH_BOUNDS(THREADS, RESIDENT)
         corner_values state, adjoint;
         march.load_corners(adjoint, ADJOINT_STATE, x);
         march.load_corners(state, OWN_STATE, x);
-        out[voxel] = voxel_sensitivity(state, adjoint, p.arguments.combinations, p.coupling, kind::dim, kind::p1);
+        out[voxel] = voxel_sensitivity(state, adjoint, p.arguments.combinations, p.coupling, kind::dim, kind::sparsity);
     });
 }
 

@@ -9,10 +9,11 @@ enum { OWN_STATE, ADJOINT_STATE, SENSITIVITY_COMBINATIONS };
 
 /* g_a, from the values of those two at the voxel's corners. */
 FORMULA real voxel_sensitivity(real state[][MAX_COMPONENTS], real adjoint[][MAX_COMPONENTS],
-                               const struct combination *combinations, const double *coupling, int dim, bool p1)
+                               const struct combination *combinations, const double *coupling, int dim,
+                               enum sparsity sparsity)
 {
     return mutual_work(state, &combinations[OWN_STATE].strain, adjoint, &combinations[ADJOINT_STATE].strain, coupling,
-                       dim, p1);
+                       dim, sparsity);
 }
 
 C_LINKAGE kernel_function sensitivity_hip;

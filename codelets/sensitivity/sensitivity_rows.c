@@ -12,7 +12,7 @@ STARCELL_INLINE void sensitivity_row(const struct march *march, struct states_ki
         real state[MAX_CORNERS][MAX_COMPONENTS], adjoint[MAX_CORNERS][MAX_COMPONENTS];
         load_corners(state, march, z, OWN_STATE, kind.dim);
         load_corners(adjoint, march, z, ADJOINT_STATE, kind.dim);
-        store_some(out + z, voxel_sensitivity(state, adjoint, combinations, coupling, kind.dim, kind.p1),
+        store_some(out + z, voxel_sensitivity(state, adjoint, combinations, coupling, kind.dim, kind.sparsity),
                    march->shape.columns - z);
     }
 }
