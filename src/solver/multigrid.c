@@ -47,13 +47,14 @@ static int create_levels(struct multigrid *multigrid)
     const struct linear_operator *fine = multigrid->levels[0].matrix;
     const size_t small = context_has_gpu(field_context(fine->coefficients)) ? GATHER_POINTS_GPU : GATHER_POINTS_CPU;
     int thinnest = tiling_thinnest(field_tiling(fine->coefficients));
-    for (; !fine->direct; fine = multigrid->levels[multigrid->count - 1].matrix) {
+    do {
         const struct level_grid grid = coarser_grid(&fine->grid);
         thinnest = (int)((long)thinnest * grid.points[0] / fine->grid.points[0]);
         if (!multigrid->first_gathered && (thinnest < MIN_SLAB_PLANES || level_points(&grid) <= small))
             multigrid->first_gathered = multigrid->count;
         TRY(add_level(multigrid, &grid));
-    }
+        fine = multigrid->levels[multigrid->count - 1].matrix;
+    } while (!fine->direct);
     return STARCELL_OK;
 }
 
