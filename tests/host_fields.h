@@ -1,11 +1,12 @@
-/* Host fields from and to plain arrays, for tests on one rank. */
+/* Host fields from and to plain arrays, for tests on one rank; and the settings and plans that tests start from. */
 #ifndef STARCELL_TESTS_HOST_FIELDS_H
 #define STARCELL_TESTS_HOST_FIELDS_H
 
 #include "base/error.h"
 #include "runtime/context.h"
 #include "runtime/field/field.h"
-#include "settings/settings.h"
+#include "settings/control.h"
+#include "settings/resolve.h"
 #include "tests/context.h"
 
 #include <stdio.h>
@@ -72,6 +73,51 @@ static inline struct settings *settings_on(const struct grid *grid)
     settings_defaults(&settings);
     settings_set_grid(&settings, grid);
     return &settings;
+}
+
+/* The defaults on a tiny grid, changed by keys and values in turn. The memory is that of settings_on. */
+#define SETTINGS(dim, ...)                                                                                             \
+    settings_with(&(struct grid){dim, {4, 4, (dim) == 2 ? 1 : 4}, {1, 1, 1}}, (const char *const[]){__VA_ARGS__, NULL})
+
+static inline struct settings *settings_with(const struct grid *grid, const char *const *pairs)
+{
+    struct settings *settings = settings_on(grid);
+    for (; *pairs; pairs += 2)
+        REQUIRE_OK(control_set(settings, pairs[0], pairs[1]));
+    return settings;
+}
+
+/* The plan of a run of optimize, in memory that the next call reuses. */
+static inline const struct plan *plan_of_restart(const struct settings *settings, struct restart restart)
+{
+    static struct plan plan;
+    struct settings chosen = *settings;
+    struct grid grid;
+    REQUIRE_OK(settings_grid(settings, &grid));
+    if (settings_printable(settings))
+        REQUIRE_OK(settings_choose_printable(&chosen, &grid, NULL));
+    plan_resolve_run(&plan, &chosen, &grid, restart);
+    return &plan;
+}
+
+static inline const struct plan *plan_of_run(const struct settings *settings)
+{
+    return plan_of_restart(settings, (struct restart){0});
+}
+
+static inline const struct stage *last_stage(const struct plan *plan)
+{
+    return &plan->run.stages.at[plan->run.stages.count - 1];
+}
+
+/* The plan of any other command, in memory that the next call reuses. */
+static inline const struct plan *plan_of(const struct settings *settings)
+{
+    static struct plan plan;
+    struct grid grid;
+    REQUIRE_OK(settings_grid(settings, &grid));
+    plan_resolve(&plan, settings, &grid);
+    return &plan;
 }
 
 /* A notice_handler that keeps the last notice in a buffer of ERROR_MESSAGE_SIZE characters. */

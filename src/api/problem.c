@@ -1,7 +1,9 @@
 /* Problems on the caller's arrays. */
+#include "api/arguments.h"
 #include "commands/inputs.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/ranks.h"
+#include "settings/resolve.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,14 +24,15 @@ static int remember(starcell_problem *problem, int status)
 
 static int set_up(struct job *job, const starcell_settings *settings, enum starcell_use use)
 {
-    static const enum problem_use uses[] = {[STARCELL_USE_STIFFNESS] = USE_STIFFNESS,
+    static const enum problem_use uses[] = {[STARCELL_USE_STIFFNESS] = USE_TENSORS,
                                             [STARCELL_USE_GRADIENT] = USE_GRADIENT,
                                             [STARCELL_USE_HESSIAN] = USE_HESSIAN};
     TRY(job_open(job, settings, "starcell_problem_create", OPTION_BIT(OPTION_TRACE)));
     if ((unsigned)use > STARCELL_USE_HESSIAN)
         return fail(STARCELL_ERR_ARGUMENT, "starcell_problem_create: use is %d; it must be a starcell_use", (int)use);
-    TRY(ranks_agree(job->ranks, plan_initial_design(job)));
-    TRY(job_create_problem(job, uses[use]));
+    TRY(ranks_agree(job->ranks, settle_initial_design(job)));
+    plan_resolve(&job->plan, &job->settings, &job->grid);
+    TRY(job_start_model(job, uses[use]));
     TRY(job_load_design(job));
     /* The caller may now destroy the settings and replace the file. */
     job->request = NULL;
@@ -116,7 +119,7 @@ static int check_input(const starcell_problem *problem, const double *values, si
 
 static int check_derivative(const starcell_problem *problem, enum problem_use use)
 {
-    if (problem->job.use < use)
+    if (job_use(&problem->job) < use)
         return fail(STARCELL_ERR_ARGUMENT, "this derivative needs a problem created with %s",
                     use == USE_HESSIAN ? "STARCELL_USE_HESSIAN" : "STARCELL_USE_GRADIENT or STARCELL_USE_HESSIAN");
     if (!problem->evaluated)
@@ -130,7 +133,7 @@ static int settle_tolerance(const starcell_problem *problem, double *tolerance)
         return fail(STARCELL_ERR_ARGUMENT, "the tolerance is %g; it must lie in (0, 1), or be 0 for the setting's",
                     *tolerance);
     if (*tolerance == 0)
-        *tolerance = problem->job.settings.inner_solver.tolerance;
+        *tolerance = problem->job.plan.solver.tolerance;
     return STARCELL_OK;
 }
 
@@ -207,7 +210,7 @@ int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starc
 static int check_device_array(const starcell_problem *problem, const void *design, enum starcell_real type,
                               size_t count)
 {
-    if (problem->job.use != USE_STIFFNESS)
+    if (job_use(&problem->job) != USE_TENSORS)
         return fail(STARCELL_ERR_ARGUMENT, "a design on the GPU needs a problem created with STARCELL_USE_STIFFNESS");
     if ((unsigned)type > STARCELL_FLOAT32)
         return fail(STARCELL_ERR_ARGUMENT, "the type is %d; it must be a starcell_real", (int)type);
@@ -220,10 +223,10 @@ static int check_device_array(const starcell_problem *problem, const void *desig
 
 static int evaluate_borrowed(starcell_problem *problem, struct field *design, double tolerance, starcell_report *report)
 {
-    double strays = 0;
-    TRY(field_count_out_of_range(design, &strays));
-    if (strays > 0)
-        return fail(STARCELL_ERR_ARGUMENT, "%.0f values of the design on the GPU are not in [0, 1]", strays);
+    double outside = 0;
+    TRY(field_count_out_of_range(design, &outside));
+    if (outside > 0)
+        return fail(STARCELL_ERR_ARGUMENT, "%.0f values of the design on the GPU are not in [0, 1]", outside);
     struct field *own = problem->job.design;
     problem->job.design = design;
     const int status = evaluate(problem, tolerance, report);
@@ -255,7 +258,7 @@ static int form_gradient(starcell_problem *problem, double *gradient, size_t cou
 {
     TRY(check_derivative(problem, USE_GRADIENT));
     TRY(ranks_agree(problem->job.ranks, check_array(problem, "gradient", gradient, count)));
-    TRY(problem_gradient(problem->job.problem, problem->job.derivative));
+    TRY(model_gradient(problem->job.model, problem->job.derivative));
     return copy_out(problem, gradient, problem->job.derivative);
 }
 

@@ -37,6 +37,23 @@ static inline double grid_spacing(const struct grid *grid, int axis)
     return grid->length[axis] / grid->n[axis];
 }
 
+static inline double grid_largest_spacing(const struct grid *grid)
+{
+    double largest = 0;
+    for (int axis = 0; axis < grid->dim; axis++)
+        largest = grid_spacing(grid, axis) > largest ? grid_spacing(grid, axis) : largest;
+    return largest;
+}
+
+/* Along any one axis. */
+static inline int grid_fewest_points(const struct grid *grid)
+{
+    int fewest = grid->n[0];
+    for (int axis = 1; axis < grid->dim; axis++)
+        fewest = grid->n[axis] < fewest ? grid->n[axis] : fewest;
+    return fewest;
+}
+
 static inline double grid_volume(const struct grid *grid)
 {
     return grid->length[0] * grid->length[1] * grid->length[2];

@@ -6,6 +6,7 @@ core_sources += \
     src/commands/cell_options.h \
     src/commands/checks.c \
     src/commands/checks.h \
+    src/commands/commands.h \
     src/commands/evaluate.c \
     src/commands/export.c \
     src/commands/export.h \

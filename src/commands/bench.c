@@ -1,11 +1,14 @@
 /* The bench command. */
 #include "base/clock.h"
 #include "commands/bench_cell.h"
+#include "commands/commands.h"
 #include "commands/field_files.h"
 #include "commands/inputs.h"
 #include "commands/machine.h"
+#include "physics/kernel_speed.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/codelet.h"
+#include "settings/resolve.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,6 +62,7 @@ static void take_benchmark_defaults(struct settings *settings)
         settings->inner_solver.tolerance = 1e-6;
     if (!settings_given(settings, "optimizer.trust_region.hessian_tolerance"))
         settings->optimizer.trust_region.hessian_tolerance = 1e-3;
+    settings->optimizer.trust_region.hessian_warm_start = false;
 }
 
 static int plan_bench(struct bench *bench)
@@ -75,14 +79,15 @@ static int plan_bench(struct bench *bench)
     take_benchmark_defaults(&job->settings);
     TRY(settings_grid(&job->settings, &job->grid));
     TRY(settings_check(&job->settings, &job->grid));
+    plan_resolve(&job->plan, &job->settings, &job->grid);
     TRY(check_array_name(cell));
-    return plan_outputs(job, &cell, 1);
+    return check_job_outputs(job, &cell, 1);
 }
 
 static double part_tolerance(const struct bench *bench, enum part part)
 {
-    const struct settings *settings = &bench->job->settings;
-    return part == PART_HESSIAN ? settings->optimizer.trust_region.hessian_tolerance : settings->inner_solver.tolerance;
+    const struct plan *plan = &bench->job->plan;
+    return part == PART_HESSIAN ? plan->hessian_tolerance : plan->solver.tolerance;
 }
 
 /* Returns once every rank has finished its tasks. */
@@ -101,13 +106,10 @@ static int call_part(struct bench *bench, enum part part, struct solve_report *s
         TRY(job_hessian_product(job, tolerance, solves));
         return finish_everywhere(bench->job);
     }
-    problem_forget_solutions(job->problem);
-    if (part == PART_HOMOGENIZE) {
-        TRY(job_homogenize(job, tolerance, &bench->evaluation));
-    } else {
-        TRY(job_evaluate(job, tolerance, &bench->evaluation));
-        TRY(problem_gradient(job->problem, job->derivative));
-    }
+    problem_forget_solutions(job->model->problem);
+    TRY(job_evaluate(job, tolerance, &bench->evaluation));
+    if (part == PART_GRADIENT)
+        TRY(model_gradient(job->model, job->derivative));
     *solves = bench->evaluation.solves;
     return finish_everywhere(bench->job);
 }
@@ -128,7 +130,7 @@ static int time_codelets(struct bench *bench, enum part part, json_t **times)
 {
     json_t *earlier = summary_codelet_times(bench->job->context, NULL);
     struct solve_report solves;
-    context_set_timing(bench->job->context, true, bench->job->settings.timing.synchronize);
+    context_set_timing(bench->job->context, true, bench->job->plan.synchronizes);
     const int status = call_part(bench, part, &solves);
     context_set_timing(bench->job->context, false, false);
     *times = status == STARCELL_OK ? summary_codelet_times(bench->job->context, earlier) : NULL;
@@ -155,7 +157,7 @@ static int measure_part(struct bench *bench, enum part part, starcell_report *re
     result = report_put(result, "cg_iterations", json_integer(solves.cg_iterations));
     result = report_put(result, "cg_iterations_per_solve",
                         json_real((double)solves.cg_iterations / strain_count(bench->job->grid.dim)));
-    if (bench->job->settings.timing.detailed) {
+    if (bench->job->plan.times_codelets) {
         json_t *times = NULL;
         const int status = time_codelets(bench, part, &times);
         result = report_put(result, "codelet_times", times);
@@ -175,10 +177,11 @@ static json_t *kernel_members(struct kernel_speed speed, double voxels)
 
 static int measure_kernels(const struct job *job, starcell_report *report)
 {
+    const struct cell *cell = problem_cell(job->model->problem, ELASTICITY);
     struct kernel_speed single;
     struct kernel_speed full;
-    TRY(problem_measure_kernel(job->problem, PRECISION_SINGLE, &single));
-    TRY(problem_measure_kernel(job->problem, PRECISION_DOUBLE, &full));
+    TRY(measure_kernel_speed(cell, problem_scale(job->model->problem), PRECISION_SINGLE, &single));
+    TRY(measure_kernel_speed(cell, problem_scale(job->model->problem), PRECISION_DOUBLE, &full));
     const double voxels = (double)grid_points(&job->grid);
     return report_add(report, json_pack("{s{so so}}", "kernel", "float32", kernel_members(single, voxels), "float64",
                                         kernel_members(full, voxels)));
@@ -188,8 +191,8 @@ static int report_cell(const struct bench *bench, starcell_report *report)
 {
     const int dim = bench->job->grid.dim;
     const struct voigt_matrix *c = &bench->evaluation.stiffness;
-    TRY(report_add(report, summary_setup(bench->job->context, &bench->job->settings, &bench->job->grid)));
-    TRY(report_add(report, summary_cell(&bench->job->settings, &bench->evaluation)));
+    TRY(report_add(report, summary_setup(bench->job->context, &bench->job->plan)));
+    TRY(report_add(report, summary_cell(&bench->job->plan.material, &bench->evaluation)));
     if (bench->wanted[PART_GRADIENT] || bench->wanted[PART_HESSIAN])
         TRY(report_add(report, json_pack("{so}", "objective", report_real(bench->evaluation.objective))));
     return report_add(report,
@@ -206,7 +209,7 @@ static int measure(struct bench *bench, starcell_report *report)
     if (wanted[PART_GRADIENT])
         TRY(measure_part(bench, PART_GRADIENT, report));
     else if (wanted[PART_HESSIAN] || !wanted[PART_HOMOGENIZE])
-        TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &bench->evaluation));
+        TRY(job_evaluate(job, job->plan.solver.tolerance, &bench->evaluation));
     if (wanted[PART_HESSIAN]) {
         TRY(bench_write_direction(job->direction, &job->grid));
         TRY(measure_part(bench, PART_HESSIAN, report));
@@ -218,7 +221,8 @@ static int measure(struct bench *bench, starcell_report *report)
 
 static int write_cell(struct job *job, const char *path, starcell_report *report)
 {
-    TRY(job_start_for_design(job));
+    TRY(job_start_runtime(job));
+    TRY(job_create_design(job));
     TRY(bench_write_design(job->design, &job->grid));
     TRY(field_save(job->design, &job->grid, path));
     return report_add(report, json_pack("{so so}", "file", report_string(path), "grid", summary_points(&job->grid)));
@@ -232,9 +236,8 @@ static int run_bench(struct job *job, starcell_report *report, void *closure)
     if (job->request->options[OPTION_WRITE_CELL])
         return write_cell(job, job->request->options[OPTION_WRITE_CELL], report);
 
-    const enum problem_use lesser_use = bench.wanted[PART_GRADIENT] ? USE_GRADIENT : USE_STIFFNESS;
-    job->settings.optimizer.trust_region.hessian_warm_start = false;
-    TRY(job_create_problem(job, bench.wanted[PART_HESSIAN] ? USE_HESSIAN : lesser_use));
+    const enum problem_use lesser_use = bench.wanted[PART_GRADIENT] ? USE_GRADIENT : USE_TENSORS;
+    TRY(job_start_model(job, bench.wanted[PART_HESSIAN] ? USE_HESSIAN : lesser_use));
     context_set_timing(job->context, false, false);
     TRY(bench_write_design(job->design, &job->grid));
     TRY(measure(&bench, report));
@@ -242,9 +245,9 @@ static int run_bench(struct job *job, starcell_report *report, void *closure)
     return report_ranks(job->context, report);
 }
 
-int starcell_bench(const starcell_settings *settings, starcell_report **report)
+int command_bench(const starcell_settings *request, starcell_report *report)
 {
     const unsigned options =
         OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_PARTS) | OPTION_BIT(OPTION_RUNS) | OPTION_BIT(OPTION_WRITE_CELL);
-    return job_run((struct command){"bench", options, run_bench}, settings, NULL, report);
+    return job_run((struct command){"bench", options, run_bench}, request, NULL, report);
 }

@@ -2,7 +2,7 @@
 
 #include "codelets/operator/corner_sum.h"
 #include "commands/inputs.h"
-#include "design/thresholded.h"
+#include "settings/resolve.h"
 
 #include <math.h>
 
@@ -25,19 +25,23 @@ int cell_view(struct job *job, enum view_values values)
                                    .mirror = job->request->options[OPTION_MIRROR] != NULL,
                                    .nodal = job->settings.discretization.density == DESIGN_NODAL};
     corner_volume_shares(request.corner_shares, job->grid.dim, job->settings.discretization.element);
-    TRY(view_create(&job->view, job->source, &request));
+    return view_create(&job->view, job->source, &request);
+}
+
+static int view_as_asked(struct job *job)
+{
+    char *const *options = job->request->options;
+    if (!options[OPTION_THRESHOLD] && !options[OPTION_INVERT] && !options[OPTION_MIRROR])
+        return STARCELL_OK;
+    if (options[OPTION_THRESHOLD] && !same_points(design_grid(job->source), &job->grid))
+        return fail(STARCELL_ERR_ARGUMENT, "a 0/1 cell has the %s points of its design, but grid.nb_grid_pts is %s",
+                    grid_name(design_grid(job->source)).text, grid_name(&job->grid).text);
+    TRY(cell_view(job, options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY));
+    if (options[OPTION_THRESHOLD])
+        job->settings.material.void_ratio = settings_thresholded_void_ratio(&job->settings);
     job->settings.discretization.density = DESIGN_ELEMENT;
     job->settings.regularization.double_well = DOUBLE_WELL_AUTOMATIC;
     return STARCELL_OK;
-}
-
-int cell_make_solid(struct job *job)
-{
-    if (!same_points(design_grid(job->source), &job->grid) && !job->view)
-        return fail(STARCELL_ERR_ARGUMENT, "a 0/1 cell has the %s points of its design, but grid.nb_grid_pts is %s",
-                    grid_name(design_grid(job->source)).text, grid_name(&job->grid).text);
-    job->settings.material.void_ratio = thresholded_void_ratio(job->settings.material.void_ratio);
-    return cell_view(job, VIEW_SOLID);
 }
 
 static int take_voxel_size(struct job *job)
@@ -53,21 +57,19 @@ static int take_voxel_size(struct job *job)
     return STARCELL_OK;
 }
 
-int plan_cell(struct job *job, const char *path)
+int settle_cell(struct job *job, const char *path)
 {
     char *const *options = job->request->options;
     double threshold = 0;
     TRY(request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold));
-    TRY(plan_stored_design(job, path, options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY));
+    TRY(settle_stored_design(job, path, options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY));
     TRY(take_voxel_size(job));
-    if (options[OPTION_THRESHOLD])
-        TRY(cell_make_solid(job));
-    else if (options[OPTION_INVERT] || options[OPTION_MIRROR])
-        TRY(cell_view(job, VIEW_DENSITY));
+    TRY(view_as_asked(job));
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
         job->grid.n[axis] *= 2;
         job->grid.length[axis] *= 2;
     }
     settings_set_grid(&job->settings, &job->grid);
+    plan_resolve(&job->plan, &job->settings, &job->grid);
     return STARCELL_OK;
 }

@@ -8,13 +8,12 @@
     (OPTION_BIT(OPTION_THRESHOLD) | OPTION_BIT(OPTION_INVERT) | OPTION_BIT(OPTION_MIRROR) |                            \
      OPTION_BIT(OPTION_VOXEL_SIZE))
 
-/* Plans a stored design under those options. If they change its values, the job gets a view. */
-int plan_cell(struct job *job, const char *path);
-/* Makes the job read its design through a view, as an element design. */
+/* Settles a stored design under those options, and resolves the plan. If they change its values, the job gets a view.
+ */
+int settle_cell(struct job *job, const char *path);
+/* Makes the job read its design through a view, with one value per voxel. */
 int cell_view(struct job *job, enum view_values values);
-/* The same for the 0/1 cell, whose void is emptier than that of a grey design. */
-int cell_make_solid(struct job *job);
-/* --threshold, or else 0.5. Call it after plan_cell. */
+/* --threshold, or else 0.5. Call it after settle_cell. */
 double cell_threshold(const struct job *job);
 
 #endif

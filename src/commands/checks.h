@@ -8,12 +8,6 @@
 
 #include <stdbool.h>
 
-#define NOT_NULL(argument)                                                                                             \
-    do {                                                                                                               \
-        if (!(argument))                                                                                               \
-            return fail(STARCELL_ERR_ARGUMENT, "%s: %s is NULL", __func__, #argument);                                 \
-    } while (0)
-
 struct named_path {
     const char *role; /* the key or option that names the file */
     const char *path; /* NULL is skipped */

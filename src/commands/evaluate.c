@@ -1,9 +1,11 @@
 /* The evaluate command. */
+#include "commands/commands.h"
 #include "commands/field_files.h"
 #include "commands/inputs.h"
 #include "runtime/machine/ranks.h"
+#include "settings/resolve.h"
 
-static int plan_direction(struct job *job)
+static int open_direction(struct job *job)
 {
     const char *path = job->request->options[OPTION_DIRECTION];
     if (!path != !job->request->options[OPTION_HESSIAN_PRODUCT])
@@ -24,9 +26,10 @@ static int plan_evaluation(struct job *job)
 {
     const struct named_path outputs[] = {{"--gradient", job->request->options[OPTION_GRADIENT]},
                                          {"--hessian-product", job->request->options[OPTION_HESSIAN_PRODUCT]}};
-    TRY(plan_initial_design(job));
-    TRY(plan_direction(job));
-    TRY(plan_outputs(job, outputs, 2));
+    TRY(settle_initial_design(job));
+    plan_resolve(&job->plan, &job->settings, &job->grid);
+    TRY(open_direction(job));
+    TRY(check_job_outputs(job, outputs, 2));
     TRY(check_array_name(outputs[0]));
     return check_array_name(outputs[1]);
 }
@@ -37,11 +40,11 @@ static int save_derivatives(struct job *job, struct solve_report *product_solves
     const char *product = job->request->options[OPTION_HESSIAN_PRODUCT];
     /* The product goes first: if its solves fail, neither file has been written. */
     if (product) {
-        TRY(job_hessian_product(job, job->settings.inner_solver.tolerance, product_solves));
+        TRY(job_hessian_product(job, job->plan.solver.tolerance, product_solves));
         TRY(field_save(job->derivative, &job->grid, product));
     }
     if (gradient) {
-        TRY(problem_gradient(job->problem, job->derivative));
+        TRY(model_gradient(job->model, job->derivative));
         TRY(field_save(job->derivative, &job->grid, gradient));
     }
     return STARCELL_OK;
@@ -51,14 +54,14 @@ static int run_evaluate(struct job *job, starcell_report *report, void *closure)
 {
     (void)closure;
     TRY(ranks_agree(job->ranks, plan_evaluation(job)));
-    TRY(job_create_problem(job, job->direction_source ? USE_HESSIAN : USE_GRADIENT));
+    TRY(job_start_model(job, job->direction_source ? USE_HESSIAN : USE_GRADIENT));
     TRY(job_load_design(job));
     if (job->direction_source)
         TRY(field_load(job->direction, job->direction_source));
 
     struct evaluation evaluation;
     struct solve_report product_solves = {0};
-    TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
+    TRY(job_evaluate(job, job->plan.solver.tolerance, &evaluation));
     TRY(save_derivatives(job, &product_solves));
     TRY(job_report_design(job, &evaluation, report));
     if (job->direction_source)
@@ -66,9 +69,9 @@ static int run_evaluate(struct job *job, starcell_report *report, void *closure)
     return job_report_costs(job, evaluation.solves.cg_iterations + product_solves.cg_iterations, report);
 }
 
-int starcell_evaluate(const starcell_settings *settings, starcell_report **report)
+int command_evaluate(const starcell_settings *request, starcell_report *report)
 {
     const unsigned options = OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_GRADIENT) | OPTION_BIT(OPTION_DIRECTION) |
                              OPTION_BIT(OPTION_HESSIAN_PRODUCT);
-    return job_run((struct command){"evaluate", options, run_evaluate}, settings, NULL, report);
+    return job_run((struct command){"evaluate", options, run_evaluate}, request, NULL, report);
 }

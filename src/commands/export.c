@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "commands/cell_options.h"
 #include "commands/checks.h"
+#include "commands/commands.h"
 #include "io/export/card.h"
 #include "io/export/picture.h"
 #include "io/export/stl.h"
@@ -40,7 +41,7 @@ static int load_surface(struct job *job, struct block *block)
     return block_smooth(block);
 }
 
-int export_load_picture(struct job *job, struct conversion *conversion)
+static int load_picture(struct job *job, struct conversion *conversion)
 {
     struct block *block = &conversion->block;
     if (block->cell.dim == 2)
@@ -91,7 +92,7 @@ static int export_image_data(struct job *job, struct conversion *conversion, sta
 {
     (void)report;
     struct block nodes = conversion->block;
-    if (job->settings.discretization.density == DESIGN_NODAL) {
+    if (job->plan.space == DESIGN_NODAL) {
         TRY(allocate(&conversion->stored, grid_points(&job->grid)));
         TRY(design_read(job->source, conversion->stored, 0, job->grid.n[0]));
         nodes.values = conversion->stored;
@@ -103,8 +104,15 @@ static int export_image_data(struct job *job, struct conversion *conversion, sta
 static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     (void)report;
-    TRY(export_load_picture(job, conversion));
+    TRY(load_picture(job, conversion));
     return picture_write(conversion->output, &conversion->block);
+}
+
+static int export_report(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    (void)report;
+    TRY(load_picture(job, conversion));
+    return export_page(job, conversion);
 }
 
 static int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
@@ -125,8 +133,8 @@ static int export_card(struct job *job, struct conversion *conversion, starcell_
     if (conversion->solid.volume_fraction == 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: no voxel is solid at the threshold %g",
                     conversion->output, cell_threshold(job));
-    return card_write(conversion->output, job->grid.dim, &conversion->solid.stiffness,
-                      conversion->solid.volume_fraction, &job->settings);
+    return card_write(conversion->output, &conversion->solid.stiffness, conversion->solid.volume_fraction,
+                      &conversion->material);
 }
 
 enum {
@@ -147,7 +155,7 @@ static const struct format {
     {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
     {".stl", export_mesh, REPEATS | SCALES | EXTRUDES, false, NO_SOLVES},
     {".png", export_picture, REPEATS, true, NO_SOLVES},
-    {".html", export_page, REPEATS, true, SOLVES_BOTH},
+    {".html", export_report, REPEATS, true, SOLVES_BOTH},
     {".inp", export_card, 0, false, SOLVES_SOLID},
 };
 
@@ -159,7 +167,7 @@ static const struct format *find_format(const char *output)
     return NULL;
 }
 
-static int plan_repeat(const struct job *job, struct conversion *conversion)
+static int take_repeat(const struct job *job, struct conversion *conversion)
 {
     struct block *block = &conversion->block;
     const int dim = job->grid.dim;
@@ -179,7 +187,7 @@ static int plan_repeat(const struct job *job, struct conversion *conversion)
     return STARCELL_OK;
 }
 
-static int plan_size(const struct job *job, struct conversion *conversion)
+static int take_size(const struct job *job, struct conversion *conversion)
 {
     struct grid *cell = &conversion->block.cell;
     const double longest = fmax(fmax(cell->length[0], cell->length[1]), cell->length[cell->dim - 1]);
@@ -206,14 +214,13 @@ static int plan_export(struct job *job, struct conversion *conversion)
             STARCELL_ERR_ARGUMENT,
             "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .png, .html or .inp",
             conversion->output);
-    TRY(plan_cell(job, conversion->design));
+    TRY(settle_cell(job, conversion->design));
     if (!same_points(job_stored_grid(job), &job->grid))
         return fail(STARCELL_ERR_ARGUMENT, "grid.nb_grid_pts is %s, but export writes %s as stored, with %s points",
                     grid_name(&job->grid).text, conversion->design, grid_name(job_stored_grid(job)).text);
     conversion->block.cell = job->grid;
-    conversion->settings = job->settings;
-    TRY(plan_repeat(job, conversion));
-    TRY(plan_size(job, conversion));
+    TRY(take_repeat(job, conversion));
+    TRY(take_size(job, conversion));
     for (enum option option = OPTION_REPEAT; option <= OPTION_THICKNESS; option++)
         if (job->request->options[option] && !(conversion->format->options & OPTION_BIT(option)))
             notice("--%s has no effect on a %s file", request_option_name(option), conversion->format->extension);
@@ -223,21 +230,25 @@ static int plan_export(struct job *job, struct conversion *conversion)
     return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
 }
 
-static int homogenize(struct job *job, struct evaluation *evaluation)
+static int homogenize(struct job *job, const struct model_options *options, struct evaluation *evaluation)
 {
-    TRY(job->problem ? job_renew_problem(job) : job_create_problem(job, USE_STIFFNESS));
+    TRY(job_create_model(job, options));
     TRY(job_load_design(job));
-    return job_homogenize(job, job->settings.inner_solver.tolerance, evaluation);
+    return job_evaluate(job, job->plan.solver.tolerance, evaluation);
 }
 
 static int solve(struct job *job, struct conversion *conversion, starcell_report *report)
 {
+    const struct model_options grey = plan_model(&job->plan, USE_TENSORS, &job->costs);
+    const struct model_options solid = plan_thresholded_model(&job->plan, &job->costs);
+    conversion->material = solid.problem.material;
     conversion->has_grey = conversion->format->solves == SOLVES_BOTH && !job->request->options[OPTION_THRESHOLD];
+    TRY(job_start_runtime(job));
     if (conversion->has_grey)
-        TRY(homogenize(job, &conversion->grey));
-    TRY(ranks_agree(job->ranks, cell_make_solid(job)));
-    TRY(homogenize(job, &conversion->solid));
-    return report_add(report, summary_cell(&job->settings, &conversion->solid));
+        TRY(homogenize(job, &grey, &conversion->grey));
+    TRY(ranks_agree(job->ranks, cell_view(job, VIEW_SOLID)));
+    TRY(homogenize(job, &solid, &conversion->solid));
+    return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 
 static int run_export(struct job *job, starcell_report *report, void *closure)
@@ -256,11 +267,11 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
                                 summary_points(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}})));
 }
 
-int starcell_export(const starcell_settings *settings, const char *design, const char *output, starcell_report **report)
+int command_export(const starcell_settings *request, const char *design, const char *output, starcell_report *report)
 {
     struct conversion conversion = {.design = design, .output = output, .format = output ? find_format(output) : NULL};
     const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES, run_export};
-    const int status = job_run(command, settings, &conversion, report);
+    const int status = job_run(command, request, &conversion, report);
     free(conversion.block.values);
     free(conversion.stored);
     return status;

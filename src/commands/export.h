@@ -12,14 +12,12 @@ struct conversion {
     double *stored; /* values as the file has them */
 
     /* For the formats that need solves. */
-    struct settings settings; /* as they were before the design became a 0/1 cell */
+    struct material material; /* of the 0/1 cell */
     struct evaluation grey, solid;
     bool has_grey;
 };
 
-/* Reads the block's values for a picture. Not collective. */
-int export_load_picture(struct job *job, struct conversion *conversion);
-/* Not collective. */
-int export_page(struct job *job, struct conversion *conversion, starcell_report *report);
+/* The block holds the values for the picture. Not collective. */
+int export_page(struct job *job, const struct conversion *conversion);
 
 #endif

@@ -16,6 +16,7 @@
 enum { MAX_ROWS = 32 + MAX_LOAD_CASES * MAX_STRAINS };
 
 struct draft {
+    const struct material *material; /* of the 0/1 cell */
     struct page page;
     struct page_row rows[MAX_ROWS];
     struct run_record record;
@@ -48,7 +49,7 @@ static void set_tensor(struct page_tensor *tensor, int dim, const struct voigt_m
 
 static void add_load_cases(struct draft *draft, const struct job *job, int column)
 {
-    const struct load_cases *cases = &job->settings.target.load_cases;
+    const struct load_cases *cases = &job->plan.target.load_cases;
     const struct page_tensor *tensor = &draft->page.tensors[column];
     for (int c = 0; c < cases->count; c++) {
         const struct tensor stress = misfit_case_stress(job->misfit, c, &tensor->stiffness);
@@ -65,38 +66,38 @@ static void add_load_cases(struct draft *draft, const struct job *job, int colum
 
 static void add_conductivity(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
-    if (job->settings.target.conductivity.size > 0)
+    if (target_has_tensor(&job->plan.target, CONDUCTION))
         add_row(draft, "error of &kappa;, in %", -1, -1)[column] =
-            column == COLUMN_TARGET ? NAN : 100 * target_tensor_error(&job->settings, CONDUCTION, &cell->conductivity);
+            column == COLUMN_TARGET ? NAN
+                                    : 100 * target_tensor_error(&job->plan.target, CONDUCTION, &cell->conductivity);
     for (int i = 0; i < job->grid.dim; i++)
         for (int j = i; j < job->grid.dim; j++)
             add_row(draft, "&kappa;", i, j)[column] = cell->conductivity.at[i][j];
 }
 
-static void add_maximum(struct draft *draft, const struct settings *settings, int column, const struct evaluation *cell)
+static void add_maximum(struct draft *draft, const struct maximum *maximum, int column, const struct evaluation *cell)
 {
-    const struct maximum maximum = maximum_of(settings);
-    const struct voigt_matrix *tensor =
-        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &cell->conductivity : &cell->stiffness;
-    add_row(draft, key_find("target.maximize")->choices[maximum.quantity], -1, -1)[column] =
-        maximum_quantity(&maximum, tensor);
-    if (!isnan(maximum_bound(settings, 1)))
-        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(settings, cell->volume_fraction);
+    const enum maximize quantity = maximum->quantity;
+    add_row(draft, key_find("target.maximize")->choices[quantity], -1, -1)[column] =
+        maximum_quantity(maximum, &cell->tensors[maximum_physics(quantity)]);
+    if (!isnan(maximum_bound(quantity, draft->material, 1)))
+        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] =
+            maximum_bound(quantity, draft->material, cell->volume_fraction);
 }
 
 /* Each column writes the same rows. What a cell lacks is NAN. */
 static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
     const int dim = job->grid.dim;
-    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, cell);
+    const struct voigt_matrix resolved = summary_resolved_stiffness(draft->material, cell);
     const struct engineering_constants constants = engineering_constants(dim, &resolved);
     draft->page.row_count = 0;
     add_row(draft, "volume fraction", -1, -1)[column] = cell->volume_fraction;
-    if (job->settings.target.maximize != MAXIMIZE_NOTHING)
-        add_maximum(draft, &job->settings, column, cell);
+    if (job->plan.target.maximum.quantity != MAXIMIZE_NOTHING)
+        add_maximum(draft, &job->plan.target.maximum, column, cell);
     if (draft->page.tensors[COLUMN_TARGET].present)
         add_row(draft, "error of C, in %", -1, -1)[column] =
-            column == COLUMN_TARGET ? NAN : 100 * misfit_target_error(job->misfit, &cell->stiffness);
+            column == COLUMN_TARGET ? NAN : 100 * target_tensor_error(&job->plan.target, ELASTICITY, &cell->stiffness);
     for (int i = 0; i < dim; i++)
         add_row(draft, "E", i, -1)[column] = constants.young[i];
     for (int i = 0; i < dim; i++)
@@ -106,7 +107,7 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
         for (int j = i + 1; j < dim; j++)
             add_row(draft, "&nu;", i, j)[column] = constants.poisson[i][j];
     add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &resolved);
-    if (!isnan(settings_conductivity(&job->settings)))
+    if (!isnan(draft->material->conductivity))
         add_conductivity(draft, job, column, cell);
     if (job->misfit)
         add_load_cases(draft, job, column);
@@ -126,14 +127,13 @@ static bool differs_from_solid(const struct job *job, const struct conversion *c
 
 static int fill_numbers(struct draft *draft, struct job *job, const struct conversion *conversion)
 {
-    const struct evaluation absent = {
-        .volume_fraction = NAN, .stiffness = free_tensor(), .conductivity = free_tensor()};
+    const struct evaluation absent = {.volume_fraction = NAN, .tensors = {free_tensor(), free_tensor()}};
     struct evaluation target = absent;
     if (has_target(job)) {
-        TRY(misfit_create(&job->misfit, &conversion->settings));
-        target.volume_fraction = job->settings.constraints.volume_fraction;
-        target_tensor(&job->settings, ELASTICITY, &target.stiffness);
-        target_tensor(&job->settings, CONDUCTION, &target.conductivity);
+        TRY(job_check_target(job));
+        target.volume_fraction = job->plan.constraints.volume_fraction;
+        target.stiffness = job->plan.target.tensor[ELASTICITY];
+        target.conductivity = job->plan.target.tensor[CONDUCTION];
     }
     const struct evaluation *cells[PAGE_COLUMNS] = {
         [COLUMN_TARGET] = &target,
@@ -147,7 +147,7 @@ static int fill_numbers(struct draft *draft, struct job *job, const struct conve
     return STARCELL_OK;
 }
 
-static int write_draft(struct draft *draft, struct job *job, struct conversion *conversion)
+static int write_draft(struct draft *draft, struct job *job, const struct conversion *conversion)
 {
     struct page *page = &draft->page;
     const int *repeat = conversion->block.repeat;
@@ -157,18 +157,17 @@ static int write_draft(struct draft *draft, struct job *job, struct conversion *
         "voxels %s %g, with a void ratio of %g. Written by starcell %s.",
         grid_name(&job->grid).text,
         grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
-        job->settings.material.young_modulus, job->settings.material.poisson_ratio,
-        job->grid.dim == 3                             ? ""
-        : job->settings.material.plane == PLANE_STRESS ? ", and all constants are for plane stress"
-                                                       : ", and all constants are for plane strain",
-        job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job),
-        job->settings.material.void_ratio, starcell_version());
+        draft->material->young_modulus, draft->material->poisson_ratio,
+        job->grid.dim == 3                       ? ""
+        : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
+                                                 : ", and all constants are for plane strain",
+        job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job), draft->material->void_ratio,
+        starcell_version());
     TRY(fill_numbers(draft, job, conversion));
     TRY(design_run_record(job->source, &draft->record));
     const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;
     if (!as_recorded)
-        TRY(control_format(&conversion->settings, &draft->settings));
-    TRY(export_load_picture(job, conversion));
+        TRY(control_format(&job->settings, &draft->settings));
     TRY(picture_draw(&page->picture, &conversion->block));
     page->name = path_base_name(conversion->design);
     page->remark = draft->remark;
@@ -180,12 +179,12 @@ static int write_draft(struct draft *draft, struct job *job, struct conversion *
     return page_write(conversion->output, page);
 }
 
-int export_page(struct job *job, struct conversion *conversion, starcell_report *report)
+int export_page(struct job *job, const struct conversion *conversion)
 {
-    (void)report;
     struct draft *draft = calloc(1, sizeof *draft);
     if (!draft)
         return fail_memory();
+    draft->material = &conversion->material;
     const int status = write_draft(draft, job, conversion);
     free(draft->page.picture.bytes);
     free(draft->record.control);

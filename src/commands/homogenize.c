@@ -1,6 +1,7 @@
 /* The homogenize command. */
 #include "commands/cell_options.h"
 #include "commands/checks.h"
+#include "commands/commands.h"
 #include "commands/homogenize_fields.h"
 #include "commands/survey.h"
 #include "geometry/pieces.h"
@@ -26,7 +27,7 @@ static int report_pieces(const struct job *job, starcell_report *report)
     return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates", percolates));
 }
 
-struct task {
+struct homogenization {
     const char *design;
     struct local_fields *fields; /* NULL unless they are asked for */
 };
@@ -35,23 +36,31 @@ static int plan_homogenize(struct job *job, const char *design)
 {
     if (!design)
         return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
-    TRY(plan_cell(job, design));
-    return plan_fields(job, design);
+    TRY(settle_cell(job, design));
+    return check_fields_path(job, design);
+}
+
+static int create_fields(const struct job *job, struct local_fields **fields)
+{
+    const struct problem *problem = job->model->problem;
+    return local_fields_create(fields,
+                               &(struct solved_cell){job->grid, job->plan.material, problem_cell(problem, ELASTICITY),
+                                                     problem_input(problem), problem_scale(problem)});
 }
 
 static int run_homogenize(struct job *job, starcell_report *report, void *closure)
 {
-    struct task *task = closure;
+    struct homogenization *task = closure;
     const char *fields = job->request->options[OPTION_FIELDS];
     TRY(ranks_agree(job->ranks, plan_homogenize(job, task->design)));
-    TRY(job_create_problem(job, USE_STIFFNESS));
+    TRY(job_start_model(job, USE_TENSORS));
     if (fields)
-        TRY(local_fields_create(&task->fields, job->problem));
+        TRY(create_fields(job, &task->fields));
     TRY(job_load_design(job));
     TRY(survey_design(job));
 
     struct evaluation evaluation;
-    TRY(job_evaluate(job, job->settings.inner_solver.tolerance, &evaluation));
+    TRY(job_evaluate(job, job->plan.solver.tolerance, &evaluation));
     if (fields) {
         TRY(write_fields(job, task->fields));
         TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
@@ -63,17 +72,17 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
     TRY(report_add(report, input_members(job)));
     if (job->request->options[OPTION_THRESHOLD])
         TRY(report_pieces(job, report));
-    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->settings, &evaluation);
+    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->plan.material, &evaluation);
     TRY(report_add(report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &resolved)))));
     return job_report_costs(job, evaluation.solves.cg_iterations, report);
 }
 
-int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report)
+int command_homogenize(const starcell_settings *request, const char *design, starcell_report *report)
 {
     const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
                                     run_homogenize};
-    struct task task = {design, NULL};
-    const int status = job_run(command, settings, &task, report);
+    struct homogenization task = {design, NULL};
+    const int status = job_run(command, request, &task, report);
     local_fields_destroy(task.fields);
     return status;
 }

@@ -9,7 +9,7 @@
 
 enum { STRAIN, STRESS, VON_MISES, ARRAYS_PER_LOAD };
 
-int plan_fields(const struct job *job, const char *design)
+int check_fields_path(const struct job *job, const char *design)
 {
     const struct named_path output = {"--fields", job->request->options[OPTION_FIELDS]};
     const struct named_path inputs[] = {{"the design", design}, {"the control file", job->request->control}};
@@ -27,13 +27,13 @@ struct load {
 
 static int load_count(const struct job *job)
 {
-    const int listed = job->settings.target.load_cases.count;
+    const int listed = job->plan.target.load_cases.count;
     return listed > 0 ? listed : strain_count(job->grid.dim);
 }
 
 static struct load load_at(const struct job *job, int index)
 {
-    const struct load_cases *listed = &job->settings.target.load_cases;
+    const struct load_cases *listed = &job->plan.target.load_cases;
     struct load load = {0};
     for (int a = 0; a < strain_count(job->grid.dim); a++) {
         int i, j;

@@ -3,10 +3,10 @@
 #define STARCELL_COMMANDS_HOMOGENIZE_FIELDS_H
 
 #include "commands/job.h"
-#include "objective/local_fields.h"
+#include "physics/local_fields.h"
 
 /* Refuses a path that cannot take them. Not collective. */
-int plan_fields(const struct job *job, const char *design);
+int check_fields_path(const struct job *job, const char *design);
 /* Writes the density, and for each load its strain, stress and von Mises stress. Collective. */
 int write_fields(const struct job *job, struct local_fields *fields);
 

@@ -51,7 +51,7 @@ static void remark_on_stretch(const struct job *job, const char *path)
     }
 }
 
-static int plan_start(struct job *job)
+static int settle_start(struct job *job)
 {
     struct settings *settings = &job->settings;
     if (settings_start_kind(settings) != START_FILE)
@@ -75,9 +75,9 @@ static int plan_start(struct job *job)
     return STARCELL_OK;
 }
 
-int plan_initial_design(struct job *job)
+int settle_initial_design(struct job *job)
 {
-    TRY(plan_start(job));
+    TRY(settle_start(job));
     return symmetry_check(&job->settings, &job->grid);
 }
 
@@ -100,7 +100,7 @@ static void take_array_settings(struct job *job)
         settings->discretization.density = DESIGN_ELEMENT;
 }
 
-int plan_stored_design(struct job *job, const char *path, enum design_values values)
+int settle_stored_design(struct job *job, const char *path, enum design_values values)
 {
     TRY(design_open(&job->source, path, values));
     if (design_is_result(job->source))
@@ -115,7 +115,7 @@ static const char *path_or_null(const char *path)
     return path[0] ? path : NULL;
 }
 
-int plan_outputs(const struct job *job, const struct named_path *outputs, int count)
+int check_job_outputs(const struct job *job, const struct named_path *outputs, int count)
 {
     const bool from_file = settings_start_kind(&job->settings) == START_FILE;
     const struct named_path inputs[] = {

@@ -7,10 +7,10 @@
 #include "commands/job.h"
 
 /* For the design that initial_density describes. An array sets the grid if the settings give none. */
-int plan_initial_design(struct job *job);
+int settle_initial_design(struct job *job);
 /* For a stored design: a result brings its recorded settings, and an array has one value per voxel. */
-int plan_stored_design(struct job *job, const char *path, enum design_values values);
+int settle_stored_design(struct job *job, const char *path, enum design_values values);
 /* On rank 0, which writes them: refuses outputs that cannot be written, or are inputs of the job or each other. */
-int plan_outputs(const struct job *job, const struct named_path *outputs, int count);
+int check_job_outputs(const struct job *job, const struct named_path *outputs, int count);
 
 #endif

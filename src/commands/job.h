@@ -5,14 +5,18 @@
 
 #include "commands/request.h"
 #include "commands/summary.h"
+#include "design/plan.h"
 #include "io/volume/view.h"
 
 struct job {
     struct context *context;
     struct ranks *ranks;
     const starcell_settings *request;
+    /* The command settles these two, resolves the plan from them, and changes none of the three afterwards. From then
+     * on the settings serve only for the files and messages that name keys. */
     struct settings settings;
     struct grid grid;
+    struct plan plan;
     struct design_file *source; /* NULL if the design is generated */
     struct view *view;          /* if there is one, the source is read through it */
     struct design_file *direction_source;
@@ -20,8 +24,8 @@ struct job {
     bool out_of_reach; /* a bound rules the target out */
     struct meter start;
     struct misfit *misfit;
-    struct problem *problem;
-    enum problem_use use;
+    struct model *model;
+    struct costs costs; /* of the model */
     struct field *design, *direction, *derivative;
     struct field *masks;   /* for constraints_create */
     struct field *foreign; /* the design on another grid, on its way in or out */
@@ -39,29 +43,33 @@ struct command {
     unsigned options;
     job_body *body;
 };
-int job_run(struct command command, const starcell_settings *request, void *closure, starcell_report **report);
+int job_run(struct command command, const starcell_settings *request, void *closure, starcell_report *report);
 
-/* Starts the runtime for the job's grid, which may be zeroed. */
+/* Starts the runtime that the plan asks for. */
 int job_start_runtime(struct job *job);
-/* Starts the runtime and creates the design, whose values are undefined. */
-int job_start_for_design(struct job *job);
-/* Starts the runtime and creates the problem, with the fields that its use needs. Their values are undefined. */
-int job_create_problem(struct job *job, enum problem_use use);
-/* Creates the problem anew, after a change of the settings. */
-int job_renew_problem(struct job *job);
+/* Refuses a target that makes no sense, and gives the job its misfit. Not collective. */
+int job_check_target(struct job *job);
+/* Creates the design alone, whose values are undefined. */
+int job_create_design(struct job *job);
+/* Starts the runtime, and creates the plan's model with the fields that its use needs. Their values are undefined. */
+int job_start_model(struct job *job, enum problem_use use);
+/* The same for a job whose runtime runs, in place of its earlier model and fields. */
+int job_create_model(struct job *job, const struct model_options *options);
+
+static inline enum problem_use job_use(const struct job *job)
+{
+    return job->model->options.problem.use;
+}
+
 /* The grid of the source, as the job reads it. Not collective. */
 const struct grid *job_stored_grid(const struct job *job);
 /* Writes the design from the job's source, or else generates it. */
 int job_load_design(struct job *job);
 
-/* In these three a failed solve is an error. */
-int job_homogenize(struct job *job, double tolerance, struct evaluation *evaluation);
-/* Only homogenises, if that is the problem's use. */
+/* In these two a failed solve is an error. */
 int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
 /* The Hessian times the direction, into `derivative`. */
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);
-/* Gives an optimiser's last evaluation of the design the tensor that its objective did not need, if one is missing. */
-int job_complete(struct job *job, struct evaluation *evaluation, struct problem_costs *costs);
 
 /* Adds the set-up, the cell, and the objective if the job has a misfit. Not collective. */
 int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report);

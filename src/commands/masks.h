@@ -5,7 +5,7 @@
 #include "commands/job.h"
 
 /* Refuses a mask that cannot be read or does not match the grid. Needs no runtime, and is not collective. */
-int masks_plan(const struct job *job);
+int masks_check_files(const struct job *job);
 /* Makes the job's masks, if there are any, and refuses those that contradict each other or another constraint.
  * Overwrites the job's design. Collective. */
 int masks_load(struct job *job);

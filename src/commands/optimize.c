@@ -1,19 +1,20 @@
 /* The optimize command. */
 #include "base/clock.h"
+#include "commands/commands.h"
 #include "commands/inputs.h"
 #include "commands/masks.h"
 #include "commands/recorder.h"
 #include "commands/resumption.h"
 #include "commands/verdict.h"
-#include "design/printable.h"
-#include "design/start.h"
+#include "geometry/density.h"
+#include "io/result/restart_control.h"
 #include "runtime/machine/ranks.h"
-#include "settings/control.h"
 #include "settings/reach.h"
+#include "settings/resolve.h"
 
 #include <math.h>
 
-struct run {
+struct optimization {
     starcell_step_handler *on_step;
     void *closure;
     struct job *job;
@@ -24,30 +25,38 @@ struct run {
 static int plan_run(struct job *job)
 {
     const struct named_path result = {"output.file", job->settings.output.file};
-    TRY(plan_initial_design(job));
-    if (settings_black_and_white(&job->settings))
-        TRY(solid_choose_settings(&job->settings, &job->grid));
-    TRY(masks_plan(job));
+    struct earlier_run earlier;
+    struct restart restart;
+    TRY(settle_initial_design(job));
+    TRY(earlier_run_read(&earlier, job));
+    if (settings_printable(&job->settings))
+        TRY(settings_choose_printable(&job->settings, &job->grid, earlier.known ? &earlier.settings : NULL));
+    TRY(masks_check_files(job));
     if (job->settings.constraints.open_pores && job->grid.dim == 2) {
         notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
         job->settings.constraints.open_pores = false;
     }
-    TRY(plan_outputs(job, &result, 1));
-    return ranks_self(job->ranks) == 0 ? control_check_restart(&job->settings) : STARCELL_OK;
+    TRY(check_job_outputs(job, &result, 1));
+    if (ranks_self(job->ranks) == 0)
+        TRY(control_check_restart(&job->settings));
+    TRY(earlier_run_compare(&earlier, job, &restart));
+    plan_resolve_run(&job->plan, &job->settings, &job->grid, restart);
+    return job_check_target(job);
 }
 
-static json_t *method_members(const struct settings *settings)
+static json_t *method_members(const struct run_plan *run)
 {
-    const bool solid = settings_black_and_white(settings);
-    const char *method = solid ? solid_method_name() : optimize_method_name(settings);
-    return json_pack("{ss si so}", "method", method, "max_iterations", settings->optimizer.max_iterations,
-                     "gradient_tolerance", report_real(solid ? NAN : settings_gradient_tolerance(settings)));
+    const struct search_options *search = &run->stages.at[run->stages.count - 1].search;
+    return json_pack("{ss si so}", "method",
+                     run->printable ? "L-BFGS on a projected design, then steps on the 0/1 cell" : search->method->name,
+                     "max_iterations", run->max_iterations, "gradient_tolerance",
+                     report_real(run->printable ? NAN : search->gradient_tolerance));
 }
 
 static int describe_step(const struct job *job, const struct optimize_step *step, starcell_report *report)
 {
     TRY(job_report_design(job, &step->evaluation, report));
-    TRY(report_add(report, method_members(&job->settings)));
+    TRY(report_add(report, method_members(&job->plan.run)));
     TRY(report_add(report, json_pack("{si si sb si si so}", "iteration", step->iteration, "accepted_steps",
                                      step->accepted_steps, "accepted", step->accepted, "stage", step->stage, "stages",
                                      step->stage_count, "stage_grid", summary_points(step->grid))));
@@ -59,7 +68,7 @@ static int describe_step(const struct job *job, const struct optimize_step *step
                                 step->hessian_cg_iterations, "seconds", clock_seconds() - job->start.seconds));
 }
 
-static int show_step(const struct run *run, const struct optimize_step *step, bool *stop)
+static int show_step(const struct optimization *run, const struct optimize_step *step, bool *stop)
 {
     if (!run->on_step)
         return STARCELL_OK;
@@ -67,37 +76,37 @@ static int show_step(const struct run *run, const struct optimize_step *step, bo
     const int status = describe_step(run->job, step, report);
     if (status == STARCELL_OK && run->on_step(report, run->closure))
         *stop = true;
-    starcell_report_destroy(report);
+    report_destroy(report);
     return status;
 }
 
 static int observe(const struct optimize_step *step, bool *stop, void *closure)
 {
-    struct run *run = closure;
+    struct optimization *run = closure;
     run->under_way = true;
     TRY(recorder_add_step(&run->recorder, step));
     TRY(ranks_agree(run->job->ranks, show_step(run, step, stop)));
-    double stops = *stop;
-    ranks_add(run->job->ranks, &stops, 1);
+    *stop = ranks_any(run->job->ranks, *stop);
     /* A warning may be followed by a kill before the closing solves are done. */
-    return stops > 0 ? recorder_save(&run->recorder, step) : STARCELL_OK;
+    return *stop ? recorder_save(&run->recorder, step) : STARCELL_OK;
 }
 
-static json_t *phase_members(const struct optimize_result *result, double before, double after, double closing)
+static json_t *phase_members(const struct design_result *result, double before, double after, double closing)
 {
-    const struct problem_costs *costs = &result->costs;
+    const struct costs *costs = &result->costs;
     return json_pack("{s{sf sf sf sf sf sf sf sf}}", "phases", "setup", before + result->setup_seconds, "state_solves",
                      costs->state_solve_seconds, "gradients", costs->gradient_seconds, "hessian_solves",
                      costs->hessian_solve_seconds, "hessian_other", costs->hessian_other_seconds, "optimizer",
                      result->optimizer_seconds, "output", result->observer_seconds + after, "thresholded", closing);
 }
 
-static int describe_result(const struct job *job, const struct optimize_result *result, starcell_report *report)
+static int describe_result(const struct job *job, const struct design_result *result, starcell_report *report)
 {
-    TRY(report_add(report, json_pack("{ss sb ss so}", "status", optimize_status_name(result->status), "converged",
-                                     result->converged, "message", result->message, "file",
-                                     report_string(job->settings.output.file))));
-    TRY(report_add(report, method_members(&job->settings)));
+    static const char *const statuses[] = {"converged", "iteration_limit", "stalled", "interrupted", "collapsed"};
+    TRY(report_add(report,
+                   json_pack("{ss sb ss so}", "status", statuses[result->status], "converged", result->converged,
+                             "message", result->message, "file", report_string(job->settings.output.file))));
+    TRY(report_add(report, method_members(&job->plan.run)));
     TRY(report_add(report, json_pack("{si si sI sI so}", "iterations", result->iterations, "accepted_steps",
                                      result->accepted_steps, "evaluations", (json_int_t)result->costs.evaluations,
                                      "hessian_products", (json_int_t)result->costs.hessian_products, "max_gradient",
@@ -108,64 +117,41 @@ static int describe_result(const struct job *job, const struct optimize_result *
 
 static int remark_on_start(const struct job *job)
 {
-    /* A black-and-white run goes on to random starts by itself. */
-    if (!job->source && settings_black_and_white(&job->settings))
+    /* A printable run goes on to random starts by itself. */
+    if (!job->source && job->plan.run.printable)
         return STARCELL_OK;
-    if (job->masks || (!job->source && settings_start_kind(&job->settings) != START_UNIFORM))
+    if (job->masks || (!job->source && job->plan.start.kind != START_UNIFORM))
         return STARCELL_OK;
-    struct design_spread spread;
-    TRY(design_spread(job->design, &spread));
+    struct density_spread spread;
+    TRY(density_spread(job->design, &spread));
     if (spread.deviation < 1e-12)
         notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
                "filtered_random");
     return STARCELL_OK;
 }
 
-/* Neither a small gradient nor a met target means much unless the solves behind them are finished. */
-static void doubt_unfinished_solves(const struct settings *settings, struct optimize_result *result)
-{
-    const struct solve_report *solves = &result->evaluation.solves;
-    if (solves->outcome != SOLVE_FAILED)
-        return;
-    notice("the result's solves ended at |r|/|b| = %.2g, so its numbers are inexact; raise %s (now %g)",
-           solves->relative_residual, solves->ran_out ? "inner_solver.max_iterations" : "material.void_ratio",
-           solves->ran_out ? settings->inner_solver.max_iterations : settings->material.void_ratio);
-    result->converged = false;
-    if (result->status != OPTIMIZE_CONVERGED)
-        return;
-    result->status = OPTIMIZE_STALLED;
-    result->message = "NO CONVERGENCE: THE SOLVES ARE UNFINISHED";
-}
-
 static int run_optimize(struct job *job, starcell_report *report, void *closure)
 {
-    struct run *run = closure;
+    struct optimization *run = closure;
     run->job = job;
     TRY(ranks_agree(job->ranks, plan_run(job)));
-    TRY(ranks_agree(job->ranks, misfit_create(&job->misfit, &job->settings)));
-    job->out_of_reach = explain_unreachable_target(&job->settings);
+    job->out_of_reach = explain_unreachable_target(&job->plan);
     TRY(job_start_runtime(job));
-    const bool solid = settings_black_and_white(&job->settings);
-    TRY((solid ? solid_check_memory : optimize_check_memory)(job->context, &job->settings, &job->grid));
+    struct design_request request = {.observer = observe, .closure = run};
+    TRY(design_fit_memory(job->context, &job->plan, &request.most_solves));
     TRY(field_create_host(&job->design, job->context, &job->grid));
     TRY(masks_load(job));
-    struct optimize_request request = {.observer = observe, .closure = run, .masks = job->masks};
-    TRY(ranks_agree(job->ranks, resumption_plan(job, &request)));
+    request.masks = job->masks;
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
     TRY(remark_on_start(job));
 
-    struct optimize_result result;
+    struct design_result result;
     const double before = clock_seconds() - job->start.seconds;
-    const int status = (solid ? solid_optimize : optimize)(&job->settings, job->design, &request, &result);
+    const int status = design_run(&job->plan, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
-    doubt_unfinished_solves(&job->settings, &result);
-    const int completed = job_complete(job, &result.evaluation, &result.costs);
-    if (completed == STARCELL_ERR_RUNTIME)
-        return completed;
-    if (completed != STARCELL_OK) /* the design is saved all the same */
-        notice("the tensor that the target leaves out is unknown: %s", error_message());
+    TRY(verdict_complete(job, &result));
     const double finished = clock_seconds();
     TRY(recorder_finish(&run->recorder, &result));
     const double saved = clock_seconds();
@@ -175,13 +161,13 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     return report_add(report, phase_members(&result, before, saved - finished, closing));
 }
 
-int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *closure,
-                      starcell_report **report)
+int command_optimize(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
+                     starcell_report *report)
 {
     const struct command command = {"optimize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE),
                                     run_optimize};
-    struct run run = {.on_step = on_step, .closure = closure};
-    const int status = job_run(command, settings, &run, report);
+    struct optimization run = {.on_step = on_step, .closure = closure};
+    const int status = job_run(command, request, &run, report);
     recorder_close(&run.recorder);
     return status;
 }

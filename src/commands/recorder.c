@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "codelets/design/density.h"
 #include "commands/checks.h"
-#include "design/start.h"
+#include "geometry/density.h"
+#include "io/result/restart_control.h"
 #include "io/result/result.h"
 #include "runtime/machine/ranks.h"
-#include "settings/control.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ int recorder_open(struct recorder *recorder, struct job *job)
     const struct result_origin origin = {.version = starcell_version(),
                                          .command_line = job->request->options[OPTION_COMMAND_LINE],
                                          .on_gpu = context_has_gpu(recorder->job->context)};
-    return ON_WRITER(result_create(&recorder->file, &job->settings, &job->grid, &origin));
+    return ON_WRITER(result_create(&recorder->file, &job->settings, &job->plan, &origin));
 }
 
 void recorder_close(struct recorder *recorder)
@@ -71,7 +71,8 @@ static int write_frame(struct recorder *recorder, const struct field *design, co
     recorder->frame_is_current = true;
     if (recorder->frames++ > 0)
         return STARCELL_OK;
-    const int status = ON_WRITER(control_write_restart(&job->settings, job->request->control));
+    const int status =
+        ON_WRITER(control_write_restart(&job->settings, job->request->control, job->plan.run.restart.from_result));
     /* The name passed its check before the work, so this is no refusal. */
     return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;
 }
@@ -82,9 +83,8 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
     if (same_points(step->grid, &job->grid))
         return write_frame(recorder, step->design, &step->evaluation);
 
-    const enum design_space space = job->settings.discretization.density;
     TRY(field_create_host(&job->foreign, recorder->job->context, &job->grid));
-    TRY(submit_resample(job->foreign, &job->grid, space, step->design, step->grid, space));
+    TRY(submit_resample(job->foreign, step->design, job->grid.dim, job->plan.space));
     if (step->sharpening > 1)
         TRY(submit_sharpen(job->foreign, step->sharpening));
     TRY(write_frame(recorder, job->foreign, &step->evaluation));
@@ -108,7 +108,7 @@ static int add_to_history(struct recorder *recorder, const struct optimize_step 
         .objective = step->evaluation.objective,
         .volume_fraction = step->evaluation.volume_fraction,
         .max_gradient = step->gamma,
-        .moduli = material_from_stiffness(&recorder->job->settings, &step->evaluation.stiffness),
+        .moduli = material_from_stiffness(&recorder->job->plan.material, &step->evaluation.stiffness),
         .cg_iterations = step->evaluation.solves.cg_iterations,
         .hessian_cg_iterations = recorder->hessian_cg_iterations};
     recorder->accepted_steps = step->accepted_steps;
@@ -149,14 +149,14 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
     return checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
 }
 
-int recorder_finish(struct recorder *recorder, const struct optimize_result *result)
+int recorder_finish(struct recorder *recorder, const struct design_result *result)
 {
-    if (result->status != OPTIMIZE_INTERRUPTED)
+    if (result->status != DESIGN_INTERRUPTED)
         recorder->stages_left = 0;
     const struct result_frame frame = describe_frame(recorder, &result->evaluation);
     /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
-    const struct settings *settings = &recorder->job->settings;
-    if (recorder->frame_is_current && !settings->constraints.open_pores && !settings_black_and_white(settings))
+    const struct plan *plan = &recorder->job->plan;
+    if (recorder->frame_is_current && !plan->constraints.open_pores && !plan->run.printable)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
         TRY(write_frame(recorder, recorder->job->design, &result->evaluation));

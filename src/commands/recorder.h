@@ -4,7 +4,7 @@
 #define STARCELL_COMMANDS_RECORDER_H
 
 #include "commands/job.h"
-#include "design/grey.h"
+#include "design/design.h"
 
 struct recorder {
     struct job *job;
@@ -25,6 +25,6 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
 /* Makes the design of the step that was added last a frame, unless it is one or is the start. */
 int recorder_save(struct recorder *recorder, const struct optimize_step *step);
 /* Makes the job's design the last frame. */
-int recorder_finish(struct recorder *recorder, const struct optimize_result *result);
+int recorder_finish(struct recorder *recorder, const struct design_result *result);
 
 #endif

@@ -1,16 +1,10 @@
 #include "commands/report.h"
 
-#include "commands/checks.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct starcell_report {
-    json_t *members;
-    char **text; /* formatted when first asked for, also through a const report */
-    char *text_storage;
-};
 
 starcell_report *report_create(void)
 {
@@ -25,7 +19,7 @@ starcell_report *report_create(void)
     return NULL;
 }
 
-void starcell_report_destroy(starcell_report *report)
+void report_destroy(starcell_report *report)
 {
     if (!report)
         return;
@@ -43,10 +37,10 @@ int report_add(starcell_report *report, json_t *members)
 
 int report_hand_out(int status, starcell_report *report, starcell_report **destination)
 {
-    if (status == STARCELL_OK && destination)
-        *destination = report;
-    else
-        starcell_report_destroy(report);
+    if (destination)
+        *destination = status == STARCELL_OK ? report : NULL;
+    if (!destination || status != STARCELL_OK)
+        report_destroy(report);
     return status;
 }
 
@@ -61,9 +55,9 @@ json_t *report_string(const char *text)
     char *ascii = string ? NULL : strdup(text);
     if (!ascii)
         return string;
-    for (char *letter = ascii; *letter; letter++)
-        if ((unsigned char)*letter > 127)
-            *letter = '?';
+    for (char *byte = ascii; *byte; byte++)
+        if ((unsigned char)*byte > 127)
+            *byte = '?';
     string = json_string(ascii);
     free(ascii);
     return string;
@@ -91,87 +85,4 @@ json_t *report_reals(const double *values, int count)
     for (int i = 0; i < count; i++)
         list = report_append(list, report_real(values[i]));
     return list;
-}
-
-static const json_t *child(const json_t *parent, const char *name, size_t length)
-{
-    if (!json_is_array(parent))
-        return json_object_getn(parent, name, length);
-    if (length == 0 || strspn(name, "0123456789") != length)
-        return NULL;
-    return json_array_get(parent, strtoul(name, NULL, 10));
-}
-
-static const json_t *look_up(const starcell_report *report, const char *key)
-{
-    const json_t *value = report && key ? report->members : NULL;
-    while (value) {
-        const size_t length = strcspn(key, ".");
-        value = child(value, key, length);
-        if (!key[length])
-            break;
-        key += length + 1;
-    }
-    return value;
-}
-
-static double as_number(const json_t *value)
-{
-    if (json_is_boolean(value))
-        return json_is_true(value);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-double starcell_report_number(const starcell_report *report, const char *key)
-{
-    return as_number(look_up(report, key));
-}
-
-const char *starcell_report_text(const starcell_report *report, const char *key)
-{
-    return json_string_value(look_up(report, key));
-}
-
-/* Counts the numbers in nested lists, and copies them unless `values` is NULL. False if it meets anything else. */
-static bool flatten(const json_t *value, double *values, size_t *count)
-{
-    if (json_is_object(value) || json_is_string(value))
-        return false;
-    if (!json_is_array(value)) {
-        if (values)
-            values[*count] = as_number(value);
-        ++*count;
-        return true;
-    }
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!flatten(json_array_get(value, i), values, count))
-            return false;
-    return true;
-}
-
-int starcell_report_array(const starcell_report *report, const char *key, double *values, size_t capacity,
-                          size_t *count)
-{
-    NOT_NULL(report);
-    NOT_NULL(key);
-    const json_t *value = look_up(report, key);
-    size_t found = 0;
-    if (!value || !flatten(value, NULL, &found))
-        return fail(STARCELL_ERR_ARGUMENT, "the report has no numbers under \"%s\"", key);
-    if (count)
-        *count = found;
-    if (values && found > capacity)
-        return fail(STARCELL_ERR_ARGUMENT, "\"%s\" has %zu numbers; the array has room for %zu", key, found, capacity);
-    found = 0;
-    (void)flatten(value, values, &found);
-    return STARCELL_OK;
-}
-
-const char *starcell_report_json(const starcell_report *report)
-{
-    if (!report)
-        return NULL;
-    if (!*report->text)
-        *report->text = json_dumps(report->members, 0);
-    return *report->text;
 }

@@ -3,15 +3,24 @@
 #ifndef STARCELL_COMMANDS_REPORT_H
 #define STARCELL_COMMANDS_REPORT_H
 
-#include "starcell.h"
+#include "base/error.h"
 
 #include <jansson.h>
 
+struct starcell_report {
+    json_t *members;
+    char **text; /* formatted when first asked for, also through a const report */
+    char *text_storage;
+};
+
 /* NULL if memory runs out. */
 starcell_report *report_create(void);
+/* NULL is allowed. */
+void report_destroy(starcell_report *report);
 /* Adds the members of an object, and releases it. */
 int report_add(starcell_report *report, json_t *members);
-/* Gives the report to the caller after a success, if the caller wants it, and else destroys it. Returns `status`. */
+/* Gives the report to the caller after a success, if the caller wants it, and else destroys it and gives NULL. Returns
+ * `status`. */
 int report_hand_out(int status, starcell_report *report, starcell_report **destination);
 
 /* null unless it is finite. */

@@ -1,13 +1,14 @@
 #include "commands/request.h"
 
-#include "commands/checks.h"
+#include "base/text.h"
 #include "runtime/machine/ranks.h"
 #include "settings/control.h"
-#include "settings/keys.h"
+#include "settings/control_text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct assignment {
     struct assignment *next;
@@ -34,67 +35,66 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_FIELDS] = "fields",
 };
 
-static int read_control(starcell_settings *settings, const char *control)
+/* Takes over `text`, which is rank 0's. */
+static int share_text(struct ranks *ranks, char *text, json_t **keys)
 {
-    settings_defaults(&settings->values);
-    if (!control)
-        return STARCELL_OK;
-    settings->control = strdup(control);
-    return settings->control ? control_read_file(&settings->values, control) : fail_memory();
-}
-
-/* Restart controls and --write-defaults spell the default out. That is no wish for so few steps, as --set would be. */
-static void release_default_limit(struct settings *settings)
-{
-    const struct key *limit = key_find("optimizer.max_iterations");
-    if (key_at_default(limit, settings))
-        key_set_default(limit, settings);
-}
-
-int starcell_settings_create(starcell_settings **settings, const char *control)
-{
-    NOT_NULL(settings);
-    *settings = NULL;
-    TRY(ranks_start());
-    starcell_settings *created = calloc(1, sizeof *created);
-    if (!created)
-        return fail_memory();
-    const int status = ranks_agree(ranks_world(), read_control(created, control));
-    if (status == STARCELL_OK) {
-        release_default_limit(&created->values);
-        *settings = created;
-    } else {
-        starcell_settings_destroy(created);
-    }
+    size_t size = text ? strlen(text) : 0;
+    ranks_broadcast(ranks, &size, sizeof size);
+    if (ranks_self(ranks) > 0)
+        text = malloc(size + 1);
+    int status = ranks_agree(ranks, text ? STARCELL_OK : fail_memory());
+    if (status == STARCELL_OK)
+        ranks_broadcast(ranks, text, size);
+    if (status == STARCELL_OK && ranks_self(ranks) > 0)
+        status = read_json_text(text, size, "the control of rank 0", keys);
+    free(text);
     return status;
 }
 
-void starcell_settings_destroy(starcell_settings *settings)
+/* Each rank reads a file for itself, but only one can read a pipe. */
+static int read_keys(struct ranks *ranks, const char *path, json_t **keys)
 {
-    if (!settings)
-        return;
-    while (settings->assignments) {
-        struct assignment *first = settings->assignments;
-        settings->assignments = first->next;
+    struct stat file;
+    bool is_pipe = path && ranks_count(ranks) > 1 && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+    ranks_broadcast(ranks, &is_pipe, sizeof is_pipe);
+    const bool reads = path && (!is_pipe || ranks_self(ranks) == 0);
+    TRY(ranks_agree(ranks, reads ? read_control_file(path, keys) : STARCELL_OK));
+    return is_pipe ? share_text(ranks, reads ? json_dumps(*keys, JSON_ENCODE_ANY) : NULL, keys) : STARCELL_OK;
+}
+
+int request_open(struct starcell_settings *request, const char *control)
+{
+    struct ranks *ranks = ranks_world();
+    settings_defaults(&request->values);
+    int status = read_keys(ranks, control, &request->control_keys);
+    if (status == STARCELL_OK && control) {
+        request->control = strdup(control);
+        status = request->control ? request_apply(request, &request->values) : fail_memory();
+    }
+    return ranks_agree(ranks, status);
+}
+
+void request_close(struct starcell_settings *request)
+{
+    while (request->assignments) {
+        struct assignment *first = request->assignments;
+        request->assignments = first->next;
         free(first);
     }
     for (int option = 0; option < OPTION_COUNT; option++)
-        free(settings->options[option]);
-    free(settings->control);
-    free(settings);
+        free(request->options[option]);
+    free(request->control);
+    json_decref(request->control_keys);
 }
 
-int starcell_settings_set(starcell_settings *settings, const char *key, const char *value)
+int request_assign(struct starcell_settings *request, const char *key, const char *value)
 {
-    NOT_NULL(settings);
-    NOT_NULL(key);
-    NOT_NULL(value);
     const size_t key_size = strlen(key) + 1;
     const size_t value_size = strlen(value) + 1;
     struct assignment *added = malloc(sizeof *added + key_size + value_size);
     if (!added)
         return fail_memory();
-    const int status = control_set(&settings->values, key, value);
+    const int status = control_set(&request->values, key, value);
     if (status != STARCELL_OK) {
         free(added);
         return status;
@@ -103,7 +103,7 @@ int starcell_settings_set(starcell_settings *settings, const char *key, const ch
     memcpy(added->key, key, key_size);
     added->value = memcpy(added->key + key_size, value, value_size);
 
-    struct assignment **end = &settings->assignments;
+    struct assignment **end = &request->assignments;
     while (*end)
         end = &(*end)->next;
     *end = added;
@@ -113,7 +113,7 @@ int starcell_settings_set(starcell_settings *settings, const char *key, const ch
 int request_apply(const starcell_settings *request, struct settings *settings)
 {
     if (request->control)
-        TRY(control_read_file(settings, request->control));
+        TRY(control_apply(settings, request->control_keys, request->control));
     for (const struct assignment *each = request->assignments; each; each = each->next)
         TRY(control_set(settings, each->key, each->value));
     return STARCELL_OK;
@@ -127,10 +127,8 @@ static int find_option(const char *name, int *option)
     return fail(STARCELL_ERR_ARGUMENT, "there is no option --%s; `starcell --help` lists them", name);
 }
 
-int starcell_settings_set_option(starcell_settings *settings, const char *name, const char *value)
+int request_set_option(struct starcell_settings *request, const char *name, const char *value)
 {
-    NOT_NULL(settings);
-    NOT_NULL(name);
     int option = 0;
     TRY(find_option(name, &option));
     const bool is_switch = option == OPTION_INVERT || option == OPTION_MIRROR;
@@ -139,8 +137,8 @@ int starcell_settings_set_option(starcell_settings *settings, const char *name, 
     char *copy = value ? strdup(value) : NULL;
     if (value && !copy)
         return fail_memory();
-    free(settings->options[option]);
-    settings->options[option] = copy;
+    free(request->options[option]);
+    request->options[option] = copy;
     return STARCELL_OK;
 }
 
@@ -194,19 +192,4 @@ int request_numbers(const starcell_settings *request, enum option option, enum n
     for (int i = 0; i < count; i++)
         values[i] = numbers[found == 1 ? 0 : i];
     return STARCELL_OK;
-}
-
-int starcell_write_defaults(const char *path)
-{
-    NOT_NULL(path);
-    TRY(ranks_start());
-    return ranks_agree(ranks_world(), ranks_self(ranks_world()) == 0 ? control_write_defaults(path) : STARCELL_OK);
-}
-
-const char *starcell_settings_help(void)
-{
-    static char *text;
-    if (!text && control_help(&text) != STARCELL_OK)
-        text = NULL;
-    return text;
 }

@@ -2,8 +2,10 @@
 #ifndef STARCELL_COMMANDS_REQUEST_H
 #define STARCELL_COMMANDS_REQUEST_H
 
+#include "base/error.h"
 #include "settings/settings.h"
-#include "starcell.h"
+
+#include <jansson.h>
 
 enum option {
     OPTION_TRACE,
@@ -32,9 +34,18 @@ struct assignment;
 struct starcell_settings {
     struct settings values; /* the defaults, the control file and the assignments, in that order */
     char *control;          /* may be NULL, as may each option */
+    json_t *control_keys;   /* what that file held; it is read once, and may have been a pipe */
     struct assignment *assignments;
     char *options[OPTION_COUNT];
 };
+
+/* `request` is zeroed. Without a control file every key has its default. Collective. */
+int request_open(struct starcell_settings *request, const char *control);
+/* Also after a failure. */
+void request_close(struct starcell_settings *request);
+int request_assign(struct starcell_settings *request, const char *key, const char *value);
+/* `name` is as on the command line, without "--". A NULL value removes the option. */
+int request_set_option(struct starcell_settings *request, const char *name, const char *value);
 
 /* Lays the control file and the assignments over other settings than the defaults. */
 int request_apply(const starcell_settings *request, struct settings *settings);

@@ -1,6 +1,5 @@
 #include "commands/resumption.h"
 
-#include "commands/checks.h"
 #include "settings/control.h"
 
 #include <stdlib.h>
@@ -18,60 +17,50 @@ static int formats_match(const struct settings *a, const struct settings *b, boo
     return status;
 }
 
-struct comparison {
-    struct settings earlier, now;
-    struct settings mixed; /* the present ones, with some of the earlier */
-};
-
-static int compare(struct comparison *both, bool *same_problem, bool *same_goal)
+int earlier_run_read(struct earlier_run *earlier, const struct job *job)
 {
-    struct settings *mixed = &both->mixed;
-    const struct settings *earlier = &both->earlier;
-    *mixed = both->now;
-    mixed->grid = earlier->grid;
-    mixed->discretization = earlier->discretization;
-    mixed->material = earlier->material;
-    mixed->target = earlier->target;
-    mixed->constraints = earlier->constraints;
-    mixed->regularization = earlier->regularization;
-    TRY(formats_match(mixed, &both->now, same_problem));
-    mixed->optimizer.gradient_tolerance = earlier->optimizer.gradient_tolerance;
-    mixed->optimizer.step_tolerance = earlier->optimizer.step_tolerance;
-    mixed->compute.precision = earlier->compute.precision;
-    return formats_match(mixed, &both->now, same_goal);
-}
-
-static int follow_record(struct job *job, const struct run_record *record, struct comparison *both,
-                         struct optimize_request *request)
-{
-    settings_defaults(&both->earlier);
-    if (control_read_text(&both->earlier, record->control, "the result") != STARCELL_OK)
-        return STARCELL_OK; /* its design is a start all the same */
-    both->now = job->settings;
-    settings_set_grid(&both->now, &job->grid);
-    bool same_goal;
-    TRY(compare(both, &request->resumes, &same_goal));
-    if (!request->resumes)
-        return STARCELL_OK;
-    request->finished = same_goal && record->converged;
-    request->stages_left = record->stages_left;
-    if (record->stages_left > 0 && job->settings.optimizer.coarse_grids == SETTINGS_AUTOMATIC)
-        job->settings.optimizer.coarse_grids = both->earlier.optimizer.coarse_grids;
-    return STARCELL_OK;
-}
-
-int resumption_plan(struct job *job, struct optimize_request *request)
-{
-    request->restart = job->source && design_is_result(job->source);
-    if (!request->restart || job->settings.optimizer.coarse_grids > 0)
-        return STARCELL_OK;
     struct run_record record = {0};
-    struct comparison *both = malloc(sizeof *both);
-    int status = both ? design_run_record(job->source, &record) : fail_memory();
-    if (status == STARCELL_OK && record.control && record.stages_left >= 0)
-        status = follow_record(job, &record, both, request);
-    free(both);
+    const int status = job->source ? design_run_record(job->source, &record) : STARCELL_OK;
+    settings_defaults(&earlier->settings);
+    earlier->known = status == STARCELL_OK && record.control &&
+                     control_read_text(&earlier->settings, record.control, "the result") == STARCELL_OK;
+    earlier->stages_left = record.stages_left;
+    earlier->converged = record.converged;
     free(record.control);
     free(record.objectives);
     return status;
+}
+
+static int compare(const struct settings *now, const struct settings *earlier, bool *same_problem, bool *same_goal)
+{
+    struct settings mixed = *now;
+    mixed.grid = earlier->grid;
+    mixed.discretization = earlier->discretization;
+    mixed.material = earlier->material;
+    mixed.target = earlier->target;
+    mixed.constraints = earlier->constraints;
+    mixed.regularization = earlier->regularization;
+    TRY(formats_match(&mixed, now, same_problem));
+    mixed.optimizer.gradient_tolerance = earlier->optimizer.gradient_tolerance;
+    mixed.optimizer.step_tolerance = earlier->optimizer.step_tolerance;
+    mixed.compute.precision = earlier->compute.precision;
+    return formats_match(&mixed, now, same_goal);
+}
+
+int earlier_run_compare(const struct earlier_run *earlier, struct job *job, struct restart *restart)
+{
+    *restart = (struct restart){.from_result = job->source && design_is_result(job->source)};
+    if (!earlier->known || earlier->stages_left < 0 || job->settings.optimizer.coarse_grids > 0)
+        return STARCELL_OK;
+    struct settings now = job->settings;
+    settings_set_grid(&now, &job->grid);
+    bool same_goal;
+    TRY(compare(&now, &earlier->settings, &restart->resumes, &same_goal));
+    if (!restart->resumes)
+        return STARCELL_OK;
+    restart->finished = same_goal && earlier->converged;
+    restart->stages_left = earlier->stages_left;
+    if (earlier->stages_left > 0 && job->settings.optimizer.coarse_grids == SETTINGS_AUTOMATIC)
+        job->settings.optimizer.coarse_grids = earlier->settings.optimizer.coarse_grids;
+    return STARCELL_OK;
 }

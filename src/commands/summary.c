@@ -37,23 +37,27 @@ json_t *summary_moduli(struct isotropic_moduli moduli)
                      report_real(moduli.young), "nu", report_real(moduli.poisson));
 }
 
-json_t *summary_setup(struct context *context, const struct settings *settings, const struct grid *grid)
+static json_t *material_members(const struct material *material)
 {
-    json_t *material = json_pack("{sf sf sf sf}", "young_modulus", settings->material.young_modulus, "poisson_ratio",
-                                 settings->material.poisson_ratio, "simp_exponent", settings->material.simp_exponent,
-                                 "void_ratio", settings->material.void_ratio);
-    if (grid->dim == 2)
-        material =
-            report_put(material, "plane", json_string(settings->material.plane == PLANE_STRESS ? "stress" : "strain"));
-    if (!isnan(settings_conductivity(settings)))
-        material = report_put(material, "conductivity", json_real(settings_conductivity(settings)));
+    json_t *members =
+        json_pack("{sf sf sf sf}", "young_modulus", material->young_modulus, "poisson_ratio", material->poisson_ratio,
+                  "simp_exponent", material->simp_exponent, "void_ratio", material->void_ratio);
+    if (material->dim == 2)
+        members = report_put(members, "plane", json_string(material->plane == PLANE_STRESS ? "stress" : "strain"));
+    if (!isnan(material->conductivity))
+        members = report_put(members, "conductivity", json_real(material->conductivity));
+    return members;
+}
+
+json_t *summary_setup(struct context *context, const struct plan *plan)
+{
     json_t *compute = json_pack("{ss ss si si}", "device", context_has_gpu(context) ? "gpu" : "cpu", "precision",
-                                settings->compute.precision == PRECISION_DOUBLE ? "double" : "single", "ranks",
+                                plan->solver.precision == PRECISION_DOUBLE ? "double" : "single", "ranks",
                                 ranks_count(context_ranks(context)), "cpu_workers", context_cpu_workers(context));
-    return json_pack("{so so ss ss so so}", "grid", summary_points(grid), "lengths",
-                     report_reals(grid->length, grid->dim), "element",
-                     settings->discretization.element == ELEMENT_Q1 ? "q1" : "p1", "density",
-                     settings->discretization.density == DESIGN_NODAL ? "nodal" : "element", "material", material,
+    return json_pack("{so so ss ss so so}", "grid", summary_points(&plan->grid), "lengths",
+                     report_reals(plan->grid.length, plan->grid.dim), "element",
+                     plan->solver.element == ELEMENT_Q1 ? "q1" : "p1", "density",
+                     plan->space == DESIGN_NODAL ? "nodal" : "element", "material", material_members(&plan->material),
                      "compute", compute);
 }
 
@@ -82,35 +86,34 @@ static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
     return constants;
 }
 
-struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation)
+struct voigt_matrix summary_resolved_stiffness(const struct material *material, const struct evaluation *evaluation)
 {
     /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
     const double residual = evaluation->solves.relative_residual;
     const double error = 20 * residual * residual * evaluation->volume_fraction;
-    if (!(error > settings->material.void_ratio))
+    if (!(error > material->void_ratio))
         return evaluation->stiffness;
-    return matrix_without_soft_modes(strain_count(settings->grid.nb_grid_pts.count), &evaluation->stiffness,
-                                     error * settings->material.young_modulus);
+    return matrix_without_soft_modes(strain_count(material->dim), &evaluation->stiffness,
+                                     error * material->young_modulus);
 }
 
-static json_t *stiffness_members(const struct settings *settings, const struct voigt_matrix *stiffness,
+static json_t *stiffness_members(const struct material *material, const struct voigt_matrix *stiffness,
                                  const struct voigt_matrix *resolved)
 {
-    const int dim = settings->grid.nb_grid_pts.count;
-    struct isotropic_moduli moduli = material_from_stiffness(settings, stiffness);
-    if (isnan(material_from_stiffness(settings, resolved).poisson))
+    const int dim = material->dim;
+    struct isotropic_moduli moduli = material_from_stiffness(material, stiffness);
+    if (isnan(material_from_stiffness(material, resolved).poisson))
         moduli.poisson = NAN;
     return json_pack("{so so so}", "stiffness", summary_matrix(strain_count(dim), stiffness), "constants",
                      named_constants(dim, resolved), "moduli", summary_moduli(moduli));
 }
 
-json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation)
+json_t *summary_cell(const struct material *material, const struct evaluation *evaluation)
 {
-    const struct voigt_matrix resolved = summary_resolved_stiffness(settings, evaluation);
-    json_t *cell = stiffness_members(settings, &evaluation->stiffness, &resolved);
-    if (!isnan(settings_conductivity(settings)))
-        cell = report_put(cell, "conductivity",
-                          summary_matrix(settings->grid.nb_grid_pts.count, &evaluation->conductivity));
+    const struct voigt_matrix resolved = summary_resolved_stiffness(material, evaluation);
+    json_t *cell = stiffness_members(material, &evaluation->stiffness, &resolved);
+    if (!isnan(material->conductivity))
+        cell = report_put(cell, "conductivity", summary_matrix(material->dim, &evaluation->conductivity));
     return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
 }
 
@@ -140,24 +143,25 @@ static json_t *listed_stresses(const struct load_cases *given)
     return cases;
 }
 
-static json_t *target_members(int dim, const struct settings *settings, const struct misfit *misfit)
+static json_t *target_members(const struct plan *plan, const struct misfit *misfit)
 {
-    struct voigt_matrix target;
-    json_t *members = target_tensor(settings, ELASTICITY, &target)
-                          ? report_put(stiffness_members(settings, &target, &target), "mean_stress",
-                                       mean_stresses(dim, misfit, &target))
+    const struct target *target = &plan->target;
+    const struct voigt_matrix *stiffness = &target->tensor[ELASTICITY];
+    json_t *members = target_has_tensor(target, ELASTICITY)
+                          ? report_put(stiffness_members(&plan->material, stiffness, stiffness), "mean_stress",
+                                       mean_stresses(target->dim, misfit, stiffness))
                           : json_object();
-    if (settings->target.load_cases.count > 0)
-        members = report_put(members, "mean_stress", listed_stresses(&settings->target.load_cases));
-    if (target_tensor(settings, CONDUCTION, &target))
-        members = report_put(members, "conductivity", summary_matrix(dim, &target));
+    if (target->load_cases.count > 0)
+        members = report_put(members, "mean_stress", listed_stresses(&target->load_cases));
+    if (target_has_tensor(target, CONDUCTION))
+        members = report_put(members, "conductivity", summary_matrix(target->dim, &target->tensor[CONDUCTION]));
     return members;
 }
 
-static json_t *constant_errors(const struct settings *settings, const struct evaluation *evaluation)
+static json_t *constant_errors(const struct target *target, const struct evaluation *evaluation)
 {
     struct compared_constant rows[MAX_COMPARED];
-    const int count = target_compare(settings, &evaluation->stiffness, &evaluation->conductivity, rows);
+    const int count = target_compare(target, evaluation->tensors, rows);
     json_t *errors = json_object();
     for (const struct compared_constant *row = rows; row < rows + count; row++)
         errors =
@@ -167,43 +171,39 @@ static json_t *constant_errors(const struct settings *settings, const struct eva
     return errors;
 }
 
-static json_t *maximized(const struct settings *settings, const struct evaluation *evaluation)
+static json_t *maximized(const struct plan *plan, const struct evaluation *evaluation)
 {
-    const struct maximum maximum = maximum_of(settings);
-    const struct voigt_matrix *tensor =
-        maximum.quantity == MAXIMIZE_CONDUCTIVITY ? &evaluation->conductivity : &evaluation->stiffness;
-    const double value = maximum_quantity(&maximum, tensor),
-                 bound = maximum_bound(settings, evaluation->volume_fraction);
+    const struct maximum maximum = plan->target.maximum;
+    const double value = maximum_quantity(&maximum, &evaluation->tensors[maximum_physics(maximum.quantity)]);
+    const double bound = maximum_bound(maximum.quantity, &plan->material, evaluation->volume_fraction);
     return json_pack("{ss so so so so}", "name", key_find("target.maximize")->choices[maximum.quantity], "value",
                      report_real(value), "bound", report_real(bound), "share_of_bound", report_real(value / bound),
                      "stiffness_floor", report_real(maximum.quantity == MAXIMIZE_AUXETICITY ? maximum.floor : NAN));
 }
 
-static json_t *put_comparison(json_t *members, const struct settings *settings, const struct evaluation *evaluation)
+static json_t *put_comparison(json_t *members, const struct plan *plan, const struct evaluation *evaluation)
 {
-    members = report_put(members, "target_error",
-                         report_real(target_error(settings, &evaluation->stiffness, &evaluation->conductivity)));
-    if (settings->target.conductivity.size > 0)
+    members = report_put(members, "target_error", report_real(target_error(&plan->target, evaluation->tensors)));
+    if (target_has_tensor(&plan->target, CONDUCTION))
         members = report_put(members, "conductivity_error",
-                             report_real(target_tensor_error(settings, CONDUCTION, &evaluation->conductivity)));
-    if (settings->target.maximize != MAXIMIZE_NOTHING)
-        members = report_put(members, "maximized", maximized(settings, evaluation));
-    return report_put(members, "constant_errors", constant_errors(settings, evaluation));
+                             report_real(target_tensor_error(&plan->target, CONDUCTION, &evaluation->conductivity)));
+    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING)
+        members = report_put(members, "maximized", maximized(plan, evaluation));
+    return report_put(members, "constant_errors", constant_errors(&plan->target, evaluation));
 }
 
-json_t *summary_comparison(const struct settings *settings, const struct evaluation *evaluation)
+json_t *summary_comparison(const struct plan *plan, const struct evaluation *evaluation)
 {
-    return put_comparison(json_object(), settings, evaluation);
+    return put_comparison(json_object(), plan, evaluation);
 }
 
-json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
-                          const struct evaluation *evaluation)
+json_t *summary_objective(const struct plan *plan, const struct misfit *misfit, const struct evaluation *evaluation)
 {
     json_t *members = json_pack(
         "{so so so so so}", "objective", report_real(evaluation->objective), "misfit", report_real(evaluation->misfit),
         "regularization", report_real(evaluation->regularization), "mean_stress",
-        mean_stresses(dim, misfit, &evaluation->stiffness), "target", target_members(dim, settings, misfit));
-    return put_comparison(members, settings, evaluation);
+        mean_stresses(plan->grid.dim, misfit, &evaluation->stiffness), "target", target_members(plan, misfit));
+    return put_comparison(members, plan, evaluation);
 }
 
 json_t *summary_costs(struct context *context, struct meter start)

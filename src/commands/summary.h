@@ -3,8 +3,8 @@
 #define STARCELL_COMMANDS_SUMMARY_H
 
 #include "commands/report.h"
+#include "design/plan.h"
 #include "objective/misfit.h"
-#include "objective/problem.h"
 #include "physics/constants.h"
 #include "runtime/context.h"
 
@@ -22,20 +22,19 @@ json_t *summary_matrix(int size, const struct voigt_matrix *matrix);
 json_t *summary_moduli(struct isotropic_moduli moduli);
 
 /* The grid, the material and what computes. */
-json_t *summary_setup(struct context *context, const struct settings *settings, const struct grid *grid);
+json_t *summary_setup(struct context *context, const struct plan *plan);
 /* The stiffness, its constants, the conductivity if there is one, and the volume fraction. */
-json_t *summary_cell(const struct settings *settings, const struct evaluation *evaluation);
+json_t *summary_cell(const struct material *material, const struct evaluation *evaluation);
 /* How the cell compares with the target: its errors in all and by constant, and what is maximised beside its bound. */
-json_t *summary_comparison(const struct settings *settings, const struct evaluation *evaluation);
+json_t *summary_comparison(const struct plan *plan, const struct evaluation *evaluation);
 /* The objective and its parts, the mean stresses, the target and the comparison. */
-json_t *summary_objective(int dim, const struct settings *settings, const struct misfit *misfit,
-                          const struct evaluation *evaluation);
+json_t *summary_objective(const struct plan *plan, const struct misfit *misfit, const struct evaluation *evaluation);
 /* The time and, summed over the ranks, the traffic since `start`. Call it after runtime_wait. Collective. */
 json_t *summary_costs(struct context *context, struct meter start);
 /* This rank's time and tasks per codelet, less those in `earlier`, which may be NULL. Call it after runtime_wait. */
 json_t *summary_codelet_times(struct context *context, const json_t *earlier);
 
 /* The stiffness without the modes that the error of the solves cannot tell from free ones, for the compliance. */
-struct voigt_matrix summary_resolved_stiffness(const struct settings *settings, const struct evaluation *evaluation);
+struct voigt_matrix summary_resolved_stiffness(const struct material *material, const struct evaluation *evaluation);
 
 #endif

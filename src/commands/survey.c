@@ -81,7 +81,7 @@ static void remark_on_values(const struct job *job, const struct lines *lines)
                "8 or "
                "16 bits, give --threshold 0.5",
                largest);
-    const double exponent = job->settings.material.simp_exponent;
+    const double exponent = job->plan.material.simp_exponent;
     if (exponent != 1 && 100 * greys > count)
         notice("about %.0f %% of the values are grey, and SIMP gives them the stiffness of density^%g. For the solid "
                "part that would be made, give --threshold",

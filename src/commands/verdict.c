@@ -11,16 +11,81 @@
 static const double FEATURE_SHARE = 0.03, FEATURE_VOXELS = 3;
 static const double LEAST_SOLID_EXPONENT = 2;
 
+static int solve_missing_tensor(const struct job *job, struct design_result *result)
+{
+    struct costs costs = {0};
+    struct model_options options = plan_model(&job->plan, USE_TENSORS, &costs);
+    bool *wanted = options.problem.reports;
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        wanted[physics] = wanted[physics] && !target_concerns(&job->plan.target, physics);
+    if (!wanted[ELASTICITY] && !wanted[CONDUCTION])
+        return STARCELL_OK;
+    struct evaluation rest;
+    TRY(model_evaluate_once(job->context, &options, job->design, job->plan.solver.tolerance, &rest));
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (wanted[physics])
+            result->evaluation.tensors[physics] = rest.tensors[physics];
+    solve_report_add(&result->evaluation.solves, &rest.solves);
+    result->costs.state_solve_seconds += costs.state_solve_seconds;
+    result->costs.cg_iterations += costs.cg_iterations;
+    return STARCELL_OK;
+}
+
+static void explain_failure(const struct plan *plan, const struct design_result *result)
+{
+    const double fraction = result->evaluation.volume_fraction;
+    if (result->status == DESIGN_COLLAPSED && !plan->run.printable)
+        notice("the design collapsed to %s; lower regularization.weight (%g), or start from another "
+               "initial_density.volume_fraction or seed",
+               fraction < 0.5 ? "void" : "solid", plan->regularization.weight);
+    if (result->flaw == FLAW_VOLUME)
+        notice("the cell has the volume fraction %.3f instead of %g; lower constraints.minimum_feature or refine the "
+               "grid",
+               fraction, plan->constraints.volume_fraction);
+    if (result->flaw == FLAW_PERCOLATION)
+        notice("no cell was found that is in one piece and percolates along every axis; leave the solid more room or "
+               "volume, or raise optimizer.max_iterations");
+}
+
+/* Neither a small gradient nor a met target means much unless the solves behind them are finished. */
+static void doubt_unfinished_solves(const struct plan *plan, struct design_result *result)
+{
+    const struct solve_report *solves = &result->evaluation.solves;
+    if (solves->outcome != SOLVE_FAILED)
+        return;
+    notice("the result's solves ended at |r|/|b| = %.2g, so its numbers are inexact; raise %s (now %g)",
+           solves->relative_residual, solves->ran_out ? "inner_solver.max_iterations" : "material.void_ratio",
+           solves->ran_out ? plan->solver.max_iterations : plan->material.void_ratio);
+    result->converged = false;
+    if (result->status != DESIGN_CONVERGED)
+        return;
+    result->status = DESIGN_STALLED;
+    result->message = "NO CONVERGENCE: THE SOLVES ARE UNFINISHED";
+}
+
+int verdict_complete(const struct job *job, struct design_result *result)
+{
+    if (result->status != DESIGN_INTERRUPTED)
+        explain_failure(&job->plan, result);
+    const int status = solve_missing_tensor(job, result);
+    if (status == STARCELL_ERR_RUNTIME)
+        return status;
+    if (status != STARCELL_OK) /* the design is saved all the same */
+        notice("the tensor that the target leaves out is unknown: %s", error_message());
+    doubt_unfinished_solves(&job->plan, result);
+    return STARCELL_OK;
+}
+
 static double tensor_error_of(const struct job *job, const struct evaluation *evaluation)
 {
-    return target_worst_error(&job->settings, &evaluation->stiffness, &evaluation->conductivity);
+    return target_worst_error(&job->plan.target, evaluation->tensors);
 }
 
 /* Load cases have no target tensor. Their misfit, as a share of an empty cell's, is the square of such an error. */
 static double error_of(const struct job *job, const struct evaluation *evaluation)
 {
     const double error = tensor_error_of(job, evaluation);
-    if (settings_target_kind(&job->settings) != TARGET_LOAD_CASES)
+    if (job->plan.target.load_cases.count == 0)
         return error;
     const struct voigt_matrix empty = {0};
     return fmax(
@@ -34,12 +99,10 @@ static bool percolates_everywhere(const struct pieces *solid, int dim)
 
 static double suggested_feature(const struct grid *grid)
 {
-    double shortest = INFINITY, spacing = 0;
-    for (int axis = 0; axis < grid->dim; axis++) {
+    double shortest = INFINITY;
+    for (int axis = 0; axis < grid->dim; axis++)
         shortest = fmin(shortest, grid->length[axis]);
-        spacing = fmax(spacing, grid_spacing(grid, axis));
-    }
-    return fmax(FEATURE_SHARE * shortest, FEATURE_VOXELS * spacing);
+    return fmax(FEATURE_SHARE * shortest, FEATURE_VOXELS * grid_largest_spacing(grid));
 }
 
 static void advise_on_limits(struct text *advice, const struct settings *settings)
@@ -54,48 +117,48 @@ static void advise_on_limits(struct text *advice, const struct settings *setting
         text_add(advice, ".");
 }
 
-static void advise_on_method(struct text *advice, const struct job *job, const struct optimize_result *result)
+static void advise_on_method(struct text *advice, const struct job *job, const struct design_result *result)
 {
-    const struct settings *settings = &job->settings;
-    if (settings_black_and_white(settings) && settings->material.simp_exponent < LEAST_SOLID_EXPONENT) {
+    const struct plan *plan = &job->plan;
+    if (plan->run.printable && plan->material.simp_exponent < LEAST_SOLID_EXPONENT) {
         text_add(advice,
                  " With material.simp_exponent at %g, grey is as good as solid and void; leave it at its default.",
-                 settings->material.simp_exponent);
+                 plan->material.simp_exponent);
         return;
     }
-    if (settings_black_and_white(settings)) {
+    if (plan->run.printable) {
         text_add(advice, " Try another initial_density.seed, or a finer grid with a smaller "
                          "constraints.minimum_feature.");
-        advise_on_limits(advice, settings);
+        advise_on_limits(advice, &job->settings);
         return;
     }
     text_add(advice,
              " Set constraints.minimum_feature, to %.2g say: the run then designs the 0/1 cell itself, in one piece.",
              suggested_feature(&job->grid));
     const double grey_error = error_of(job, &result->evaluation);
-    if (!(grey_error > settings->target.tolerance))
+    if (!(grey_error > plan->target.tolerance))
         return;
     text_add(advice, " The grey design misses the target too, by %.3g %%", 100 * grey_error);
-    if (settings->regularization.weight > 0)
-        text_add(advice, "; for that, lower regularization.weight (%g)", settings->regularization.weight);
+    if (plan->regularization.weight > 0)
+        text_add(advice, "; for that, lower regularization.weight (%g)", plan->regularization.weight);
     text_add(advice, ".");
-    advise_on_limits(advice, settings);
+    advise_on_limits(advice, &job->settings);
 }
 
 /* null if there is nothing to mend. */
-static json_t *advise(const struct job *job, const struct optimize_result *result, const struct thresholded *cell)
+static json_t *advise(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
-    const bool misses = error_of(job, &cell->evaluation) > job->settings.target.tolerance;
+    const bool misses = error_of(job, &cell->evaluation) > job->plan.target.tolerance;
     if (!cell->solved)
         return json_string("The solves for the 0/1 cell did not finish; raise inner_solver.max_iterations.");
     if (!misses && cell->solid.count == 1 && percolates_everywhere(&cell->solid, job->grid.dim))
         return json_null();
     struct text advice = {0};
-    if (result->status == OPTIMIZE_INTERRUPTED || result->status == OPTIMIZE_ITERATION_LIMIT)
+    if (result->status == DESIGN_INTERRUPTED || result->status == DESIGN_ITERATION_LIMIT)
         text_add(&advice, " The run is unfinished; its restart control goes on from here.");
-    if (result->status == OPTIMIZE_ITERATION_LIMIT)
+    if (result->status == DESIGN_ITERATION_LIMIT)
         text_add(&advice, " A higher optimizer.max_iterations (now %d) gives each stage more steps.",
-                 job->settings.optimizer.max_iterations);
+                 job->plan.run.max_iterations);
     if (misses && job->out_of_reach)
         text_add(&advice,
                  " No cell reaches this target: the note before the first step names the bound, and what to change.");
@@ -127,28 +190,28 @@ static json_t *merge(json_t *object, json_t *members)
 
 static json_t *cell_members(const struct job *job, const struct thresholded *cell)
 {
-    json_t *members = merge(summary_cell(&job->settings, &cell->evaluation), shape_members(job->grid.dim, cell));
-    members = merge(members, summary_comparison(&job->settings, &cell->evaluation));
+    json_t *members = merge(summary_cell(&job->plan.material, &cell->evaluation), shape_members(job->grid.dim, cell));
+    members = merge(members, summary_comparison(&job->plan, &cell->evaluation));
     members = report_put(members, "worst_error", report_real(error_of(job, &cell->evaluation)));
     return cell->solved ? members : report_put(members, "stiffness", json_null());
 }
 
 /* null if the target is no tensor. */
-static json_t *meets_target(const struct job *job, const struct optimize_result *result, const struct thresholded *cell)
+static json_t *meets_target(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
     if (isnan(tensor_error_of(job, &result->evaluation)))
         return json_null();
-    return json_boolean(error_of(job, &cell->evaluation) <= job->settings.target.tolerance);
+    return json_boolean(error_of(job, &cell->evaluation) <= job->plan.target.tolerance);
 }
 
-int verdict_add(const struct job *job, struct optimize_result *result, starcell_report *report)
+int verdict_add(const struct job *job, struct design_result *result, starcell_report *report)
 {
     struct thresholded cell;
-    TRY(thresholded_examine(&cell, &job->settings, &job->grid, job->design, &result->evaluation));
+    TRY(thresholded_examine(&cell, &job->plan, job->design, &result->evaluation));
     result->costs.cg_iterations += cell.cg_iterations;
-    if (job->settings.constraints.open_pores && cell.voids.closed > 0)
+    if (job->plan.constraints.open_pores && cell.voids.closed > 0)
         notice("the 0/1 cell keeps %ld closed cavities in spite of constraints.open_pores", cell.voids.closed);
     return report_add(report, json_pack("{so so sf so}", "thresholded", cell_members(job, &cell), "target_met",
                                         meets_target(job, result, &cell), "target_tolerance",
-                                        job->settings.target.tolerance, "advice", advise(job, result, &cell)));
+                                        job->plan.target.tolerance, "advice", advise(job, result, &cell)));
 }

@@ -3,10 +3,14 @@
 #define STARCELL_COMMANDS_VERDICT_H
 
 #include "commands/job.h"
-#include "design/grey.h"
+#include "design/design.h"
+
+/* Solves for the tensor that the report has and the objective did not need, if there is one. Then it gives notice of
+ * what went wrong in the run, and lets no result be converged whose solves are unfinished. Collective. */
+int verdict_complete(const struct job *job, struct design_result *result);
 
 /* Examines the job's design, adds `thresholded`, `target_met` and `advice`, and counts the solves among the result's
  * costs. Collective. */
-int verdict_add(const struct job *job, struct optimize_result *result, starcell_report *report);
+int verdict_add(const struct job *job, struct design_result *result, starcell_report *report);
 
 #endif

@@ -1,39 +1,35 @@
 core_sources += \
-    src/design/attempt.c \
-    src/design/attempt.h \
+    src/design/attempts.h \
+    src/design/design.c \
+    src/design/design.h \
+    src/design/driver.c \
+    src/design/driver.h \
     src/design/feature.c \
     src/design/feature.h \
     src/design/goal.c \
     src/design/goal.h \
-    src/design/grey.c \
-    src/design/grey.h \
+    src/design/grey_attempts.c \
+    src/design/grey_stages.c \
+    src/design/maps.c \
+    src/design/maps.h \
     src/design/model.c \
     src/design/model.h \
-    src/design/objective.c \
-    src/design/objective.h \
     src/design/patterns.c \
     src/design/patterns.h \
+    src/design/plan.c \
+    src/design/plan.h \
     src/design/polish.c \
     src/design/polish.h \
-    src/design/printable.c \
-    src/design/printable.h \
-    src/design/progress.c \
+    src/design/printable_attempts.c \
+    src/design/printable_stages.c \
     src/design/progress.h \
+    src/design/projection_map.c \
     src/design/repair.c \
     src/design/repair.h \
-    src/design/schedule.c \
-    src/design/schedule.h \
-    src/design/shaping.c \
-    src/design/shaping.h \
-    src/design/stages.c \
     src/design/stages.h \
     src/design/start.c \
     src/design/start.h \
-    src/design/tether.c \
-    src/design/tether.h \
+    src/design/thicken.c \
+    src/design/thicken.h \
     src/design/thresholded.c \
-    src/design/thresholded.h \
-    src/design/voxel_map.c \
-    src/design/voxel_map.h \
-    src/design/weld.c \
-    src/design/weld.h
+    src/design/thresholded.h

@@ -5,19 +5,28 @@
 #include "codelets/design/filter.h"
 #include "codelets/design/thinness.h"
 #include "codelets/geometry/morphology.h"
-#include "settings/settings.h"
+
+/* In voxels: the thinnest wall without a minimum feature, or on a coarse grid. */
+static const double THINNEST_WALL = 2;
+
+struct feature_options {
+    struct grid finest;
+    double minimum;  /* as the user asks for it, or NAN */
+    double diameter; /* that walls and gaps get: that, or else from feature_default_diameter */
+};
 
 struct feature {
-    struct ball ball; /* one voxel, or two across, if the settings have no minimum feature */
+    struct ball ball; /* one voxel, or two across, if there is no minimum feature */
     struct filter filter;
     struct thinness thinness;
     double thickness, voxels; /* that the penalty asks for: as a length, and in the largest spacings */
 };
 
-/* Refuses a minimum feature that the grid cannot resolve, or the cell cannot hold. */
-int feature_check(const struct settings *settings, const struct grid *grid);
+/* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges.
+ * Otherwise it is NAN. */
+double feature_default_diameter(const struct grid *finest, double volume_fraction);
 
-/* On a grid coarser than the settings' own a feature may be thicker, so that it spans enough voxels. */
-struct feature feature_on(const struct settings *settings, const struct grid *grid);
+/* On a grid coarser than the finest a feature may be thicker, so that it spans enough voxels. */
+struct feature feature_on(const struct feature_options *options, const struct grid *grid);
 
 #endif

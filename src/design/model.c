@@ -1,63 +1,214 @@
 #include "design/model.h"
 
 #include "base/error.h"
+#include "objective/concurrency.h"
 #include "runtime/task/copy.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-int model_create(struct model **model, struct context *context, const struct settings *settings,
-                 const struct grid *grid, const struct field *masks, double host_fields)
+int model_field(const struct model *model, struct field **field)
 {
-    struct model *made = *model = calloc(1, sizeof *made);
+    return field_create_host(field, model->context, &model->options.problem.grid);
+}
+
+static bool is_regularized(const struct model *model)
+{
+    return model->options.problem.use > USE_TENSORS && model->options.terms.regularization.weight > 0;
+}
+
+static bool is_projected(const struct model *model)
+{
+    return model->options.terms.sharpness > 0;
+}
+
+static int create_maps(struct model *model)
+{
+    const struct model_options *options = &model->options;
+    const struct grid *grid = &options->problem.grid;
+    struct field *density = problem_input(model->problem);
+    TRY(transfer_map_create(&model->transfer, model->context, grid, options->projects,
+                            options->problem.use > USE_TENSORS));
+    if (options->space == DESIGN_NODAL)
+        return gather_map_create(&model->gather, density, grid->dim, options->problem.solver.element);
+    if (!options->projects)
+        return STARCELL_OK;
+    model->filter = filter_map_of(grid->dim, options->feature.filter, model->constraints);
+    return projection_map_create(&model->projection, density, grid, options->constraints.volume_fraction);
+}
+
+static int create_penalties(struct model *model)
+{
+    if (is_regularized(model)) {
+        TRY(model_field(model, &model->energy_gradient));
+        TRY(reduction_create(&model->energy_sum, model->energy_gradient, PHASE_FIELD_SUMS, 0));
+    }
+    if (!model->options.projects)
+        return STARCELL_OK;
+    TRY(model_field(model, &model->tension));
+    return reduction_create(&model->thinness_sum, model->tension, 1, 0);
+}
+
+int model_create(struct model **model, struct context *context, const struct model_options *options)
+{
+    struct model *made = *model = malloc(sizeof *made);
     if (!made)
-        return fail(STARCELL_ERR_RUNTIME, "out of memory for a black-and-white design");
-    made->settings = *settings;
-    made->settings.constraints.volume_fraction = NAN;
-    made->context = context;
-    TRY(constraints_create(&made->constraints, context, &made->settings, grid, masks));
-    made->settings = *settings;
-    made->grid = *grid;
-    made->feature = feature_on(settings, grid);
-    TRY(problem_create(&made->problem, context, &made->settings, grid, USE_VOXELS, host_fields));
-    TRY(voxel_map_create(&made->map, grid, DESIGN_ELEMENT, NULL, problem_voxels(made->problem), true));
-    TRY(model_field(made, &made->zeros));
-    return submit_zero(made->zeros);
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for the model of a design");
+    *made = (struct model){.context = context, .options = *options};
+    made->options.masks = NULL; /* the caller may destroy them */
+    struct constraint_options on_design = options->constraints;
+    if (options->projects)
+        on_design.volume_fraction = NAN;
+    if (options->constrained)
+        TRY(constraints_create(&made->constraints, context, &on_design, &options->problem.grid, options->masks));
+    TRY(problem_create(&made->problem, context, &options->problem));
+    TRY(create_maps(made));
+    TRY(create_penalties(made));
+    model_set_terms(made, &options->terms);
+    return STARCELL_OK;
 }
 
 void model_destroy(struct model *model)
 {
     if (!model)
         return;
-    field_destroy(model->zeros);
-    constraints_destroy(model->constraints);
-    voxel_map_destroy(&model->map);
+    reduction_destroy(&model->thinness_sum);
+    reduction_destroy(&model->energy_sum);
+    field_destroy(model->tension);
+    field_destroy(model->energy_gradient);
+    projection_map_destroy(&model->projection);
+    gather_map_destroy(&model->gather);
+    transfer_map_destroy(&model->transfer);
     problem_destroy(model->problem);
+    constraints_destroy(model->constraints);
     free(model);
 }
 
-int model_field(const struct model *model, struct field **field)
+void model_set_terms(struct model *model, const struct model_terms *terms)
 {
-    return field_create_host(field, model->context, &model->grid);
+    model->options.terms = *terms;
+    model->energy = regularization_energy(&terms->regularization, &model->options.problem.grid);
+    problem_set_void_ratio(model->problem, terms->void_ratio);
+    model->projection.projection = (struct projection){terms->sharpness, 1};
+    model->projection.shift_weight = terms->shift_weight;
+    model->projection.material_weight = isnan(model->options.constraints.volume_fraction) ? terms->material_weight : 0;
+    if (is_projected(model))
+        model->chain = (struct chain){3, {&model->filter.map, &model->transfer.map, &model->projection.map}};
+    else if (model->options.space == DESIGN_NODAL)
+        model->chain = (struct chain){2, {&model->transfer.map, &model->gather.map}};
+    else
+        model->chain = (struct chain){1, {&model->transfer.map}};
 }
 
-int model_filter(const struct model *model, struct field *filtered, const struct field *design)
+static struct thinness thinness_of(const struct model *model)
 {
-    TRY(submit_filter(filtered, design, model->grid.dim, &model->feature.filter));
-    return constraints_pin(model->constraints, filtered);
+    struct thinness thinness = model->options.feature.thinness;
+    thinness.barrier = model->options.terms.barrier;
+    return thinness;
 }
 
-int model_filter_transpose(const struct model *model, struct field *by_design, struct field *by_filtered)
+static double points_of(const struct model *model)
 {
-    struct filter filter = model->feature.filter;
-    filter.unbounded = true;
-    TRY(constraints_confine(model->constraints, by_filtered));
-    return submit_filter(by_design, by_filtered, model->grid.dim, &filter);
+    return (double)grid_points(&model->options.problem.grid);
 }
 
-int model_evaluate(struct model *model, const struct field *density, double tolerance, struct evaluation *result)
+static int read_penalties(struct model *model, struct evaluation *result)
 {
-    struct field *voxels = problem_voxels(model->problem);
-    TRY(submit_to_voxels(&model->map, voxels, density));
-    return problem_evaluate_voxels(model->problem, voxels, tolerance, result);
+    double energy[PHASE_FIELD_SUMS] = {0}, thinness = 0;
+    if (is_regularized(model))
+        TRY(reduction_read(&model->energy_sum, energy));
+    result->regularization = energy[PHASE_FIELD_ENERGY];
+    if (is_projected(model)) {
+        TRY(reduction_read(&model->thinness_sum, &thinness));
+        result->regularization += model->options.terms.thinness_weight * thinness / points_of(model) +
+                                  projection_map_penalty(&model->projection, result->volume_fraction);
+    }
+    result->objective += result->regularization;
+    return STARCELL_OK;
+}
+
+int model_evaluate(struct model *model, const struct field *design, double tolerance, struct evaluation *result)
+{
+    const struct field *filtered = is_projected(model) ? model->transfer.map.input : design;
+    TRY(chain_apply(&model->chain, problem_input(model->problem), design));
+    /* The host's workers form the penalties while the device solves. */
+    if (is_regularized(model))
+        TRY(submit_phase_field(&model->energy_sum, model->energy_gradient, filtered, &model->energy));
+    if (is_projected(model))
+        TRY(submit_thinness(model->tension, filtered, thinness_of(model), &model->thinness_sum));
+    TRY(problem_evaluate(model->problem, tolerance, result));
+    return read_penalties(model, result);
+}
+
+/* The penalties' gradient by phi, which the transfer's transpose adds to the device's share. */
+static int gather_penalty_gradients(struct model *model)
+{
+    struct transfer_map *transfer = &model->transfer;
+    transfer->addend = is_regularized(model) ? model->energy_gradient : NULL;
+    if (!is_projected(model))
+        return STARCELL_OK;
+    struct field *sum = transfer->map.by_input;
+    TRY(transfer->addend ? submit_copy(sum, transfer->addend) : submit_zero(sum));
+    transfer->addend = sum;
+    return submit_thinness_gradient(sum, transfer->map.input, model->tension, thinness_of(model),
+                                    model->options.terms.thinness_weight / points_of(model));
+}
+
+int model_gradient(struct model *model, struct field *gradient)
+{
+    struct field *by_density = NULL;
+    TRY(problem_gradient(model->problem, &by_density));
+    TRY(gather_penalty_gradients(model));
+    return chain_transpose(&model->chain, gradient, by_density);
+}
+
+int model_hessian_product(struct model *model, const struct field *design, const struct field *direction,
+                          double tolerance, struct field *product, struct solve_report *solves)
+{
+    if (is_projected(model))
+        return fail(STARCELL_ERR_ARGUMENT, "a Hessian product needs linear design maps, and the projection is not one");
+    struct field *by_density = NULL;
+    TRY(chain_apply(&model->chain, problem_input(model->problem), direction));
+    if (is_regularized(model))
+        TRY(submit_phase_field_product(product, design, direction, &model->energy));
+    TRY(problem_hessian_product(model->problem, tolerance, &by_density, solves));
+    model->transfer.addend = is_regularized(model) ? product : NULL;
+    return chain_transpose(&model->chain, product, by_density);
+}
+
+int model_density(const struct model *model, struct field *density)
+{
+    return submit_projection(density, model->transfer.map.input, model->projection.projection, NULL);
+}
+
+int model_filter(struct model *model, struct field *filtered, const struct field *design)
+{
+    return model->filter.map.apply(&model->filter.map, filtered, design);
+}
+
+struct lone_model {
+    struct context *context;
+    struct model_options options;
+};
+
+static int allocate_lone_model(void *closure)
+{
+    const struct lone_model *lone = closure;
+    struct model *model = NULL;
+    const int status = model_create(&model, lone->context, &lone->options);
+    model_destroy(model);
+    return status;
+}
+
+int model_evaluate_once(struct context *context, const struct model_options *options, const struct field *design,
+                        double tolerance, struct evaluation *result)
+{
+    struct lone_model lone = {context, *options};
+    TRY(problem_fit_memory(context, &lone.options.problem, allocate_lone_model, &lone));
+    struct model *model = NULL;
+    int status = model_create(&model, context, &lone.options);
+    if (status == STARCELL_OK)
+        status = model_evaluate(model, design, tolerance, result);
+    model_destroy(model);
+    return status;
 }

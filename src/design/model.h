@@ -1,41 +1,77 @@
-/* What the stages on one grid share: the cell problem, the constraints and the way between host and device. Every call
- * is collective. */
+/* The objective of a design x on one grid: a chain of design maps, the problem behind it, and the penalties that stay
+ * on the host. With phi the filtered design, or x itself if there is no filter,
+ *
+ *     f(x) = responses(rho(x)) + regularisation(phi) + thinness(phi) + the projection's own terms
+ *
+ * Designs, directions and results come from field_create_host on the model's grid. Every call is collective. */
 #ifndef STARCELL_DESIGN_MODEL_H
 #define STARCELL_DESIGN_MODEL_H
 
 #include "design/feature.h"
-#include "design/voxel_map.h"
-#include "geometry/constraints.h"
+#include "design/maps.h"
 #include "objective/problem.h"
+#include "objective/regularization.h"
 
-enum { MODEL_HOST_FIELDS = 1 };
+/* What may change from stage to stage. A term with the weight 0 is left out. */
+struct model_terms {
+    double void_ratio;
+    struct regularization regularization;
+    int sharpness; /* of the projection; with 0 the design is neither filtered nor projected, and the rest is unused */
+    double thinness_weight, barrier, shift_weight, material_weight;
+};
+
+struct model_options {
+    struct problem_options problem;
+    enum design_space space;
+    struct model_terms terms; /* the first; later ones may have a regularisation only if these do */
+    struct constraint_options constraints;
+    const struct field *masks; /* for constraints_create */
+    bool constrained;          /* or else the model has no constraints */
+    bool projects;             /* some terms will have a sharpness; the projection then holds the volume fraction */
+    struct feature feature;    /* if it does */
+};
 
 struct model {
     struct context *context;
-    struct settings settings; /* the run's; the problem follows a change of the material */
-    struct grid grid;
-    struct feature feature;
+    struct model_options options;
     struct problem *problem;
-    struct constraints *constraints; /* all but the volume fraction, which holds for the physical density */
-    struct voxel_map map;
-    struct field *zeros; /* on the host */
+    struct constraints *constraints; /* may be NULL */
+
+    struct filter_map filter;
+    struct transfer_map transfer;
+    struct gather_map gather;
+    struct projection_map projection;
+    struct chain chain;
+
+    struct phase_field energy; /* of the regularisation */
+    struct field *energy_gradient, *tension;
+    struct reduction energy_sum, thinness_sum;
 };
 
-/* `host_fields` is the run's memory, as for problem_create. The model must be destroyed even after a failure. */
-int model_create(struct model **model, struct context *context, const struct settings *settings,
-                 const struct grid *grid, const struct field *masks, double host_fields);
-/* NULL is allowed. */
+/* The model must be destroyed even after a failure. NULL may be. */
+int model_create(struct model **model, struct context *context, const struct model_options *options);
 void model_destroy(struct model *model);
+/* Puts the chain together for these terms. The next solves still start from the last solutions. */
+void model_set_terms(struct model *model, const struct model_terms *terms);
+
+/* Solves to |r| <= tolerance |b|. Under USE_TENSORS the design may be any field on the grid. */
+int model_evaluate(struct model *model, const struct field *design, double tolerance, struct evaluation *result);
+/* At the design last evaluated. Takes no solve, and may return before its tasks have run. */
+int model_gradient(struct model *model, struct field *gradient);
+/* The Hessian at the design last evaluated, which `design` must still hold, times `direction`. The chain must be
+ * linear, so the terms have no sharpness. */
+int model_hessian_product(struct model *model, const struct field *design, const struct field *direction,
+                          double tolerance, struct field *product, struct solve_report *solves);
+/* Writes rho of the design last evaluated under a projection into a host field. */
+int model_density(const struct model *model, struct field *density);
 
 /* A float64 host field on the model's grid. */
 int model_field(const struct model *model, struct field **field);
+/* Writes phi of any design. */
+int model_filter(struct model *model, struct field *filtered, const struct field *design);
 
-/* The filtered density of `design`, with the masks' values. */
-int model_filter(const struct model *model, struct field *filtered, const struct field *design);
-/* The transpose of that. It changes `by_filtered`. */
-int model_filter_transpose(const struct model *model, struct field *by_design, struct field *by_filtered);
-
-/* The misfit of a physical density on the host. */
-int model_evaluate(struct model *model, const struct field *density, double tolerance, struct evaluation *result);
+/* Evaluates one design with a model of its own, unless that would not fit in memory. */
+int model_evaluate_once(struct context *context, const struct model_options *options, const struct field *design,
+                        double tolerance, struct evaluation *result);
 
 #endif

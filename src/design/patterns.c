@@ -1,7 +1,6 @@
 #include "design/patterns.h"
 
 #include "base/error.h"
-#include "design/feature.h"
 #include "runtime/task/copy.h"
 
 #include <assert.h>
@@ -57,12 +56,10 @@ static void paint_struts(const struct pattern *pattern, const double offset[3], 
         *value = 1;
 }
 
-int pattern_struts(struct field *with_struts, const struct field *masks, const struct settings *settings,
+int pattern_struts(struct field *with_struts, const struct field *masks, const struct grid *grid, double thickness,
                    const bool along[3])
 {
-    struct pattern struts = {.paint = paint_struts, .along = along};
-    TRY(settings_grid(settings, &struts.grid));
-    struts.thickness = feature_on(settings, &struts.grid).thickness;
+    struct pattern struts = {*grid, paint_struts, thickness, along};
     TRY(masks ? submit_copy(with_struts, masks) : submit_zero(with_struts));
     return field_visit(with_struts, ACCESS_UPDATE, paint_planes, &struts);
 }

@@ -13,7 +13,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double SOLVE_TOLERANCE = 3e-3;
 /* In voxels of surface motion. */
 static const double FIRST_LENGTH = 0.2;
 static const double MOVE_LIMIT = 0.7;
@@ -27,10 +26,11 @@ static const struct projection BAND = {2, 1};
 static const double PATIENCE = 30;
 
 struct polish {
+    const struct polish_request *request;
     struct model *model;
     struct progress *progress;
     struct field *origin, *function, *gradient, *cell; /* the last three of the accepted point */
-    struct field *trial_function, *trial_cell, *spare, *device_gradient;
+    struct field *trial_function, *trial_cell, *spare;
     struct reduction band_sums, sums;
     struct verdict verdict;
     double level;
@@ -49,10 +49,9 @@ static int differentiate(struct polish *polish)
     struct model *model = polish->model;
     struct projection_arguments band = {BAND, 0};
     double sums[VECTOR_SUMS];
-    TRY(problem_voxel_gradient(model->problem, BY_DENSITY, polish->device_gradient));
-    TRY(submit_from_voxels(&model->map, polish->gradient, model->zeros, polish->device_gradient));
-    TRY(submit_filter(polish->spare, polish->gradient, model->grid.dim, &NEIGHBOURS));
-    if (!isnan(model->settings.constraints.volume_fraction)) {
+    TRY(model_gradient(model, polish->gradient));
+    TRY(submit_filter(polish->spare, polish->gradient, model->options.problem.grid.dim, &NEIGHBOURS));
+    if (!isnan(model->options.constraints.volume_fraction)) {
         TRY(submit_projection_chain(polish->gradient, polish->function, polish->spare, band, &polish->band_sums));
         TRY(reduction_read(&polish->band_sums, sums));
         band.offset = isnormal(sums[PROJECTION_GREYNESS]) ? sums[PROJECTION_VALUE] / sums[PROJECTION_GREYNESS] : 0;
@@ -60,7 +59,8 @@ static int differentiate(struct polish *polish)
     TRY(submit_projection_chain(polish->gradient, polish->function, polish->spare, band, NULL));
     TRY(submit_vector_products(&polish->sums, polish->gradient, NULL, NULL));
     TRY(reduction_read(&polish->sums, sums));
-    polish->nudge.saturation = fmax(SATURATION * sqrt(sums[VECTOR_UU] / (double)grid_points(&model->grid)), 1e-300);
+    polish->nudge.saturation =
+        fmax(SATURATION * sqrt(sums[VECTOR_UU] / (double)grid_points(&model->options.problem.grid)), 1e-300);
     return STARCELL_OK;
 }
 
@@ -93,7 +93,7 @@ static int try_function(struct polish *polish, bool first, double *flips)
     verdict.flaw = repair.flaw;
     memcpy(verdict.percolates, repair.percolates, sizeof verdict.percolates);
     if (first || (*flips > 0 && repair.flaw <= polish->verdict.flaw)) {
-        TRY(model_evaluate(polish->model, polish->trial_cell, SOLVE_TOLERANCE, &verdict.value));
+        TRY(model_evaluate(polish->model, polish->trial_cell, polish->request->tolerance, &verdict.value));
         step->state_cg_iterations += verdict.value.solves.cg_iterations;
     }
     step->accepted = first || verdict_is_better(&verdict, &polish->verdict);
@@ -113,18 +113,20 @@ static int report(struct polish *polish, double flips)
     struct optimize_step *step = &polish->progress->step;
     step->iteration++;
     step->accepted_steps += step->accepted;
-    step->grid = &polish->model->grid;
+    step->design = polish->cell;
     step->evaluation = polish->verdict.value;
     step->step_size = sqrt(flips / (double)grid_points(step->grid));
     step->gamma = step->radius = NAN;
-    step->solve_tolerance = SOLVE_TOLERANCE;
-    return progress_report(polish->progress, polish->cell);
+    step->solve_tolerance = polish->request->tolerance;
+    TRY(progress_report(polish->progress));
+    step->state_cg_iterations = 0;
+    return STARCELL_OK;
 }
 
 static int take_step(struct polish *polish)
 {
     const struct optimize_step *step = &polish->progress->step;
-    const uint64_t seed = (uint64_t)polish->model->settings.initial_density.seed + 1 + (uint64_t)step->iteration;
+    const uint64_t seed = polish->request->plan->start.seed + 1 + (uint64_t)step->iteration;
     double flips = 0;
     tasks_set_iteration(polish->model->context, step->iteration + 1);
     TRY(submit_noise(polish->trial_function, seed));
@@ -141,7 +143,7 @@ static int take_step(struct polish *polish)
 static int protect_thin_parts(struct polish *polish)
 {
     static const struct ball SLACK = {{2, 2, 2}};
-    const struct ball ball = polish->model->feature.ball;
+    const struct ball ball = polish->model->options.feature.ball;
     struct field *core = polish->trial_cell, *thick_core = polish->trial_function;
     TRY(submit_erosion(core, polish->cell, 0.5, ball));
     TRY(submit_erosion(polish->spare, core, 0.5, SLACK));
@@ -152,12 +154,13 @@ static int protect_thin_parts(struct polish *polish)
     return submit_stretch(polish->origin, 0, 0, 1);
 }
 
-static int descend(struct polish *polish, const struct field *design, int last_iteration)
+static int descend(struct polish *polish, const struct field *design)
 {
     const struct progress *progress = polish->progress;
-    const struct settings *settings = &polish->model->settings;
+    const struct target *target = &polish->request->plan->target;
+    const int last_iteration = polish->request->last_iteration;
     /* The filtered density changes by about this from one voxel to the next. */
-    const double slope = 1 / polish->model->feature.voxels;
+    const double slope = 1 / polish->model->options.feature.voxels;
     double flips = 0;
     polish->level = 0.5;
     polish->nudge = (struct nudge){.length = FIRST_LENGTH * slope, .move_limit = MOVE_LIMIT * slope};
@@ -167,42 +170,41 @@ static int descend(struct polish *polish, const struct field *design, int last_i
     TRY(try_function(polish, true, &flips));
     if (progress->step.iteration < last_iteration)
         TRY(report(polish, flips));
-    if (settings->target.maximize == MAXIMIZE_AUXETICITY)
+    if (target->maximum.quantity == MAXIMIZE_AUXETICITY)
         TRY(protect_thin_parts(polish));
     struct verdict marked = polish->verdict;
     for (int idle = 0; idle < PATIENCE && progress->step.iteration < last_iteration; idle++) {
         if (progress->interrupted ||
-            (polish->verdict.flaw == FLAW_NONE && goal_grade(settings, &polish->verdict.value) == GRADE_EXCELLENT))
+            (polish->verdict.flaw == FLAW_NONE && goal_grade(target, &polish->verdict.value) == GRADE_EXCELLENT))
             break;
         TRY(take_step(polish));
         if (verdict_is_better(&polish->verdict, &marked)) {
             marked = polish->verdict;
-            marked.value.misfit -= goal_least_fall(settings, marked.value.misfit);
+            marked.value.misfit -= goal_least_fall(target, marked.value.misfit);
             idle = 0;
         }
     }
     return STARCELL_OK;
 }
 
-int polish(struct model *model, struct progress *progress, const struct field *design, int last_iteration,
-           struct field *cell, struct verdict *verdict)
+int polish(const struct polish_request *request, const struct field *design, struct field *cell,
+           struct verdict *verdict)
 {
-    struct polish polish = {.model = model, .progress = progress, .cell = cell};
-    struct field **fields[POLISH_HOST_FIELDS] = {&polish.origin,         &polish.function,   &polish.gradient,
-                                                 &polish.trial_function, &polish.trial_cell, &polish.spare};
-    int status = field_create_like(&polish.device_gradient, problem_voxels(model->problem), 1, PRECISION_DOUBLE);
+    struct polish polish = {.request = request, .model = request->model, .progress = request->progress, .cell = cell};
+    struct field **fields[] = {&polish.origin,         &polish.function,   &polish.gradient,
+                               &polish.trial_function, &polish.trial_cell, &polish.spare};
+    int status = STARCELL_OK;
     for (int i = 0; i < COUNT_OF(fields) && status == STARCELL_OK; i++)
-        status = model_field(model, fields[i]);
+        status = model_field(polish.model, fields[i]);
     if (status == STARCELL_OK)
         status = reduction_create(&polish.band_sums, cell, PROJECTION_SUM_COUNT, 0);
     if (status == STARCELL_OK)
         status = reduction_create(&polish.sums, cell, VECTOR_SUMS, 1);
     if (status == STARCELL_OK)
-        status = descend(&polish, design, last_iteration);
+        status = descend(&polish, design);
     *verdict = polish.verdict;
     for (int i = 0; i < COUNT_OF(fields); i++)
         field_destroy(*fields[i]);
-    field_destroy(polish.device_gradient);
     reduction_destroy(&polish.band_sums);
     reduction_destroy(&polish.sums);
     return status;

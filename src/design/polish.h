@@ -3,10 +3,9 @@
 #ifndef STARCELL_DESIGN_POLISH_H
 #define STARCELL_DESIGN_POLISH_H
 
+#include "design/plan.h"
 #include "design/progress.h"
 #include "design/repair.h"
-
-enum { POLISH_HOST_FIELDS = 6 };
 
 struct verdict {
     struct evaluation value;
@@ -17,8 +16,16 @@ struct verdict {
 /* A graver flaw outweighs any misfit. */
 bool verdict_is_better(const struct verdict *verdict, const struct verdict *other);
 
+struct polish_request {
+    const struct plan *plan;
+    struct model *model; /* one that projects, but under terms without a sharpness */
+    struct progress *progress;
+    double tolerance; /* of the solves */
+    int last_iteration;
+};
+
 /* Starts from the filtered `design`, and writes the best cell that it finds. */
-int polish(struct model *model, struct progress *progress, const struct field *design, int last_iteration,
-           struct field *cell, struct verdict *verdict);
+int polish(const struct polish_request *request, const struct field *design, struct field *cell,
+           struct verdict *verdict);
 
 #endif

@@ -2,21 +2,27 @@
 #ifndef STARCELL_DESIGN_PROGRESS_H
 #define STARCELL_DESIGN_PROGRESS_H
 
-#include "design/grey.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "optimize/step.h"
 
 struct progress {
-    const struct optimize_request *request;
+    step_observer *observer; /* may be NULL */
+    void *closure;
     struct optimize_step step;
     bool interrupted;
-    struct problem_costs costs; /* of the problems that have been destroyed */
-    double setup_seconds, observer_seconds;
+    double observer_seconds;
 };
 
-/* Shows the current step to the observer, with `density` as its design. Collective. */
-int progress_report(struct progress *progress, const struct field *density);
-
-void progress_add_costs(struct progress *progress, struct problem_costs costs);
-/* Writes the result's counts, costs and times. */
-void progress_summarize(const struct progress *progress, double seconds, struct optimize_result *result);
+/* Shows the current step to the observer. Collective. */
+static inline int progress_report(struct progress *progress)
+{
+    const double start = clock_seconds();
+    const int status = progress->observer
+                           ? progress->observer(&progress->step, &progress->interrupted, progress->closure)
+                           : STARCELL_OK;
+    progress->observer_seconds += clock_seconds() - start;
+    return status;
+}
 
 #endif

@@ -12,8 +12,8 @@ static const double FIRST_LEVEL_STEP = 0.005, LEVEL_RESOLUTION = 1e-5;
 static int repair_at_level(const struct model *model, struct field *cell, const struct field *function,
                            struct field *spare, struct repair *repair)
 {
-    const struct ball ball = model->feature.ball;
-    const int dim = model->grid.dim;
+    const struct ball ball = model->options.feature.ball;
+    const int dim = model->options.problem.grid.dim;
     TRY(submit_dilation(spare, function, repair->level, ball));
     TRY(submit_erosion(cell, spare, 0.5, ball));
     TRY(constraints_pin(model->constraints, cell));
@@ -23,15 +23,15 @@ static int repair_at_level(const struct model *model, struct field *cell, const 
 
     struct pieces pieces, cavities;
     TRY(pieces_keep_largest(cell, dim, &pieces));
-    if (model->settings.constraints.open_pores)
+    if (model->options.constraints.open_pores)
         TRY(pieces_fill_cavities(cell, dim, &cavities));
     TRY(constraints_pin(model->constraints, cell));
-    if (pieces.count > 1 || model->settings.constraints.open_pores)
+    if (pieces.count > 1 || model->options.constraints.open_pores)
         TRY(pieces_count(cell, dim, PHASE_SOLID, &pieces));
 
     repair->volume_fraction = pieces.fraction;
     repair->flaw =
-        fabs(pieces.fraction - model->settings.constraints.volume_fraction) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
+        fabs(pieces.fraction - model->options.constraints.volume_fraction) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
     for (int axis = 0; axis < dim; axis++) {
         repair->percolates[axis] = pieces.percolates[axis];
         if (!pieces.percolates[axis] || pieces.count != 1)
@@ -47,8 +47,8 @@ static int find_level(const struct model *model, struct field *cell, const struc
     struct repair best = *repair;
     double low = 0, high = 1, step = FIRST_LEVEL_STEP;
     for (;;) {
-        const double excess = repair->volume_fraction - model->settings.constraints.volume_fraction;
-        if (fabs(excess) <= fabs(best.volume_fraction - model->settings.constraints.volume_fraction))
+        const double excess = repair->volume_fraction - model->options.constraints.volume_fraction;
+        if (fabs(excess) <= fabs(best.volume_fraction - model->options.constraints.volume_fraction))
             best = *repair;
         *(excess > 0 ? &low : &high) = repair->level;
         if (fabs(excess) <= VOLUME_AIM || high - low < LEVEL_RESOLUTION)
@@ -67,6 +67,6 @@ int repair_cell(const struct model *model, struct field *cell, const struct fiel
                 struct repair *repair)
 {
     TRY(repair_at_level(model, cell, function, spare, repair));
-    return isnan(model->settings.constraints.volume_fraction) ? STARCELL_OK
-                                                              : find_level(model, cell, function, spare, repair);
+    return isnan(model->options.constraints.volume_fraction) ? STARCELL_OK
+                                                             : find_level(model, cell, function, spare, repair);
 }

@@ -1,35 +1,64 @@
-/* The grids of a run, from coarse to fine, and the way of a design from one to the next. */
+/* The table of stages that the driver runs. A grey and a printable design differ in their tables. */
 #ifndef STARCELL_DESIGN_STAGES_H
 #define STARCELL_DESIGN_STAGES_H
 
-#include "runtime/field/field.h"
-#include "settings/settings.h"
+#include "design/model.h"
+#include "optimize/search.h"
 
-enum { MAX_STAGES = 16 };
+enum { MAX_STAGES = 16, AUTOMATIC_COARSE_GRIDS = -1 };
+
+enum stage_kind {
+    STAGE_SEARCH, /* by a method of optimize/methods.h */
+    STAGE_POLISH  /* by steps on the 0/1 cell */
+};
+
+/* When closed cavities get their channels, under open pores. */
+enum draining { DRAIN_NEVER, DRAIN_FIRST, DRAIN_BETWEEN_STEPS };
+
+struct stage {
+    enum stage_kind kind;
+    struct grid grid;
+    struct model_terms terms;
+    struct search_options search; /* a polish takes only the first solve tolerance from it */
+
+    /* It gets this share of the steps that are left, within these limits, and is skipped if too few are left. */
+    double share;
+    int least_steps, most_steps;
+    bool starts_cold;    /* its first solves start from zero, as they do in a run that resumes there */
+    bool ends_when_slow; /* once the objective has all but ceased to fall */
+
+    enum draining draining;
+    double channel_diameter; /* in voxels */
+    bool thickens;           /* it first makes thin places thick, and connects loose fixed solid */
+};
 
 struct stages {
     int count;
-    bool explores;                /* the first stage has a lighter regularisation, and the second the same grid */
-    struct grid grid[MAX_STAGES]; /* the last is the settings' own */
+    struct stage at[MAX_STAGES]; /* the last is on the plan's grid */
 };
 
-/* Without `automatic`, a null optimizer.coarse_grids means none, and no stage explores. */
-int stages_plan(struct stages *stages, const struct settings *settings, bool automatic);
-/* By this factor interfaces are narrower in stage `to` than in stage `from`. */
-double stages_sharpening(const struct settings *settings, const struct stages *stages, int from, int to);
-/* The settings of a stage: an interface that its grid cannot resolve is widened. */
-void stage_settings(struct settings *changed, const struct settings *settings, const struct stages *stages, int stage);
-/* The last iteration that a stage may make, when it begins after `iteration`. */
-int stage_last_iteration(const struct settings *settings, const struct stages *stages, int stage, int iteration);
+/* How many coarser grids to use. A table takes fewer if they would have too few points along an axis. */
+struct coarse_grids {
+    int asked;      /* or AUTOMATIC_COARSE_GRIDS */
+    bool automatic; /* or else that means none */
+};
+enum { FEWEST_GREY_POINTS = 4, FEWEST_PRINTABLE_POINTS = 8 };
 
-/* Writes the start on a stage's grid, with the contrast that it has on the last. Collective. */
-int stages_coarsen_start(struct field *coarse, int stage, const struct field *start, const struct settings *settings,
-                         const struct stages *stages);
-/* Undoes stages_refine from a stage to the last: exactly, for a nodal design on nested grids. Collective. */
-int stages_recover(struct field *coarse, int stage, const struct field *refined, const struct settings *settings,
-                   const struct stages *stages);
-/* Writes the design of stage `from` on the grid of a later one, with that stage's interface width. Collective. */
-int stages_refine(struct field *fine, int to, const struct field *coarse, int from, const struct settings *settings,
-                  const struct stages *stages);
+/* Both derive the table from the grid, terms and search of `finest`, and return the number of coarser grids. */
+int grey_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids);
+int printable_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids,
+                     const struct feature_options *feature);
+
+/* Changes the table of printable_stages for an attempt, counted from 0. */
+void printable_stages_vary(struct stages *stages, int attempt);
+/* The search of those stages needs no tighter solves than this. */
+static const double PRINTABLE_SOLVE_TOLERANCE = 3e-3;
+
+/* By this factor interfaces are narrower in stage `to` than in stage `from`. */
+static inline double stage_sharpening(const struct stage *from, const struct stage *to)
+{
+    const struct regularization *before = &from->terms.regularization, *after = &to->terms.regularization;
+    return after->weight > 0 ? before->interface_width / after->interface_width : 1;
+}
 
 #endif

@@ -5,20 +5,13 @@
 #include "codelets/geometry/threshold.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 /* The error of C is about the square of the tolerance, times the solid's modulus. A cell that is cut through has only
  * the stiffness of its void, and needs the tighter one. */
 static const double WHOLE_CELL_TOLERANCE = 1e-4, CUT_CELL_TOLERANCE = 1e-6;
 /* Loose pieces can take a thousand iterations to settle. A solve gets this many, or as many as make this many point
  * updates, and counts if it gets as far as this residual. */
 static const double FEWEST_ITERATIONS = 200, POINT_UPDATES = 1 << 26, USABLE_RESIDUAL = 1e-3;
-
-double thresholded_void_ratio(double void_ratio)
-{
-    return void_ratio <= STANDS_FOR_EMPTY ? fmin(void_ratio, EMPTY_VOID_RATIO) : void_ratio;
-}
 
 /* Only then is every squared distance from 0.5 as large as it can be, and their sum is exact. */
 static int holds_only_bounds(const struct field *design, const struct grid *grid, bool *answer)
@@ -35,28 +28,18 @@ static int holds_only_bounds(const struct field *design, const struct grid *grid
     return status;
 }
 
-static int homogenize(struct thresholded *cell, const struct settings *settings, const struct grid *grid,
-                      const struct field *voxels)
+static int homogenize(struct thresholded *cell, const struct plan *plan, const struct field *voxels)
 {
-    struct settings *own = malloc(sizeof *own);
-    if (!own)
-        return fail(STARCELL_ERR_RUNTIME, "out of memory for the 0/1 cell");
-    *own = *settings;
-    own->discretization.density = DESIGN_ELEMENT;
-    own->material.void_ratio = thresholded_void_ratio(settings->material.void_ratio);
-    own->inner_solver.max_iterations = (int)fmin(settings->inner_solver.max_iterations,
-                                                 fmax(FEWEST_ITERATIONS, POINT_UPDATES / (double)grid_points(grid)));
+    struct costs costs = {0};
+    struct model_options options = plan_thresholded_model(plan, &costs);
+    const double affordable = fmax(FEWEST_ITERATIONS, POINT_UPDATES / (double)grid_points(&plan->grid));
+    options.problem.solver.max_iterations = (int)fmin(plan->solver.max_iterations, affordable);
     double tolerance = WHOLE_CELL_TOLERANCE;
-    for (int axis = 0; axis < grid->dim; axis++)
+    for (int axis = 0; axis < plan->grid.dim; axis++)
         tolerance = cell->solid.percolates[axis] ? tolerance : CUT_CELL_TOLERANCE;
 
-    struct problem *problem = NULL;
-    int status = problem_create(&problem, field_context(voxels), own, grid, USE_STIFFNESS, 0);
-    if (status == STARCELL_OK)
-        status = problem_homogenize(problem, voxels, tolerance, &cell->evaluation);
-    problem_destroy(problem);
-    free(own);
-    cell->cg_iterations = cell->evaluation.solves.cg_iterations;
+    const int status = model_evaluate_once(field_context(voxels), &options, voxels, tolerance, &cell->evaluation);
+    cell->cg_iterations = costs.cg_iterations;
     return status;
 }
 
@@ -64,21 +47,19 @@ static void give_up(struct thresholded *cell, const char *cause)
 {
     notice("the stiffness of the 0/1 cell is unknown: %s", cause);
     cell->solved = false;
-    for (int a = 0; a < MAX_STRAINS; a++)
-        for (int b = 0; b < MAX_STRAINS; b++)
-            cell->evaluation.stiffness.at[a][b] = cell->evaluation.conductivity.at[a][b] = NAN;
+    cell->evaluation.stiffness = cell->evaluation.conductivity = free_tensor();
 }
 
-static int examine_voxels(struct thresholded *cell, const struct settings *settings, const struct grid *grid,
-                          const struct field *voxels, const struct evaluation *known)
+static int examine_voxels(struct thresholded *cell, const struct plan *plan, const struct field *voxels,
+                          const struct evaluation *known)
 {
-    TRY(pieces_count(voxels, grid->dim, PHASE_SOLID, &cell->solid));
-    TRY(pieces_count(voxels, grid->dim, PHASE_VOID, &cell->voids));
+    TRY(pieces_count(voxels, plan->grid.dim, PHASE_SOLID, &cell->solid));
+    TRY(pieces_count(voxels, plan->grid.dim, PHASE_VOID, &cell->voids));
     int status = STARCELL_OK;
-    if (cell->is_design && thresholded_void_ratio(settings->material.void_ratio) == settings->material.void_ratio)
+    if (cell->is_design && plan->thresholded_void_ratio == plan->material.void_ratio)
         cell->evaluation = *known;
     else
-        status = homogenize(cell, settings, grid, voxels);
+        status = homogenize(cell, plan, voxels);
     if (status == STARCELL_ERR_RUNTIME)
         return status;
     cell->evaluation.volume_fraction = cell->solid.fraction;
@@ -90,20 +71,19 @@ static int examine_voxels(struct thresholded *cell, const struct settings *setti
     return STARCELL_OK;
 }
 
-int thresholded_examine(struct thresholded *cell, const struct settings *settings, const struct grid *grid,
-                        const struct field *design, const struct evaluation *known)
+int thresholded_examine(struct thresholded *cell, const struct plan *plan, const struct field *design,
+                        const struct evaluation *known)
 {
     *cell = (struct thresholded){.solved = true};
-    if (settings->discretization.density == DESIGN_ELEMENT)
-        TRY(holds_only_bounds(design, grid, &cell->is_design));
+    if (plan->space == DESIGN_ELEMENT)
+        TRY(holds_only_bounds(design, &plan->grid, &cell->is_design));
     if (cell->is_design)
-        return examine_voxels(cell, settings, grid, design, known);
+        return examine_voxels(cell, plan, design, known);
     struct field *voxels = NULL;
-    TRY(field_create_host(&voxels, field_context(design), grid));
-    int status =
-        submit_threshold(voxels, design, grid->dim, settings->discretization.density, settings->discretization.element);
+    TRY(field_create_host(&voxels, field_context(design), &plan->grid));
+    int status = submit_threshold(voxels, design, plan->grid.dim, plan->space, plan->solver.element);
     if (status == STARCELL_OK)
-        status = examine_voxels(cell, settings, grid, voxels, known);
+        status = examine_voxels(cell, plan, voxels, known);
     field_destroy(voxels);
     return status;
 }

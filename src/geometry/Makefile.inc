@@ -6,6 +6,11 @@ core_sources += \
     src/geometry/constraints.c \
     src/geometry/constraints.h \
     src/geometry/constraints_state.h \
+    src/geometry/density.c \
+    src/geometry/density.h \
+    src/geometry/enforce.c \
+    src/geometry/masks.c \
+    src/geometry/masks.h \
     src/geometry/parts.c \
     src/geometry/parts.h \
     src/geometry/pieces.c \

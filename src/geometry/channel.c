@@ -73,12 +73,12 @@ static double sum_over_disc(const struct shadow *shadow, int u, int v, double ra
 static int count_images(const struct constraints *constraints, struct channel channel)
 {
     int images = 1, depth[2];
-    for (int i = 0; i < 2 && constraints->symmetry != SYMMETRY_NONE; i++) {
+    for (int i = 0; i < 2 && constraints->options.symmetry != SYMMETRY_NONE; i++) {
         const int last = constraints->grid.n[across(channel.axis, i)] - 1;
         depth[i] = channel.at[i] < last - channel.at[i] ? channel.at[i] : last - channel.at[i];
         images *= depth[i] == 0 || depth[i] == last / 2 ? 1 : 2;
     }
-    return constraints->symmetry == SYMMETRY_CUBIC && depth[0] != depth[1] ? 2 * images : images;
+    return constraints->options.symmetry == SYMMETRY_CUBIC && depth[0] != depth[1] ? 2 * images : images;
 }
 
 enum { SOLID, CAVITY, PINNED, SHADOWS };
@@ -88,7 +88,7 @@ static void try_lines(struct channel *best, double *least_cost, const struct con
 {
     const int axis = shadows->axis, *n = constraints->grid.n;
     /* A voxel of a nodal design also depends on the pins beyond its own index. */
-    const double clearance = best->radius + (constraints->space == DESIGN_NODAL ? M_SQRT2 : 0);
+    const double clearance = best->radius + (constraints->options.space == DESIGN_NODAL ? M_SQRT2 : 0);
     for (int u = 0; u < n[across(axis, 0)]; u++) {
         for (int v = 0; v < n[across(axis, 1)]; v++) {
             const double in_cavity = *line_at(&shadows[CAVITY], u, v);

@@ -1,22 +1,31 @@
-/* The designs that the section `constraints` allows on one grid: symmetric, with some values pinned, and of a given
+/* The designs that the constraints allow on one grid: symmetric, with some values pinned, and of a given
  * mean. A search that is given these keeps every design that it tries among them, so objectives know nothing of it.
  * Fields come from field_create_host. Every call is collective, and does nothing if `constraints` is NULL. */
 #ifndef STARCELL_GEOMETRY_CONSTRAINTS_H
 #define STARCELL_GEOMETRY_CONSTRAINTS_H
 
 #include "runtime/field/field.h"
-#include "settings/settings.h"
+
+enum symmetry { SYMMETRY_NONE, SYMMETRY_ORTHOTROPIC, SYMMETRY_CUBIC };
+
+struct constraint_options {
+    enum design_space space;
+    enum element_type element;
+    enum symmetry symmetry;
+    double volume_fraction; /* NAN if it is free */
+    bool stored_as_single;  /* a result rounds the design to float32 */
+    bool open_pores;        /* in 3D only */
+};
 
 struct constraints;
 
-/* Takes symmetry, volume fraction, open pores and the design space from the settings, and keeps no pointer to them.
- * `masks` is NULL, or holds 1 in the voxels of fixed solid, -1 in those of fixed void and else 0, on the settings' own
- * grid; `grid` may be coarser. Without any constraint the result is NULL. */
-int constraints_create(struct constraints **constraints, struct context *context, const struct settings *settings,
-                       const struct grid *grid, const struct field *masks);
+/* Whether the options rule out any design. */
+bool constraints_bind(const struct constraint_options *options);
+/* `masks` is NULL, or holds 1 in the voxels of fixed solid, -1 in those of fixed void and else 0, on `grid` or a finer
+ * one. Without any constraint the result is NULL. */
+int constraints_create(struct constraints **constraints, struct context *context,
+                       const struct constraint_options *options, const struct grid *grid, const struct field *masks);
 void constraints_destroy(struct constraints *constraints);
-/* Their memory with that of the masks, in float64 fields. */
-int constraints_host_fields(const struct settings *settings);
 
 /* Makes a design allowed: the three steps below. One that is allowed already keeps its values. */
 int constraints_enforce(struct constraints *constraints, struct field *design);

@@ -8,13 +8,10 @@
 struct constraints {
     struct context *context;
     struct grid grid;
-    enum design_space space;
-    enum element_type element;
-    enum symmetry symmetry;
-    double volume_fraction; /* NAN if it is free */
-    bool stored_as_single, open_pores;
+    struct constraint_options options;
 
-    struct field *pins; /* NULL while nothing is pinned */
+    struct field *pins;      /* NULL while nothing is pinned */
+    struct field *pin_store; /* what that points to afterwards; NULL if nothing can be pinned */
     struct field *spare, *band;
     struct reduction sums, count;
 };

@@ -18,7 +18,7 @@ static int treat_cavities(struct constraints *constraints, const struct field *d
     const double largest_to_fill = round < DRAINING_ROUNDS ? pow(diameter, 3) : 0;
     struct pieces cavities;
     *added = 0;
-    TRY(submit_threshold(voxels, design, 3, constraints->space, constraints->element));
+    TRY(submit_threshold(voxels, design, 3, constraints->options.space, constraints->options.element));
     TRY(submit_zero(marks));
     TRY(pieces_mark_cavities(marks, voxels, 3, largest_to_fill, &cavities));
     if (cavities.closed == 0 || round == MAX_ROUNDS)
@@ -29,7 +29,7 @@ static int treat_cavities(struct constraints *constraints, const struct field *d
 
     /* Symmetrising the marks has overwritten the voxels. */
     struct channel channel;
-    TRY(submit_threshold(voxels, design, 3, constraints->space, constraints->element));
+    TRY(submit_threshold(voxels, design, 3, constraints->options.space, constraints->options.element));
     TRY(submit_zero(marks));
     TRY(pieces_mark_largest_cavity(marks, voxels, 3, NULL));
     TRY(channel_find(&channel, constraints, voxels, marks, diameter / 2));
@@ -54,7 +54,7 @@ static int remove_cavities(struct constraints *constraints, struct field *design
 int constraints_open_pores(struct constraints *constraints, struct field *design, double diameter, bool *changed)
 {
     *changed = false;
-    if (!constraints || !constraints->open_pores)
+    if (!constraints || !constraints->options.open_pores)
         return STARCELL_OK;
     struct field *marks = NULL;
     TRY(field_create_host(&marks, constraints->context, &constraints->grid));

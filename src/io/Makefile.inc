@@ -21,6 +21,8 @@ core_sources += \
     src/io/result/netcdf_lock.h \
     src/io/result/recorded.c \
     src/io/result/recorded.h \
+    src/io/result/restart_control.c \
+    src/io/result/restart_control.h \
     src/io/result/result.c \
     src/io/result/result.h \
     src/io/result/result_header.c \

@@ -16,20 +16,18 @@ static enum mean_modulus modulus_of(enum maximize quantity)
     return quantity == MAXIMIZE_BULK ? MEAN_BULK : quantity == MAXIMIZE_SHEAR ? MEAN_AXIAL_SHEAR : MEAN_CONDUCTIVITY;
 }
 
-double maximum_bound(const struct settings *settings, double solid_fraction)
+double maximum_bound(enum maximize quantity, const struct material *material, double solid_fraction)
 {
-    const enum maximize quantity = settings->target.maximize;
     if (quantity == MAXIMIZE_YOUNG || quantity == MAXIMIZE_AUXETICITY)
         return NAN;
-    return hashin_shtrikman(settings, modulus_of(quantity), solid_fraction).upper;
+    return hashin_shtrikman(material, modulus_of(quantity), solid_fraction).upper;
 }
 
-struct maximum maximum_of(const struct settings *settings)
+struct maximum maximum_of(enum maximize quantity, const struct material *material, double solid_fraction)
 {
-    const double fraction = settings->constraints.volume_fraction;
-    const double bound = maximum_bound(settings, fraction), share = fraction * settings->material.young_modulus;
-    return (struct maximum){settings->target.maximize, settings->grid.nb_grid_pts.count, isnan(bound) ? share : bound,
-                            AUXETIC_FLOOR * share};
+    const double bound = maximum_bound(quantity, material, solid_fraction);
+    const double share = solid_fraction * material->young_modulus;
+    return (struct maximum){quantity, material->dim, isnan(bound) ? share : bound, AUXETIC_FLOOR * share};
 }
 
 /* A function of C with its slope, and the changes of both along some dC. */
@@ -55,7 +53,7 @@ static struct jet linear(const struct point *at, struct voigt_matrix weights, do
 /* f(inner), from f and its first two derivatives there. */
 static struct jet compose(struct jet inner, double value, double first, double second)
 {
-    return (struct jet){value, first * inner.change, matrix_blend(first, &inner.slope, 0, &inner.slope),
+    return (struct jet){value, first * inner.change, matrix_scaled(first, &inner.slope),
                         matrix_blend(first, &inner.slope_change, second * inner.change, &inner.slope)};
 }
 

@@ -1,7 +1,6 @@
 #include "objective/misfit.h"
 
 #include "base/error.h"
-#include "objective/maximum.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +27,7 @@ struct term {
 struct misfit {
     int dim, size, case_count, term_count;
     bool has_tensor, maximizes;
-    struct voigt_matrix target, as_given;
+    struct voigt_matrix target;
     struct maximum maximum;
     struct voigt_case cases[MAX_LOAD_CASES];
     struct term terms[MAX_LOAD_CASES * MAX_STRAINS];
@@ -136,8 +135,7 @@ static int add_case_terms(struct misfit *misfit, enum target_norm norm)
     return STARCELL_OK;
 }
 
-/* muTopOpt's terms are the diagonal and the normal block. It has none for the other entries of an isotropic target,
- * which a 0/1 cell must meet all the same. */
+/* muTopOpt's terms are the diagonal and the normal block. It has none for the other entries of an isotropic target. */
 static void add_entry_terms(struct misfit *misfit, bool frees_couplings)
 {
     const struct voigt_matrix *target = &misfit->target;
@@ -155,50 +153,41 @@ static void add_entry_terms(struct misfit *misfit, bool frees_couplings)
         }
 }
 
-static int add_terms(struct misfit *misfit, const struct settings *settings, enum physics physics)
+static int add_terms(struct misfit *misfit, const struct target *target, enum physics physics)
 {
-    if (physics == ELASTICITY && settings->target.load_cases.count > 0) {
-        set_listed_cases(misfit, &settings->target.load_cases);
-        return add_case_terms(misfit, settings->target.norm);
+    if (physics == ELASTICITY && target->load_cases.count > 0) {
+        set_listed_cases(misfit, &target->load_cases);
+        return add_case_terms(misfit, target->norm);
     }
     set_basis_cases(misfit);
-    if (misfit->has_tensor && settings->target.norm == NORM_STRESS)
+    if (misfit->has_tensor && target->norm == NORM_STRESS)
         TRY(add_case_terms(misfit, NORM_STRESS));
     else if (misfit->has_tensor)
-        add_entry_terms(misfit, physics == ELASTICITY && settings_target_kind(settings) <= TARGET_YOUNG_POISSON &&
-                                    !settings_black_and_white(settings));
-    for (int t = 0; settings->target.maximize != MAXIMIZE_NOTHING && t < misfit->term_count; t++)
+        add_entry_terms(misfit, physics == ELASTICITY && target->frees_couplings);
+    for (int t = 0; target->maximum.quantity != MAXIMIZE_NOTHING && t < misfit->term_count; t++)
         misfit->terms[t].weight *= WEIGHT_BESIDE_MAXIMUM;
     return STARCELL_OK;
 }
 
-int misfit_create_for(struct misfit **misfit, const struct settings *settings, enum physics physics)
+int misfit_create(struct misfit **misfit, const struct target *target, enum physics physics)
 {
     *misfit = NULL;
-    TRY(target_check(settings));
     struct misfit *made = calloc(1, sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the misfit");
-    const enum maximize quantity = settings->target.maximize;
-    made->dim = settings->grid.nb_grid_pts.count;
+    made->dim = target->dim;
     made->size = tensor_size(made->dim, physics);
-    made->has_tensor = target_tensor(settings, physics, &made->target);
-    made->as_given = target_as_given(settings, physics);
-    made->maximizes = quantity != MAXIMIZE_NOTHING && (quantity == MAXIMIZE_CONDUCTIVITY) == (physics == CONDUCTION);
-    if (made->maximizes)
-        made->maximum = maximum_of(settings);
+    made->has_tensor = target_has_tensor(target, physics);
+    made->target = target->tensor[physics];
+    made->maximizes = target_maximizes(target, physics);
+    made->maximum = target->maximum;
 
-    const int status = add_terms(made, settings, physics);
+    const int status = add_terms(made, target, physics);
     if (status == STARCELL_OK)
         *misfit = made;
     else
         free(made);
     return status;
-}
-
-int misfit_create(struct misfit **misfit, const struct settings *settings)
-{
-    return misfit_create_for(misfit, settings, ELASTICITY);
 }
 
 void misfit_destroy(struct misfit *misfit)
@@ -267,15 +256,4 @@ struct tensor misfit_case_stress(const struct misfit *misfit, int load_case, con
     double stress[MAX_STRAINS];
     stress_of(misfit, stiffness, misfit->cases[load_case].strain, stress);
     return tensor_of(misfit, stress, 1);
-}
-
-bool misfit_target(const struct misfit *misfit, struct voigt_matrix *target)
-{
-    *target = misfit->target;
-    return misfit->has_tensor;
-}
-
-double misfit_target_error(const struct misfit *misfit, const struct voigt_matrix *tensor)
-{
-    return tensor_error(misfit->size, tensor, &misfit->as_given);
 }

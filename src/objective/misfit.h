@@ -1,10 +1,10 @@
 /* The misfit as a function of one effective tensor C, the stiffness or the conductivity, in physical units. By
- * target.norm it is a sum over load cases, or over entries:
+ * the target's norm it is a sum over load cases, or over entries:
  *
  *     F(C) = sum of weight |C:strain - target|^2 / |target|^2        (Frobenius norms of d x d tensors)
  *     F(C) = sum of (C_ab - C*_ab)^2 / C*_ab^2
  *
- * For target.maximize see maximum.h. */
+ * For a maximised quantity see maximum.h. */
 #ifndef STARCELL_OBJECTIVE_MISFIT_H
 #define STARCELL_OBJECTIVE_MISFIT_H
 
@@ -12,11 +12,8 @@
 
 struct misfit;
 
-/* Refuses any target that makes no sense. F is 0 if the target does not concern this tensor. Keeps no pointer to the
- * settings. Needs no runtime, and is not collective. */
-int misfit_create_for(struct misfit **misfit, const struct settings *settings, enum physics physics);
-/* For the stiffness. */
-int misfit_create(struct misfit **misfit, const struct settings *settings);
+/* F is 0 if the target does not concern this tensor. Needs no runtime, and is not collective. */
+int misfit_create(struct misfit **misfit, const struct target *target, enum physics physics);
 /* NULL is allowed. */
 void misfit_destroy(struct misfit *misfit);
 
@@ -37,9 +34,5 @@ struct tensor {
 int misfit_case_count(const struct misfit *misfit);
 struct tensor misfit_case_strain(const struct misfit *misfit, int load_case);
 struct tensor misfit_case_stress(const struct misfit *misfit, int load_case, const struct voigt_matrix *stiffness);
-
-/* As target_tensor and target_tensor_error. */
-bool misfit_target(const struct misfit *misfit, struct voigt_matrix *target);
-double misfit_target_error(const struct misfit *misfit, const struct voigt_matrix *tensor);
 
 #endif

@@ -1,272 +1,218 @@
-/* Set-up of a problem, and the value of its objective. */
-#include "objective/problem_state.h"
+#include "objective/problem.h"
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "objective/budget.h"
-#include "objective/misfit.h"
-#include "objective/regularization.h"
+#include "objective/concurrency.h"
+#include "objective/response.h"
 #include "runtime/task/task.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-static int create_objective(struct problem *problem)
+struct problem {
+    struct problem_options options;
+    struct cell *cells[PHYSICS_COUNT];
+    struct response *responses[PHYSICS_COUNT];
+    int response_count;
+
+    struct field *input;
+    struct simp_fields simp;
+    struct field *gradient, *product, *scale_change;
+    struct reduction simp_sums;
+    bool evaluated;
+};
+
+static double unit_of(const struct material *material, enum physics physics)
 {
-    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
-        if (target_concerns(problem->settings, physics))
-            TRY(misfit_create_for(&problem->parts[physics].misfit, problem->settings, physics));
-    if (problem->parts[CONDUCTION].misfit || problem->use == USE_VOXELS)
-        TRY(field_create_like(&problem->conduction_sensitivity, problem->voxels, 1, PRECISION_DOUBLE));
-    TRY(field_create_like(&problem->simp.slope, problem->voxels, 1, PRECISION_DOUBLE));
-    TRY(field_create_like(&problem->gradient_accumulator, problem->voxels, 1, PRECISION_DOUBLE));
-    if (problem->use == USE_VOXELS)
+    return physics == ELASTICITY ? material->young_modulus : material->conductivity;
+}
+
+static int create_fields(struct problem *problem, struct context *context)
+{
+    const struct problem_options *options = &problem->options;
+    const struct {
+        struct field **field;
+        enum problem_use from;
+    } fields[] = {{&problem->simp.scale, USE_TENSORS},   {&problem->simp.slope, USE_GRADIENT},
+                  {&problem->gradient, USE_GRADIENT},    {&problem->simp.curvature, USE_HESSIAN},
+                  {&problem->scale_change, USE_HESSIAN}, {&problem->product, USE_HESSIAN}};
+    struct tiling *tiling = tiling_split(context_ranks(context), options->grid.n[0], problem_slabs(context, options));
+    TRY(field_create_tiled(&problem->input, context, tiling, grid_shape(&options->grid, 1, PRECISION_DOUBLE),
+                           ON_DEVICE));
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        if (options->use >= fields[i].from)
+            TRY(field_create_like(fields[i].field, problem->input, 1, PRECISION_DOUBLE));
+    return reduction_create(&problem->simp_sums, problem->input, SIMP_SUM_COUNT, 0);
+}
+
+static int create_physics(struct problem *problem, struct context *context, enum physics physics)
+{
+    const struct problem_options *options = &problem->options;
+    const bool responds = options->use > USE_TENSORS && target_concerns(options->target, physics);
+    if (!responds && !options->reports[physics])
         return STARCELL_OK;
-    TRY(regularization_create(&problem->regularization, problem->settings, &problem->grid));
-    TRY(field_create_host(&problem->regularization_gradient, problem->context, &problem->grid));
-    for (int a = 0; a < (problem->use == USE_HESSIAN ? strain_count(problem->grid.dim) : 1); a++)
-        TRY(field_create_like(&problem->sensitivities[a], problem->voxels, 1, PRECISION_DOUBLE));
-    if (problem->use != USE_HESSIAN)
+    const enum voxel_law elastic_law = options->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC;
+    const struct cell_options cell = {.grid = options->grid,
+                                      .element = options->solver.element,
+                                      .law = physics == ELASTICITY ? elastic_law : LAW_CONDUCTION,
+                                      .poisson_ratio = options->material.poisson_ratio,
+                                      .precision = options->solver.precision,
+                                      .max_iterations = options->solver.max_iterations,
+                                      .print_iterations = options->solver.print_iterations,
+                                      .concurrent_solves = problem_concurrent_solves(context, options),
+                                      .changes = responds && options->use == USE_HESSIAN,
+                                      .keep_changes = options->solver.keep_changes,
+                                      .cubic = problem_solves_as_cube(context, options)};
+    TRY(cell_create(&problem->cells[physics], &cell, problem->input));
+    if (!responds)
         return STARCELL_OK;
-    TRY(field_create_like(&problem->simp.curvature, problem->voxels, 1, PRECISION_DOUBLE));
-    TRY(field_create_like(&problem->scale_change, problem->voxels, 1, PRECISION_DOUBLE));
-    return field_create_like(&problem->hessian_accumulator, problem->voxels, 1, PRECISION_DOUBLE);
+    const struct response_basis basis = {physics, problem->cells[physics], unit_of(&options->material, physics),
+                                         (double)grid_points(&options->grid), problem->simp};
+    return tensor_response_create(&problem->responses[problem->response_count++], &basis, options->target,
+                                  cell.changes);
 }
 
-static int create_cells(struct problem *problem, const struct budget *budget)
-{
-    const struct cell_options conduction = budget_conduction_cell(budget);
-    problem->parts[ELASTICITY].unit = problem->settings->material.young_modulus;
-    problem->parts[CONDUCTION].unit = settings_conductivity(problem->settings);
-    TRY(cell_create(&problem->parts[ELASTICITY].cell, &budget->cell, problem->voxels));
-    return budget->conducts ? cell_create(&problem->parts[CONDUCTION].cell, &conduction, problem->voxels) : STARCELL_OK;
-}
-
-static int create_members(struct problem *problem, double host_fields)
-{
-    const struct grid *grid = &problem->grid;
-    struct budget budget;
-    TRY(budget_choose(&budget, problem->context, problem->settings, grid, problem->use, host_fields));
-    TRY(field_create_tiled(&problem->voxels, problem->context,
-                           tiling_split(context_ranks(problem->context), grid->n[0], budget.slabs),
-                           grid_shape(grid, 1, PRECISION_DOUBLE), ON_DEVICE));
-    TRY(field_create_like(&problem->simp.scale, problem->voxels, 1, PRECISION_DOUBLE));
-    TRY(reduction_create(&problem->simp_sums, problem->voxels, SIMP_SUM_COUNT, 0));
-    TRY(create_cells(problem, &budget));
-    if (problem->use != USE_VOXELS)
-        TRY(voxel_map_create(&problem->map, grid, problem->settings->discretization.density,
-                             cell_states(problem->parts[ELASTICITY].cell)->element, problem->voxels,
-                             problem->use != USE_STIFFNESS));
-    return problem->use == USE_STIFFNESS ? STARCELL_OK : create_objective(problem);
-}
-
-int problem_create(struct problem **problem, struct context *context, const struct settings *settings,
-                   const struct grid *grid, enum problem_use use, double host_fields)
+int problem_create(struct problem **problem, struct context *context, const struct problem_options *options)
 {
     *problem = malloc(sizeof **problem);
     if (!*problem)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a problem");
-    **problem = (struct problem){.context = context, .settings = settings, .grid = *grid, .use = use};
-    const int status = create_members(*problem, host_fields);
-    if (status != STARCELL_OK) {
-        problem_destroy(*problem);
-        *problem = NULL;
-    }
-    return status;
+    **problem = (struct problem){.options = *options};
+    TRY(create_fields(*problem, context));
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        TRY(create_physics(*problem, context, physics));
+    return STARCELL_OK;
 }
 
 void problem_destroy(struct problem *problem)
 {
     if (!problem)
         return;
-    /* Tasks refer to the cell's element matrix, so the cell goes after the fields that they write. */
-    voxel_map_destroy(&problem->map);
-    struct field *fields[] = {problem->regularization_gradient,
-                              problem->voxels,
-                              problem->simp.scale,
-                              problem->simp.slope,
-                              problem->simp.curvature,
-                              problem->gradient_accumulator,
-                              problem->hessian_accumulator,
-                              problem->scale_change,
-                              problem->conduction_sensitivity};
+    /* Tasks refer to a cell's element matrix, so the cells go after the fields that those tasks write. */
+    for (int r = 0; r < problem->response_count; r++)
+        if (problem->responses[r])
+            problem->responses[r]->destroy(problem->responses[r]);
+    struct field *fields[] = {problem->input,    problem->simp.scale, problem->simp.slope,  problem->simp.curvature,
+                              problem->gradient, problem->product,    problem->scale_change};
     for (int i = 0; i < COUNT_OF(fields); i++)
         field_destroy(fields[i]);
-    for (int a = 0; a < MAX_STRAINS; a++)
-        field_destroy(problem->sensitivities[a]);
     reduction_destroy(&problem->simp_sums);
-    for (int p = 0; p < PHYSICS_COUNT; p++) {
-        cell_destroy(problem->parts[p].cell);
-        misfit_destroy(problem->parts[p].misfit);
-    }
-    regularization_destroy(problem->regularization);
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        cell_destroy(problem->cells[physics]);
     free(problem);
 }
 
-const struct grid *problem_grid(const struct problem *problem)
+struct field *problem_input(const struct problem *problem)
 {
-    return &problem->grid;
+    return problem->input;
 }
 
-struct problem_costs problem_costs(const struct problem *problem)
+const struct cell *problem_cell(const struct problem *problem, enum physics physics)
 {
-    return problem->costs;
+    return problem->cells[physics];
+}
+
+const struct field *problem_scale(const struct problem *problem)
+{
+    return problem->simp.scale;
+}
+
+void problem_set_void_ratio(struct problem *problem, double void_ratio)
+{
+    problem->options.material.void_ratio = void_ratio;
 }
 
 void problem_forget_solutions(struct problem *problem)
 {
-    for (int p = 0; p < PHYSICS_COUNT; p++)
-        if (problem->parts[p].cell)
-            cell_forget_solutions(problem->parts[p].cell);
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (problem->cells[physics])
+            cell_forget_solutions(problem->cells[physics]);
 }
 
-int part_read_tensor(const struct part *part, struct voigt_matrix *tensor)
+/* The solvers are set up while the sums are on their way to the host. */
+static int set_coefficients(struct problem *problem, double sums[SIMP_SUM_COUNT])
 {
-    TRY(cell_read_tensor(part->cell, tensor));
-    for (int a = 0; a < MAX_STRAINS; a++)
-        for (int b = 0; b < MAX_STRAINS; b++)
-            tensor->at[a][b] *= part->unit;
-    return STARCELL_OK;
-}
-
-static int submit_material(struct problem *problem, const struct field *density)
-{
-    const struct simp_law law = {problem->settings->material.simp_exponent, problem->settings->material.void_ratio};
-    problem->evaluated = problem->sensitivities_cached = false;
-    TRY(submit_simp(problem->simp, density, law, &problem->simp_sums));
+    const struct material *material = &problem->options.material;
+    const struct simp_law law = {material->simp_exponent, material->void_ratio};
+    TRY(submit_simp(problem->simp, problem->input, law, &problem->simp_sums));
     TRY(submit_reduction(&problem->simp_sums));
-    return field_request_record(problem->simp_sums.total);
+    TRY(field_request_record(problem->simp_sums.total));
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (problem->cells[physics])
+            TRY(submit_cell_scale(problem->cells[physics], problem->simp.scale));
+    return field_collect_record(problem->simp_sums.total, sums, SIMP_SUM_COUNT * sizeof *sums);
 }
 
-static int submit_design(struct problem *problem, const struct field *design)
+static int find_tensor(struct problem *problem, enum physics physics, double squares, double tolerance,
+                       struct evaluation *result)
 {
-    if (problem->use == USE_VOXELS)
-        return fail(STARCELL_ERR_ARGUMENT, "this problem was made for voxel densities on the device");
-    TRY(submit_to_voxels(&problem->map, problem->voxels, design));
-    return submit_material(problem, problem->voxels);
-}
-
-static struct voigt_matrix *tensor_in(struct evaluation *result, enum physics physics)
-{
-    return physics == ELASTICITY ? &result->stiffness : &result->conductivity;
-}
-
-/* Which parts a call solves for. */
-enum { IN_OBJECTIVE = 1, BESIDE_OBJECTIVE = 2 };
-
-static bool is_chosen(const struct part *part, unsigned choice)
-{
-    return part->cell && choice & (part->misfit ? IN_OBJECTIVE : BESIDE_OBJECTIVE);
-}
-
-static int prepare_parts(struct problem *problem, unsigned choice)
-{
-    for (struct part *part = problem->parts; part < problem->parts + PHYSICS_COUNT; part++)
-        if (is_chosen(part, choice))
-            TRY(submit_cell_scale(part->cell, problem->simp.scale));
+    struct cell *cell = problem->cells[physics];
+    struct solve_report solves;
+    struct voigt_matrix tensor;
+    TRY(cell_solve(cell, squares, tolerance, &solves));
+    TRY(submit_cell_tensor(cell, problem->simp.scale));
+    TRY(cell_read_tensor(cell, &tensor));
+    result->tensors[physics] = matrix_scaled(unit_of(&problem->options.material, physics), &tensor);
+    solve_report_add(&result->solves, &solves);
     return STARCELL_OK;
 }
 
-static int solve_parts(struct problem *problem, unsigned choice, double tolerance, struct evaluation *result)
+int problem_evaluate(struct problem *problem, double tolerance, struct evaluation *result)
 {
-    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
-        struct part *part = &problem->parts[physics];
-        struct solve_report solves;
-        if (!is_chosen(part, choice))
-            continue;
-        TRY(cell_solve(part->cell, problem->scale_squares, tolerance, &solves));
-        TRY(submit_cell_tensor(part->cell, problem->simp.scale));
-        TRY(part_read_tensor(part, &part->tensor));
-        *tensor_in(result, physics) = part->tensor;
-        solve_report_add(&result->solves, &solves);
-        problem->costs.cg_iterations += solves.cg_iterations;
-    }
-    return STARCELL_OK;
-}
-
-static int find_tensors(struct problem *problem, unsigned choice, double tolerance, struct evaluation *result)
-{
+    const double start = clock_seconds();
     double sums[SIMP_SUM_COUNT];
-    *result = (struct evaluation){.stiffness = free_tensor(), .conductivity = free_tensor()};
-    TRY(prepare_parts(problem, choice));
-    TRY(field_collect_record(problem->simp_sums.total, sums, sizeof sums));
-    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->grid);
-    problem->scale_squares = sums[SUM_OF_SQUARES];
-    problem->costs.evaluations++;
-    return solve_parts(problem, choice, tolerance, result);
-}
-
-int problem_homogenize(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
-{
-    const double start = clock_seconds();
-    TRY(submit_design(problem, design));
-    TRY(find_tensors(problem, IN_OBJECTIVE | BESIDE_OBJECTIVE, tolerance, result));
-    problem->costs.state_solve_seconds += clock_seconds() - start;
-    return STARCELL_OK;
-}
-
-int problem_complete(struct problem *problem, double tolerance, struct evaluation *result)
-{
-    if (!problem->evaluated)
-        return fail(STARCELL_ERR_ARGUMENT, "there is no evaluation to complete");
-    const double start = clock_seconds();
-    TRY(prepare_parts(problem, BESIDE_OBJECTIVE));
-    TRY(solve_parts(problem, BESIDE_OBJECTIVE, tolerance, result));
-    problem->costs.state_solve_seconds += clock_seconds() - start;
-    return STARCELL_OK;
-}
-
-/* The error in C_ab is the energy product of the errors of two states, and at most the root of their own two. */
-static double objective_error(const struct part *part, int size)
-{
-    double error = 0;
-    for (int a = 0; a < size; a++)
-        for (int b = 0; b < size; b++)
-            error += fabs(part->slope.at[a][b]) * sqrt(cell_error(part->cell, a) * cell_error(part->cell, b));
-    return error * part->unit;
-}
-
-static void find_objective(struct problem *problem, struct evaluation *result)
-{
-    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
-        struct part *part = &problem->parts[physics];
-        if (!part->misfit)
-            continue;
-        result->misfit += misfit_value(part->misfit, &part->tensor, &part->slope);
-        result->objective_error += objective_error(part, tensor_size(problem->grid.dim, physics));
-    }
-    result->objective = result->misfit + result->regularization;
+    problem->evaluated = false;
+    *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
+    TRY(set_coefficients(problem, sums));
+    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid);
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (problem->cells[physics])
+            TRY(find_tensor(problem, physics, sums[SUM_OF_SQUARES], tolerance, result));
+    for (int r = 0; r < problem->response_count; r++)
+        problem->responses[r]->evaluate(problem->responses[r], result);
+    result->objective = result->misfit;
     problem->evaluated = true;
-}
 
-struct field *problem_voxels(struct problem *problem)
-{
-    return problem->voxels;
-}
-
-int problem_evaluate_voxels(struct problem *problem, const struct field *density, double tolerance,
-                            struct evaluation *result)
-{
-    if (problem->use != USE_VOXELS)
-        return fail(STARCELL_ERR_ARGUMENT, "this problem was not made for voxel densities on the device");
-    const double start = clock_seconds();
-    TRY(submit_material(problem, density));
-    TRY(find_tensors(problem, IN_OBJECTIVE, tolerance, result));
-    find_objective(problem, result);
-    problem->costs.state_solve_seconds += clock_seconds() - start;
+    struct costs *costs = problem->options.costs;
+    costs->evaluations++;
+    costs->cg_iterations += result->solves.cg_iterations;
+    costs->state_solve_seconds += clock_seconds() - start;
     return STARCELL_OK;
 }
 
-int problem_evaluate(struct problem *problem, const struct field *design, double tolerance, struct evaluation *result)
+int problem_gradient(struct problem *problem, struct field **gradient)
 {
-    if (problem->use == USE_STIFFNESS)
-        return fail(STARCELL_ERR_ARGUMENT, "this problem was made to homogenise only, and has no objective");
+    if (!problem->evaluated || problem->options.use < USE_GRADIENT)
+        return fail(STARCELL_ERR_ARGUMENT, "a gradient needs an evaluated design, in a problem made for it");
+    struct accumulator accumulator = {problem->gradient, false};
+    for (int r = 0; r < problem->response_count; r++)
+        TRY(problem->responses[r]->add_gradient(problem->responses[r], &accumulator));
+    *gradient = problem->gradient;
+    return STARCELL_OK;
+}
+
+int problem_hessian_product(struct problem *problem, double tolerance, struct field **product,
+                            struct solve_report *solves)
+{
+    if (!problem->evaluated || problem->options.use < USE_HESSIAN)
+        return fail(STARCELL_ERR_ARGUMENT, "a Hessian product needs an evaluated design, in a problem made for it");
     const double start = clock_seconds();
-    TRY(submit_design(problem, design));
-    TRY(submit_regularization(problem->regularization, design, problem->regularization_gradient));
-    TRY(find_tensors(problem, IN_OBJECTIVE, tolerance, result));
-    TRY(regularization_read(problem->regularization, &result->regularization, &result->volume_fraction));
-    find_objective(problem, result);
-    problem->costs.state_solve_seconds += clock_seconds() - start;
+    double sums[SIMP_SUM_COUNT];
+    TRY(submit_simp_direction(problem->scale_change, problem->simp.slope, problem->input, &problem->simp_sums));
+    TRY(submit_reduction(&problem->simp_sums));
+    TRY(reduction_read(&problem->simp_sums, sums));
+    struct product_request request = {.direction = problem->input,
+                                      .scale_change = {problem->scale_change, sums[SUM_OF_SQUARES]},
+                                      .tolerance = tolerance,
+                                      .accumulator = {problem->product, false}};
+    for (int r = 0; r < problem->response_count; r++)
+        TRY(problem->responses[r]->add_product(problem->responses[r], &request));
+    *product = problem->product;
+    *solves = request.solves;
+
+    struct costs *costs = problem->options.costs;
+    costs->hessian_products++;
+    costs->cg_iterations += solves->cg_iterations;
+    costs->hessian_solve_seconds += request.solve_seconds;
+    costs->hessian_other_seconds += clock_seconds() - start - request.solve_seconds;
     return STARCELL_OK;
 }

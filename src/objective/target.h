@@ -1,35 +1,50 @@
-/* The tensors that the settings prescribe, and how far a cell is from them. Nothing here needs the runtime. */
+/* What a cell is asked to be, and how far it is from that. Nothing here needs the runtime. */
 #ifndef STARCELL_OBJECTIVE_TARGET_H
 #define STARCELL_OBJECTIVE_TARGET_H
 
+#include "objective/maximum.h"
+#include "physics/constants.h"
 #include "physics/matrix.h"
-#include "settings/settings.h"
 
-enum physics { ELASTICITY, CONDUCTION, PHYSICS_COUNT };
+enum { MAX_LOAD_CASES = 128 };
 
-static inline int tensor_size(int dim, enum physics physics)
-{
-    return physics == ELASTICITY ? strain_count(dim) : dim;
-}
+enum target_norm { NORM_STRESS, NORM_ENERGY };
 
+/* Symmetric tensors, of which the leading dim x dim block is used; the rest is 0. */
+struct load_case {
+    double strain[3][3], stress[3][3];
+    double weight;
+};
+struct load_cases {
+    int count, dim;
+    struct load_case at[MAX_LOAD_CASES];
+};
+
+struct target {
+    int dim;
+    /* NAN marks a free entry. `as_given` leaves an entry free that was given on the other side of the diagonal only. */
+    struct voigt_matrix tensor[PHYSICS_COUNT], as_given[PHYSICS_COUNT];
+    struct isotropic_moduli moduli; /* NAN unless the stiffness was given by two of them */
+    struct load_cases load_cases;
+    struct maximum maximum;
+    enum target_norm norm;
+    bool frees_couplings; /* the energy norm leaves out the stiffness's entries that muTopOpt has no terms for */
+    double tolerance;
+};
+
+/* Whether some entry of that tensor is prescribed. */
+bool target_has_tensor(const struct target *target, enum physics physics);
+bool target_maximizes(const struct target *target, enum physics physics);
 /* Whether the objective depends on that tensor. */
-bool target_concerns(const struct settings *settings, enum physics physics);
-/* Refuses a tensor that no material has. */
-int target_check(const struct settings *settings);
-/* The prescribed tensor, with NAN for each free entry. False if all are free, as for load cases or a maximum. */
-bool target_tensor(const struct settings *settings, enum physics physics, struct voigt_matrix *target);
-/* The same, but an entry that was given on one side of the diagonal only stays free on the other. */
-struct voigt_matrix target_as_given(const struct settings *settings, enum physics physics);
+bool target_concerns(const struct target *target, enum physics physics);
 
 /* |C - C*| / |C*| over the given entries, or NAN if there are none. */
 double tensor_error(int size, const struct voigt_matrix *tensor, const struct voigt_matrix *target);
-double target_tensor_error(const struct settings *settings, enum physics physics, const struct voigt_matrix *tensor);
+double target_tensor_error(const struct target *target, enum physics physics, const struct voigt_matrix *tensor);
 /* That of the stiffness, or of the conductivity if only that is prescribed. */
-double target_error(const struct settings *settings, const struct voigt_matrix *stiffness,
-                    const struct voigt_matrix *conductivity);
-/* The larger of the two, which is what target.tolerance limits. */
-double target_worst_error(const struct settings *settings, const struct voigt_matrix *stiffness,
-                          const struct voigt_matrix *conductivity);
+double target_error(const struct target *target, const struct voigt_matrix tensors[PHYSICS_COUNT]);
+/* The larger of the two, which is what the tolerance limits. */
+double target_worst_error(const struct target *target, const struct voigt_matrix tensors[PHYSICS_COUNT]);
 
 struct compared_constant {
     char name[8];         /* E1, G12, nu12, C11 or kappa11 */
@@ -42,7 +57,7 @@ enum { MAX_COMPARED = 27 };
 
 /* The engineering constants of a whole stiffness target, or else its given entries, and then those of the conductivity.
  * Returns their number. */
-int target_compare(const struct settings *settings, const struct voigt_matrix *stiffness,
-                   const struct voigt_matrix *conductivity, struct compared_constant rows[MAX_COMPARED]);
+int target_compare(const struct target *target, const struct voigt_matrix tensors[PHYSICS_COUNT],
+                   struct compared_constant rows[MAX_COMPARED]);
 
 #endif

@@ -5,4 +5,5 @@ core_sources += \
     src/optimize/search.h \
     src/optimize/secants.c \
     src/optimize/secants.h \
+    src/optimize/step.h \
     src/optimize/trust_region.c

@@ -20,34 +20,26 @@ struct lbfgs {
     struct search *search;
     struct secants secants;
     struct field *direction;
-    bool follows_gamma; /* or else the solves tighten only when their error gets in the way */
     double best_gamma;
 };
 
 enum line_outcome { LINE_DESCENDED, LINE_TOO_SHORT, LINE_TOO_NOISY, LINE_FAILED };
 
-static int create(void **state, struct search *search, int pairs, struct metric metric, bool follows_gamma)
+static int create(void **state, struct search *search, int pairs, struct metric metric)
 {
     struct lbfgs *lbfgs = calloc(1, sizeof *lbfgs);
     *state = lbfgs;
     if (!lbfgs)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for L-BFGS");
     lbfgs->search = search;
-    lbfgs->follows_gamma = follows_gamma;
     lbfgs->best_gamma = INFINITY;
     TRY(field_create_like(&lbfgs->direction, search->here.at.design, 1, PRECISION_DOUBLE));
     return secants_create(&lbfgs->secants, search->here.at.design, pairs, metric);
 }
 
-static int plain_fields(const struct grid *grid)
-{
-    (void)grid;
-    return 1 + PAIRS;
-}
-
 static int plain_create(void **state, struct search *search)
 {
-    return create(state, search, PAIRS, (struct metric){0}, true);
+    return create(state, search, PAIRS, (struct metric){0});
 }
 
 /* A large grid begins near its minimum and takes few steps, and its passes over the pairs keep a GPU waiting. */
@@ -56,24 +48,15 @@ static int smoothed_pairs(const struct grid *grid)
     return grid_points(grid) < LARGE_GRID_POINTS ? SMOOTHED_PAIRS : PAIRS;
 }
 
-static int smoothed_fields(const struct grid *grid)
-{
-    return 1 + smoothed_pairs(grid);
-}
-
 static int smoothed_create(void **state, struct search *search)
 {
-    const struct settings *settings = search->settings;
     const struct grid *grid = search->objective.grid;
     struct metric metric = {.gain = SMOOTHING_GAIN};
     for (int axis = 0; axis < grid->dim; axis++) {
-        const double reach = SMOOTHING_REACH * settings_interface_width(settings, grid) / grid_spacing(grid, axis);
+        const double reach = SMOOTHING_REACH * search->options->smoothing_length / grid_spacing(grid, axis);
         metric.reach[axis == grid->dim - 1 ? 2 : axis] = (int)fmin(round(reach), MAX_METRIC_REACH);
     }
-    const bool rule_is_tuned = !settings_at_default(settings, "inner_solver.adaptive.forcing_exponent") ||
-                               !settings_at_default(settings, "inner_solver.adaptive.stall_shrink") ||
-                               !settings_at_default(settings, "inner_solver.adaptive.stall_relative_decrease");
-    return create(state, search, smoothed_pairs(grid), metric, rule_is_tuned);
+    return create(state, search, smoothed_pairs(grid), metric);
 }
 
 static void lbfgs_destroy(void *state)
@@ -113,7 +96,7 @@ static int search_line(struct lbfgs *lbfgs, enum line_outcome *outcome)
         TRY(search_try(search));
         const double rise = search->trial.value.objective - search->here.value.objective;
         if (rise <= SUFFICIENT_DECREASE * slope + search_resolution(search)) {
-            const bool too_short = sums[STEP_LARGEST] < search->settings->optimizer.step_tolerance;
+            const bool too_short = sums[STEP_LARGEST] < search->options->step_tolerance;
             *outcome = too_short && lbfgs->secants.count > 0 ? LINE_TOO_SHORT : LINE_DESCENDED;
             return STARCELL_OK;
         }
@@ -132,14 +115,13 @@ static int search_line(struct lbfgs *lbfgs, enum line_outcome *outcome)
 static void adapt_tolerance(struct lbfgs *lbfgs)
 {
     struct search *search = lbfgs->search;
-    const struct settings *settings = search->settings;
+    const struct solve_tolerances *solves = &search->options->solves;
     const double gamma = search->here.gamma;
-    if (gamma < (1 - settings->inner_solver.adaptive.stall_relative_decrease) * lbfgs->best_gamma) {
+    if (gamma < (1 - solves->stall_relative_decrease) * lbfgs->best_gamma) {
         lbfgs->best_gamma = gamma;
-        search_tighten(search, settings->inner_solver.adaptive.initial_tolerance *
-                                   pow(gamma / search->first_gamma, settings->inner_solver.adaptive.forcing_exponent));
+        search_tighten(search, solves->first * pow(gamma / search->first_gamma, solves->forcing_exponent));
     } else {
-        search_tighten(search, settings->inner_solver.adaptive.stall_shrink * search->tolerance);
+        search_tighten(search, solves->stall_shrink * search->tolerance);
     }
 }
 
@@ -157,7 +139,7 @@ static int lbfgs_advance(void *state)
             break;
         if (outcome == LINE_TOO_NOISY) {
             TRY(search_refresh(search));
-            if (search->here.gamma < search->goal.gradient_tolerance)
+            if (search->here.gamma < search->options->gradient_tolerance)
                 return STARCELL_OK;
         } else if (outcome == LINE_FAILED && lbfgs->secants.count > 0) {
             secants_forget(&lbfgs->secants);
@@ -167,7 +149,7 @@ static int lbfgs_advance(void *state)
         }
     }
     TRY(search_accept(search));
-    if (lbfgs->follows_gamma)
+    if (search->options->solves.follow_gradient)
         adapt_tolerance(lbfgs);
     return secants_add(&lbfgs->secants, &search->trial.at, &search->here.at);
 }
@@ -175,9 +157,6 @@ static int lbfgs_advance(void *state)
 const struct method lbfgs_method = {
     .name = "L-BFGS",
     .stall_message = STALL_MESSAGE,
-    .family = METHOD_LBFGS,
-    .use = USE_GRADIENT,
-    .host_fields = plain_fields,
     .create = plain_create,
     .destroy = lbfgs_destroy,
     .advance = lbfgs_advance,
@@ -186,9 +165,6 @@ const struct method lbfgs_method = {
 const struct method smoothed_lbfgs_method = {
     .name = "L-BFGS in a smoothing metric",
     .stall_message = STALL_MESSAGE,
-    .family = METHOD_LBFGS,
-    .use = USE_GRADIENT,
-    .host_fields = smoothed_fields,
     .create = smoothed_create,
     .destroy = lbfgs_destroy,
     .advance = lbfgs_advance,

@@ -2,15 +2,12 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 
 #include <float.h>
 #include <math.h>
 
-/* The error of C is about the square of this. */
-static const double TIGHT_TOLERANCE = 1e-6;
 /* By this factor the solve tolerance falls when tight solves do not confirm convergence. */
 static const double FALSE_CONVERGENCE_SHRINK = 0.1;
 enum { MAX_IDLE_ITERATIONS = 50 };
@@ -115,16 +112,22 @@ bool search_tighten(struct search *search, double wanted)
     return search->tolerance < old;
 }
 
+double search_least_tolerance(const struct search_options *options, double least)
+{
+    least = fmin(least, options->gradient_tolerance / 1e4);
+    return options->precision == PRECISION_SINGLE ? fmax(least, TIGHT_TOLERANCE) : least;
+}
+
 double search_resolution(const struct search *search)
 {
-    const double epsilon = search->settings->compute.precision == PRECISION_SINGLE ? FLT_EPSILON / 100 : DBL_EPSILON;
+    const double epsilon = search->options->precision == PRECISION_SINGLE ? FLT_EPSILON / 100 : DBL_EPSILON;
     return 10 * epsilon * (1 + fabs(search->here.value.objective));
 }
 
 static int solve_tightly(struct search *search)
 {
-    const double tight = fmin(TIGHT_TOLERANCE, search->settings->inner_solver.tolerance);
-    if (!search->goal.final || search->here.tolerance <= tight)
+    const double tight = search->options->solves.tight;
+    if (!search->options->final || search->here.tolerance <= tight)
         return STARCELL_OK;
     TRY(evaluate(search, &search->here, tight));
     return differentiate_here(search);
@@ -132,16 +135,15 @@ static int solve_tightly(struct search *search)
 
 static int test_convergence(struct search *search)
 {
-    if (search->ending != NOT_ENDED || !(search->here.gamma < search->goal.gradient_tolerance))
+    if (search->ending != NOT_ENDED || !(search->here.gamma < search->options->gradient_tolerance))
         return STARCELL_OK;
     TRY(solve_tightly(search));
-    if (search->here.gamma < search->goal.gradient_tolerance) {
+    if (search->here.gamma < search->options->gradient_tolerance) {
         search->ending = ENDED_BY_GRADIENT;
         return STARCELL_OK;
     }
     const double wanted = fmax(TIGHT_TOLERANCE, FALSE_CONVERGENCE_SHRINK * search->tolerance);
-    const struct settings *settings = search->settings;
-    if (settings->inner_solver.adaptive.enabled && isnan(settings->inner_solver.adaptive.minimum_tolerance))
+    if (search->options->solves.least_may_fall)
         search->least_tolerance = fmin(search->least_tolerance, wanted);
     search_tighten(search, wanted);
     return STARCELL_OK;
@@ -150,20 +152,15 @@ static int test_convergence(struct search *search)
 static int report(struct search *search)
 {
     struct optimize_step *step = search->step;
-    step->grid = search->objective.grid;
     step->design = search->here.at.design;
     step->evaluation = search->here.value;
     step->gamma = search->here.gamma;
     step->solve_tolerance = search->here.tolerance;
-    if (search->request->observer) {
-        bool stop = false;
-        TRY(ranks_agree(field_ranks(search->sums.total),
-                        search->request->observer(step, &stop, search->request->closure)));
-        double stops = stop;
-        ranks_add(field_ranks(search->sums.total), &stops, 1);
-        if (stops > 0 && (search->ending == NOT_ENDED || !search->goal.final))
-            search->ending = ENDED_BY_OBSERVER;
-    }
+    bool stop = false;
+    if (search->observer)
+        TRY(search->observer(step, &stop, search->closure));
+    if (stop && (search->ending == NOT_ENDED || !search->options->final))
+        search->ending = ENDED_BY_OBSERVER;
     step->state_cg_iterations = step->hessian_cg_iterations = 0;
     return STARCELL_OK;
 }
@@ -178,7 +175,7 @@ static void test_progress(struct search *search, struct progress *best)
         search->ending = ENDED_STALLED;
 }
 
-static int iterate(struct search *search, const struct method *method, void *state)
+static int iterate(struct search *search, void *state)
 {
     struct optimize_step *step = search->step;
     tasks_set_iteration(field_context(search->sums.total), step->iteration);
@@ -190,10 +187,10 @@ static int iterate(struct search *search, const struct method *method, void *sta
         TRY(report(search));
     }
     struct progress best = {INFINITY, INFINITY, step->iteration};
-    while (search->ending == NOT_ENDED && step->iteration < search->goal.last_iteration) {
+    while (search->ending == NOT_ENDED && step->iteration < search->last_iteration) {
         tasks_set_iteration(field_context(search->sums.total), step->iteration + 1);
         step->accepted = false;
-        TRY(method->advance(state));
+        TRY(search->options->method->advance(state));
         if (search->ending != NOT_ENDED)
             break;
         step->iteration++;
@@ -206,18 +203,13 @@ static int iterate(struct search *search, const struct method *method, void *sta
     return solve_tightly(search);
 }
 
-static int open_search(struct search *search, const struct method *method, struct field *design)
+static int open_search(struct search *search, struct field *design)
 {
-    const struct settings *settings = search->settings;
     search->points = (double)grid_points(search->objective.grid);
     search->ending = NOT_ENDED;
     search->step->radius = NAN;
-    if (settings->inner_solver.adaptive.enabled) {
-        search->least_tolerance = settings_minimum_tolerance(settings, method->family);
-        search->tolerance = fmax(search->least_tolerance, settings->inner_solver.adaptive.initial_tolerance);
-    } else {
-        search->least_tolerance = search->tolerance = settings->inner_solver.tolerance;
-    }
+    search->least_tolerance = search->options->solves.least;
+    search->tolerance = fmax(search->least_tolerance, search->options->solves.first);
 
     search->here = (struct point){.at.design = design};
     search->trial = (struct point){0};
@@ -242,15 +234,26 @@ static int close_search(struct search *search, struct field *design)
     return status;
 }
 
-int search_run(struct search *search, const struct method *method, struct field *design)
+static int with_method(struct search *search, struct field *design, bool iterates)
 {
+    const struct method *method = search->options->method;
     void *state = NULL;
-    int status = open_search(search, method, design);
+    int status = open_search(search, design);
     if (status == STARCELL_OK)
         status = method->create(&state, search);
-    if (status == STARCELL_OK)
-        status = iterate(search, method, state);
+    if (status == STARCELL_OK && iterates)
+        status = iterate(search, state);
     method->destroy(state);
     const int closed = close_search(search, design);
     return status != STARCELL_OK ? status : closed;
+}
+
+int search_run(struct search *search, struct field *design)
+{
+    return with_method(search, design, true);
+}
+
+int search_allocate(struct search *search, struct field *design)
+{
+    return with_method(search, design, false);
 }

@@ -3,10 +3,10 @@
 #define STARCELL_OPTIMIZE_SEARCH_H
 
 #include "codelets/vector/vector.h"
-#include "design/grey.h"
 #include "geometry/constraints.h"
+#include "optimize/step.h"
 
-/* All that a method knows of the problem. The functions mean what their namesakes in problem.h do. */
+/* All that a method knows of the problem. The functions mean what their namesakes in design/model.h do. */
 struct objective {
     int (*evaluate)(void *closure, const struct field *design, double tolerance, struct evaluation *result);
     int (*gradient)(void *closure, struct field *gradient);
@@ -26,18 +26,44 @@ struct point {
 
 enum ending { NOT_ENDED, ENDED_BY_GRADIENT, ENDED_BY_STEP, ENDED_BY_LIMIT, ENDED_BY_OBSERVER, ENDED_STALLED };
 
-struct search_goal {
-    double gradient_tolerance;
-    int last_iteration;
-    bool final; /* no search follows: only tight solves can show convergence, and the last point always gets them */
+/* Relative residuals of the solves. */
+struct solve_tolerances {
+    double first, least; /* the same, unless they adapt */
+    bool least_may_fall; /* if tight solves do not confirm convergence */
+    double tight;        /* for the verdict on a final search */
+    /* For L-BFGS. Unless they follow the gradient, the solves tighten only when their error gets in the way. */
+    bool follow_gradient;
+    double forcing_exponent, stall_shrink, stall_relative_decrease;
 };
 
+struct trust_region_options {
+    double initial_radius, max_radius, acceptance_threshold;
+    double hessian_tolerance; /* NAN if it adapts */
+};
+
+struct search_options {
+    const struct method *method;
+    enum precision precision;
+    double gradient_tolerance, step_tolerance;
+    bool final; /* no search follows: only tight solves can show convergence, and the last point always gets them */
+    struct solve_tolerances solves;
+    double smoothing_length; /* of the smoothing metric: the width of an interface */
+    struct trust_region_options trust_region;
+};
+
+/* The error of C is about the square of this. */
+static const double TIGHT_TOLERANCE = 1e-6;
+
+/* `least`, or the tighter solves that the gradient tolerance calls for, within what the precision allows. */
+double search_least_tolerance(const struct search_options *options, double least);
+
 struct search {
-    const struct settings *settings;
+    const struct search_options *options;
     struct objective objective;
     struct constraints *constraints; /* may be NULL; the start must be allowed, and so is every design evaluated */
-    struct search_goal goal;
-    const struct optimize_request *request;
+    int last_iteration;
+    step_observer *observer; /* may be NULL */
+    void *closure;
     struct optimize_step *step; /* its counts carry over from one search to the next */
 
     struct point here, trial; /* the last accepted point; the one being tried, or else the one before */
@@ -51,22 +77,19 @@ struct search {
 
 struct method {
     const char *name, *stall_message;
-    enum optimizer_method family; /* whose floor on the solve tolerance applies */
-    enum problem_use use;
-    int (*host_fields)(const struct grid *grid); /* its memory beyond the search's, in float64 fields */
+    bool uses_products; /* with the Hessian */
     int (*create)(void **state, struct search *search);
     void (*destroy)(void *state); /* also after a failed create */
     /* One iteration. It calls search_accept, or rejects its step by not calling it, or sets the search's ending. */
     int (*advance)(void *state);
 };
 
-/* Beside the design. */
-enum { SEARCH_HOST_FIELDS = 3 };
-
 /* The caller sets the members of `search` up to `step`. `design` holds the start and receives the last accepted
  * design, also on failure. Afterwards `here` has its value and gamma, and `ending` says why the search ended. The
  * observer sees the start unless `step` has described a start or a step before. */
-int search_run(struct search *search, const struct method *method, struct field *design);
+int search_run(struct search *search, struct field *design);
+/* For a dry run: creates the fields of the search and its method, and destroys them again. */
+int search_allocate(struct search *search, struct field *design);
 
 /* For methods. */
 

@@ -22,12 +22,6 @@ struct trust_region {
     bool on_boundary;
 };
 
-static int trust_region_fields(const struct grid *grid)
-{
-    (void)grid;
-    return VECTORS;
-}
-
 static int trust_region_create(void **state, struct search *search)
 {
     struct trust_region *region = calloc(1, sizeof *region);
@@ -35,8 +29,7 @@ static int trust_region_create(void **state, struct search *search)
     if (!region)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the trust region");
     region->search = search;
-    region->radius = fmin(search->settings->optimizer.trust_region.initial_radius,
-                          search->settings->optimizer.trust_region.max_radius);
+    region->radius = fmin(search->options->trust_region.initial_radius, search->options->trust_region.max_radius);
     search->step->radius = region->radius;
     for (int v = 0; v < VECTORS; v++)
         TRY(field_create_like(&region->vector[v], search->here.at.design, 1, PRECISION_DOUBLE));
@@ -136,7 +129,7 @@ static int propose(struct trust_region *region)
     struct search *search = region->search;
     const struct design_point *at = &search->here.at;
     const double forcing = fmin(0.5, sqrt(search->here.gamma / search->first_gamma));
-    const double fixed_tolerance = search->settings->optimizer.trust_region.hessian_tolerance;
+    const double fixed_tolerance = search->options->trust_region.hessian_tolerance;
     region->product_tolerance = isnan(fixed_tolerance) ? fmax(1e-4, fmin(0.1 * forcing, 1e-2)) : fixed_tolerance;
     region->model = 0;
     region->on_boundary = false;
@@ -178,7 +171,7 @@ static int trust_region_advance(void *state)
 {
     struct trust_region *region = state;
     struct search *search = region->search;
-    const double max_radius = search->settings->optimizer.trust_region.max_radius;
+    const double max_radius = search->options->trust_region.max_radius;
     if (region->radius < COLLAPSED_RADIUS * max_radius) {
         search->ending = ENDED_STALLED;
         return STARCELL_OK;
@@ -196,7 +189,7 @@ static int trust_region_advance(void *state)
         ratio = predicted <= resolution && -actual <= resolution ? 1 : actual / predicted;
     }
 
-    const bool accepted = ratio >= search->settings->optimizer.trust_region.acceptance_threshold;
+    const bool accepted = ratio >= search->options->trust_region.acceptance_threshold;
     /* From the length of the step, since a smaller region that still holds it would give the same step again. */
     if (!accepted || ratio < 0.25)
         region->radius = fmin(region->radius, 2 * search->step->step_size) / 4;
@@ -209,9 +202,7 @@ static int trust_region_advance(void *state)
 const struct method trust_region_method = {
     .name = "trust-region Newton-CG",
     .stall_message = "NO CONVERGENCE: trust region collapsed",
-    .family = METHOD_TRUST_REGION,
-    .use = USE_HESSIAN,
-    .host_fields = trust_region_fields,
+    .uses_products = true,
     .create = trust_region_create,
     .destroy = trust_region_destroy,
     .advance = trust_region_advance,

@@ -7,8 +7,13 @@ core_sources += \
     src/physics/constants.h \
     src/physics/element.c \
     src/physics/element.h \
+    src/physics/kernel_speed.c \
+    src/physics/kernel_speed.h \
     src/physics/law.c \
     src/physics/law.h \
+    src/physics/local_fields.c \
+    src/physics/local_fields.h \
+    src/physics/material.h \
     src/physics/matrix.c \
     src/physics/matrix.h \
     src/physics/stiffness_operator.c \

@@ -25,10 +25,10 @@ struct reference {
     double modulus, green;
 };
 
-static struct reference solid_reference(const struct settings *settings, enum mean_modulus modulus)
+static struct reference solid_reference(const struct material *material, enum mean_modulus modulus)
 {
-    const double dim = settings->grid.nb_grid_pts.count, deviators = strain_count((int)dim) - 1;
-    const struct isotropic_moduli solid = solid_moduli(settings);
+    const double dim = material->dim, deviators = strain_count((int)dim) - 1;
+    const struct isotropic_moduli solid = solid_moduli(material);
     const double longitudinal = solid.bulk + 2 * solid.shear * (dim - 1) / dim;
     switch (modulus) {
     case MEAN_BULK:
@@ -38,7 +38,7 @@ static struct reference solid_reference(const struct settings *settings, enum me
     case MEAN_AXIAL_SHEAR:
         return (struct reference){solid.shear, (4 / longitudinal + (2 * dim - 4) / solid.shear) / (dim * dim)};
     default:
-        return (struct reference){settings_conductivity(settings), 1 / (dim * settings_conductivity(settings))};
+        return (struct reference){material->conductivity, 1 / (dim * material->conductivity)};
     }
 }
 
@@ -52,10 +52,10 @@ static double coated(struct reference solid, double stiffness, double inclusion_
            inclusion_fraction * contrast / (1 + (1 - inclusion_fraction) * contrast * solid.green / stiffness);
 }
 
-struct bounds hashin_shtrikman(const struct settings *settings, enum mean_modulus modulus, double solid_fraction)
+struct bounds hashin_shtrikman(const struct material *material, enum mean_modulus modulus, double solid_fraction)
 {
-    const struct reference solid = solid_reference(settings, modulus);
-    const double void_ratio = settings->material.void_ratio;
+    const struct reference solid = solid_reference(material, modulus);
+    const double void_ratio = material->void_ratio;
     /* Shear along the axes may be as soft as in a laminate. */
     const struct reference softest =
         modulus == MEAN_AXIAL_SHEAR ? (struct reference){solid.modulus, 1 / solid.modulus} : solid;

@@ -1,9 +1,9 @@
-/* Mean moduli that are linear in an effective tensor, and their Hashin-Shtrikman bounds for the settings' solid and
+/* Mean moduli that are linear in an effective tensor, and their Hashin-Shtrikman bounds for a solid and its
  * void. The bounds hold for every cell of those two phases, isotropic or not. */
 #ifndef STARCELL_PHYSICS_BOUNDS_H
 #define STARCELL_PHYSICS_BOUNDS_H
 
-#include "settings/settings.h"
+#include "physics/material.h"
 
 enum mean_modulus {
     MEAN_BULK,
@@ -19,6 +19,6 @@ struct bounds {
     double lower, upper;
 };
 
-struct bounds hashin_shtrikman(const struct settings *settings, enum mean_modulus modulus, double solid_fraction);
+struct bounds hashin_shtrikman(const struct material *material, enum mean_modulus modulus, double solid_fraction);
 
 #endif

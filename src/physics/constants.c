@@ -40,29 +40,29 @@ struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli)
     return stiffness;
 }
 
-struct isotropic_moduli material_from_bulk_shear(const struct settings *settings, double bulk, double shear)
+struct isotropic_moduli material_from_bulk_shear(const struct material *material, double bulk, double shear)
 {
-    if (settings->material.plane == PLANE_STRAIN)
-        return moduli_from_bulk_shear(settings->grid.nb_grid_pts.count, bulk, shear);
+    if (material->plane == PLANE_STRAIN)
+        return moduli_from_bulk_shear(material->dim, bulk, shear);
     return (struct isotropic_moduli){bulk, shear, 4 * bulk * shear / (bulk + shear), (bulk - shear) / (bulk + shear)};
 }
 
-struct isotropic_moduli material_from_young_poisson(const struct settings *settings, double young, double poisson)
+struct isotropic_moduli material_from_young_poisson(const struct material *material, double young, double poisson)
 {
-    if (settings->material.plane == PLANE_STRAIN)
-        return moduli_from_young_poisson(settings->grid.nb_grid_pts.count, young, poisson);
+    if (material->plane == PLANE_STRAIN)
+        return moduli_from_young_poisson(material->dim, young, poisson);
     return (struct isotropic_moduli){young / (2 * (1 - poisson)), young / (2 * (1 + poisson)), young, poisson};
 }
 
-struct isotropic_moduli material_from_stiffness(const struct settings *settings, const struct voigt_matrix *stiffness)
+struct isotropic_moduli material_from_stiffness(const struct material *material, const struct voigt_matrix *stiffness)
 {
-    const struct isotropic_moduli moduli = moduli_from_stiffness(settings->grid.nb_grid_pts.count, stiffness);
-    return material_from_bulk_shear(settings, moduli.bulk, moduli.shear);
+    const struct isotropic_moduli moduli = moduli_from_stiffness(material->dim, stiffness);
+    return material_from_bulk_shear(material, moduli.bulk, moduli.shear);
 }
 
-struct isotropic_moduli solid_moduli(const struct settings *settings)
+struct isotropic_moduli solid_moduli(const struct material *material)
 {
-    return material_from_young_poisson(settings, settings->material.young_modulus, settings->material.poisson_ratio);
+    return material_from_young_poisson(material, material->young_modulus, material->poisson_ratio);
 }
 
 struct engineering_constants engineering_constants(int dim, const struct voigt_matrix *stiffness)

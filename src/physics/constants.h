@@ -2,7 +2,7 @@
 #ifndef STARCELL_PHYSICS_CONSTANTS_H
 #define STARCELL_PHYSICS_CONSTANTS_H
 
-#include "settings/settings.h"
+#include "physics/material.h"
 
 /* The bulk modulus is lambda + 2 mu / d, so the area modulus in 2D. Young's modulus and Poisson's ratio are the 3D
  * constants of lambda and mu, in 2D too, and NAN where lambda + mu is 0. */
@@ -16,11 +16,11 @@ struct isotropic_moduli moduli_from_young_poisson(int dim, double young, double 
 struct isotropic_moduli moduli_from_stiffness(int dim, const struct voigt_matrix *stiffness);
 struct voigt_matrix isotropic_stiffness(int dim, struct isotropic_moduli moduli);
 
-/* The same three under material.plane. In plane stress, Young's modulus and Poisson's ratio are those of the sheet. */
-struct isotropic_moduli material_from_bulk_shear(const struct settings *settings, double bulk, double shear);
-struct isotropic_moduli material_from_young_poisson(const struct settings *settings, double young, double poisson);
-struct isotropic_moduli material_from_stiffness(const struct settings *settings, const struct voigt_matrix *stiffness);
-struct isotropic_moduli solid_moduli(const struct settings *settings);
+/* The same three for a material. In plane stress, Young's modulus and Poisson's ratio are those of the sheet. */
+struct isotropic_moduli material_from_bulk_shear(const struct material *material, double bulk, double shear);
+struct isotropic_moduli material_from_young_poisson(const struct material *material, double young, double poisson);
+struct isotropic_moduli material_from_stiffness(const struct material *material, const struct voigt_matrix *stiffness);
+struct isotropic_moduli solid_moduli(const struct material *material);
 
 /* From the compliance. Entries are NAN where the cell gives way freely, and for axes that a 2D cell lacks. */
 struct engineering_constants {

@@ -25,6 +25,11 @@ double largest_given_entry(int size, const struct voigt_matrix *matrix)
     return largest;
 }
 
+struct voigt_matrix matrix_scaled(double factor, const struct voigt_matrix *matrix)
+{
+    return matrix_blend(factor, matrix, 0, matrix);
+}
+
 struct voigt_matrix matrix_blend(double left_share, const struct voigt_matrix *left, double right_share,
                                  const struct voigt_matrix *right)
 {

@@ -15,8 +15,12 @@ core_sources += \
     src/settings/keys.h \
     src/settings/load_cases.c \
     src/settings/matrix_json.c \
+    src/settings/plan_target.c \
+    src/settings/plan_target.h \
     src/settings/reach.c \
     src/settings/reach.h \
+    src/settings/resolve.c \
+    src/settings/resolve.h \
     src/settings/settings.c \
     src/settings/settings.h \
     src/settings/unknown_key.c \

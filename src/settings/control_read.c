@@ -15,13 +15,14 @@ enum { PATH_SIZE = 256 };
 /* One file or assignment, on its way into a copy of the settings. */
 struct layer {
     struct settings settings;
+    enum key_origin origin;
     const struct key *target_key; /* the first that chose a kind of target */
     enum target_kind target_kind;
 };
 
 static int apply_key(struct layer *layer, const struct key *key, const json_t *value)
 {
-    TRY(key_from_json(key, value, &layer->settings));
+    TRY(key_from_json(key, value, layer->origin, &layer->settings));
     enum target_kind kind = TARGET_BULK_SHEAR;
     if (json_is_null(value) || !key_target_kind(key, &kind))
         return STARCELL_OK;
@@ -98,36 +99,29 @@ static void settle_target(struct layer *layer)
     }
 }
 
-/* Takes over `value`. A NULL path stands for the whole control. */
-static int apply(struct settings *settings, const char *path, json_t *value)
+/* A NULL path stands for the whole control. */
+static int apply(struct settings *settings, const char *path, json_t *value, enum key_origin origin)
 {
-    struct layer layer = {.settings = *settings};
-    const int status = path ? apply_path(&layer, path, value) : apply_section(&layer, "", value);
-    json_decref(value);
-    TRY(status);
+    struct layer layer = {.settings = *settings, .origin = origin};
+    TRY(path ? apply_path(&layer, path, value) : apply_section(&layer, "", value));
     settle_target(&layer);
     *settings = layer.settings;
     return STARCELL_OK;
 }
 
-static int apply_control(struct settings *settings, json_t *root, const char *origin)
+int control_apply(struct settings *settings, json_t *root, const char *name)
 {
-    const int status = apply(settings, NULL, root);
-    return status == STARCELL_OK ? status : fail(status, "%s: %s", origin, error_message());
+    const int status = apply(settings, NULL, root, ORIGIN_FILE);
+    return status == STARCELL_OK ? status : fail(status, "%s: %s", name, error_message());
 }
 
-int control_read_file(struct settings *settings, const char *path)
+int control_read_text(struct settings *settings, const char *text, const char *name)
 {
     json_t *root = NULL;
-    TRY(read_control_file(path, &root));
-    return apply_control(settings, root, path);
-}
-
-int control_read_text(struct settings *settings, const char *text, const char *origin)
-{
-    json_t *root = NULL;
-    TRY(read_json_text(text, strlen(text), origin, &root));
-    return apply_control(settings, root, origin);
+    TRY(read_json_text(text, strlen(text), name, &root));
+    const int status = control_apply(settings, root, name);
+    json_decref(root);
+    return status;
 }
 
 /* Numbers as typed on a command line, such as .5 or +2., which JSON lacks. NULL if `text` is none. */
@@ -163,24 +157,22 @@ static int parse_value(const char *path, const char *text, json_t **value)
     return *value ? STARCELL_OK : fail(STARCELL_ERR_ARGUMENT, "the value of %s is not text in UTF-8", path);
 }
 
-int control_set(struct settings *settings, const char *key, const char *value)
+static int set_value(struct settings *settings, const char *key, const char *value, enum key_origin origin)
 {
     TRY(check_key_path(key));
     json_t *parsed = NULL;
     TRY(parse_value(key, value, &parsed));
-    return apply(settings, key, parsed);
+    const int status = apply(settings, key, parsed, origin);
+    json_decref(parsed);
+    return status;
 }
 
-int control_assign(struct settings *settings, const char *assignment)
+int control_set(struct settings *settings, const char *key, const char *value)
 {
-    const char *equals = strchr(assignment, '=');
-    if (!equals)
-        return fail(STARCELL_ERR_ARGUMENT, "the setting \"%s\" has no value; write section.key=VALUE", assignment);
-    const char *start = assignment + strspn(assignment, " ");
-    const char *end = equals;
-    while (end > start && end[-1] == ' ')
-        end--;
-    char key[PATH_SIZE];
-    (void)snprintf(key, sizeof key, "%.*s", (int)(end - start), start);
-    return control_set(settings, key, equals + 1 + strspn(equals + 1, " "));
+    return set_value(settings, key, value, ORIGIN_ASSIGNMENT);
+}
+
+int control_set_recorded(struct settings *settings, const char *key, const char *value)
+{
+    return set_value(settings, key, value, ORIGIN_FILE);
 }

@@ -49,7 +49,7 @@ static int find_choice(const struct key *key, const json_t *value)
 
 static bool is_allowed(const struct key *key, const json_t *value)
 {
-    enum compute_device device = COMPUTE_AUTO;
+    enum device_choice device = DEVICE_AUTO;
     int index = 0;
     switch (key->type) {
     case KEY_NUMBER:
@@ -147,7 +147,7 @@ static int store(const struct key *key, const json_t *value, void *member)
     return STARCELL_OK;
 }
 
-int key_from_json(const struct key *key, const json_t *value, struct settings *settings)
+int key_from_json(const struct key *key, const json_t *value, enum key_origin origin, struct settings *settings)
 {
     if (json_is_null(value) && (key->traits & TRAIT_NULLABLE)) {
         key_set_null(key, settings);
@@ -155,7 +155,7 @@ int key_from_json(const struct key *key, const json_t *value, struct settings *s
     }
     if (!is_allowed(key, value))
         return refuse(key, value);
-    settings->given[key - keys] = true;
+    settings->origin[key - keys] = origin;
     return store(key, value, key_member(key, settings));
 }
 

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* Refuses a value that the key does not allow. The member may then be half written. */
-int key_from_json(const struct key *key, const json_t *value, struct settings *settings);
+int key_from_json(const struct key *key, const json_t *value, enum key_origin origin, struct settings *settings);
 /* A new reference, or NULL without memory. */
 json_t *key_to_json(const struct key *key, const struct settings *settings);
 

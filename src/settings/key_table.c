@@ -109,7 +109,7 @@ const struct key keys[] = {
      .help = "Seed of a random start."},
 
     {KEY(optimizer.method, KEY_CHOICE), TRAIT_NULLABLE, NAN, CHOICES("trust_region", "lbfgs"),
-     .help = "null: the fastest method, or trust_region if one of its keys is not at its default."},
+     .help = "null: the fastest method, or trust_region if one of its keys is set."},
     {KEY(optimizer.max_iterations, KEY_LIMIT), .number = 200, AT_LEAST(1),
      .help = "Most steps of the whole run; rejected ones count."},
     {KEY(optimizer.gradient_tolerance, KEY_NUMBER), TRAIT_NULLABLE, NAN, POSITIVE,
@@ -183,5 +183,6 @@ const struct key keys[] = {
 
 const int key_count = sizeof keys / sizeof keys[0];
 
-_Static_assert(sizeof keys / sizeof keys[0] <= SETTINGS_MAX_KEYS, "settings.given is too short");
+_Static_assert(sizeof keys / sizeof keys[0] <= SETTINGS_MAX_KEYS, "settings.origin is too short");
 _Static_assert(sizeof(enum optimizer_method) == sizeof(int), "choices are stored as int");
+_Static_assert((int)MAXIMIZE_NOTHING == SETTINGS_AUTOMATIC, "null is stored as SETTINGS_AUTOMATIC");

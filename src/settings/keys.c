@@ -43,8 +43,7 @@ bool key_target_kind(const struct key *key, enum target_kind *kind)
     return false;
 }
 
-/* The value as the table would give it: NAN for null, and INFINITY where no number stands for it. */
-static double as_number(const struct key *key, const struct settings *settings)
+double key_number(const struct key *key, const struct settings *settings)
 {
     const void *value = key_value(key, settings);
     const struct axis_points *points = value;
@@ -77,7 +76,7 @@ static double as_number(const struct key *key, const struct settings *settings)
     }
 }
 
-static void set_number(const struct key *key, struct settings *settings, double number)
+void key_set_number(const struct key *key, struct settings *settings, double number)
 {
     void *member = key_member(key, settings);
     const int whole = isnan(number) ? SETTINGS_AUTOMATIC : (int)number;
@@ -117,26 +116,26 @@ void key_set_default(const struct key *key, struct settings *settings)
     if (key->text)
         (void)snprintf(key_member(key, settings), SETTINGS_TEXT_SIZE, "%s", key->text);
     else
-        set_number(key, settings, key->number);
-    settings->given[key - keys] = false;
+        key_set_number(key, settings, key->number);
+    settings->origin[key - keys] = ORIGIN_NONE;
 }
 
 void key_set_null(const struct key *key, struct settings *settings)
 {
-    set_number(key, settings, NAN);
-    settings->given[key - keys] = false;
+    key_set_number(key, settings, NAN);
+    settings->origin[key - keys] = ORIGIN_NONE;
 }
 
 bool key_is_null(const struct key *key, const struct settings *settings)
 {
-    return isnan(as_number(key, settings));
+    return isnan(key_number(key, settings));
 }
 
 bool key_at_default(const struct key *key, const struct settings *settings)
 {
     if (key->text)
         return strcmp(key_value(key, settings), key->text) == 0;
-    return isnan(key->number) ? key_is_null(key, settings) : as_number(key, settings) == key->number;
+    return isnan(key->number) ? key_is_null(key, settings) : key_number(key, settings) == key->number;
 }
 
 bool range_holds(struct range range, double value)
@@ -145,13 +144,13 @@ bool range_holds(struct range range, double value)
            (range.high_open ? value < range.high : value <= range.high);
 }
 
-bool parse_device(const char *text, enum compute_device *device, int *gpu_index)
+bool parse_device(const char *text, enum device_choice *device, int *gpu_index)
 {
     static const struct {
         const char *name;
-        enum compute_device device;
-    } names[] = {{"auto", COMPUTE_AUTO}, {"cpu", COMPUTE_CPU},  {"gpu", COMPUTE_GPU},
-                 {"cuda", COMPUTE_GPU},  {"rocm", COMPUTE_GPU}, {"hip", COMPUTE_GPU}};
+        enum device_choice device;
+    } names[] = {{"auto", DEVICE_AUTO}, {"cpu", DEVICE_CPU},  {"gpu", DEVICE_GPU},
+                 {"cuda", DEVICE_GPU},  {"rocm", DEVICE_GPU}, {"hip", DEVICE_GPU}};
     enum { MAX_DIGITS = 4 };
     const size_t length = strcspn(text, ":");
     for (size_t n = 0; n < sizeof names / sizeof names[0]; n++) {
@@ -163,7 +162,7 @@ bool parse_device(const char *text, enum compute_device *device, int *gpu_index)
             return true;
         const char *index = text + length + 1;
         const size_t digits = strspn(index, "0123456789");
-        if (*device != COMPUTE_GPU || digits == 0 || digits > MAX_DIGITS || index[digits] != '\0')
+        if (*device != DEVICE_GPU || digits == 0 || digits > MAX_DIGITS || index[digits] != '\0')
             return false;
         *gpu_index = (int)strtol(index, NULL, 10);
         return true;

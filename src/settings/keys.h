@@ -66,6 +66,9 @@ static inline const void *key_value(const struct key *key, const struct settings
     return (const char *)settings + key->offset;
 }
 
+/* The value as the table would give it: NAN for null, and INFINITY where no number stands for it. */
+double key_number(const struct key *key, const struct settings *settings);
+void key_set_number(const struct key *key, struct settings *settings, double number);
 /* Both also mark the key as not given. */
 void key_set_default(const struct key *key, struct settings *settings);
 void key_set_null(const struct key *key, struct settings *settings);
@@ -74,6 +77,6 @@ bool key_at_default(const struct key *key, const struct settings *settings);
 
 bool range_holds(struct range range, double value);
 /* Splits "gpu:1"; false if `text` names no device. */
-bool parse_device(const char *text, enum compute_device *device, int *gpu_index);
+bool parse_device(const char *text, enum device_choice *device, int *gpu_index);
 
 #endif

@@ -1,16 +1,15 @@
 #include "settings/reach.h"
 
 #include "base/error.h"
-#include "objective/target.h"
 #include "physics/bounds.h"
-#include "physics/constants.h"
 
 #include <math.h>
 
 static const double ROUNDING = 1e-9;
 
 struct reach {
-    const struct settings *settings;
+    const struct material *material;
+    const struct target *target;
     int dim;
     double least, most; /* volume fractions; the same if one is prescribed */
 };
@@ -21,12 +20,12 @@ static const char *material_key(enum physics physics)
 }
 
 /* The least volume fraction whose upper bound admits the value. */
-static double needed_fraction(const struct settings *settings, enum mean_modulus modulus, double value)
+static double needed_fraction(const struct material *material, enum mean_modulus modulus, double value)
 {
     double low = 0, high = 1;
     while (high - low > 1e-6) {
         const double middle = (low + high) / 2;
-        *(hashin_shtrikman(settings, modulus, middle).upper < value ? &low : &high) = middle;
+        *(hashin_shtrikman(material, modulus, middle).upper < value ? &low : &high) = middle;
     }
     return high;
 }
@@ -37,9 +36,9 @@ static bool explain_modulus(const struct reach *reach, enum mean_modulus modulus
                                         "mean conductivity"};
     const struct voigt_matrix weights = modulus_weights(reach->dim, modulus);
     const double value = matrix_contract(MAX_STRAINS, &weights, target);
-    const double solid = hashin_shtrikman(reach->settings, modulus, 1).upper;
-    const double upper = hashin_shtrikman(reach->settings, modulus, reach->most).upper;
-    const double lower = hashin_shtrikman(reach->settings, modulus, reach->least).lower;
+    const double solid = hashin_shtrikman(reach->material, modulus, 1).upper;
+    const double upper = hashin_shtrikman(reach->material, modulus, reach->most).upper;
+    const double lower = hashin_shtrikman(reach->material, modulus, reach->least).lower;
     if (value > solid * (1 + ROUNDING))
         notice("the target's %s, %g, lies above the Hashin-Shtrikman upper bound at every volume fraction: the solid "
                "itself has %g. No cell reaches it; lower the target or raise %s",
@@ -47,7 +46,7 @@ static bool explain_modulus(const struct reach *reach, enum mean_modulus modulus
     else if (value > upper * (1 + ROUNDING))
         notice("the target's %s, %g, lies above the Hashin-Shtrikman upper bound, %g, at the volume fraction %g. No "
                "cell reaches it; lower the target or raise constraints.volume_fraction above %.3f",
-               names[modulus], value, upper, reach->most, needed_fraction(reach->settings, modulus, value));
+               names[modulus], value, upper, reach->most, needed_fraction(reach->material, modulus, value));
     else if (value < lower * (1 - ROUNDING))
         notice("the target's %s, %g, lies below the Hashin-Shtrikman lower bound, %g, which the void sets. No cell "
                "reaches it; raise the target or lower material.void_ratio",
@@ -60,16 +59,16 @@ static bool explain_modulus(const struct reach *reach, enum mean_modulus modulus
 /* Voigt's bound: no cell is stiffer in any direction than the mean of its phases. */
 static double voigt_share(const struct reach *reach)
 {
-    return reach->most + (1 - reach->most) * reach->settings->material.void_ratio;
+    return reach->most + (1 - reach->most) * reach->material->void_ratio;
 }
 
 static bool explain_directions(const struct reach *reach, enum physics physics, const struct voigt_matrix *target)
 {
     struct voigt_matrix solid = {0};
     if (physics == ELASTICITY)
-        solid = isotropic_stiffness(reach->dim, solid_moduli(reach->settings));
+        solid = isotropic_stiffness(reach->dim, solid_moduli(reach->material));
     for (int i = 0; physics == CONDUCTION && i < reach->dim; i++)
-        solid.at[i][i] = settings_conductivity(reach->settings);
+        solid.at[i][i] = reach->material->conductivity;
     const struct voigt_matrix room = matrix_blend(voigt_share(reach), &solid, -1, target);
     const bool beyond = least_given_eigenvalue(tensor_size(reach->dim, physics), &room) < -ROUNDING * solid.at[0][0];
     if (beyond)
@@ -83,8 +82,8 @@ static bool explain_directions(const struct reach *reach, enum physics physics, 
 
 static bool explain_case(const struct reach *reach, int index)
 {
-    const struct load_case *load = &reach->settings->target.load_cases.at[index];
-    const struct isotropic_moduli solid = solid_moduli(reach->settings);
+    const struct load_case *load = &reach->target->load_cases.at[index];
+    const struct isotropic_moduli solid = solid_moduli(reach->material);
     double trace = 0, squares = 0, work = 0;
     for (int i = 0; i < reach->dim; i++) {
         trace += load->strain[i][i];
@@ -103,22 +102,27 @@ static bool explain_case(const struct reach *reach, int index)
     return beyond;
 }
 
+static bool is_isotropic(int dim, const struct voigt_matrix *conductivity)
+{
+    bool isotropic = true;
+    for (int i = 0; i < dim; i++)
+        for (int j = 0; j < dim; j++)
+            isotropic = isotropic && conductivity->at[i][j] == (i == j ? conductivity->at[0][0] : 0);
+    return isotropic;
+}
+
 /* What carries load also conducts. The bound is Gibiansky and Torquato's, for an isotropic cell with empty pores. */
 static bool explain_cross_property(const struct reach *reach)
 {
-    const struct settings *settings = reach->settings;
-    struct voigt_matrix stiffness;
-    if (settings_target_kind(settings) > TARGET_YOUNG_POISSON || settings->target.conductivity.size != 1 ||
-        !target_tensor(settings, ELASTICITY, &stiffness))
+    const struct material *material = reach->material;
+    const double bulk = reach->target->moduli.bulk, conductivity = reach->target->tensor[CONDUCTION].at[0][0];
+    if (isnan(bulk) || !is_isotropic(reach->dim, &reach->target->tensor[CONDUCTION]))
         return false;
-    const struct isotropic_moduli solid = solid_moduli(settings);
-    const double conductivity = settings->target.conductivity.entries.at[0][0];
+    const struct isotropic_moduli solid = solid_moduli(material);
     const double factor = reach->dim == 2 ? (solid.bulk + solid.shear) / (2 * solid.shear)
                                           : (1 - fabs(solid.poisson)) / (1 - 2 * solid.poisson);
-    const double most = solid.bulk / (1 + factor * (settings_conductivity(settings) / conductivity - 1));
-    const double bulk = moduli_from_stiffness(reach->dim, &stiffness).bulk;
-    const bool beyond =
-        conductivity < settings_conductivity(settings) && bulk > most + 2 * settings->material.void_ratio * solid.bulk;
+    const double most = solid.bulk / (1 + factor * (material->conductivity / conductivity - 1));
+    const bool beyond = conductivity < material->conductivity && bulk > most + 2 * material->void_ratio * solid.bulk;
     if (beyond)
         notice("a cell with the conductivity %g has a bulk modulus of at most %g, by the cross-property bound, but the "
                "target's is %g. No cell reaches both; raise target.conductivity or lower the stiffness",
@@ -126,21 +130,23 @@ static bool explain_cross_property(const struct reach *reach)
     return beyond;
 }
 
-bool explain_unreachable_target(const struct settings *settings)
+bool explain_unreachable_target(const struct plan *plan)
 {
-    const double fraction = settings->constraints.volume_fraction;
-    const struct reach reach = {settings, settings->grid.nb_grid_pts.count, fmax(fraction, 0), fmin(fraction, 1)};
-    struct voigt_matrix target;
+    const struct target *target = &plan->target;
+    const struct voigt_matrix *stiffness = &target->tensor[ELASTICITY], *conductivity = &target->tensor[CONDUCTION];
+    const double fraction = plan->constraints.volume_fraction;
+    const struct reach reach = {&plan->material, target, target->dim, fmax(fraction, 0), fmin(fraction, 1)};
     bool beyond = false;
-    if (target_tensor(settings, ELASTICITY, &target)) {
-        const bool bulk = explain_modulus(&reach, MEAN_BULK, &target);
-        beyond = explain_modulus(&reach, MEAN_SHEAR, &target) || explain_modulus(&reach, MEAN_AXIAL_SHEAR, &target) ||
-                 bulk || explain_directions(&reach, ELASTICITY, &target);
+    if (target_has_tensor(target, ELASTICITY)) {
+        const bool bulk = explain_modulus(&reach, MEAN_BULK, stiffness);
+        beyond = explain_modulus(&reach, MEAN_SHEAR, stiffness) ||
+                 explain_modulus(&reach, MEAN_AXIAL_SHEAR, stiffness) || bulk ||
+                 explain_directions(&reach, ELASTICITY, stiffness);
     }
-    if (target_tensor(settings, CONDUCTION, &target))
-        beyond |=
-            explain_modulus(&reach, MEAN_CONDUCTIVITY, &target) || explain_directions(&reach, CONDUCTION, &target);
-    for (int c = 0; c < settings->target.load_cases.count; c++)
+    if (target_has_tensor(target, CONDUCTION))
+        beyond |= explain_modulus(&reach, MEAN_CONDUCTIVITY, conductivity) ||
+                  explain_directions(&reach, CONDUCTION, conductivity);
+    for (int c = 0; c < target->load_cases.count; c++)
         beyond |= explain_case(&reach, c);
     return explain_cross_property(&reach) || beyond;
 }

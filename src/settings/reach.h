@@ -1,10 +1,10 @@
 #ifndef STARCELL_SETTINGS_REACH_H
 #define STARCELL_SETTINGS_REACH_H
 
-#include "settings/settings.h"
+#include "design/plan.h"
 
 /* Gives a notice for each bound that keeps every cell of solid and void from the target. The bounds are those at
  * constraints.volume_fraction, or else over all fractions. Returns whether there is one. */
-bool explain_unreachable_target(const struct settings *settings);
+bool explain_unreachable_target(const struct plan *plan);
 
 #endif

@@ -17,7 +17,7 @@ void settings_defaults(struct settings *settings)
 bool settings_given(const struct settings *settings, const char *key)
 {
     for (int k = 0; k < key_count; k++)
-        if (settings->given[k] && key_within(&keys[k], key))
+        if (settings->origin[k] != ORIGIN_NONE && key_within(&keys[k], key))
             return true;
     return false;
 }
@@ -28,6 +28,19 @@ bool settings_at_default(const struct settings *settings, const char *path)
         if (key_within(&keys[k], path) && !key_at_default(&keys[k], settings))
             return false;
     return true;
+}
+
+bool settings_chosen(const struct settings *settings, const char *path)
+{
+    for (int k = 0; k < key_count; k++)
+        if (settings->origin[k] == ORIGIN_ASSIGNMENT && key_within(&keys[k], path))
+            return true;
+    return !settings_at_default(settings, path);
+}
+
+enum key_origin settings_origin(const struct settings *settings, const char *key)
+{
+    return settings->origin[key_find(key) - keys];
 }
 
 static int check_matrix_size(const char *name, const struct given_matrix *matrix, int dim, int wanted)
@@ -85,11 +98,11 @@ void settings_set_grid(struct settings *settings, const struct grid *grid)
         unit_cell = unit_cell && grid->length[axis] == 1;
     }
     settings->grid.nb_grid_pts = points;
-    settings->given[key_find("grid.nb_grid_pts") - keys] = true;
+    settings->origin[key_find("grid.nb_grid_pts") - keys] = ORIGIN_FILE;
     if (unit_cell && settings->grid.domain_lengths.count == 0)
         return; /* null says the same */
     settings->grid.domain_lengths = lengths;
-    settings->given[key_find("grid.domain_lengths") - keys] = true;
+    settings->origin[key_find("grid.domain_lengths") - keys] = ORIGIN_FILE;
 }
 
 static int check_young_poisson(const struct settings *settings)
@@ -172,65 +185,16 @@ enum target_kind settings_target_kind(const struct settings *settings)
     return kind;
 }
 
-bool settings_black_and_white(const struct settings *settings)
+bool settings_printable(const struct settings *settings)
 {
     return !isnan(settings->constraints.minimum_feature) || settings->target.maximize != MAXIMIZE_NOTHING;
 }
 
-bool settings_elastic_target(const struct settings *settings)
+enum optimizer_method settings_method(const struct settings *settings)
 {
-    return settings_target_kind(settings) != TARGET_NONE && settings->target.maximize != MAXIMIZE_CONDUCTIVITY;
-}
-
-bool settings_conduction_target(const struct settings *settings)
-{
-    return settings->target.conductivity.size > 0 || settings->target.maximize == MAXIMIZE_CONDUCTIVITY;
-}
-
-static double given_or(double value, double automatic)
-{
-    return isnan(value) ? automatic : value;
-}
-
-double settings_conductivity(const struct settings *settings)
-{
-    return given_or(settings->material.conductivity, settings_conduction_target(settings) ? 1 : NAN);
-}
-
-double settings_interface_width(const struct settings *settings, const struct grid *grid)
-{
-    double largest = 0;
-    for (int axis = 0; axis < grid->dim; axis++)
-        largest = fmax(largest, grid_spacing(grid, axis));
-    return given_or(settings->regularization.interface_width, largest);
-}
-
-double settings_correlation_length(const struct settings *settings, const struct grid *grid)
-{
-    return given_or(settings->initial_density.correlation_length, 3 * settings_interface_width(settings, grid));
-}
-
-enum double_well settings_double_well(const struct settings *settings)
-{
-    /* A design that is constant in each voxel is integrated exactly by the lumped sum. */
-    if (settings->discretization.density == DESIGN_ELEMENT ||
-        settings->regularization.double_well == DOUBLE_WELL_LUMPED)
-        return DOUBLE_WELL_LUMPED;
-    return DOUBLE_WELL_CONSISTENT;
-}
-
-double settings_gradient_tolerance(const struct settings *settings)
-{
-    return given_or(settings->optimizer.gradient_tolerance, settings->compute.precision == PRECISION_SINGLE ? 25 : 2.5);
-}
-
-double settings_minimum_tolerance(const struct settings *settings, enum optimizer_method method)
-{
-    const double automatic = method == METHOD_LBFGS
-                                 ? fmin(settings->inner_solver.tolerance, settings_gradient_tolerance(settings) / 1e4)
-                                 : 1e-10;
-    const double tolerance = given_or(settings->inner_solver.adaptive.minimum_tolerance, automatic);
-    return settings->compute.precision == PRECISION_SINGLE ? fmax(tolerance, 1e-6) : tolerance;
+    if (settings->optimizer.method == METHOD_AUTOMATIC && settings_chosen(settings, "optimizer.trust_region"))
+        return METHOD_TRUST_REGION;
+    return settings->optimizer.method;
 }
 
 enum start_kind settings_start_kind(const struct settings *settings)
@@ -241,12 +205,4 @@ enum start_kind settings_start_kind(const struct settings *settings)
     if (strcasecmp(source, "random") == 0)
         return START_RANDOM;
     return strcasecmp(source, "filtered_random") == 0 ? START_FILTERED_RANDOM : START_FILE;
-}
-
-enum compute_device settings_device(const struct settings *settings, int *gpu_index)
-{
-    enum compute_device device = COMPUTE_AUTO;
-    *gpu_index = SETTINGS_AUTOMATIC;
-    (void)parse_device(settings->compute.device, &device, gpu_index); /* checked when it was set */
-    return device;
 }

@@ -1,29 +1,18 @@
-/* The settings of a run. Members mirror the keys of a control file; the struct holds no pointer and may be copied.
- * A null number is NAN and a null integer is SETTINGS_AUTOMATIC. Read those through the functions below. */
+/* The keys of a control file, as they were given. The struct holds no pointer and may be copied. A null number is NAN
+ * and a null integer is SETTINGS_AUTOMATIC. resolve.h turns settings into the plan that the layers below work from. */
 #ifndef STARCELL_SETTINGS_SETTINGS_H
 #define STARCELL_SETTINGS_SETTINGS_H
 
-#include "base/grid.h"
+#include "design/plan.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SETTINGS_AUTOMATIC = -1, SETTINGS_TEXT_SIZE = 4096, SETTINGS_MAX_KEYS = 128, MAX_LOAD_CASES = 128 };
+enum { SETTINGS_AUTOMATIC = -1, SETTINGS_TEXT_SIZE = 4096, SETTINGS_MAX_KEYS = 128 };
 
 enum double_well { DOUBLE_WELL_AUTOMATIC = SETTINGS_AUTOMATIC, DOUBLE_WELL_CONSISTENT, DOUBLE_WELL_LUMPED };
 enum optimizer_method { METHOD_AUTOMATIC = SETTINGS_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS };
 enum placement { PLACEMENT_DEVICE, PLACEMENT_ANY };
-enum plane { PLANE_STRAIN, PLANE_STRESS };
-enum target_norm { NORM_STRESS, NORM_ENERGY };
-enum symmetry { SYMMETRY_NONE, SYMMETRY_ORTHOTROPIC, SYMMETRY_CUBIC };
-enum maximize {
-    MAXIMIZE_NOTHING = SETTINGS_AUTOMATIC,
-    MAXIMIZE_BULK,
-    MAXIMIZE_SHEAR,
-    MAXIMIZE_YOUNG,
-    MAXIMIZE_AUXETICITY,
-    MAXIMIZE_CONDUCTIVITY
-};
 enum target_kind {
     TARGET_BULK_SHEAR,
     TARGET_YOUNG_POISSON,
@@ -33,8 +22,7 @@ enum target_kind {
     TARGET_MAXIMIZE,
     TARGET_NONE /* target.conductivity stands alone */
 };
-enum start_kind { START_UNIFORM, START_RANDOM, START_FILTERED_RANDOM, START_FILE };
-enum compute_device { COMPUTE_AUTO, COMPUTE_CPU, COMPUTE_GPU };
+enum key_origin { ORIGIN_NONE, ORIGIN_FILE, ORIGIN_ASSIGNMENT };
 
 /* One value per axis. `count` is 0 for null. */
 struct axis_points {
@@ -44,17 +32,6 @@ struct axis_points {
 struct axis_lengths {
     int count;
     double at[3];
-};
-
-/* Symmetric tensors, of which the leading dim x dim block is used; the rest is 0. */
-struct load_case {
-    double strain[3][3], stress[3][3];
-    double weight;
-};
-struct load_cases {
-    int count; /* 0 for null */
-    int dim;
-    struct load_case at[MAX_LOAD_CASES];
 };
 
 /* Symmetric. An entry that is free is NAN. */
@@ -145,7 +122,7 @@ struct settings {
         char restart_control[SETTINGS_TEXT_SIZE];
     } output;
 
-    bool given[SETTINGS_MAX_KEYS]; /* by row of the table of keys; see settings_given */
+    enum key_origin origin[SETTINGS_MAX_KEYS]; /* by row of the table of keys */
 };
 
 void settings_defaults(struct settings *settings);
@@ -154,6 +131,10 @@ void settings_defaults(struct settings *settings);
 bool settings_given(const struct settings *settings, const char *key);
 /* Whether every key at or below `path`, such as "optimizer.trust_region", has its default value. */
 bool settings_at_default(const struct settings *settings, const char *path);
+/* Whether the user has chosen a key at or below `path`: by an assignment, or by a value other than the default. A
+ * default in a file is no choice, since --write-defaults and restart controls spell every key out. */
+bool settings_chosen(const struct settings *settings, const char *path);
+enum key_origin settings_origin(const struct settings *settings, const char *key);
 
 /* The grid of grid.nb_grid_pts and grid.domain_lengths. Refuses other keys that have another dimension. */
 int settings_grid(const struct settings *settings, struct grid *grid);
@@ -165,23 +146,9 @@ int settings_check(const struct settings *settings, const struct grid *grid);
 
 enum target_kind settings_target_kind(const struct settings *settings);
 /* Whether optimize makes a 0/1 cell. */
-bool settings_black_and_white(const struct settings *settings);
-/* Whether the objective depends on the stiffness, and on the conductivity. */
-bool settings_elastic_target(const struct settings *settings);
-bool settings_conduction_target(const struct settings *settings);
-
-/* Automatic values, resolved. */
-/* The solid's; NAN if no key asks for conduction. */
-double settings_conductivity(const struct settings *settings);
-double settings_interface_width(const struct settings *settings, const struct grid *grid);
-double settings_correlation_length(const struct settings *settings, const struct grid *grid);
-enum double_well settings_double_well(const struct settings *settings);
-double settings_gradient_tolerance(const struct settings *settings);
-/* The floor of the adaptive solve tolerance under `method`, which is not METHOD_AUTOMATIC. */
-double settings_minimum_tolerance(const struct settings *settings, enum optimizer_method method);
-
+bool settings_printable(const struct settings *settings);
+/* METHOD_AUTOMATIC stands for L-BFGS in the smoothing metric. */
+enum optimizer_method settings_method(const struct settings *settings);
 enum start_kind settings_start_kind(const struct settings *settings);
-/* `gpu_index` becomes the N of "gpu:N", or SETTINGS_AUTOMATIC. */
-enum compute_device settings_device(const struct settings *settings, int *gpu_index);
 
 #endif

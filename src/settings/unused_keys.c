@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "design/grey.h"
 #include "settings/keys.h"
 
 #include <stdlib.h>
@@ -20,7 +19,7 @@ static bool is_changed_within(const struct key *key, const struct settings *sett
 {
     while (*paths && !key_within(key, *paths))
         paths++;
-    return *paths && settings->given[key - keys] && !key_is_null(key, settings) && !key_at_default(key, settings);
+    return *paths && settings_given(settings, key->path) && settings_chosen(settings, key->path);
 }
 
 static void remark(const struct settings *settings, const char *cause, const char *const *paths)
@@ -49,19 +48,19 @@ static void remark_on_start(const struct settings *settings)
 
 static void remark_on_optimizer(const struct settings *settings)
 {
-    if (settings_black_and_white(settings)) {
+    if (settings_printable(settings)) {
         remark(settings, "a run that makes a 0/1 cell",
                PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region",
                      "inner_solver.adaptive"));
         const bool unweighted =
-            settings->regularization.weight == 0 || settings_at_default(settings, "regularization.weight");
+            settings->regularization.weight == 0 || !settings_chosen(settings, "regularization.weight");
         /* A restart control records the width that its run chose. */
         if (unweighted && !path_has_extension(settings->initial_density.source, ".nc"))
             remark(settings, "a run that makes a 0/1 cell without a regularization.weight",
                    PATHS("regularization.interface_width", "regularization.double_well"));
         return;
     }
-    if (strstr(optimize_method_name(settings), "trust"))
+    if (settings_method(settings) == METHOD_TRUST_REGION)
         remark(settings, "the trust region", PATHS("optimizer.step_tolerance", LBFGS_RULE_PATHS));
     else
         remark(settings, "L-BFGS", PATHS("optimizer.trust_region"));

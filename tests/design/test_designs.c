@@ -363,7 +363,7 @@ int main(void)
                                  TEST(advice_names_the_cause_of_a_miss),
                                  TEST(masks_that_forbid_one_piece_are_refused),
                                  TEST(impossible_features_are_refused)};
-    const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("black and white", tests) : EXIT_FAILURE;
+    const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("printable", tests) : EXIT_FAILURE;
     starcell_finalize();
     return status;
 }

@@ -1,8 +1,6 @@
 /* Whole runs on small cells. */
 #include "base/error.h"
-#include "design/grey.h"
-#include "design/stages.h"
-#include "design/start.h"
+#include "design/design.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
@@ -43,34 +41,33 @@ static struct settings *small_cell(enum optimizer_method method)
 
 static struct field *start_of(const struct settings *settings)
 {
+    const struct plan *plan = plan_of(settings);
     struct field *design = NULL;
-    struct grid grid;
-    REQUIRE_OK(settings_grid(settings, &grid));
-    REQUIRE_OK(field_create_host(&design, test_context(), &grid));
-    REQUIRE_OK(start_generate(design, &grid, settings));
+    REQUIRE_OK(field_create_host(&design, test_context(), &plan->grid));
+    REQUIRE_OK(start_generate(design, &plan->grid, &plan->start));
     return design;
 }
 
 /* Also checks that the result's numbers are those of the design. */
-static struct optimize_result run_from(struct field *design, const struct settings *settings, struct log *log)
+static struct design_result run_from(struct field *design, const struct settings *settings, struct log *log)
 {
-    struct optimize_result result;
-    struct problem *problem = NULL;
+    struct design_result result;
     struct evaluation fresh;
-    REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.observer = observe, .closure = log}, &result));
-    REQUIRE_OK(problem_create(&problem, test_context(), settings, &GRID, USE_GRADIENT, 1));
-    REQUIRE_OK(problem_evaluate(problem, design, 1e-9, &fresh));
-    problem_destroy(problem);
+    REQUIRE_OK(design_run(plan_of_run(settings), design, &(struct design_request){.observer = observe, .closure = log},
+                          &result));
+    struct costs costs = {0};
+    const struct model_options options = plan_model(plan_of(settings), USE_GRADIENT, &costs);
+    REQUIRE_OK(model_evaluate_once(test_context(), &options, design, 1e-9, &fresh));
     ASSERT_CLOSE(result.evaluation.objective, fresh.objective, 1e-7);
     ASSERT_CLOSE(result.evaluation.stiffness.at[0][0], fresh.stiffness.at[0][0], 1e-7);
     CU_ASSERT(result.iterations == log->calls - 1);
     return result;
 }
 
-static struct optimize_result run(const struct settings *settings, struct log *log)
+static struct design_result run(const struct settings *settings, struct log *log)
 {
     struct field *design = start_of(settings);
-    const struct optimize_result result = run_from(design, settings, log);
+    const struct design_result result = run_from(design, settings, log);
     field_destroy(design);
     return result;
 }
@@ -83,8 +80,8 @@ static void all_methods_meet_the_target_at_any_exponent(void)
         struct log log = {0};
         settings->material.simp_exponent = exponents[k % 3];
         settings->optimizer.gradient_tolerance = 0.5;
-        const struct optimize_result result = run(settings, &log);
-        CU_ASSERT(result.status == OPTIMIZE_CONVERGED && result.gamma < 0.5);
+        const struct design_result result = run(settings, &log);
+        CU_ASSERT(result.status == DESIGN_CONVERGED && result.gamma < 0.5);
         CU_ASSERT(result.evaluation.misfit < 0.05 && result.evaluation.objective < log.first_objective / 2);
         CU_ASSERT((result.costs.hessian_products > 0) == (METHODS[k / 3] == METHOD_TRUST_REGION));
     }
@@ -113,18 +110,14 @@ static void a_collapse_is_reported(void)
     struct settings *settings = small_cell(METHOD_LBFGS);
     snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "uniform");
     settings->regularization.weight = 100;
-    static char text[ERROR_MESSAGE_SIZE];
-    notice_set_handler(keep_notice, text);
     for (int solid = 0; solid < 2; solid++) {
         settings->initial_density.volume_fraction = solid ? 0.95 : 0.05;
         settings->target.bulk_modulus = 0.7;
         settings->target.shear_modulus = 0.3;
-        const struct optimize_result result = run(settings, &(struct log){0});
-        CU_ASSERT(result.status == OPTIMIZE_COLLAPSED);
+        const struct design_result result = run(settings, &(struct log){0});
+        CU_ASSERT(result.status == DESIGN_COLLAPSED);
         ASSERT_NEAR(result.evaluation.volume_fraction, solid, 0.005);
-        ASSERT_CONTAINS(text, solid ? "collapsed to solid" : "collapsed to void");
     }
-    notice_set_handler(NULL, NULL);
 }
 
 static void stages_share_the_iterations_and_end_on_the_grid(void)
@@ -134,32 +127,36 @@ static void stages_share_the_iterations_and_end_on_the_grid(void)
     settings->optimizer.coarse_grids = 1;
     settings->optimizer.max_iterations = 10;
     settings->optimizer.gradient_tolerance = 1e-6;
-    struct optimize_result result = run(settings, &log);
+    struct design_result result = run(settings, &log);
     CU_ASSERT(log.first_planes == 12 && log.last_stage == 1);
-    CU_ASSERT(result.status == OPTIMIZE_ITERATION_LIMIT && result.iterations == 10);
+    CU_ASSERT(result.status == DESIGN_ITERATION_LIMIT && result.iterations == 10);
 
     log = (struct log){.stop_at = 3};
     result = run(settings, &log);
-    CU_ASSERT(result.status == OPTIMIZE_INTERRUPTED && result.iterations == 2 && log.last_stage == 0);
+    CU_ASSERT(result.status == DESIGN_INTERRUPTED && result.iterations == 2 && log.last_stage == 0);
+}
+
+static bool explores(const struct stages *stages)
+{
+    return stages->at[0].terms.regularization.weight < stages->at[1].terms.regularization.weight;
 }
 
 static void automatic_stages_begin_near_32_points_an_edge(void)
 {
-    struct stages stages;
+    const struct restart from_result = {.from_result = true};
     struct settings *settings = settings_on(&(struct grid){3, {511, 256, 6}, {511, 256, 6}});
-    REQUIRE_OK(stages_plan(&stages, settings, true));
-    CU_ASSERT(stages.count == 3 && stages.explores && stages.grid[2].n[0] == 511);
-    CU_ASSERT(stages.grid[0].n[0] == 256 && stages.grid[0].n[1] == 128 && stages.grid[0].n[2] == 6);
-    REQUIRE_OK(stages_plan(&stages, settings, false));
-    CU_ASSERT(stages.count == 1);
+    const struct stages *stages = &plan_of_run(settings)->run.stages;
+    const int *first = stages->at[0].grid.n;
+    CU_ASSERT(stages->count == 3 && explores(stages) && stages->at[2].grid.n[0] == 511);
+    CU_ASSERT(first[0] == 256 && first[1] == 128 && first[2] == 6);
+    CU_ASSERT(plan_of_restart(settings, from_result)->run.stages.count == 1);
 
-    REQUIRE_OK(stages_plan(&stages, settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}}), true));
-    CU_ASSERT(stages.count == 1);
+    CU_ASSERT(plan_of_run(settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}}))->run.stages.count == 1);
 
     settings = small_cell(METHOD_LBFGS);
     settings->optimizer.coarse_grids = 100;
-    REQUIRE_OK(stages_plan(&stages, settings, false));
-    CU_ASSERT(stages.count == 3 && !stages.explores && stages.grid[0].n[0] == 6);
+    stages = &plan_of_restart(settings, from_result)->run.stages;
+    CU_ASSERT(stages->count == 3 && !explores(stages) && stages->at[0].grid.n[0] == 6);
 }
 
 /* A design from an array is coarsened like any start, and one from a result is not. */
@@ -168,17 +165,18 @@ static void a_finished_start_survives_the_coarse_grids(void)
     const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}};
     struct settings *settings = settings_on(&grid);
     struct field *design = start_of(settings);
-    struct optimize_result first, again;
+    struct design_result first, again;
     char text[ERROR_MESSAGE_SIZE] = "";
     settings->regularization.weight = 0.3;
-    REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &first));
-    CU_ASSERT(first.status == OPTIMIZE_CONVERGED && first.evaluation.misfit < 0.05);
+    REQUIRE_OK(design_run(plan_of_run(settings), design, &(struct design_request){0}, &first));
+    CU_ASSERT(first.status == DESIGN_CONVERGED && first.evaluation.misfit < 0.05);
 
     snprintf(settings->initial_density.source, sizeof settings->initial_density.source, "design");
     notice_set_handler(keep_notice, text);
     for (int restart = 0; restart < 2; restart++) {
-        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){.restart = restart}, &again));
-        CU_ASSERT(again.status == OPTIMIZE_CONVERGED && (again.iterations == 0) == restart);
+        REQUIRE_OK(design_run(plan_of_restart(settings, (struct restart){.from_result = restart}), design,
+                              &(struct design_request){0}, &again));
+        CU_ASSERT(again.status == DESIGN_CONVERGED && (again.iterations == 0) == restart);
         ASSERT_CLOSE(again.evaluation.objective, first.evaluation.objective, 1e-3);
     }
     notice_set_handler(NULL, NULL);
@@ -205,21 +203,13 @@ static void a_tolerance_below_rounding_stalls(void)
     settings->optimizer.max_iterations = 5000;
     settings->regularization.weight = 0.1;
     for (int m = 0; m < METHOD_COUNT; m++) {
-        struct optimize_result result;
+        struct design_result result;
         settings->optimizer.method = METHODS[m];
         struct field *design = start_of(settings);
-        REQUIRE_OK(optimize(settings, design, &(struct optimize_request){0}, &result));
-        CU_ASSERT(result.status == OPTIMIZE_STALLED && result.gamma < 1e-2);
+        REQUIRE_OK(design_run(plan_of_run(settings), design, &(struct design_request){0}, &result));
+        CU_ASSERT(result.status == DESIGN_STALLED && result.gamma < 1e-2);
         field_destroy(design);
     }
-}
-
-static void a_trust_region_key_selects_the_trust_region(void)
-{
-    struct settings *settings = small_cell(METHOD_AUTOMATIC);
-    ASSERT_CONTAINS(optimize_method_name(settings), "L-BFGS");
-    settings->optimizer.trust_region.max_radius = 0.2;
-    ASSERT_CONTAINS(optimize_method_name(settings), "trust-region");
 }
 
 int main(void)
@@ -231,7 +221,6 @@ int main(void)
                                  TEST(no_method_leaps_to_the_empty_cell),
                                  TEST(automatic_stages_begin_near_32_points_an_edge),
                                  TEST(a_finished_start_survives_the_coarse_grids),
-                                 TEST(stages_share_the_iterations_and_end_on_the_grid),
-                                 TEST(a_trust_region_key_selects_the_trust_region)};
-    return RUN_HOST_TESTS("optimize", tests);
+                                 TEST(stages_share_the_iterations_and_end_on_the_grid)};
+    return RUN_HOST_TESTS("grey", tests);
 }

@@ -1,53 +1,53 @@
-/* The grey objective's gradient, and the way from a function to a 0/1 cell, on any number of ranks. */
+/* The model of a printable design, and the way from a function to a 0/1 cell, on any number of ranks. */
 #include "tests/geometry/support.h"
 
-#include "design/objective.h"
-#include "design/printable.h"
 #include "design/repair.h"
-#include "design/weld.h"
+#include "design/thicken.h"
 
 #include <math.h>
 
 static const struct grid PLANE = {2, {18, 15, 1}, {1.2, 0.8, 1}}, SQUARE = {2, {24, 24, 1}, {1, 1, 1}};
 static const struct grid BOX = {3, {9, 8, 7}, {1, 1, 1}}, CUBE = {3, {8, 8, 8}, {1, 1, 1}};
-static const struct grey_terms ALL_TERMS = {
-    .sharpness = 5, .thinness_weight = 2, .barrier = 10, .material_weight = 0.3};
-
-static struct field *field_of(const struct grid *grid, const double *values)
-{
-    struct field *field = NULL;
-    REQUIRE_OK(field_create_host(&field, test_context(), grid));
-    REQUIRE_OK(write_field(field, values));
-    return field;
-}
+static struct costs costs;
 
 static struct settings *settings_with_feature(const struct grid *grid, double feature)
 {
     struct settings *settings = settings_on(grid);
     settings->constraints.minimum_feature = feature;
-    REQUIRE_OK(solid_choose_settings(settings, grid));
+    REQUIRE_OK(settings_choose_printable(settings, grid, NULL));
     return settings;
 }
 
+/* With every term. */
 static struct model *model_of(const struct settings *settings, const struct grid *grid, const double *masks)
 {
+    const struct plan *plan = plan_of(settings);
     struct model *model = NULL;
     struct field *marks = masks ? field_of(grid, masks) : NULL;
-    REQUIRE_OK(model_create(&model, test_context(), settings, grid, marks, 0));
+    struct model_options options = plan_model(plan, USE_GRADIENT, &costs);
+    options.terms.sharpness = 5;
+    options.terms.thinness_weight = 2;
+    options.terms.barrier = 10;
+    options.terms.shift_weight = 3;
+    options.terms.material_weight = 0.3;
+    options.masks = marks;
+    options.constrained = options.projects = true;
+    options.feature = feature_on(&plan->feature, grid);
+    REQUIRE_OK(model_create(&model, test_context(), &options));
     field_destroy(marks);
     return model;
 }
 
 /* At x + length y. */
-static struct evaluation evaluate_along(const struct objective *objective, struct field *design, const double *x,
-                                        const double *y, double length)
+static struct evaluation evaluate_along(struct model *model, struct field *design, const double *x, const double *y,
+                                        double length)
 {
     double moved[MOST_POINTS];
     struct evaluation value;
-    for (size_t i = 0; i < grid_points(objective->grid); i++)
+    for (size_t i = 0; i < grid_points(&model->options.problem.grid); i++)
         moved[i] = x[i] + length * y[i];
     REQUIRE_OK(write_field(design, moved));
-    REQUIRE_OK(objective->evaluate(objective->closure, design, 1e-11, &value));
+    REQUIRE_OK(model_evaluate(model, design, 1e-11, &value));
     return value;
 }
 
@@ -68,20 +68,16 @@ static struct evaluation check_gradient(const struct settings *settings, const s
     gather_field(design, x);
     gather_field(vector, y);
 
-    struct grey grey;
-    REQUIRE_OK(grey_create(&grey, model, ALL_TERMS));
-    const struct objective objective = grey_objective(&grey);
-    const struct evaluation value = evaluate_along(&objective, design, x, y, 0);
-    REQUIRE_OK(objective.gradient(objective.closure, vector));
+    const struct evaluation value = evaluate_along(model, design, x, y, 0);
+    REQUIRE_OK(model_gradient(model, vector));
     gather_field(vector, gradient);
     for (size_t i = 0; i < points; i++)
         slope += gradient[i] * y[i];
-    const double ahead = evaluate_along(&objective, design, x, y, step).objective;
-    const double behind = evaluate_along(&objective, design, x, y, -step).objective;
+    const double ahead = evaluate_along(model, design, x, y, step).objective;
+    const double behind = evaluate_along(model, design, x, y, -step).objective;
     ASSERT_CLOSE(slope, (ahead - behind) / (2 * step), 1e-5); /* the volume is solved to 1e-12 */
     CU_ASSERT(value.misfit > 1e-2 && value.regularization > 1e-2);
 
-    grey_destroy(&grey);
     field_destroy(design);
     field_destroy(vector);
     model_destroy(model);
@@ -178,7 +174,7 @@ static void draw_cross(double *values, int thickness_along_x, int thickness_alon
         values[i] = i % 24 < thickness_along_x || i / 24 < thickness_along_y;
 }
 
-static struct repair repair_values(const struct model *model, double *values)
+static struct repair repair_values(struct model *model, double *values)
 {
     struct field *function = field_of(&SQUARE, values), *cell = field_of(&SQUARE, values);
     struct field *spare = field_of(&SQUARE, values);
@@ -209,18 +205,48 @@ static void a_repair_removes_islands_pinholes_and_thin_walls(void)
     model_destroy(model);
 }
 
-static void a_weld_thickens_only_thin_walls(void)
+static void only_thin_walls_are_thickened(void)
 {
     struct model *model = model_of(settings_with_feature(&SQUARE, 3.0 / 24), &SQUARE, NULL);
     double values[MOST_POINTS] = {0};
     draw_cross(values, 8, 3);
     struct field *design = field_of(&SQUARE, values);
-    REQUIRE_OK(weld(model, design));
+    REQUIRE_OK(thicken(model, design));
     gather_field(design, values);
     CU_ASSERT(values[3 * 24 + 16] == 1 && values[23 * 24 + 16] == 1);
     CU_ASSERT(values[13 * 24 + 8] == 0 && values[13 * 24 + 23] == 0);
     field_destroy(design);
     model_destroy(model);
+}
+
+static void check_volume_fraction(const struct settings *settings, const struct grid *grid)
+{
+    const size_t points = grid_points(grid);
+    double x[MOST_POINTS] = {0};
+    long double sum = 0;
+    for (size_t i = 0; i < points; i++) {
+        x[i] = next_random();
+        sum += x[i];
+    }
+    struct field *design = field_of(grid, x);
+    struct evaluation value;
+    const struct model_options options = plan_model(plan_of(settings), USE_GRADIENT, &costs);
+    REQUIRE_OK(model_evaluate_once(test_context(), &options, design, 1e-2, &value));
+    ASSERT_CLOSE(value.volume_fraction, (double)(sum / points), 1e-15);
+    CU_ASSERT((value.regularization == 0) == (settings->regularization.weight == 0));
+    field_destroy(design);
+}
+
+static void the_volume_fraction_is_the_mean_of_a_grey_design(void)
+{
+    for (int k = 0; k < 12; k++) {
+        const struct grid *grid = k / 6 ? &BOX : &PLANE;
+        struct settings *settings = settings_on(grid);
+        settings->discretization.density = k % 3 == 0 ? DESIGN_ELEMENT : DESIGN_NODAL;
+        settings->discretization.element = k % 3 == 2 ? ELEMENT_P1 : ELEMENT_Q1;
+        settings->regularization.weight = k / 3 % 2;
+        check_volume_fraction(settings, grid);
+    }
 }
 
 int main(void)
@@ -231,6 +257,7 @@ int main(void)
                                  TEST(the_gradient_respects_symmetry_and_masks),
                                  TEST(erosion_and_dilation_follow_their_definition),
                                  TEST(a_repair_removes_islands_pinholes_and_thin_walls),
-                                 TEST(a_weld_thickens_only_thin_walls)};
-    return run_on_ranks("solid parts", tests, sizeof tests / sizeof tests[0]);
+                                 TEST(only_thin_walls_are_thickened),
+                                 TEST(the_volume_fraction_is_the_mean_of_a_grey_design)};
+    return run_on_ranks("printable parts", tests, sizeof tests / sizeof tests[0]);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The parts of black-and-white designs, on four ranks.
+# The parts of printable designs, on four ranks.
 set -euo pipefail
 
 if [[ -z ${MPIEXEC:-} ]]; then

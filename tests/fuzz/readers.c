@@ -3,7 +3,8 @@
 #include "io/result/cdf_extent.h"
 #include "io/result/recorded.h"
 #include "io/volume/design.h"
-#include "settings/control.h"
+#include "settings/resolve.h"
+#include "tests/settings/control_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,30 +23,43 @@ static const char *as_file(const char *name, const uint8_t *bytes, size_t size)
 }
 
 /* Settings that were accepted must survive being written and read again, as in a restart. */
-static void check_settings(int status)
+static void check_round_trip(void)
 {
-    struct grid grid;
     char *text = NULL;
-    if (status == STARCELL_OK && settings_grid(&settings, &grid) == STARCELL_OK &&
-        settings_check(&settings, &grid) == STARCELL_OK && control_format(&settings, &text) == STARCELL_OK &&
+    if (control_format(&settings, &text) == STARCELL_OK &&
         control_read_text(&settings, text, "the record") != STARCELL_OK) {
         fprintf(stderr, "%s\n", error_message());
         abort();
     }
     free(text);
+}
+
+static void check_settings(int status)
+{
+    static struct plan plan;
+    struct grid grid;
+    if (status == STARCELL_OK && settings_grid(&settings, &grid) == STARCELL_OK &&
+        settings_check(&settings, &grid) == STARCELL_OK) {
+        plan_resolve(&plan, &settings, &grid);
+        check_round_trip();
+    }
     settings_defaults(&settings);
 }
 
 static void read_as_text(const uint8_t *bytes, size_t size)
 {
-    check_settings(control_read_file(&settings, as_file("input.json", bytes, size)));
-    check_settings(control_read_file(&settings, as_file("input.toml", bytes, size)));
+    check_settings(apply_control_file(&settings, as_file("input.json", bytes, size)));
+    check_settings(apply_control_file(&settings, as_file("input.toml", bytes, size)));
     char *line = strndup((const char *)bytes, size);
     if (!line)
         abort();
-    check_settings(control_assign(&settings, line));
     if (command_line_has_flags(line))
         check_settings(recorded_from_command_line(&settings, line, &(struct grid){2, {8, 8, 1}, {1, 1, 1}}, size % 2));
+    char *equals = strchr(line, '=');
+    if (equals) {
+        *equals = '\0';
+        check_settings(control_set(&settings, line, equals + 1));
+    }
     free(line);
 }
 

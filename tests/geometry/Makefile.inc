@@ -1,5 +1,6 @@
 test_programs += \
     tests/geometry/test_constraints \
+    tests/geometry/test_density \
     tests/geometry/test_pieces
 
 test_scripts += \

@@ -7,6 +7,14 @@
 
 enum { MOST_POINTS = 4096 };
 
+static inline struct field *field_of(const struct grid *grid, const double *values)
+{
+    struct field *field = NULL;
+    REQUIRE_OK(field_create_host(&field, test_context(), grid));
+    REQUIRE_OK(write_field(field, values));
+    return field;
+}
+
 static inline void gather_field(const struct field *field, double *array)
 {
     const struct shape shape = field_shape(field);

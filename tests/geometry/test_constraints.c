@@ -19,20 +19,12 @@ struct trial {
     struct field *field;
 };
 
-static struct field *field_of(const struct grid *grid, const double *values)
-{
-    struct field *field = NULL;
-    REQUIRE_OK(field_create_host(&field, test_context(), grid));
-    REQUIRE_OK(write_field(field, values));
-    return field;
-}
-
 static struct trial open_trial(const struct settings *settings, const struct grid *grid, const double *masks)
 {
     static const double zeros[MOST_POINTS];
     struct trial trial = {*grid, (int)grid_points(grid), NULL, field_of(grid, zeros)};
     struct field *marks = masks ? field_of(grid, masks) : NULL;
-    REQUIRE_OK(constraints_create(&trial.constraints, test_context(), settings, grid, marks));
+    REQUIRE_OK(constraints_create(&trial.constraints, test_context(), &plan_of(settings)->constraints, grid, marks));
     field_destroy(marks);
     return trial;
 }
@@ -123,12 +115,14 @@ static void no_rank_holds_a_whole_field(void)
         settings->constraints.symmetry = symmetry;
         REQUIRE_OK(field_create_host(&field, test_context(), &grid));
         const double before = context_usage(test_context()).host_bytes;
-        REQUIRE_OK(constraints_create(&constraints, test_context(), settings, &grid, NULL));
+        REQUIRE_OK(constraints_create(&constraints, test_context(), &plan_of(settings)->constraints, &grid, NULL));
         REQUIRE_OK(submit_zero(field));
         REQUIRE_OK(constraints_symmetrize(constraints, field));
         REQUIRE_OK(context_wait(test_context()));
-        ASSERT_NEAR((context_usage(test_context()).host_bytes - before) / share, 0,
-                    constraints_host_fields(settings) + 0.2);
+        const int in_messages = ranks_count(context_ranks(test_context())) == 1 ? 0
+                                : symmetry == SYMMETRY_CUBIC                    ? 5
+                                                                                : 2;
+        ASSERT_NEAR((context_usage(test_context()).host_bytes - before) / share, 0, 1 + in_messages + 0.2);
         constraints_destroy(constraints);
         field_destroy(field);
     }
@@ -181,7 +175,7 @@ static void masks_and_volume_hold_from_any_design(void)
 }
 
 /* f = the sum of sin(w_i x_i + x_(i+1)), with w_i = 1 + i % 5. It has none of the symmetries. */
-struct objective {
+struct test_function {
     int points;
     double design[MOST_POINTS];
 };
@@ -201,7 +195,7 @@ static void spread(double *sum, int i, int points, double factor)
 static int multiply(const struct field *direction, struct field *product, void *closure)
 {
     static double y[MOST_POINTS], sum[MOST_POINTS];
-    const struct objective *f = closure;
+    const struct test_function *f = closure;
     gather_field(direction, y);
     memset(sum, 0, sizeof sum);
     for (int i = 0; i < f->points; i++)
@@ -234,7 +228,7 @@ static double dot(const struct field *field, const double *u, int points)
 
 static void assert_derivatives(struct trial trial)
 {
-    static struct objective f;
+    static struct test_function f;
     static double u[MOST_POINTS], v[MOST_POINTS], plain[MOST_POINTS];
     double *x = f.design;
     f.points = trial.points;

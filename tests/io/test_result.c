@@ -1,5 +1,6 @@
 #include "io/result/result.h"
 #include "settings/control.h"
+#include "settings/resolve.h"
 #include "tests/io/support.h"
 
 #include <math.h>
@@ -23,7 +24,9 @@ static int create(struct result **result, const char *control)
     settings_defaults(&settings);
     TRY(control_read_text(&settings, control, "test"));
     TRY(control_set(&settings, "output.file", temp_path("result.nc")));
-    return result_create(result, &settings, &grid, &(struct result_origin){.version = "1.2.3"});
+    struct plan plan;
+    plan_resolve(&plan, &settings, &grid);
+    return result_create(result, &settings, &plan, &(struct result_origin){.version = "1.2.3"});
 }
 
 /* Exact in float32. */

@@ -1,8 +1,8 @@
-/* A problem with its design and result fields, for tests on one rank. They run on the GPU if there is one. */
+/* A model with its design and result fields, for tests on one rank. They run on the GPU if there is one. */
 #ifndef STARCELL_TESTS_OBJECTIVE_CASES_H
 #define STARCELL_TESTS_OBJECTIVE_CASES_H
 
-#include "objective/problem.h"
+#include "design/model.h"
 #include "runtime/machine/ranks.h"
 #include "tests/host_fields.h"
 
@@ -15,7 +15,8 @@ struct test_case {
     struct grid grid;
     struct settings *settings;
     size_t points;
-    struct problem *problem;
+    struct costs costs;
+    struct model *model;
     struct field *design, *direction, *result;
     double *x, *y, *out; /* what the three fields were given, or gave */
 };
@@ -39,10 +40,12 @@ static inline void case_begin(struct test_case *c, struct grid grid, density_fun
     }
 }
 
-/* After the settings have been adjusted. */
+/* After the settings have been adjusted. As in a run, it solves only for the tensors that the target concerns. */
 static inline void case_create(struct test_case *c)
 {
-    REQUIRE_OK(problem_create(&c->problem, test_context(), c->settings, &c->grid, USE_HESSIAN, 3));
+    struct model_options options = plan_model(plan_of(c->settings), USE_HESSIAN, &c->costs);
+    options.problem.reports[ELASTICITY] = options.problem.reports[CONDUCTION] = false;
+    REQUIRE_OK(model_create(&c->model, test_context(), &options));
     REQUIRE_OK(field_create_host(&c->design, test_context(), &c->grid));
     REQUIRE_OK(field_create_host(&c->direction, test_context(), &c->grid));
     REQUIRE_OK(field_create_host(&c->result, test_context(), &c->grid));
@@ -51,16 +54,16 @@ static inline void case_create(struct test_case *c)
 static inline struct evaluation case_evaluate(struct test_case *c, double tolerance)
 {
     struct evaluation evaluation;
-    if (!c->problem)
+    if (!c->model)
         case_create(c);
     REQUIRE_OK(write_field(c->design, c->x));
-    REQUIRE_OK(problem_evaluate(c->problem, c->design, tolerance, &evaluation));
+    REQUIRE_OK(model_evaluate(c->model, c->design, tolerance, &evaluation));
     return evaluation;
 }
 
 static inline void case_gradient(struct test_case *c)
 {
-    REQUIRE_OK(problem_gradient(c->problem, c->result));
+    REQUIRE_OK(model_gradient(c->model, c->result));
     REQUIRE_OK(read_field(c->result, c->out));
 }
 
@@ -68,7 +71,7 @@ static inline struct solve_report case_product(struct test_case *c, double toler
 {
     struct solve_report report;
     REQUIRE_OK(write_field(c->direction, c->y));
-    REQUIRE_OK(problem_hessian_product(c->problem, c->design, c->direction, tolerance, c->result, &report));
+    REQUIRE_OK(model_hessian_product(c->model, c->design, c->direction, tolerance, c->result, &report));
     REQUIRE_OK(read_field(c->result, c->out));
     return report;
 }
@@ -78,7 +81,7 @@ static inline void case_end(struct test_case *c)
     field_destroy(c->result);
     field_destroy(c->direction);
     field_destroy(c->design);
-    problem_destroy(c->problem);
+    model_destroy(c->model);
     free(c->x);
 }
 

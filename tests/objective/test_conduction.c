@@ -6,9 +6,10 @@
 static struct evaluation homogenize(struct test_case *c, double tolerance)
 {
     struct evaluation result;
-    case_create(c);
-    REQUIRE_OK(write_field(c->design, c->x));
-    REQUIRE_OK(problem_homogenize(c->problem, c->design, tolerance, &result));
+    const struct model_options options = plan_model(plan_of(c->settings), USE_TENSORS, &c->costs);
+    struct field *design = host_field(&c->grid, 1, c->x);
+    REQUIRE_OK(model_evaluate_once(test_context(), &options, design, tolerance, &result));
+    field_destroy(design);
     CU_ASSERT(result.solves.outcome != SOLVE_FAILED);
     case_end(c);
     return result;
@@ -81,13 +82,16 @@ static void an_evaluation_solves_only_what_the_target_needs(void)
     struct test_case c;
     case_begin(&c, (struct grid){2, {8, 8, 1}, {1, 1, 1}}, rough);
     REQUIRE_OK(control_set(c.settings, "target.conductivity", "0.2"));
-    struct evaluation part = case_evaluate(&c, 1e-8), whole;
+    const struct evaluation part = case_evaluate(&c, 1e-8);
     CU_ASSERT(isnan(part.stiffness.at[0][0]));
-    REQUIRE_OK(problem_complete(c.problem, 1e-8, &part));
-    REQUIRE_OK(problem_homogenize(c.problem, c.design, 1e-8, &whole));
-    ASSERT_CLOSE(part.stiffness.at[0][1], whole.stiffness.at[0][1], 1e-12);
+    struct evaluation rest;
+    struct model_options options = plan_model(plan_of(c.settings), USE_TENSORS, &c.costs);
+    options.problem.reports[CONDUCTION] = false;
+    REQUIRE_OK(model_evaluate_once(test_context(), &options, c.design, 1e-8, &rest));
+    CU_ASSERT(isnan(rest.conductivity.at[0][0]));
+    const struct evaluation whole = homogenize(&c, 1e-8);
+    ASSERT_CLOSE(rest.stiffness.at[0][1], whole.stiffness.at[0][1], 1e-12);
     ASSERT_CLOSE(part.conductivity.at[1][1], whole.conductivity.at[1][1], 1e-12);
-    case_end(&c);
 }
 
 /* A sheet is a prism of another solid. */

@@ -106,7 +106,7 @@ static void product_is_the_slope_of_the_gradient(void)
     }
 }
 
-static void compare_voxel_problem(int variant)
+static void compare_bare_problem(int variant)
 {
     struct test_case c;
     struct problem *problem = NULL;
@@ -119,28 +119,26 @@ static void compare_voxel_problem(int variant)
     c.settings->material.simp_exponent = 2.5;
     const double misfit = case_evaluate(&c, tight).misfit;
     case_gradient(&c);
-    REQUIRE_OK(problem_create(&problem, test_context(), c.settings, &c.grid, USE_VOXELS, 0));
-    REQUIRE_OK(field_create_like(&gradient, problem_voxels(problem), 1, PRECISION_DOUBLE));
-    REQUIRE_OK(submit_copy(problem_voxels(problem), c.design));
-    REQUIRE_OK(problem_evaluate_voxels(problem, problem_voxels(problem), tight, &evaluation));
+    struct problem_options options = c.model->options.problem;
+    options.use = USE_GRADIENT;
+    REQUIRE_OK(problem_create(&problem, test_context(), &options));
+    REQUIRE_OK(submit_copy(problem_input(problem), c.design));
+    REQUIRE_OK(problem_evaluate(problem, tight, &evaluation));
     ASSERT_CLOSE(evaluation.objective, misfit, 1e-12);
-    for (enum voxel_variable variable = BY_DENSITY; variable <= BY_SCALE; variable++) {
-        REQUIRE_OK(problem_voxel_gradient(problem, variable, gradient));
-        REQUIRE_OK(submit_copy(c.result, gradient));
-        REQUIRE_OK(read_field(c.result, found));
-        for (size_t p = 0; p < c.points; p++)
-            ASSERT_CLOSE(found[p] * (variable == BY_SCALE ? 0.999 * 2.5 * pow(c.x[p], 1.5) : 1), c.out[p], 1e-9);
-    }
-    field_destroy(gradient);
+    REQUIRE_OK(problem_gradient(problem, &gradient));
+    REQUIRE_OK(submit_copy(c.result, gradient));
+    REQUIRE_OK(read_field(c.result, found));
+    for (size_t p = 0; p < c.points; p++)
+        ASSERT_CLOSE(found[p], c.out[p], 1e-9);
     problem_destroy(problem);
     case_end(&c);
 }
 
-static void voxel_problem_has_the_same_misfit_and_gradient(void)
+static void a_problem_without_products_has_the_same_misfit_and_gradient(void)
 {
-    compare_voxel_problem(9);
+    compare_bare_problem(9);
     for (int variant = VARIANTS; variant < VARIANTS + TARGET_VARIANTS; variant += 3)
-        compare_voxel_problem(variant);
+        compare_bare_problem(variant);
 }
 
 static void product_is_symmetric(void)
@@ -230,7 +228,7 @@ int main(void)
 {
     const struct test tests[] = {TEST(gradient_is_the_slope_of_the_objective),
                                  TEST(product_is_the_slope_of_the_gradient),
-                                 TEST(voxel_problem_has_the_same_misfit_and_gradient),
+                                 TEST(a_problem_without_products_has_the_same_misfit_and_gradient),
                                  TEST(product_is_symmetric),
                                  TEST(product_is_linear_far_beyond_float32_s_range),
                                  TEST(a_warm_product_repeats_without_iterating),

@@ -1,7 +1,6 @@
 #include "base/error.h"
 #include "objective/misfit.h"
 #include "physics/constants.h"
-#include "settings/reach.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
@@ -11,7 +10,7 @@ static const struct grid SQUARE = {2, {4, 4, 1}, {1, 1, 1}}, CUBE = {3, {4, 4, 4
 static struct misfit *misfit_of(const struct settings *settings)
 {
     struct misfit *misfit = NULL;
-    REQUIRE_OK(misfit_create(&misfit, settings));
+    REQUIRE_OK(misfit_create(&misfit, &plan_of(settings)->target, ELASTICITY));
     return misfit;
 }
 
@@ -34,13 +33,16 @@ static void the_uniform_cell_has_mutopopts_misfit(void)
 {
     const double expected[] = {4.39359134615, 5.97287560096};
     for (int dim = 2; dim <= 3; dim++) {
-        struct misfit *misfit = misfit_of(settings_on(dim == 2 ? &SQUARE : &CUBE));
+        const struct settings *settings = settings_on(dim == 2 ? &SQUARE : &CUBE);
+        struct misfit *misfit = misfit_of(settings);
+        const struct target *target = &plan_of(settings)->target;
         struct voigt_matrix stiffness = solid_of(dim, 1e-3 + 0.999 * 0.25);
         ASSERT_CLOSE(misfit_value(misfit, &stiffness, NULL), expected[dim - 2], 1e-11);
-        REQUIRE(misfit_target(misfit, &stiffness));
+        REQUIRE(target_has_tensor(target, ELASTICITY));
+        stiffness = target->tensor[ELASTICITY];
         ASSERT_CLOSE(moduli_from_stiffness(dim, &stiffness).bulk, 0.1, 1e-15);
         ASSERT_NEAR(misfit_value(misfit, &stiffness, NULL), 0, 1e-30);
-        ASSERT_CLOSE(misfit_target_error(misfit, &(struct voigt_matrix){0}), 1, 1e-15);
+        ASSERT_CLOSE(target_tensor_error(target, ELASTICITY, &(struct voigt_matrix){0}), 1, 1e-15);
         misfit_destroy(misfit);
     }
 }
@@ -63,11 +65,11 @@ static void a_zero_stress_is_relative_to_the_largest(void)
     struct misfit *misfit = misfit_of(settings);
     const struct voigt_matrix stiffness = {.at = {[0][0] = 3, [1][1] = 2, [2][2] = 1}};
     ASSERT_CLOSE(misfit_value(misfit, &stiffness, NULL), 2 * (16 + 2) / 25.0 + 4 / 25.0, 1e-15);
-    CU_ASSERT(isnan(misfit_target_error(misfit, &stiffness)));
+    CU_ASSERT(isnan(target_tensor_error(&plan_of(settings)->target, ELASTICITY, &stiffness)));
     misfit_destroy(misfit);
 
     settings->target.load_cases.at[0] = settings->target.load_cases.at[1];
-    CU_ASSERT(misfit_create(&misfit, settings) == STARCELL_ERR_ARGUMENT);
+    CU_ASSERT(misfit_create(&misfit, &plan_of(settings)->target, ELASTICITY) == STARCELL_ERR_ARGUMENT);
     ASSERT_CONTAINS(error_message(), "target stress");
 }
 
@@ -96,27 +98,6 @@ static void slope_and_curvature_give_the_whole_change(void)
 {
     check_taylor_series(settings_on(&CUBE));
     check_taylor_series(two_load_cases());
-}
-
-static const char *explanation(const struct settings *settings)
-{
-    static char text[ERROR_MESSAGE_SIZE];
-    text[0] = '\0';
-    notice_set_handler(keep_notice, text);
-    explain_unreachable_target(settings);
-    notice_set_handler(NULL, NULL);
-    return text;
-}
-
-static void unreachable_targets_are_explained(void)
-{
-    struct settings *settings = settings_on(&CUBE);
-    CU_ASSERT_STRING_EQUAL(explanation(settings), "");
-    settings->target.bulk_modulus = 0.9;
-    ASSERT_CONTAINS(explanation(settings), "bulk modulus, 0.9, lies above the Hashin-Shtrikman");
-    settings->target.shear_modulus = 1e-5;
-    ASSERT_CONTAINS(explanation(settings), "shear modulus, 1e-05, lies below");
-    ASSERT_CONTAINS(explanation(two_load_cases()), "target.load_cases[0]");
 }
 
 static void constants_invert_the_stiffness(void)
@@ -150,9 +131,8 @@ static void a_cut_cell_keeps_the_constants_along_the_cut(void)
 int main(void)
 {
     const struct test tests[] = {
-        TEST(the_uniform_cell_has_mutopopts_misfit),       TEST(shear_cases_run_xy_xz_yz),
-        TEST(a_zero_stress_is_relative_to_the_largest),    TEST(slope_and_curvature_give_the_whole_change),
-        TEST(unreachable_targets_are_explained),           TEST(constants_invert_the_stiffness),
-        TEST(a_cut_cell_keeps_the_constants_along_the_cut)};
+        TEST(the_uniform_cell_has_mutopopts_misfit),    TEST(shear_cases_run_xy_xz_yz),
+        TEST(a_zero_stress_is_relative_to_the_largest), TEST(slope_and_curvature_give_the_whole_change),
+        TEST(constants_invert_the_stiffness),           TEST(a_cut_cell_keeps_the_constants_along_the_cut)};
     return RUN_TESTS("misfit", tests);
 }

@@ -22,7 +22,7 @@ static const struct variant {
 };
 
 struct outcome {
-    double value, volume_fraction, gradient[MOST_POINTS], product[MOST_POINTS];
+    double value, gradient[MOST_POINTS], product[MOST_POINTS];
 };
 
 typedef void check(const struct settings *settings, const struct grid *grid);
@@ -41,25 +41,30 @@ static void for_all_cases(check *run)
         }
 }
 
+static double energy_of(const struct reduction *sums, struct field *gradient, const struct field *design,
+                        const struct phase_field *energy)
+{
+    double totals[PHASE_FIELD_SUMS];
+    REQUIRE_OK(submit_phase_field(sums, gradient, design, energy));
+    REQUIRE_OK(reduction_read(sums, totals));
+    return totals[PHASE_FIELD_ENERGY];
+}
+
 static struct outcome regularize(const struct settings *settings, const struct grid *grid, int slabs, const double *x,
                                  const double *y)
 {
     struct outcome outcome = {0};
-    struct regularization *regularization = NULL;
+    const struct phase_field energy = regularization_energy(&plan_of(settings)->regularization, grid);
+    struct reduction sums;
     struct field *design = host_field(grid, slabs, x), *direction = host_field(grid, slabs, y);
     struct field *result = host_field(grid, slabs, y);
-    REQUIRE_OK(regularization_create(&regularization, settings, grid));
-    REQUIRE_OK(submit_regularization(regularization, design, result));
-    REQUIRE_OK(regularization_read(regularization, &outcome.value, &outcome.volume_fraction));
+    REQUIRE_OK(reduction_create(&sums, design, PHASE_FIELD_SUMS, 0));
+    outcome.value = energy_of(&sums, result, design, &energy);
     REQUIRE_OK(read_field(result, outcome.gradient));
-    REQUIRE_OK(submit_regularization_product(regularization, design, direction, result));
+    REQUIRE_OK(submit_phase_field_product(result, design, direction, &energy));
     REQUIRE_OK(read_field(result, outcome.product));
-
-    double value_alone, fraction;
-    REQUIRE_OK(submit_regularization(regularization, design, NULL));
-    REQUIRE_OK(regularization_read(regularization, &value_alone, &fraction));
-    CU_ASSERT(value_alone == outcome.value);
-    regularization_destroy(regularization);
+    CU_ASSERT(energy_of(&sums, NULL, design, &energy) == outcome.value);
+    reduction_destroy(&sums);
     field_destroy(design);
     field_destroy(direction);
     field_destroy(result);
@@ -105,7 +110,7 @@ static void derivatives_match_differences(void)
 static void check_tilings(const struct settings *settings, const struct grid *grid)
 {
     const struct outcome whole = regularize_at(settings, grid, 1, 0), split = regularize_at(settings, grid, 3, 0);
-    CU_ASSERT(whole.value == split.value && whole.volume_fraction == split.volume_fraction);
+    CU_ASSERT(whole.value == split.value);
     CU_ASSERT(same_values(whole.gradient, split.gradient, MOST_POINTS));
     CU_ASSERT(same_values(whole.product, split.product, MOST_POINTS));
 }
@@ -150,7 +155,6 @@ static void check_layers(const struct settings *settings, const struct grid *gri
         const double h = grid_spacing(grid, axis), ramps = grid->n[axis] > 1 ? 2 * volume / grid->n[axis] : 0;
         const struct outcome layer = regularize(settings, grid, 2, x, x);
         ASSERT_NEAR(layer.value, factor * ramps * (eta / (h * h) + (exact ? 1 / (30 * eta) : 0)), 1e-12);
-        ASSERT_CLOSE(layer.volume_fraction, 1.0 / grid->n[axis], 1e-15);
     }
 }
 
@@ -159,14 +163,13 @@ static void layers_have_their_closed_form(void)
     for_all_cases(check_layers);
 }
 
-static void weight_zero_gives_zeros_and_the_mean(void)
+static void weight_zero_gives_zeros(void)
 {
     const double zeros[MOST_POINTS] = {0};
     struct settings *settings = settings_on(&GRIDS[3]);
-    const double mean = regularize_at(settings, &GRIDS[3], 2, 0).volume_fraction;
     settings->regularization.weight = 0;
     const struct outcome outcome = regularize_at(settings, &GRIDS[3], 2, 0);
-    CU_ASSERT(outcome.value == 0 && outcome.volume_fraction == mean);
+    CU_ASSERT(outcome.value == 0);
     CU_ASSERT(same_values(outcome.gradient, zeros, MOST_POINTS) && same_values(outcome.product, zeros, MOST_POINTS));
 }
 
@@ -174,6 +177,6 @@ int main(void)
 {
     const struct test tests[] = {TEST(derivatives_match_differences), TEST(tiling_changes_no_bit),
                                  TEST(instruction_sets_agree), TEST(layers_have_their_closed_form),
-                                 TEST(weight_zero_gives_zeros_and_the_mean)};
+                                 TEST(weight_zero_gives_zeros)};
     return RUN_HOST_TESTS("regularization", tests);
 }

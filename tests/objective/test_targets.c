@@ -1,30 +1,16 @@
-/* Targets as functions of the effective tensors: their values, derivatives, errors, bounds and refusals. */
-#include "base/error.h"
+/* Targets as functions of the effective tensors: their values, derivatives, errors and bounds. */
 #include "objective/maximum.h"
 #include "objective/misfit.h"
 #include "physics/bounds.h"
 #include "physics/constants.h"
-#include "settings/control.h"
-#include "settings/reach.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
 
-/* Keys and values in turn. */
-#define SETTINGS(dim, ...) settings_with(dim, (const char *const[]){__VA_ARGS__, NULL})
-
-static const struct settings *settings_with(int dim, const char *const *pairs)
-{
-    struct settings *settings = settings_on(&(struct grid){dim, {4, 4, dim == 2 ? 1 : 4}, {1, 1, 1}});
-    for (; *pairs; pairs += 2)
-        REQUIRE_OK(control_set(settings, pairs[0], pairs[1]));
-    return settings;
-}
-
 static double value_of(const struct settings *settings, enum physics physics, struct voigt_matrix tensor)
 {
     struct misfit *misfit = NULL;
-    REQUIRE_OK(misfit_create_for(&misfit, settings, physics));
+    REQUIRE_OK(misfit_create(&misfit, &plan_of(settings)->target, physics));
     const double value = misfit_value(misfit, &tensor, NULL);
     misfit_destroy(misfit);
     return value;
@@ -43,9 +29,9 @@ static void free_entries_do_not_count(void)
 {
     const struct settings *settings = SETTINGS(2, "target.stiffness", "[[3,2,null],[null,null,null],[null,null,null]]");
     ASSERT_CLOSE(value_of(settings, ELASTICITY, SKEW), 3.0 / 13, 1e-14);
-    ASSERT_CLOSE(target_tensor_error(settings, ELASTICITY, &SKEW), sqrt(2.0 / 13), 1e-14);
+    ASSERT_CLOSE(target_tensor_error(&plan_of(settings)->target, ELASTICITY, &SKEW), sqrt(2.0 / 13), 1e-14);
     struct compared_constant rows[MAX_COMPARED];
-    REQUIRE(target_compare(settings, &SKEW, &SKEW, rows) == 2);
+    REQUIRE(target_compare(&plan_of(settings)->target, (struct voigt_matrix[]){SKEW, SKEW}, rows) == 2);
     CU_ASSERT_STRING_EQUAL(rows[1].name, "C12");
     ASSERT_CLOSE(rows[0].error, 1.0 / 3, 1e-14);
 }
@@ -67,7 +53,7 @@ static void conduction_has_one_case_per_axis(void)
     const struct settings *settings = SETTINGS(2, "target.conductivity", "2");
     ASSERT_CLOSE(value_of(settings, CONDUCTION, SKEW), 5.0 / 4 + 1.0 / 4, 1e-14);
     ASSERT_NEAR(value_of(settings, ELASTICITY, SKEW), 0, 0);
-    ASSERT_CLOSE(target_error(settings, &SKEW, &SKEW), sqrt(6.0 / 8), 1e-14);
+    ASSERT_CLOSE(target_error(&plan_of(settings)->target, (struct voigt_matrix[]){SKEW, SKEW}), sqrt(6.0 / 8), 1e-14);
 }
 
 static void constants_come_back_from_their_tensor(void)
@@ -76,12 +62,12 @@ static void constants_come_back_from_their_tensor(void)
                                                "{\"E1\": 1, \"E2\": 2, \"E3\": 3, \"G12\": 4, \"G13\": 5, \"G23\": 6, "
                                                "\"nu12\": 0.1, \"nu13\": -0.2, \"nu23\": 0.3}");
     const double given[] = {1, 2, 3, 4, 5, 6, 0.1, -0.2, 0.3};
-    struct voigt_matrix target;
     struct compared_constant rows[MAX_COMPARED];
-    REQUIRE(target_tensor(settings, ELASTICITY, &target));
+    REQUIRE(target_has_tensor(&plan_of(settings)->target, ELASTICITY));
+    const struct voigt_matrix target = plan_of(settings)->target.tensor[ELASTICITY];
     ASSERT_CLOSE(target.at[3][3], 6, 1e-14);
     const struct voigt_matrix stiffer = matrix_blend(1.1, &target, 0, &target);
-    REQUIRE(target_compare(settings, &stiffer, &stiffer, rows) == 9);
+    REQUIRE(target_compare(&plan_of(settings)->target, (struct voigt_matrix[]){stiffer, stiffer}, rows) == 9);
     for (int k = 0; k < 9; k++) {
         ASSERT_CLOSE(rows[k].target, given[k], 1e-13);
         ASSERT_NEAR(rows[k].error, k < 6 ? 0.1 : 0, 1e-13);
@@ -92,11 +78,11 @@ static void plane_stress_takes_the_constants_of_the_sheet(void)
 {
     const struct settings *settings =
         SETTINGS(2, "material.plane", "stress", "target.young_modulus", "0.2", "target.poisson_ratio", "0.8");
-    struct voigt_matrix target;
-    REQUIRE(target_tensor(settings, ELASTICITY, &target));
+    REQUIRE(target_has_tensor(&plan_of(settings)->target, ELASTICITY));
+    const struct voigt_matrix target = plan_of(settings)->target.tensor[ELASTICITY];
     ASSERT_CLOSE(engineering_constants(2, &target).young[0], 0.2, 1e-13);
-    ASSERT_CLOSE(material_from_stiffness(settings, &target).poisson, 0.8, 1e-13);
-    ASSERT_CLOSE(isotropic_stiffness(2, solid_moduli(settings)).at[0][0], 1.098901, 1e-6);
+    ASSERT_CLOSE(material_from_stiffness(&plan_of(settings)->material, &target).poisson, 0.8, 1e-13);
+    ASSERT_CLOSE(isotropic_stiffness(2, solid_moduli(&plan_of(settings)->material)).at[0][0], 1.098901, 1e-6);
 }
 
 static void maxima_have_their_values_and_derivatives(void)
@@ -108,8 +94,9 @@ static void maxima_have_their_values_and_derivatives(void)
                               below = matrix_blend(1, &SKEW, -step, &change);
     for (int k = 0; k < 5; k++) {
         /* So stiff a solid puts the tensor below the floor of auxeticity. */
-        const struct maximum maximum = maximum_of(SETTINGS(
-            2, "target.maximize", names[k], "constraints.volume_fraction", "0.5", "material.young_modulus", "1e4"));
+        const struct maximum maximum = plan_of(SETTINGS(2, "target.maximize", names[k], "constraints.volume_fraction",
+                                                        "0.5", "material.young_modulus", "1e4"))
+                                           ->target.maximum;
         struct voigt_matrix slope, slope_above, slope_below;
         ASSERT_CLOSE(maximum_quantity(&maximum, &SKEW), values[k], 1e-13);
         const double rise =
@@ -128,60 +115,20 @@ static void bounds_have_their_closed_forms(void)
 {
     const double f = 0.3, shear = 1 / 2.6, bulk = 1 / 1.2, area = bulk + shear / 3;
     const struct settings *settings = SETTINGS(3, "material.void_ratio", "0", "material.conductivity", "5");
-    ASSERT_NEAR(hashin_shtrikman(settings, MEAN_BULK, f).upper, 0.11696, 5e-6);
-    ASSERT_CLOSE(hashin_shtrikman(settings, MEAN_SHEAR, f).upper,
+    ASSERT_NEAR(hashin_shtrikman(&plan_of(settings)->material, MEAN_BULK, f).upper, 0.11696, 5e-6);
+    ASSERT_CLOSE(hashin_shtrikman(&plan_of(settings)->material, MEAN_SHEAR, f).upper,
                  f * shear / (1 + (1 - f) * 6 * (bulk + 2 * shear) / (9 * bulk + 8 * shear)), 1e-13);
-    ASSERT_CLOSE(hashin_shtrikman(settings, MEAN_CONDUCTIVITY, f).upper, 5 * 2 * f / (3 - f), 1e-13);
-    ASSERT_NEAR(hashin_shtrikman(settings, MEAN_BULK, f).lower, 0, 0);
-    settings = SETTINGS(2, "material.void_ratio", "0");
-    ASSERT_CLOSE(hashin_shtrikman(settings, MEAN_BULK, f).upper, f * area * shear / ((1 - f) * area + shear), 1e-13);
-    ASSERT_CLOSE(hashin_shtrikman(settings, MEAN_AXIAL_SHEAR, f).upper, f * area * shear / (area + (1 - f) * shear),
+    ASSERT_CLOSE(hashin_shtrikman(&plan_of(settings)->material, MEAN_CONDUCTIVITY, f).upper, 5 * 2 * f / (3 - f),
                  1e-13);
+    ASSERT_NEAR(hashin_shtrikman(&plan_of(settings)->material, MEAN_BULK, f).lower, 0, 0);
+    settings = SETTINGS(2, "material.void_ratio", "0");
+    ASSERT_CLOSE(hashin_shtrikman(&plan_of(settings)->material, MEAN_BULK, f).upper,
+                 f * area * shear / ((1 - f) * area + shear), 1e-13);
+    ASSERT_CLOSE(hashin_shtrikman(&plan_of(settings)->material, MEAN_AXIAL_SHEAR, f).upper,
+                 f * area * shear / (area + (1 - f) * shear), 1e-13);
     settings = SETTINGS(2, "material.void_ratio", "0.1", "material.conductivity", "10");
-    ASSERT_CLOSE(hashin_shtrikman(settings, MEAN_CONDUCTIVITY, 0.25).lower, (11 + 2.25) / (11 - 2.25), 1e-13);
-}
-
-static const char *explanation(const struct settings *settings)
-{
-    static char text[ERROR_MESSAGE_SIZE];
-    text[0] = '\0';
-    notice_set_handler(keep_notice, text);
-    explain_unreachable_target(settings);
-    notice_set_handler(NULL, NULL);
-    return text;
-}
-
-static void unreachable_targets_are_explained(void)
-{
-    CU_ASSERT_STRING_EQUAL(explanation(SETTINGS(3, "constraints.volume_fraction", "0.3")), "");
-    ASSERT_CONTAINS(explanation(SETTINGS(3, "constraints.volume_fraction", "0.25", "target.bulk_modulus", "0.11696",
-                                         "material.void_ratio", "0")),
-                    "raise constraints.volume_fraction above 0.300");
-    ASSERT_CONTAINS(explanation(SETTINGS(2, "target.stiffness", "[[1.5,null,null],[null,null,null],[null,null,null]]")),
-                    "Voigt");
-    CU_ASSERT_STRING_EQUAL(
-        explanation(SETTINGS(2, "target.stiffness", "[[1.3,null,null],[null,null,null],[null,null,null]]")), "");
-    ASSERT_CONTAINS(explanation(SETTINGS(2, "target.conductivity", "0.4", "constraints.volume_fraction", "0.5")),
-                    "mean conductivity");
-    ASSERT_CONTAINS(explanation(SETTINGS(2, "target.conductivity", "0.1", "target.bulk_modulus", "0.1")),
-                    "cross-property");
-    CU_ASSERT_STRING_EQUAL(explanation(SETTINGS(2, "target.conductivity", "0.2", "target.bulk_modulus", "0.1")), "");
-}
-
-static void expect_refusal(const struct settings *settings, const char *cause)
-{
-    struct misfit *misfit = NULL;
-    CU_ASSERT_EQUAL(misfit_create(&misfit, settings), STARCELL_ERR_ARGUMENT);
-    ASSERT_CONTAINS(error_message(), cause);
-}
-
-static void tensors_of_no_material_are_refused(void)
-{
-    expect_refusal(SETTINGS(2, "target.stiffness", "[[1,2,null],[null,1,null],[null,null,null]]"), "eigenvalue -1");
-    expect_refusal(SETTINGS(2, "target.stiffness", "[[0,null,null],[null,null,null],[null,null,null]]"), "null or 0");
-    expect_refusal(SETTINGS(2, "target.conductivity", "[[1,0],[0,-1]]"), "target.conductivity");
-    expect_refusal(SETTINGS(2, "target.constants", "{\"E1\": 1, \"E2\": 4, \"G12\": 1, \"nu12\": 0.6}"),
-                   "target.constants");
+    ASSERT_CLOSE(hashin_shtrikman(&plan_of(settings)->material, MEAN_CONDUCTIVITY, 0.25).lower,
+                 (11 + 2.25) / (11 - 2.25), 1e-13);
 }
 
 int main(void)
@@ -190,7 +137,6 @@ int main(void)
         TEST(a_matrix_has_the_misfit_of_its_moduli),     TEST(free_entries_do_not_count),
         TEST(the_energy_norm_is_relative_to_each_entry), TEST(conduction_has_one_case_per_axis),
         TEST(constants_come_back_from_their_tensor),     TEST(plane_stress_takes_the_constants_of_the_sheet),
-        TEST(maxima_have_their_values_and_derivatives),  TEST(bounds_have_their_closed_forms),
-        TEST(unreachable_targets_are_explained),         TEST(tensors_of_no_material_are_refused)};
+        TEST(maxima_have_their_values_and_derivatives),  TEST(bounds_have_their_closed_forms)};
     return RUN_TESTS("targets", tests);
 }

@@ -1,19 +1,19 @@
 /* The methods on a chain of springs whose minimum is known and has variables on both bounds. */
 #include "base/error.h"
-#include "optimize/methods.h"
+#include "optimize/search.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
 
 enum { POINTS = 6 * 11 };
 static const struct grid GRID = {2, {6, 11, 1}, {1, 1, 1}};
-static const struct method *const METHODS[] = {&trust_region_method, &lbfgs_method, &smoothed_lbfgs_method};
+static const enum optimizer_method METHODS[] = {METHOD_TRUST_REGION, METHOD_LBFGS, METHOD_AUTOMATIC};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 static const double SPRING = 10;
 
 /* With e = x - minimum, f = sum of SPRING (e_i - e_i+1)^2 / 2 + log(cosh(4 e_i)) + push_i e_i, plus a solve error of
  * `bias` tolerance^2 (1 + x_1). Far from the minimum log(cosh) is flat, so that Newton steps overshoot. */
-struct chain {
+struct springs {
     double x[POINTS]; /* last evaluated */
     double bias, tolerance;
     int calls, rejections, stop_at, fail_at;
@@ -41,39 +41,39 @@ static void offsets(double *e, const double *x)
         e[i] = x[i] - minimum(i);
 }
 
-static int chain_evaluate(void *closure, const struct field *design, double tolerance, struct evaluation *result)
+static int springs_evaluate(void *closure, const struct field *design, double tolerance, struct evaluation *result)
 {
-    struct chain *chain = closure;
+    struct springs *springs = closure;
     double e[POINTS];
-    TRY(read_field(design, chain->x));
-    offsets(e, chain->x);
-    chain->tolerance = tolerance;
-    const double error = chain->bias * tolerance * tolerance * (1 + chain->x[1]);
+    TRY(read_field(design, springs->x));
+    offsets(e, springs->x);
+    springs->tolerance = tolerance;
+    const double error = springs->bias * tolerance * tolerance * (1 + springs->x[1]);
     *result = (struct evaluation){.objective = error, .objective_error = error};
     for (int i = 0; i < POINTS; i++)
         result->objective += spring_force(e, i) * e[i] / 2 + log(cosh(4 * e[i])) + push(i) * e[i];
     return STARCELL_OK;
 }
 
-static int chain_gradient(void *closure, struct field *gradient)
+static int springs_gradient(void *closure, struct field *gradient)
 {
-    const struct chain *chain = closure;
+    const struct springs *springs = closure;
     double e[POINTS], g[POINTS];
-    offsets(e, chain->x);
+    offsets(e, springs->x);
     for (int i = 0; i < POINTS; i++)
         g[i] = spring_force(e, i) + 4 * tanh(4 * e[i]) + push(i);
-    g[1] += chain->bias * chain->tolerance * chain->tolerance;
+    g[1] += springs->bias * springs->tolerance * springs->tolerance;
     return write_field(gradient, g);
 }
 
-static int chain_product(void *closure, const struct field *design, const struct field *direction, double tolerance,
-                         struct field *product, struct solve_report *solves)
+static int springs_product(void *closure, const struct field *design, const struct field *direction, double tolerance,
+                           struct field *product, struct solve_report *solves)
 {
-    const struct chain *chain = closure;
+    const struct springs *springs = closure;
     double x[POINTS] = {0}, e[POINTS], y[POINTS] = {0}, hy[POINTS];
     TRY(read_field(design, x));
     TRY(read_field(direction, y));
-    CU_ASSERT(same_values(x, chain->x, POINTS) && tolerance > 0);
+    CU_ASSERT(same_values(x, springs->x, POINTS) && tolerance > 0);
     offsets(e, x);
     for (int i = 0; i < POINTS; i++)
         hy[i] = spring_force(y, i) + 16 * y[i] / pow(cosh(4 * e[i]), 2);
@@ -83,19 +83,19 @@ static int chain_product(void *closure, const struct field *design, const struct
 
 static int observe(const struct optimize_step *step, bool *stop, void *closure)
 {
-    struct chain *chain = closure;
+    struct springs *springs = closure;
     double x[POINTS] = {0};
     TRY(read_field(step->design, x));
-    CU_ASSERT(step->iteration == chain->calls);
-    CU_ASSERT(step->accepted || same_values(x, chain->accepted, POINTS));
-    chain->rejections += !step->accepted;
-    CU_ASSERT(step->accepted_steps == step->iteration - chain->rejections);
+    CU_ASSERT(step->iteration == springs->calls);
+    CU_ASSERT(step->accepted || same_values(x, springs->accepted, POINTS));
+    springs->rejections += !step->accepted;
+    CU_ASSERT(step->accepted_steps == step->iteration - springs->rejections);
     if (step->iteration == 1)
-        chain->first_step = step->step_size;
-    memcpy(chain->accepted, x, sizeof x);
-    chain->accepted_value = step->evaluation.objective;
-    *stop = ++chain->calls == chain->stop_at;
-    return chain->calls == chain->fail_at ? fail(STARCELL_ERR_IO, "the disk is full") : STARCELL_OK;
+        springs->first_step = step->step_size;
+    memcpy(springs->accepted, x, sizeof x);
+    springs->accepted_value = step->evaluation.objective;
+    *stop = ++springs->calls == springs->stop_at;
+    return springs->calls == springs->fail_at ? fail(STARCELL_ERR_IO, "the disk is full") : STARCELL_OK;
 }
 
 struct outcome {
@@ -105,7 +105,7 @@ struct outcome {
 };
 
 /* From the far side of the box. */
-static struct outcome minimize(const struct method *method, const struct settings *settings, struct chain *chain,
+static struct outcome minimize(enum optimizer_method method, struct settings *settings, struct springs *springs,
                                int slabs)
 {
     struct outcome outcome = {0};
@@ -113,17 +113,19 @@ static struct outcome minimize(const struct method *method, const struct setting
         outcome.x[i] = minimum(i) < 0.5;
     struct field *design = host_field(&GRID, slabs, outcome.x);
     struct optimize_step step = {0};
-    const struct optimize_request request = {.observer = observe, .closure = chain};
-    struct search search = {
-        .settings = settings,
-        .objective = {chain_evaluate, chain_gradient, chain_product, chain, &GRID, 0},
-        .goal = {.gradient_tolerance = 1e-4, .last_iteration = settings->optimizer.max_iterations, .final = true},
-        .request = &request,
-        .step = &step};
-    outcome.status = search_run(&search, method, design);
+    settings->optimizer.method = method;
+    struct search_options options = last_stage(plan_of_run(settings))->search;
+    options.gradient_tolerance = 1e-4;
+    struct search search = {.options = &options,
+                            .objective = {springs_evaluate, springs_gradient, springs_product, springs, &GRID, 0},
+                            .last_iteration = settings->optimizer.max_iterations,
+                            .observer = observe,
+                            .closure = springs,
+                            .step = &step};
+    outcome.status = search_run(&search, design);
     REQUIRE_OK(read_field(design, outcome.x));
     field_destroy(design);
-    CU_ASSERT(same_values(outcome.x, chain->accepted, POINTS));
+    CU_ASSERT(same_values(outcome.x, springs->accepted, POINTS));
     outcome.ending = search.ending;
     outcome.iterations = step.iteration;
     outcome.value = search.here.value.objective;
@@ -135,12 +137,12 @@ static struct outcome minimize(const struct method *method, const struct setting
 static void all_find_the_minimum_on_any_tiling(void)
 {
     for (int m = 0; m < METHOD_COUNT; m++) {
-        struct chain chain = {0};
-        const struct outcome whole = minimize(METHODS[m], settings_on(&GRID), &chain, 1);
-        const struct outcome split = minimize(METHODS[m], settings_on(&GRID), &(struct chain){0}, 3);
+        struct springs springs = {0};
+        const struct outcome whole = minimize(METHODS[m], settings_on(&GRID), &springs, 1);
+        const struct outcome split = minimize(METHODS[m], settings_on(&GRID), &(struct springs){0}, 3);
         CU_ASSERT(whole.status == STARCELL_OK && whole.ending == ENDED_BY_GRADIENT && whole.iterations < 40);
         ASSERT_NEAR(whole.error, 0, 1e-6);
-        CU_ASSERT(chain.first_step > 0 && chain.first_step <= 0.1);
+        CU_ASSERT(springs.first_step > 0 && springs.first_step <= 0.1);
         CU_ASSERT(same_values(whole.x, split.x, POINTS));
     }
 }
@@ -150,7 +152,7 @@ static void loose_solves_do_not_pass_for_convergence(void)
     for (int m = 0; m < METHOD_COUNT; m++) {
         struct settings *settings = settings_on(&GRID);
         settings->optimizer.gradient_tolerance = 1e-4;
-        const struct outcome outcome = minimize(METHODS[m], settings, &(struct chain){.bias = 1e4}, 1);
+        const struct outcome outcome = minimize(METHODS[m], settings, &(struct springs){.bias = 1e4}, 1);
         CU_ASSERT(outcome.ending == ENDED_BY_GRADIENT);
         ASSERT_NEAR(outcome.error, 0, 1e-6);
         ASSERT_NEAR(outcome.value, 0, 1e-7);
@@ -160,30 +162,30 @@ static void loose_solves_do_not_pass_for_convergence(void)
 static void rejected_steps_leave_the_design(void)
 {
     struct settings *settings = settings_on(&GRID);
-    struct chain chain = {0};
+    struct springs springs = {0};
     settings->optimizer.trust_region.initial_radius = 0.5;
     settings->optimizer.trust_region.acceptance_threshold = 0.9;
-    const struct outcome outcome = minimize(&trust_region_method, settings, &chain, 1);
-    CU_ASSERT(chain.rejections > 0 && outcome.ending == ENDED_BY_GRADIENT);
+    const struct outcome outcome = minimize(METHOD_TRUST_REGION, settings, &springs, 1);
+    CU_ASSERT(springs.rejections > 0 && outcome.ending == ENDED_BY_GRADIENT);
 
     settings->optimizer.trust_region.acceptance_threshold = 5;
-    CU_ASSERT(minimize(&trust_region_method, settings, &(struct chain){0}, 1).ending == ENDED_STALLED);
+    CU_ASSERT(minimize(METHOD_TRUST_REGION, settings, &(struct springs){0}, 1).ending == ENDED_STALLED);
 }
 
 static void limits_and_observers_end_a_search(void)
 {
     for (int m = 0; m < METHOD_COUNT; m++) {
         struct settings *settings = settings_on(&GRID);
-        struct outcome outcome = minimize(METHODS[m], settings, &(struct chain){.stop_at = 4}, 1);
+        struct outcome outcome = minimize(METHODS[m], settings, &(struct springs){.stop_at = 4}, 1);
         CU_ASSERT(outcome.ending == ENDED_BY_OBSERVER && outcome.iterations == 3);
-        CU_ASSERT(minimize(METHODS[m], settings, &(struct chain){.fail_at = 2}, 1).status == STARCELL_ERR_IO);
+        CU_ASSERT(minimize(METHODS[m], settings, &(struct springs){.fail_at = 2}, 1).status == STARCELL_ERR_IO);
         ASSERT_CONTAINS(error_message(), "disk is full");
 
-        struct chain chain = {.bias = 1};
+        struct springs springs = {.bias = 1};
         settings->optimizer.max_iterations = 2;
-        outcome = minimize(METHODS[m], settings, &chain, 1);
-        CU_ASSERT(outcome.ending == ENDED_BY_LIMIT && outcome.iterations == 2 && chain.tolerance <= 1e-6);
-        ASSERT_CLOSE(outcome.value, chain.accepted_value, 1e-4);
+        outcome = minimize(METHODS[m], settings, &springs, 1);
+        CU_ASSERT(outcome.ending == ENDED_BY_LIMIT && outcome.iterations == 2 && springs.tolerance <= 1e-6);
+        ASSERT_CLOSE(outcome.value, springs.accepted_value, 1e-4);
     }
 }
 
@@ -191,7 +193,7 @@ static void a_short_step_ends_lbfgs(void)
 {
     struct settings *settings = settings_on(&GRID);
     settings->optimizer.step_tolerance = 1e-3;
-    const struct outcome outcome = minimize(&lbfgs_method, settings, &(struct chain){0}, 1);
+    const struct outcome outcome = minimize(METHOD_LBFGS, settings, &(struct springs){0}, 1);
     CU_ASSERT(outcome.ending == ENDED_BY_STEP && outcome.error > 1e-6 && outcome.error < 1e-2);
 }
 
@@ -199,11 +201,11 @@ static void a_fixed_tolerance_stays(void)
 {
     for (int m = 0; m < METHOD_COUNT; m++) {
         struct settings *settings = settings_on(&GRID);
-        struct chain chain = {.fail_at = 6};
+        struct springs springs = {.fail_at = 6};
         settings->inner_solver.adaptive.enabled = false;
         settings->inner_solver.tolerance = 3e-3;
-        minimize(METHODS[m], settings, &chain, 1);
-        CU_ASSERT(chain.tolerance == 3e-3);
+        minimize(METHODS[m], settings, &springs, 1);
+        CU_ASSERT(springs.tolerance == 3e-3);
     }
 }
 

@@ -290,7 +290,7 @@ static void solves_start_from_the_last_states(void)
     case_begin(&c, cube(2, 48), gyroid);
     const int cold = case_evaluate(&c, 1e-6).solves.cg_iterations;
     CU_ASSERT_EQUAL(case_evaluate(&c, 1e-6).solves.cg_iterations, 0);
-    problem_forget_solutions(c.problem);
+    problem_forget_solutions(c.model->problem);
     CU_ASSERT_EQUAL(case_evaluate(&c, 1e-6).solves.cg_iterations, cold);
     for (size_t p = 0; p < c.points; p++)
         c.x[p] = 0.999 * c.x[p] + 0.0005;

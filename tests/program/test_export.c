@@ -182,17 +182,17 @@ static void read_card(const char *path, double constants[21])
 
 static void the_card_has_the_order_of_abaqus(void)
 {
+    const struct material material = {
+        .dim = 3, .young_modulus = 1, .poisson_ratio = 0.3, .simp_exponent = 2, .void_ratio = 1e-3};
     static const int pairs[] = {11, 22, 33, 23, 13, 12};
     static const int expected[21] = {1111, 1122, 2222, 1133, 2233, 3333, 1112, 2212, 3312, 1212, 1113,
                                      2213, 3313, 1213, 1313, 1123, 2223, 3323, 1223, 1323, 2323};
-    static struct settings settings;
     enter_new_folder();
-    settings_defaults(&settings);
     struct voigt_matrix stiffness;
     for (int a = 0; a < 6; a++)
         for (int b = 0; b < 6; b++)
             stiffness.at[a][b] = pow(pairs[a], 3) + pow(pairs[b], 3);
-    REQUIRE_OK(card_write("a.inp", 3, &stiffness, 1, &settings));
+    REQUIRE_OK(card_write("a.inp", &stiffness, 1, &material));
     double constants[21];
     read_card("a.inp", constants);
     for (int c = 0; c < 21; c++) {

@@ -1,3 +1,7 @@
 test_programs += \
     tests/settings/test_control \
+    tests/settings/test_reach \
     tests/settings/test_settings
+
+EXTRA_DIST += \
+    tests/settings/control_file.h

@@ -1,6 +1,8 @@
 #include "settings/control.h"
 #include "settings/key_json.h"
+#include "settings/resolve.h"
 #include "tests/io/support.h"
+#include "tests/settings/control_file.h"
 
 #include <limits.h>
 #include <math.h>
@@ -8,12 +10,12 @@
 
 static struct settings settings;
 
-static const char shear_case[] = "target.load_cases=[{\"strain\": [[0, 1], [1, 0]], \"stress\": [[0, 0.1], [0.1, 0]]}]";
+static const char shear_case[] = "[{\"strain\": [[0, 1], [1, 0]], \"stress\": [[0, 0.1], [0.1, 0]]}]";
 
 static int read_control(const char *text)
 {
     settings_defaults(&settings);
-    return control_read_file(&settings, write_string("control.json", text));
+    return apply_control_file(&settings, write_string("control.json", text));
 }
 
 static int check_settings(void)
@@ -59,7 +61,7 @@ static void reads_what_editors_save(void)
             wide[2 + 2 * i + big_endian] = text[i];
         const size_t skipped = marked ? 0 : 2;
         settings_defaults(&settings);
-        REQUIRE_OK(control_read_file(&settings, write_bytes("wide.json", wide + skipped, sizeof wide - skipped)));
+        REQUIRE_OK(apply_control_file(&settings, write_bytes("wide.json", wide + skipped, sizeof wide - skipped)));
         CU_ASSERT_STRING_EQUAL(settings.output.file, "a.nc");
     }
     REQUIRE_OK(read_control("\xEF\xBB\xBF{\"output\": {\"file\": \"\xC3\xA9.nc\"}}"));
@@ -76,7 +78,7 @@ static void skips_comments_but_not_strings(void)
 static int read_toml(const char *text)
 {
     settings_defaults(&settings);
-    return control_read_file(&settings, write_string("control.TOML", text));
+    return apply_control_file(&settings, write_string("control.TOML", text));
 }
 
 static void toml_means_the_same_as_json(void)
@@ -86,7 +88,7 @@ static void toml_means_the_same_as_json(void)
         read_control("{\"grid\": {\"nb_grid_pts\": [1024, 6]}, \"timing\": {\"detailed\": true},"
                      "\"initial_density\": {\"seed\": 9007199254740993}, \"output\": {\"file\": \"\xC3\xA9\\\\\"},"
                      "\"optimizer\": {\"method\": \"trust_region\", \"trust_region\": {\"max_radius\": 0.3}}}"));
-    REQUIRE_OK(control_assign(&settings, shear_case));
+    REQUIRE_OK(control_set(&settings, "target.load_cases", shear_case));
     REQUIRE_OK(control_format(&settings, &from_json));
     REQUIRE_OK(read_toml("\xEF\xBB\xBFgrid.nb_grid_pts = [1_024, 6.0,] # points\r\ntiming = {detailed = true}\r\n"
                          "initial_density.seed = 9007199254740993\noutput.file = '\xC3\xA9\\'\n"
@@ -100,7 +102,7 @@ static void toml_means_the_same_as_json(void)
     static const char wide[] = "\xFF\xFEg\0r\0i\0d\0.\0n\0b\0_\0g\0r\0i\0d\0_\0p\0t\0s\0=\0[\0 \x00"
                                "7\0,\x00"
                                "5\0]";
-    REQUIRE_OK(control_read_file(&settings, write_bytes("wide.toml", wide, sizeof wide)));
+    REQUIRE_OK(apply_control_file(&settings, write_bytes("wide.toml", wide, sizeof wide)));
     assert_value("grid.nb_grid_pts", "[7, 5]");
 }
 
@@ -163,8 +165,8 @@ static void refuses_broken_files(void)
     };
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
         ASSERT_FAILS(read_control(cases[c][0]), STARCELL_ERR_FORMAT, cases[c][1]);
-    ASSERT_FAILS(control_read_file(&settings, temp_path("none.json")), STARCELL_ERR_FORMAT, "none.json: No such file");
-    ASSERT_FAILS(control_read_file(&settings, temp_path(".")), STARCELL_ERR_FORMAT, "directory");
+    ASSERT_FAILS(apply_control_file(&settings, temp_path("none.json")), STARCELL_ERR_FORMAT, "none.json: No such file");
+    ASSERT_FAILS(apply_control_file(&settings, temp_path(".")), STARCELL_ERR_FORMAT, "directory");
     ASSERT_FAILS(read_control("[1]"), STARCELL_ERR_ARGUMENT, "control.json: the control is [1]; it must be an object");
     ASSERT_FAILS(read_control("{\"grid\": 8}"), STARCELL_ERR_ARGUMENT, "grid is 8; it must be an object");
     ASSERT_FAILS(read_control("{\"\": {}}"), STARCELL_ERR_ARGUMENT, "unknown key \"\"");
@@ -175,53 +177,52 @@ static void refuses_broken_files(void)
 
 static void refuses_bad_values_and_changes_nothing(void)
 {
-    static const char *const cases[][2] = {
-        {"material.poisson_ratio=0.5", "material.poisson_ratio is 0.5; it must be a number in (-1, 0.5)"},
-        {"material.young_modulus=0", "is 0; it must be a number > 0"},
-        {"material.young_modulus=true", "is true; it must be a number"},
-        {"material.young_modulus=null", "is null; it must be a number"},
-        {"material.young_modulus=nan", "is \"nan\"; it must be a number"},
-        {"material.young_modulus=1,5", "is \"1,5\"; it must be a number"},
-        {"material.young_modulus=1e200", "choose other units"},
-        {"material.void_ratio=-1e-3", "is -0.001; it must be a number in [0, 1]"},
-        {"initial_density.volume_fraction=50", "is 50; it must be a number in [0, 1]"},
-        {"initial_density.seed=1e30", "it must be an integer"},
-        {"optimizer.max_iterations=2.5", "is 2.5; it must be an integer >= 1"},
-        {"optimizer.method=newton", "is \"newton\"; it must be \"trust_region\" or \"lbfgs\", or null"},
-        {"timing.detailed=1", "is 1; it must be true or false"},
-        {"compute.device=tpu", "is \"tpu\"; it must be \"auto\""},
-        {"compute.tiles=0", "is 0; it must be an integer in [1, 65536], or null"},
-        {"output.file=", "is \"\"; it must be a string"},
-        {"output.file=\xFF", "not text in UTF-8"},
-        {"grid.nb_grid_pts=64", "is 64; it must be a list [nx, ny] or [nx, ny, nz]"},
-        {"grid.nb_grid_pts=[8,1]", "is [8, 1]; it must be"},
-        {"grid.nb_grid_pts=[8,8,8,8]", "is [8, 8, 8, 8]; it must be"},
-        {"grid.nb_grid_pts=[4294967304,8]", "is [4294967304, 8]; it must be"},
-        {"grid.nb_grid_pts=[8,65536,65536]", "ny times nz is at most"},
-        {"grid.nb_grid_pts=[8,8", "the value [8,8 of grid.nb_grid_pts is not valid JSON"},
-        {"grid.domain_lengths=[1,-1]", "is [1, -1]; it must be"},
-        {"grid", "has no value"},
-        {"target.load_cases=[]", "a list of 1 to"},
-        {"target.load_cases=[{\"strain\":[[0,1],[0,0]]}]", "[0].strain has 1 in row 1, column 2, but 0"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0]]}]", "matrix of numbers"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0,0]]}]", "[0].stress is missing"},
-        {"target.load_cases=[{\"strian\":1}]", "unknown key target.load_cases[0].strian"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0,0],[0,0,0],[0,0,0]]}]", "like the first"},
-        {"target.load_cases=[{\"strain\":[[0,0],[0,0]],\"stress\":[[1,0],[0,0]]}]", "strain is zero"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[0,0],[0,0]]}]", "every stress"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":0}]", "every weight"},
-        {"target.load_cases=[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":-1}]", "weight is -1"},
-        {"material={\"young_modulus\": 2, \"poisson_ratio\": 2}", "poisson_ratio is 2"},
-        {"target.stiffness=[[1,0],[0,1]]", "a symmetric 3 x 3 or 6 x 6 matrix"},
-        {"target.stiffness=[[1,2,0],[3,1,0],[0,0,1]]", "has 2 in row 1, column 2, but 3 in row 2, column 1"},
-        {"target.conductivity=[[1,null],[null,1]]", "a number > 0, or a symmetric"},
-        {"target.conductivity=1e99", "between 1e-50 and 1e50"},
-        {"target.constants.e1=1", "did you mean target.constants.E1?"},
-        {"constraints.volume_fraction=30", "is 30; it must be a number in (0, 1)"},
+    static const char *const cases[][3] = {
+        {"material.poisson_ratio", "0.5", "material.poisson_ratio is 0.5; it must be a number in (-1, 0.5)"},
+        {"material.young_modulus", "0", "is 0; it must be a number > 0"},
+        {"material.young_modulus", "true", "is true; it must be a number"},
+        {"material.young_modulus", "null", "is null; it must be a number"},
+        {"material.young_modulus", "nan", "is \"nan\"; it must be a number"},
+        {"material.young_modulus", "1,5", "is \"1,5\"; it must be a number"},
+        {"material.young_modulus", "1e200", "choose other units"},
+        {"material.void_ratio", "-1e-3", "is -0.001; it must be a number in [0, 1]"},
+        {"initial_density.volume_fraction", "50", "is 50; it must be a number in [0, 1]"},
+        {"initial_density.seed", "1e30", "it must be an integer"},
+        {"optimizer.max_iterations", "2.5", "is 2.5; it must be an integer >= 1"},
+        {"optimizer.method", "newton", "is \"newton\"; it must be \"trust_region\" or \"lbfgs\", or null"},
+        {"timing.detailed", "1", "is 1; it must be true or false"},
+        {"compute.device", "tpu", "is \"tpu\"; it must be \"auto\""},
+        {"compute.tiles", "0", "is 0; it must be an integer in [1, 65536], or null"},
+        {"output.file", "", "is \"\"; it must be a string"},
+        {"output.file", "\xFF", "not text in UTF-8"},
+        {"grid.nb_grid_pts", "64", "is 64; it must be a list [nx, ny] or [nx, ny, nz]"},
+        {"grid.nb_grid_pts", "[8,1]", "is [8, 1]; it must be"},
+        {"grid.nb_grid_pts", "[8,8,8,8]", "is [8, 8, 8, 8]; it must be"},
+        {"grid.nb_grid_pts", "[4294967304,8]", "is [4294967304, 8]; it must be"},
+        {"grid.nb_grid_pts", "[8,65536,65536]", "ny times nz is at most"},
+        {"grid.nb_grid_pts", "[8,8", "the value [8,8 of grid.nb_grid_pts is not valid JSON"},
+        {"grid.domain_lengths", "[1,-1]", "is [1, -1]; it must be"},
+        {"target.load_cases", "[]", "a list of 1 to"},
+        {"target.load_cases", "[{\"strain\":[[0,1],[0,0]]}]", "[0].strain has 1 in row 1, column 2, but 0"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0]]}]", "matrix of numbers"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0,0]]}]", "[0].stress is missing"},
+        {"target.load_cases", "[{\"strian\":1}]", "unknown key target.load_cases[0].strian"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0,0],[0,0,0],[0,0,0]]}]", "like the first"},
+        {"target.load_cases", "[{\"strain\":[[0,0],[0,0]],\"stress\":[[1,0],[0,0]]}]", "strain is zero"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0,0]],\"stress\":[[0,0],[0,0]]}]", "every stress"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":0}]", "every weight"},
+        {"target.load_cases", "[{\"strain\":[[1,0],[0,0]],\"stress\":[[1,0],[0,0]],\"weight\":-1}]", "weight is -1"},
+        {"material", "{\"young_modulus\": 2, \"poisson_ratio\": 2}", "poisson_ratio is 2"},
+        {"target.stiffness", "[[1,0],[0,1]]", "a symmetric 3 x 3 or 6 x 6 matrix"},
+        {"target.stiffness", "[[1,2,0],[3,1,0],[0,0,1]]", "has 2 in row 1, column 2, but 3 in row 2, column 1"},
+        {"target.conductivity", "[[1,null],[null,1]]", "a number > 0, or a symmetric"},
+        {"target.conductivity", "1e99", "between 1e-50 and 1e50"},
+        {"target.constants.e1", "1", "did you mean target.constants.E1?"},
+        {"constraints.volume_fraction", "30", "is 30; it must be a number in (0, 1)"},
     };
     settings_defaults(&settings);
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
-        ASSERT_FAILS(control_assign(&settings, cases[c][0]), STARCELL_ERR_ARGUMENT, cases[c][1]);
+        ASSERT_FAILS(control_set(&settings, cases[c][0], cases[c][1]), STARCELL_ERR_ARGUMENT, cases[c][2]);
     CU_ASSERT(settings_at_default(&settings, "") && !settings_given(&settings, ""));
 }
 
@@ -245,21 +246,22 @@ static void suggests_the_nearest_key(void)
 static void takes_assignments_as_typed(void)
 {
     static const char *const cases[][3] = {
-        {"regularization.weight = .5", "regularization.weight", "0.5"},
-        {"material.young_modulus=210e9", "material.young_modulus", "210000000000.0"},
-        {"material.poisson_ratio=0.30000000000000004", "material.poisson_ratio", "0.30000000000000004"},
-        {"output.file=1", "output.file", "\"1\""},
-        {"output.file=[a]=b.nc", "output.file", "\"[a]=b.nc\""},
-        {"optimizer.method=LBFGS", "optimizer.method", "\"lbfgs\""},
-        {"compute.device=GPU:1", "compute.device", "\"gpu:1\""},
-        {"optimizer.method=null", "optimizer.method", "null"},
-        {"grid={\"nb_grid_pts\":[4,5]}", "grid.nb_grid_pts", "[4, 5]"},
+        {"regularization.weight", ".5", "0.5"},
+        {"material.young_modulus", "210e9", "210000000000.0"},
+        {"material.poisson_ratio", "0.30000000000000004", "0.30000000000000004"},
+        {"output.file", "1", "\"1\""},
+        {"output.file", "[a]=b.nc", "\"[a]=b.nc\""},
+        {"optimizer.method", "LBFGS", "\"lbfgs\""},
+        {"compute.device", "GPU:1", "\"gpu:1\""},
+        {"optimizer.method", "null", "null"},
     };
     settings_defaults(&settings);
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++) {
-        REQUIRE_OK(control_assign(&settings, cases[c][0]));
-        assert_value(cases[c][1], cases[c][2]);
+        REQUIRE_OK(control_set(&settings, cases[c][0], cases[c][1]));
+        assert_value(cases[c][0], cases[c][2]);
     }
+    REQUIRE_OK(control_set(&settings, "grid", "{\"nb_grid_pts\":[4,5]}"));
+    assert_value("grid.nb_grid_pts", "[4, 5]");
 }
 
 static void holds_one_kind_of_target(void)
@@ -269,40 +271,47 @@ static void holds_one_kind_of_target(void)
     REQUIRE_OK(read_control("{\"target\": {\"bulk_modulus\": null, \"shear_modulus\": 0.2, \"young_modulus\": null}}"));
     CU_ASSERT(settings.target.bulk_modulus == 0.1 && settings.target.shear_modulus == 0.2);
 
-    REQUIRE_OK(control_assign(&settings, "target.young_modulus=0.3"));
+    REQUIRE_OK(control_set(&settings, "target.young_modulus", "0.3"));
     CU_ASSERT(isnan(settings.target.bulk_modulus) && isnan(settings.target.shear_modulus));
     ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "target.poisson_ratio is missing");
-    REQUIRE_OK(control_assign(&settings, "target.poisson_ratio=-0.3"));
+    REQUIRE_OK(control_set(&settings, "target.poisson_ratio", "-0.3"));
     REQUIRE_OK(check_settings());
     CU_ASSERT(settings_target_kind(&settings) == TARGET_YOUNG_POISSON && settings.target.young_modulus == 0.3);
 
-    REQUIRE_OK(control_assign(&settings, shear_case));
+    REQUIRE_OK(control_set(&settings, "target.load_cases", shear_case));
     CU_ASSERT(settings_target_kind(&settings) == TARGET_LOAD_CASES && isnan(settings.target.young_modulus));
     CU_ASSERT(settings.target.load_cases.at[0].weight == 1 && settings.target.load_cases.at[0].stress[1][0] == 0.1);
     ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "holds 2 x 2 tensors, but the grid");
 
-    REQUIRE_OK(control_assign(&settings, "target.bulk_modulus=0.3"));
+    REQUIRE_OK(control_set(&settings, "target.bulk_modulus", "0.3"));
     CU_ASSERT(settings.target.load_cases.count == 0 && settings.target.shear_modulus == 0.05);
+}
+
+static const struct plan *resolved(void)
+{
+    static struct plan plan;
+    plan_resolve(&plan, &settings, &(struct grid){2, {4, 4, 1}, {1, 1, 1}});
+    return &plan;
 }
 
 static void default_moduli_yield_to_any_target(void)
 {
     REQUIRE_OK(read_control("{\"target\": {\"conductivity\": 0.2, \"constants\": null}}"));
-    CU_ASSERT(settings_target_kind(&settings) == TARGET_NONE && settings_conductivity(&settings) == 1);
-    REQUIRE_OK(control_assign(&settings, "target.conductivity=null"));
-    CU_ASSERT(settings.target.bulk_modulus == 0.1 && isnan(settings_conductivity(&settings)));
-    REQUIRE_OK(control_assign(&settings, "target={\"conductivity\": [[2,1],[1,3]], \"bulk_modulus\": 0.1}"));
-    CU_ASSERT(settings_elastic_target(&settings) && settings_conduction_target(&settings));
+    CU_ASSERT(settings_target_kind(&settings) == TARGET_NONE && resolved()->material.conductivity == 1);
+    REQUIRE_OK(control_set(&settings, "target.conductivity", "null"));
+    CU_ASSERT(settings.target.bulk_modulus == 0.1 && isnan(resolved()->material.conductivity));
+    REQUIRE_OK(control_set(&settings, "target", "{\"conductivity\": [[2,1],[1,3]], \"bulk_modulus\": 0.1}"));
+    CU_ASSERT(target_concerns(&resolved()->target, ELASTICITY) && target_concerns(&resolved()->target, CONDUCTION));
     assert_value("target.conductivity", "[[2.0, 1.0], [1.0, 3.0]]");
     ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "target.conductivity is a 2 x 2 matrix");
 
     REQUIRE_OK(read_control("{\"target\": {\"stiffness\": [[1,null,0],[null,2,0],[0,0,null]]}}"));
     assert_value("target.stiffness", "[[1.0, null, 0.0], [null, 2.0, 0.0], [0.0, 0.0, null]]");
-    REQUIRE_OK(control_assign(&settings, "target.constants={\"E1\": 1, \"E2\": 1, \"G12\": 1, \"nu12\": 0}"));
+    REQUIRE_OK(control_set(&settings, "target.constants", "{\"E1\": 1, \"E2\": 1, \"G12\": 1, \"nu12\": 0}"));
     CU_ASSERT(settings_target_kind(&settings) == TARGET_CONSTANTS && settings.target.stiffness.size == 0);
     ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "target.constants.E3 is missing");
-    REQUIRE_OK(control_assign(&settings, "target.maximize=auxeticity"));
-    CU_ASSERT(settings_black_and_white(&settings) && isnan(settings.target.constants.E1));
+    REQUIRE_OK(control_set(&settings, "target.maximize", "auxeticity"));
+    CU_ASSERT(settings_printable(&settings) && isnan(settings.target.constants.E1));
     ASSERT_FAILS(check_settings(), STARCELL_ERR_ARGUMENT, "needs constraints.volume_fraction");
 }
 
@@ -322,7 +331,7 @@ static void checks_keys_together(void)
 static void reads_back_what_it_formats(void)
 {
     REQUIRE_OK(read_control("{\"grid\": {\"nb_grid_pts\": [8, 6]}, \"compute\": {\"tiles\": 3}}"));
-    REQUIRE_OK(control_assign(&settings, shear_case));
+    REQUIRE_OK(control_set(&settings, "target.load_cases", shear_case));
     char *first = NULL;
     char *second = NULL;
     REQUIRE_OK(control_format(&settings, &first));
@@ -341,7 +350,7 @@ static void writes_defaults_with_their_schema(void)
 {
     REQUIRE_OK(control_write_defaults(temp_path("defaults.json")));
     settings_defaults(&settings);
-    REQUIRE_OK(control_read_file(&settings, temp_path("defaults.json")));
+    REQUIRE_OK(apply_control_file(&settings, temp_path("defaults.json")));
     CU_ASSERT(settings_at_default(&settings, "") && settings_given(&settings, "compute.placement"));
 
     json_t *schema = json_load_file(temp_path("starcell.schema.json"), JSON_REJECT_DUPLICATES, NULL);
@@ -352,53 +361,6 @@ static void writes_defaults_with_their_schema(void)
     CU_ASSERT(highest == 0.5 && fallback == 0.3);
     json_decref(schema);
     ASSERT_FAILS(control_write_defaults(temp_path("none/defaults.json")), STARCELL_ERR_ARGUMENT, "does not exist");
-}
-
-static void prepare_restart(const char *result)
-{
-    settings_defaults(&settings);
-    REQUIRE_OK(control_set(&settings, "output.restart_control", temp_path("restart.json")));
-    REQUIRE_OK(control_set(&settings, "output.file", result));
-}
-
-static void numbers_restarts(void)
-{
-    static const char *const names[][2] = {{"out/a_-0.3.nc", "out/a_-0.3.restart1.nc"},
-                                           {"a.restart9.nc", "a.restart10.nc"},
-                                           {"a.restart.nc", "a.restart.restart1.nc"},
-                                           {"v1.restart1/a7", "v1.restart1/a7.restart1"}};
-    for (size_t n = 0; n < sizeof names / sizeof names[0]; n++) {
-        prepare_restart(names[n][0]);
-        REQUIRE_OK(control_write_restart(&settings, NULL));
-        REQUIRE_OK(control_read_file(&settings, temp_path("restart.json")));
-        CU_ASSERT_STRING_EQUAL(settings.initial_density.source, names[n][0]);
-        CU_ASSERT_STRING_EQUAL(settings.output.file, names[n][1]);
-    }
-    const char *text = read_file(temp_path("restart.json"), NULL);
-    const char *const foreign[] = {"load_cases", "double_well", "coarse_grids", "tiles",     "multigrid",
-                                   "auto",       "$schema",     "constraints",  "constants", "plane"};
-    for (size_t f = 0; f < sizeof foreign / sizeof foreign[0]; f++)
-        CU_ASSERT_PTR_NULL(strstr(text, foreign[f]));
-}
-
-static void restart_spares_other_files(void)
-{
-    const char *last_notice = watch_notices();
-    const char *path = write_string("restart.json", "{}");
-    prepare_restart("a.nc");
-    REQUIRE_OK(control_check_restart(&settings));
-    REQUIRE_OK(control_write_restart(&settings, temp_path("./restart.json")));
-    CU_ASSERT_STRING_EQUAL(read_file(path, NULL), "{}");
-    ASSERT_CONTAINS(last_notice, "own control file");
-
-    REQUIRE_OK(control_set(&settings, "initial_density.source", source_path("tests/data/netcdf/3d_8x6x4.nc")));
-    REQUIRE_OK(control_write_restart(&settings, path));
-    ASSERT_CONTAINS(read_file(path, NULL), "a.restart1.nc");
-
-    prepare_restart(temp_path("./restart.json"));
-    ASSERT_FAILS(control_check_restart(&settings), STARCELL_ERR_ARGUMENT, "and output.file are both");
-    REQUIRE_OK(control_set(&settings, "output.restart_control", temp_path("none/restart.json")));
-    ASSERT_FAILS(control_check_restart(&settings), STARCELL_ERR_ARGUMENT, "output.restart_control: cannot write");
 }
 
 /* Prints each row that the manual lacks, ready to be pasted in. */
@@ -448,8 +410,6 @@ int main(void)
                                  TEST(checks_keys_together),
                                  TEST(reads_back_what_it_formats),
                                  TEST(writes_defaults_with_their_schema),
-                                 TEST(numbers_restarts),
-                                 TEST(restart_spares_other_files),
                                  TEST(help_and_manual_list_every_key)};
     return RUN_TESTS("control", tests);
 }

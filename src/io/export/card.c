@@ -35,13 +35,13 @@ static void print_constants(struct sink *sink, const struct voigt_matrix *stiffn
         }
 }
 
-int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, double volume_fraction,
-               const struct settings *settings)
+int card_write(const char *path, const struct voigt_matrix *stiffness, double volume_fraction,
+               const struct material *material)
 {
-    const double young = settings->material.young_modulus, poisson = settings->material.poisson_ratio;
-    const double mean_young = young * (volume_fraction + (1 - volume_fraction) * settings->material.void_ratio);
-    const bool sheet = settings->material.plane == PLANE_STRESS;
-    const struct voigt_matrix solid = dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson, sheet);
+    const double young = material->young_modulus, poisson = material->poisson_ratio;
+    const double mean_young = young * (volume_fraction + (1 - volume_fraction) * material->void_ratio);
+    const bool sheet = material->plane == PLANE_STRESS;
+    const struct voigt_matrix solid = material->dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson, sheet);
     struct sink *sink = NULL;
     TRY(sink_create(&sink, path));
     sink_print(sink,
@@ -52,7 +52,7 @@ int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, 
     if (sheet)
         sink_print(
             sink, "** A thin sheet: use plane-stress, membrane or shell elements. D1313 and D2323 are upper bounds.\n");
-    else if (dim == 2)
+    else if (material->dim == 2)
         sink_print(sink,
                    "** A 2D cell, extruded along 3. D1313 and D2323 are upper bounds; plane elements ignore them.\n");
     sink_print(sink, "** Abaqus also needs an *ORIENTATION on each section that uses this material.\n"

@@ -2,10 +2,10 @@
 #ifndef STARCELL_IO_EXPORT_CARD_H
 #define STARCELL_IO_EXPORT_CARD_H
 
-#include "settings/settings.h"
+#include "physics/material.h"
 
 /* The stiffness is that of a 0/1 cell with this share of the settings' solid. */
-int card_write(const char *path, int dim, const struct voigt_matrix *stiffness, double volume_fraction,
-               const struct settings *settings);
+int card_write(const char *path, const struct voigt_matrix *stiffness, double volume_fraction,
+               const struct material *material);
 
 #endif

@@ -34,7 +34,7 @@ int recorded_from_control(struct settings *settings, const char *control)
     {
         char *text = json_dumps(members, JSON_ENCODE_ANY);
         if (status == STARCELL_OK)
-            status = text ? control_set(settings, section, text) : fail_memory();
+            status = text ? control_set_recorded(settings, section, text) : fail_memory();
         free(text);
     }
     json_decref(problem);
@@ -106,16 +106,16 @@ static int apply_flags(struct settings *settings, char *line, bool before_1_1)
     const char *end = split_words(line);
     const bool conduction = strstr(line, "conduction") != NULL; /* in the program's name */
     settings->discretization.element = conduction ? ELEMENT_P1 : ELEMENT_Q1;
-    TRY(control_set(settings, "discretization.density", "nodal"));
+    TRY(control_set_recorded(settings, "discretization.density", "nodal"));
     if (conduction || before_1_1)
-        TRY(control_set(settings, "material.void_ratio", conduction ? "1e-8" : "0"));
+        TRY(control_set_recorded(settings, "material.void_ratio", conduction ? "1e-8" : "0"));
     for (size_t f = 0; f < sizeof flags / sizeof flags[0]; f++) {
         const char *value = flag_value(line, end, flags[f].name);
         if (value)
-            TRY(control_set(settings, flags[f].key, value));
+            TRY(control_set_recorded(settings, flags[f].key, value));
     }
     /* That driver's material takes one design value per voxel, whatever the flag says. */
-    return conduction ? control_set(settings, "discretization.density", "element") : STARCELL_OK;
+    return conduction ? control_set_recorded(settings, "discretization.density", "element") : STARCELL_OK;
 }
 
 int recorded_from_command_line(struct settings *settings, const char *command_line, const struct grid *grid,

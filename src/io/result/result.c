@@ -84,12 +84,12 @@ static int check_disk_space(const struct result *result)
     return STARCELL_OK;
 }
 
-static int start(struct result *result, const struct result_origin *origin)
+static int start(struct result *result, const struct plan *plan, const struct result_origin *origin)
 {
     struct run_description *run = &result->run;
     TRY(output_open(&result->output, run->settings.output.file));
     TRY(check_disk_space(result));
-    TRY(misfit_create(&result->misfit, &run->settings));
+    TRY(misfit_create(&result->misfit, &plan->target, ELASTICITY));
     run->load_cases = misfit_case_count(result->misfit);
     run->origin = *origin;
     if (!origin->command_line)
@@ -99,7 +99,7 @@ static int start(struct result *result, const struct result_origin *origin)
     return create_file(result);
 }
 
-int result_create(struct result **result, const struct settings *settings, const struct grid *grid,
+int result_create(struct result **result, const struct settings *settings, const struct plan *plan,
                   const struct result_origin *origin)
 {
     *result = NULL;
@@ -108,9 +108,11 @@ int result_create(struct result **result, const struct settings *settings, const
         return fail_memory();
     created->file = -1;
     created->run.settings = *settings;
-    created->run.grid = *grid;
-    settings_set_grid(&created->run.settings, grid);
-    const int status = start(created, origin);
+    created->run.grid = plan->grid;
+    created->run.target_moduli = plan->target.moduli;
+    created->run.conducts = !isnan(plan->material.conductivity);
+    settings_set_grid(&created->run.settings, &plan->grid);
+    const int status = start(created, plan, origin);
     if (status == STARCELL_OK)
         *result = created;
     else

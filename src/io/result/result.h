@@ -22,8 +22,8 @@ struct result_origin {
 };
 
 /* Claims output.file: fails if it cannot be written or another live run holds it. An earlier file stays as it is until
- * the first frame is whole. The settings are recorded with `grid` as their grid. */
-int result_create(struct result **result, const struct settings *settings, const struct grid *grid,
+ * the first frame is whole. The settings are recorded with the plan's grid. */
+int result_create(struct result **result, const struct settings *settings, const struct plan *plan,
                   const struct result_origin *origin);
 /* Releases the file, which keeps its whole frames. NULL is allowed. */
 void result_destroy(struct result *result);

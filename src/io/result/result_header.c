@@ -90,23 +90,11 @@ static int define_tensors(struct header *header, const struct run_description *r
 
 static int define_conductivity(struct header *header, const struct run_description *run, int frame)
 {
-    if (isnan(settings_conductivity(&run->settings)))
+    if (!run->conducts)
         return -1;
     const int rows = define_dimension(header, "conductivity_row", run->grid.dim);
     const int columns = define_dimension(header, "conductivity_column", run->grid.dim);
     return define_variable(header, "effective_conductivity", NC_DOUBLE, 3, (const int[]){frame, rows, columns});
-}
-
-static struct isotropic_moduli target_moduli(const struct settings *settings)
-{
-    switch (settings_target_kind(settings)) {
-    case TARGET_BULK_SHEAR:
-        return material_from_bulk_shear(settings, settings->target.bulk_modulus, settings->target.shear_modulus);
-    case TARGET_YOUNG_POISSON:
-        return material_from_young_poisson(settings, settings->target.young_modulus, settings->target.poisson_ratio);
-    default:
-        return (struct isotropic_moduli){NAN, NAN, NAN, NAN};
-    }
 }
 
 /* The order is muTopOpt's, whose reader looks at the first 30 attributes only. */
@@ -123,7 +111,7 @@ static void put_description(struct header *header, const struct run_description 
     for (int m = 0; m < MODULUS_COUNT; m++) {
         char name[NC_MAX_NAME];
         (void)snprintf(name, sizeof name, "target_%s", modulus_names[m]);
-        put_number(header, name, NC_DOUBLE, modulus_at(target_moduli(settings), m));
+        put_number(header, name, NC_DOUBLE, modulus_at(run->target_moduli, m));
     }
     put_numbers(header, "domain_lengths", NC_DOUBLE, (size_t)run->grid.dim, run->grid.length);
     note(header, nc_put_att_int(header->file, NC_GLOBAL, "nb_grid_pts", NC_INT, (size_t)run->grid.dim, run->grid.n));

@@ -18,6 +18,8 @@ struct run_description {
     struct result_origin origin; /* its texts last only until header_define */
     char *control;
     int load_cases;
+    struct isotropic_moduli target_moduli;
+    bool conducts;
 };
 
 /* What changes while it runs. */

@@ -1,0 +1,96 @@
+/* What a caller reads from a report. */
+#include "commands/report.h"
+#include "api/arguments.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+void starcell_report_destroy(starcell_report *report)
+{
+    report_destroy(report);
+}
+
+static const json_t *child(const json_t *parent, const char *name, size_t length)
+{
+    if (!json_is_array(parent))
+        return json_object_getn(parent, name, length);
+    if (length == 0 || strspn(name, "0123456789") != length)
+        return NULL;
+    return json_array_get(parent, strtoul(name, NULL, 10));
+}
+
+static const json_t *look_up(const starcell_report *report, const char *key)
+{
+    const json_t *value = report && key ? report->members : NULL;
+    while (value) {
+        const size_t length = strcspn(key, ".");
+        value = child(value, key, length);
+        if (!key[length])
+            break;
+        key += length + 1;
+    }
+    return value;
+}
+
+static double as_number(const json_t *value)
+{
+    if (json_is_boolean(value))
+        return json_is_true(value);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+double starcell_report_number(const starcell_report *report, const char *key)
+{
+    return as_number(look_up(report, key));
+}
+
+const char *starcell_report_text(const starcell_report *report, const char *key)
+{
+    return json_string_value(look_up(report, key));
+}
+
+/* Counts the numbers in nested lists, and copies them unless `values` is NULL. False if it meets anything else. */
+static bool flatten(const json_t *value, double *values, size_t *count)
+{
+    if (json_is_object(value) || json_is_string(value))
+        return false;
+    if (!json_is_array(value)) {
+        if (values)
+            values[*count] = as_number(value);
+        ++*count;
+        return true;
+    }
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!flatten(json_array_get(value, i), values, count))
+            return false;
+    return true;
+}
+
+int starcell_report_array(const starcell_report *report, const char *key, double *values, size_t capacity,
+                          size_t *count)
+{
+    NOT_NULL(report);
+    NOT_NULL(key);
+    const json_t *value = look_up(report, key);
+    size_t found = 0;
+    if (!value || !flatten(value, NULL, &found))
+        return fail(STARCELL_ERR_ARGUMENT, "the report has no numbers under \"%s\"", key);
+    if (count)
+        *count = found;
+    if (values && found > capacity)
+        return fail(STARCELL_ERR_ARGUMENT, "\"%s\" has %zu numbers; the array has room for %zu", key, found, capacity);
+    found = 0;
+    (void)flatten(value, values, &found);
+    return STARCELL_OK;
+}
+
+const char *starcell_report_json(const starcell_report *report)
+{
+    if (!report)
+        return NULL;
+    if (!*report->text)
+        *report->text = json_dumps(report->members, 0);
+    return *report->text;
+}

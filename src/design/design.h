@@ -1,0 +1,44 @@
+/* A whole design run, grey or printable, from its start to its result. Every call is collective. */
+#ifndef STARCELL_DESIGN_DESIGN_H
+#define STARCELL_DESIGN_DESIGN_H
+
+#include "design/plan.h"
+#include "design/repair.h"
+
+struct design_request {
+    step_observer *observer; /* may be NULL */
+    void *closure;
+    const struct field *masks; /* for constraints_create */
+    int most_solves;           /* from design_fit_memory */
+};
+
+enum design_status {
+    DESIGN_CONVERGED,
+    DESIGN_ITERATION_LIMIT,
+    DESIGN_STALLED,
+    DESIGN_INTERRUPTED,
+    DESIGN_COLLAPSED /* to void or solid */
+};
+
+struct design_result {
+    enum design_status status;
+    bool converged;      /* a tolerance ended the run, which a collapsed one can share */
+    const char *message; /* muTopOpt's optimizer_message; a literal */
+    enum flaw flaw;      /* of a printable cell */
+    int iterations, accepted_steps;
+    struct evaluation evaluation; /* of the returned design, with tight solves for the tensors of the target */
+    double gamma;
+    struct costs costs;
+    double setup_seconds, optimizer_seconds, observer_seconds;
+};
+
+/* Refuses a run that would not fit in memory with its design and masks, before the caller spends time and memory on
+ * those. Otherwise it tells how many solves may run at once. */
+int design_fit_memory(struct context *context, const struct plan *plan, int *most_solves);
+
+/* `design`, from field_create_host on the plan's grid, holds the start and receives the result, on that grid also if
+ * the run was interrupted on a coarser one. */
+int design_run(const struct plan *plan, struct field *design, const struct design_request *request,
+               struct design_result *result);
+
+#endif

@@ -1,0 +1,286 @@
+#include "design/driver.h"
+
+#include "codelets/design/density.h"
+#include "design/goal.h"
+#include "design/patterns.h"
+#include "design/thicken.h"
+#include "geometry/density.h"
+
+#include <math.h>
+
+/* Cavities are looked for whenever half of a stage's steps are spent, but no more often than this. */
+enum { FEWEST_BETWEEN_DRAININGS = 10 };
+/* A run too short for these has not yet shaped its design, and thickening would fill the cell. */
+enum { FEWEST_AFTER_THICKENING = 8 };
+/* The steps over which a search's progress is judged. */
+enum { WINDOW = 10 };
+
+struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,
+                        struct design_result *result)
+{
+    const struct stages *stages = &plan->run.stages;
+    const enum problem_use use = stages->at[0].search.method->uses_products ? USE_HESSIAN : USE_GRADIENT;
+    struct driver driver = {.context = context,
+                            .plan = plan,
+                            .result = result,
+                            .progress = {request->observer, request->closure, .step.stage_count = stages->count},
+                            .stages = *stages,
+                            .options = plan_model(plan, use, &result->costs),
+                            .max_iterations = plan->run.max_iterations};
+    driver.options.problem.reports[ELASTICITY] = driver.options.problem.reports[CONDUCTION] = false;
+    driver.options.problem.most_solves = request->most_solves;
+    driver.options.masks = request->masks;
+    driver.options.constrained = true;
+    driver.options.projects = plan->run.printable;
+    return driver;
+}
+
+static const struct stage *current_stage(const struct driver *driver)
+{
+    return &driver->stages.at[driver->progress.step.stage];
+}
+
+static bool has_struts(const struct driver *driver)
+{
+    return driver->struts[0] || driver->struts[1] || driver->struts[2];
+}
+
+static int create_model(struct driver *driver, struct model_options *options)
+{
+    if (!has_struts(driver))
+        return model_create(&driver->model, driver->context, options);
+    const struct plan *plan = driver->plan;
+    struct field *masks = NULL;
+    int status = field_create_host(&masks, driver->context, &plan->grid);
+    if (status == STARCELL_OK)
+        status = pattern_struts(masks, options->masks, &plan->grid, feature_on(&plan->feature, &plan->grid).thickness,
+                                driver->struts);
+    options->masks = masks;
+    if (status == STARCELL_OK)
+        status = model_create(&driver->model, driver->context, options);
+    field_destroy(masks);
+    return status;
+}
+
+/* The caller has taken over or destroyed the earlier model and fields. */
+static int open_grid(struct driver *driver)
+{
+    const double start = clock_seconds();
+    const struct stage *stage = current_stage(driver);
+    struct model_options options = driver->options;
+    options.problem.grid = stage->grid;
+    options.terms.regularization.weight = driver->plan->regularization.weight;
+    if (options.projects)
+        options.feature = feature_on(&driver->plan->feature, &stage->grid);
+    TRY(create_model(driver, &options));
+    model_set_terms(driver->model, &stage->terms);
+    if (options.projects)
+        TRY(model_field(driver->model, &driver->density));
+    if (!options.projects && grid_points(&stage->grid) == grid_points(&driver->plan->grid))
+        driver->design = driver->returned;
+    else
+        TRY(model_field(driver->model, &driver->design));
+    driver->result->setup_seconds += clock_seconds() - start;
+    return STARCELL_OK;
+}
+
+void driver_end(struct driver *driver)
+{
+    if (driver->design != driver->returned)
+        field_destroy(driver->design);
+    field_destroy(driver->density);
+    model_destroy(driver->model);
+    driver->design = driver->density = NULL;
+    driver->model = NULL;
+}
+
+int driver_begin(struct driver *driver, int stage)
+{
+    driver_end(driver);
+    driver->progress.step.stage = stage;
+    driver->polished = false;
+    return open_grid(driver);
+}
+
+static int refine(const struct driver *driver, struct field *fine, const struct field *coarse, double sharpening)
+{
+    TRY(submit_resample(fine, coarse, driver->plan->grid.dim, driver->plan->space));
+    if (sharpening > 1)
+        TRY(submit_sharpen(fine, sharpening));
+    return constraints_enforce(driver->model->constraints, fine);
+}
+
+/* Stages on one grid share their model, with its solutions and its pins. */
+static int move_to_stage(struct driver *driver, int index)
+{
+    const struct stage *from = current_stage(driver), *to = &driver->stages.at[index];
+    driver->progress.step.stage = index;
+    if (grid_points(&from->grid) == grid_points(&to->grid)) {
+        model_set_terms(driver->model, &to->terms);
+        if (to->starts_cold)
+            problem_forget_solutions(driver->model->problem);
+        return STARCELL_OK;
+    }
+    struct field *design = driver->design, *density = driver->density;
+    driver->design = driver->density = NULL;
+    driver_end(driver);
+    int status = open_grid(driver);
+    if (status == STARCELL_OK)
+        status = refine(driver, driver->design, design, stage_sharpening(from, to));
+    if (status == STARCELL_OK && density)
+        status = refine(driver, driver->density, density, 1);
+    field_destroy(density);
+    field_destroy(design);
+    return status;
+}
+
+static int evaluate_model(void *model, const struct field *design, double tolerance, struct evaluation *result)
+{
+    return model_evaluate(model, design, tolerance, result);
+}
+
+static int differentiate_model(void *model, struct field *gradient)
+{
+    return model_gradient(model, gradient);
+}
+
+static int multiply_model(void *model, const struct field *design, const struct field *direction, double tolerance,
+                          struct field *product, struct solve_report *solves)
+{
+    return model_hessian_product(model, design, direction, tolerance, product, solves);
+}
+
+/* What the driver keeps of one search's steps. */
+struct watch {
+    struct driver *driver;
+    int steps;
+    double objectives[WINDOW]; /* the last ones, in a ring */
+};
+
+static bool has_slowed(struct watch *watch, double objective)
+{
+    double *earlier = &watch->objectives[watch->steps % WINDOW];
+    const double least_fall = goal_least_fall(&watch->driver->plan->target, objective);
+    const bool slow = watch->steps++ >= WINDOW && *earlier - objective < least_fall;
+    *earlier = objective;
+    return slow;
+}
+
+static int observe(const struct optimize_step *step, bool *stop, void *closure)
+{
+    struct watch *watch = closure;
+    struct driver *driver = watch->driver;
+    if (driver->density) {
+        TRY(model_density(driver->model, driver->density));
+        driver->progress.step.design = driver->density;
+    }
+    TRY(progress_report(&driver->progress));
+    *stop = driver->progress.interrupted ||
+            (current_stage(driver)->ends_when_slow && has_slowed(watch, step->evaluation.objective));
+    return STARCELL_OK;
+}
+
+static struct search search_of(struct driver *driver)
+{
+    const struct stage *stage = current_stage(driver);
+    struct model *model = driver->model;
+    /* A projection changes the scale of the steps, so the regularisation's curvature says nothing of them. */
+    const double curvature = stage->terms.sharpness > 0 ? 0 : regularization_diagonal(&model->energy);
+    return (struct search){
+        .options = &stage->search,
+        .objective = {evaluate_model, differentiate_model, multiply_model, model, &stage->grid, curvature},
+        .constraints = model->constraints,
+        .step = &driver->progress.step};
+}
+
+int driver_allocate_search(struct driver *driver)
+{
+    struct search search = search_of(driver);
+    return search_allocate(&search, driver->design);
+}
+
+static int search_until(struct driver *driver, int last_iteration)
+{
+    struct progress *progress = &driver->progress;
+    const bool was_interrupted = progress->interrupted;
+    struct watch watch = {.driver = driver};
+    driver->search = search_of(driver);
+    driver->search.last_iteration = was_interrupted ? progress->step.iteration : last_iteration;
+    driver->search.observer = observe;
+    driver->search.closure = &watch;
+    TRY(search_run(&driver->search, driver->design));
+    driver->result->costs.gradient_seconds += driver->search.gradient_seconds;
+    /* A final search that converges in the very step in which it is asked to stop has finished. */
+    progress->interrupted = was_interrupted || (progress->interrupted && driver->search.ending == ENDED_BY_OBSERVER);
+    return STARCELL_OK;
+}
+
+/* Searches in turns with the removal of cavities, until a design that has been evaluated has none. */
+static int search_and_drain(struct driver *driver, int last_iteration)
+{
+    const struct progress *progress = &driver->progress;
+    for (bool goes_on = true; goes_on;) {
+        const int left = last_iteration - progress->step.iteration;
+        TRY(search_until(driver, last_iteration - (left < 2 * FEWEST_BETWEEN_DRAININGS ? 0 : left / 2)));
+        TRY(constraints_open_pores(driver->model->constraints, driver->design, current_stage(driver)->channel_diameter,
+                                   &goes_on));
+        goes_on = goes_on || (driver->search.ending == ENDED_BY_LIMIT && !progress->interrupted &&
+                              progress->step.iteration < last_iteration);
+    }
+    return STARCELL_OK;
+}
+
+static int drain_density(struct driver *driver)
+{
+    struct constraints *constraints = driver->model->constraints;
+    bool changed = false;
+    TRY(constraints_symmetrize(constraints, driver->density));
+    TRY(constraints_open_pores(constraints, driver->density, current_stage(driver)->channel_diameter, &changed));
+    return constraints_pin(constraints, driver->design);
+}
+
+static int steps_for(const struct stage *stage, int left)
+{
+    const double rounding = 1e-9; /* so that a third of three steps is one */
+    return (int)fmin(fmax(stage->least_steps, fmin(stage->share * left + rounding, stage->most_steps)), left);
+}
+
+static int run_stage(struct driver *driver)
+{
+    const struct stage *stage = current_stage(driver);
+    struct optimize_step *step = &driver->progress.step;
+    const int steps = steps_for(stage, driver->max_iterations - step->iteration), last = step->iteration + steps;
+    const enum draining draining = driver->plan->constraints.open_pores ? stage->draining : DRAIN_NEVER;
+    step->grid = &stage->grid;
+    step->sharpening = stage_sharpening(stage, &driver->stages.at[driver->stages.count - 1]);
+    if (draining == DRAIN_FIRST)
+        TRY(drain_density(driver));
+    if (steps < stage->least_steps)
+        return STARCELL_OK;
+    if (stage->thickens && steps >= FEWEST_AFTER_THICKENING) {
+        if (driver->options.masks || has_struts(driver))
+            TRY(connect_fixed_solid(driver->model, driver->design));
+        TRY(thicken(driver->model, driver->design));
+    }
+    if (stage->kind == STAGE_SEARCH)
+        return draining == DRAIN_BETWEEN_STEPS ? search_and_drain(driver, last) : search_until(driver, last);
+    const struct polish_request request = {driver->plan, driver->model, &driver->progress, stage->search.solves.first,
+                                           last};
+    driver->polished = true;
+    return polish(&request, driver->design, driver->density, &driver->verdict);
+}
+
+int driver_run(struct driver *driver)
+{
+    const struct progress *progress = &driver->progress;
+    const int last = driver->stages.count - 1;
+    for (;;) {
+        /* After an interruption a final search takes no step, but still evaluates the design. */
+        if (!progress->interrupted || current_stage(driver)->search.final)
+            TRY(run_stage(driver));
+        if (progress->step.stage == last ||
+            (!progress->interrupted && driver->gives_up && driver->gives_up(driver, driver->closure)))
+            return STARCELL_OK;
+        TRY(move_to_stage(driver, progress->interrupted ? last : progress->step.stage + 1));
+    }
+}

@@ -1,0 +1,51 @@
+/* The driver takes one design through a table of stages, from grid to grid. An attempt is
+ *
+ *     driver_begin, the caller writes the start, driver_run
+ *
+ * Every call is collective. */
+#ifndef STARCELL_DESIGN_DRIVER_H
+#define STARCELL_DESIGN_DRIVER_H
+
+#include "design/design.h"
+#include "design/polish.h"
+
+struct driver {
+    struct context *context;
+    const struct plan *plan;
+    struct design_result *result; /* receives the costs */
+    struct field *returned;       /* the caller's design: the start, and at last the result */
+    struct progress progress;
+
+    /* The caller may change these between attempts. */
+    struct stages stages;
+    struct model_options options; /* but for the grid and the terms, which are a stage's */
+    bool struts[3];               /* along these axes a bar through the cell's centre is fixed solid */
+    int max_iterations;
+    bool (*gives_up)(struct driver *driver, void *closure); /* asked after each stage but the last; may be NULL */
+    void *closure;
+
+    /* On the grid of the current stage. */
+    struct model *model;
+    struct field *design;  /* on the finest grid a grey design is `returned` itself */
+    struct field *density; /* of a printable design, and its 0/1 cell after the polish; NULL for a grey one */
+
+    struct search search;   /* the last one */
+    struct verdict verdict; /* of the polish */
+    bool polished;
+};
+
+struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,
+                        struct design_result *result);
+
+/* Makes the model and the fields of a stage, in place of earlier ones. Their values are undefined. */
+int driver_begin(struct driver *driver, int stage);
+/* Runs the stages from that one on. Unless it gives up, the design is then on the finest grid, also after an
+ * interruption. */
+int driver_run(struct driver *driver);
+/* Releases the model and the fields. Call it even after a failure. */
+void driver_end(struct driver *driver);
+
+/* For a dry run: creates what the current stage's search holds, and destroys it again. */
+int driver_allocate_search(struct driver *driver);
+
+#endif

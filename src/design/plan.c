@@ -1,0 +1,26 @@
+#include "design/plan.h"
+
+#include <math.h>
+
+struct model_options plan_model(const struct plan *plan, enum problem_use use, struct costs *costs)
+{
+    return (struct model_options){
+        .problem = {.grid = plan->grid,
+                    .material = plan->material,
+                    .solver = plan->solver,
+                    .use = use,
+                    .target = &plan->target,
+                    .reports = {[ELASTICITY] = true, [CONDUCTION] = !isnan(plan->material.conductivity)},
+                    .costs = costs},
+        .space = plan->space,
+        .terms = {.void_ratio = plan->material.void_ratio, .regularization = plan->regularization},
+        .constraints = plan->constraints};
+}
+
+struct model_options plan_thresholded_model(const struct plan *plan, struct costs *costs)
+{
+    struct model_options options = plan_model(plan, USE_TENSORS, costs);
+    options.space = DESIGN_ELEMENT;
+    options.terms.void_ratio = options.problem.material.void_ratio = plan->thresholded_void_ratio;
+    return options;
+}

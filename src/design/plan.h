@@ -1,0 +1,53 @@
+/* The plan of a command: its settings as typed values, with every automatic choice made. settings/resolve.h makes it,
+ * and nothing changes it afterwards. It holds no pointer into itself. */
+#ifndef STARCELL_DESIGN_PLAN_H
+#define STARCELL_DESIGN_PLAN_H
+
+#include "design/stages.h"
+#include "design/start.h"
+#include "runtime/context.h"
+
+/* How a run stands to the design that it starts from. */
+struct restart {
+    bool from_result; /* an earlier run made it */
+    bool resumes;     /* that run had the same problem, and this one goes on in the stage that saved it */
+    int stages_left;  /* after that stage */
+    bool finished;    /* it had converged, and is only evaluated */
+};
+
+/* What only a run of optimize needs. */
+struct run_plan {
+    bool printable; /* it makes a 0/1 cell, and otherwise a grey design */
+    struct stages stages;
+    int first_stage, max_iterations;
+    struct restart restart;
+    bool has_masks;
+    bool start_is_rival; /* the coarse grids must clearly beat the start, which may be a finished design */
+    int hollow_attempt;  /* the attempt that starts from a single pore, or -1 */
+};
+
+struct plan {
+    struct grid grid;
+    enum design_space space;
+    struct material material;
+    double thresholded_void_ratio; /* in the 0/1 cell of the design */
+    struct target target;
+    struct regularization regularization;
+    struct constraint_options constraints;
+    struct feature_options feature;
+    struct start_options start;
+    struct solver_options solver;
+    double hessian_tolerance; /* NAN if it adapts */
+    struct run_plan run;
+
+    struct context_request compute; /* without a trace folder */
+    bool times_codelets, synchronizes;
+};
+
+/* The model of the plan's design on its grid, without constraints or projection. It solves for every tensor that the
+ * material has, and adds its costs to `costs`. */
+struct model_options plan_model(const struct plan *plan, enum problem_use use, struct costs *costs);
+/* The same for the tensors of the design's 0/1 cell. */
+struct model_options plan_thresholded_model(const struct plan *plan, struct costs *costs);
+
+#endif

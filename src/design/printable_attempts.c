@@ -1,0 +1,256 @@
+#include "design/attempts.h"
+
+#include "design/goal.h"
+#include "design/patterns.h"
+#include "geometry/density.h"
+#include "runtime/task/copy.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A maximum may have no goal within reach, and then takes all of its attempts. */
+enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
+/* Later attempts take seeds that no user's first attempt is likely to have. */
+enum { SEED_STRIDE = 1000003 };
+/* With more contrast the first stage keeps too much of the noise. */
+static const double START_DEVIATION = 0.2;
+static const double ADOPTING_TOLERANCE = 1e-4;
+
+/* The best result so far is in the driver's `returned`. */
+struct attempts {
+    struct driver *driver;
+    const struct plan *plan;
+    int count;
+    struct verdict verdict;    /* of that result */
+    struct optimize_step kept; /* that result once it is a 0/1 cell, and until then zero */
+    bool struts[3];            /* that some attempts get */
+    bool has_struts;
+};
+
+static int last_stage(const struct attempts *attempts)
+{
+    return attempts->plan->run.stages.count - 1;
+}
+
+static int keep_if_better(struct attempts *attempts)
+{
+    struct driver *driver = attempts->driver;
+    if (attempts->kept.design && !(driver->polished && verdict_is_better(&driver->verdict, &attempts->verdict)))
+        return STARCELL_OK;
+    attempts->verdict = driver->verdict;
+    if (driver->polished) {
+        attempts->kept = (struct optimize_step){.stage = last_stage(attempts),
+                                                .stage_count = driver->stages.count,
+                                                .grid = &attempts->plan->grid,
+                                                .design = driver->returned,
+                                                .evaluation = attempts->verdict.value};
+        driver->progress.step.kept = &attempts->kept;
+    }
+    return submit_copy(driver->returned, driver->density);
+}
+
+/* `start` is on the plan's grid. One that is `random` gets the mean and the contrast that suit the first stage. */
+static int begin(struct attempts *attempts, const struct field *start, bool random, int stage)
+{
+    struct driver *driver = attempts->driver;
+    const struct plan *plan = attempts->plan;
+    driver->stages = plan->run.stages;
+    printable_stages_vary(&driver->stages, attempts->count);
+    TRY(driver_begin(driver, stage));
+    TRY(submit_resample(driver->design, start, plan->grid.dim, plan->space));
+    if (random) {
+        TRY(constraints_symmetrize(driver->model->constraints, driver->design));
+        TRY(density_set_spread(driver->design, (struct density_spread){plan->start.mean, START_DEVIATION}));
+    }
+    TRY(constraints_enforce(driver->model->constraints, driver->design));
+    return submit_copy(driver->density, driver->design);
+}
+
+static int finish(struct attempts *attempts)
+{
+    attempts->count++;
+    TRY(driver_run(attempts->driver));
+    return keep_if_better(attempts);
+}
+
+/* Repairs and judges the start as it is. */
+static int adopt_start(struct attempts *attempts)
+{
+    struct driver *driver = attempts->driver;
+    struct repair repair = {.level = 0.5};
+    struct field *spare = NULL;
+    TRY(begin(attempts, driver->returned, false, last_stage(attempts)));
+    TRY(model_field(driver->model, &spare));
+    const int status = repair_cell(driver->model, driver->density, driver->design, spare, &repair);
+    field_destroy(spare);
+    TRY(status);
+    driver->polished = true;
+    driver->verdict.flaw = repair.flaw;
+    memcpy(driver->verdict.percolates, repair.percolates, sizeof repair.percolates);
+    return model_evaluate(driver->model, driver->density, ADOPTING_TOLERANCE, &driver->verdict.value);
+}
+
+/* An earlier run's 0/1 cell competes with the attempts, so that a restart never ends with a worse one. */
+static int keep_earlier_cell(struct attempts *attempts)
+{
+    const struct plan *plan = attempts->plan;
+    struct density_spread spread;
+    TRY(density_spread(attempts->driver->returned, &spread));
+    const double greyness = spread.mean * (1 - spread.mean) - spread.deviation * spread.deviation;
+    if (greyness > 1e-12)
+        return STARCELL_OK;
+    TRY(adopt_start(attempts));
+    /* A cell for another target would only displace the new design from the checkpoints. */
+    const bool rivals =
+        plan->run.restart.resumes || goal_grade(&plan->target, &attempts->driver->verdict.value) > GRADE_MISSED;
+    return rivals ? keep_if_better(attempts) : STARCELL_OK;
+}
+
+static int attempt_from_given_start(struct attempts *attempts)
+{
+    const struct plan *plan = attempts->plan;
+    struct field *start = attempts->driver->returned;
+    if (plan->run.hollow_attempt == 0)
+        TRY(pattern_hollow(start, &plan->grid));
+    else if (plan->run.restart.from_result)
+        TRY(keep_earlier_cell(attempts));
+    const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
+    TRY(begin(attempts, start, random, plan->run.first_stage));
+    return finish(attempts);
+}
+
+static int write_new_start(const struct attempts *attempts, struct field *start)
+{
+    const struct plan *plan = attempts->plan;
+    if (attempts->count == plan->run.hollow_attempt)
+        return pattern_hollow(start, &plan->grid);
+    struct start_options options = plan->start;
+    options.kind = START_FILTERED_RANDOM;
+    options.seed = (options.seed + (uint64_t)attempts->count * SEED_STRIDE) & INT64_MAX;
+    if (attempts->count % 2) /* stiff auxetic and symmetric cells need a finer pattern */
+        options.correlation_length /= 2;
+    return start_generate(start, &plan->grid, &options);
+}
+
+static int attempt_from_new_start(struct attempts *attempts)
+{
+    struct driver *driver = attempts->driver;
+    /* Straight bars forbid some targets, so every other attempt tries again without them. */
+    for (int axis = 0; axis < 3; axis++)
+        driver->struts[axis] = attempts->struts[axis] && attempts->count % 2 == 0;
+    struct field *start = NULL;
+    driver_end(driver);
+    TRY(field_create_host(&start, driver->context, &attempts->plan->grid));
+    int status = write_new_start(attempts, start);
+    if (status == STARCELL_OK)
+        status = begin(attempts, start, true, 0);
+    field_destroy(start);
+    TRY(status);
+    return finish(attempts);
+}
+
+/* Returns whether the best cell fails to percolate along an axis that had no strut yet. */
+static bool add_struts(struct attempts *attempts)
+{
+    const struct plan *plan = attempts->plan;
+    if (attempts->verdict.flaw != FLAW_PERCOLATION || isnan(plan->feature.minimum))
+        return false;
+    const bool everywhere = attempts->has_struts || plan->constraints.symmetry == SYMMETRY_CUBIC;
+    bool added = false;
+    for (int axis = 0; axis < plan->grid.dim; axis++)
+        if (!attempts->struts[axis] && (everywhere || !attempts->verdict.percolates[axis]))
+            added = attempts->struts[axis] = true;
+    attempts->has_struts |= added;
+    return added;
+}
+
+static int attempt_with_struts(struct attempts *attempts)
+{
+    memcpy(attempts->driver->struts, attempts->struts, sizeof attempts->struts);
+    TRY(begin(attempts, attempts->driver->returned, false, 0));
+    return finish(attempts);
+}
+
+static enum grade best_grade(const struct attempts *attempts)
+{
+    const struct verdict *best = &attempts->verdict;
+    return best->flaw == FLAW_NONE ? goal_grade(&attempts->plan->target, &best->value) : GRADE_MISSED;
+}
+
+static int most_attempts(const struct plan *plan)
+{
+    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING)
+        return ATTEMPTS_FOR_MAXIMUM;
+    return grid_points(&plan->grid) < SMALL_GRID_POINTS ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
+}
+
+/* Whether another attempt would have a chance, for which it needs a third of its steps. */
+static bool has_steps_left(const struct attempts *attempts)
+{
+    const struct run_plan *run = &attempts->plan->run;
+    double steps = 0;
+    for (int s = 0; s < run->stages.count; s++)
+        steps += run->stages.at[s].most_steps;
+    return run->max_iterations - attempts->driver->progress.step.iteration >= steps / 3;
+}
+
+/* A design that the user has supplied is not given up for a random one. */
+static bool may_start_anew(const struct attempts *attempts)
+{
+    const struct plan *plan = attempts->plan;
+    return attempts->count < most_attempts(plan) && has_steps_left(attempts) &&
+           (plan->start.kind != START_FILE || plan->run.restart.resumes);
+}
+
+static int make_attempts(struct attempts *attempts)
+{
+    TRY(attempt_from_given_start(attempts));
+    while (!attempts->driver->progress.interrupted && best_grade(attempts) < GRADE_GOOD) {
+        /* One cell that falls apart may be bad luck. */
+        if ((attempts->count > 1 || !may_start_anew(attempts)) && add_struts(attempts))
+            TRY(attempt_with_struts(attempts));
+        else if (may_start_anew(attempts))
+            TRY(attempt_from_new_start(attempts));
+        else
+            break;
+    }
+    return STARCELL_OK;
+}
+
+static void conclude(const struct attempts *attempts, struct design_result *result)
+{
+    const double fraction = result->evaluation.volume_fraction;
+    const bool cut_short = !attempts->plan->run.restart.finished && !has_steps_left(attempts);
+    result->gamma = NAN;
+    result->flaw = attempts->verdict.flaw;
+    result->converged = best_grade(attempts) >= (cut_short ? GRADE_GOOD : GRADE_TOLERABLE);
+    if (result->converged) {
+        result->status = DESIGN_CONVERGED;
+        result->message = "CONVERGENCE: THE 0/1 CELL MEETS THE GOAL";
+    } else if (cut_short) {
+        result->status = DESIGN_ITERATION_LIMIT;
+        result->message = LIMIT_MESSAGE;
+    } else {
+        result->status = fraction > 0 && fraction < 1 ? DESIGN_STALLED : DESIGN_COLLAPSED;
+        result->message = "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
+    }
+}
+
+static int attempt_and_conclude(struct attempts *attempts)
+{
+    struct driver *driver = attempts->driver;
+    const double tight = driver->stages.at[last_stage(attempts)].search.solves.tight;
+    TRY(attempts->plan->run.restart.finished ? driver_begin(driver, last_stage(attempts)) : make_attempts(attempts));
+    TRY(model_evaluate(driver->model, driver->returned, tight, &driver->result->evaluation));
+    attempts->verdict.value = driver->result->evaluation;
+    conclude(attempts, driver->result);
+    return STARCELL_OK;
+}
+
+int attempt_printable(struct driver *driver)
+{
+    struct attempts attempts = {.driver = driver, .plan = driver->plan};
+    const int status = attempt_and_conclude(&attempts);
+    driver->progress.step.kept = NULL;
+    return status;
+}

@@ -1,0 +1,107 @@
+/* The stages of a printable design: five that shape a projected design, from coarse to fine, and the polish. */
+#include "design/stages.h"
+
+#include "runtime/task/task.h"
+
+#include <math.h>
+
+static const struct row {
+    int sharpness;          /* rises, so that the shape is found while it can still change */
+    double thinness_weight; /* rises with it, since thin places cannot be told from grey ones before */
+    /* A price on material makes even struts and walls. Without it a cell becomes soft through lumps on grey necks. */
+    double material_weight;
+    double coarseness; /* how far the stage lies on the way from the finest grid to the coarsest */
+    int steps;
+    enum draining draining; /* channels that are pinned between the stages leave later ones time to make up for them */
+} TABLE[] = {
+    {2, 0, 0.5, 1, 60, DRAIN_NEVER},      /* finds the shape */
+    {3, 0.05, 0.3, 1, 60, DRAIN_NEVER},   /* clears most of the grey */
+    {4, 0.5, 0.1, 1, 60, DRAIN_FIRST},    /* thickens or sheds thin walls */
+    {8, 2.5, 0.02, 0.5, 60, DRAIN_FIRST}, /* refines */
+    {16, 10, 0, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
+    {0, 0, 0, 0, 200, DRAIN_FIRST},       /* polishes the 0/1 cell */
+};
+
+/* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
+static const double LEAST_VOID_RATIO = 1e-4;
+/* A shifted threshold moves the surface away from the 1/2 at which thinness is measured. */
+static const double SHIFT_WEIGHT = 3;
+
+/* By attempt. From this stage on, walls can neither break nor be pierced. A late one leaves a design free to shed
+ * walls, and an early one leaves it time to become soft by bending them. */
+static const int THICKENING_STAGE[] = {4, 3, 2};
+static const double BARRIER_WEIGHT = 2500;
+/* On the price, each time that all of those have been tried: a light design may ignore a small part of the target. */
+static const double PRICE_FALL = 0.15;
+
+/* An automatic coarse grid keeps this many points along each axis, and this many voxels across the minimum feature. */
+enum { FEWEST_POINTS = 24 };
+static const double FEWEST_FEATURE_VOXELS = 1.5;
+
+static struct grid halved(struct grid grid, int times)
+{
+    for (int time = 0; time < times; time++)
+        for (int axis = 0; axis < grid.dim; axis++)
+            grid.n[axis] = (grid.n[axis] + 1) / 2;
+    return grid;
+}
+
+static bool takes_level(const struct grid *finest, int level, struct coarse_grids wish, double feature_voxels)
+{
+    const struct grid coarse = halved(*finest, level);
+    if (wish.asked != AUTOMATIC_COARSE_GRIDS)
+        return level <= wish.asked && grid_fewest_points(&coarse) >= FEWEST_PRINTABLE_POINTS;
+    return wish.automatic && grid_fewest_points(&coarse) >= FEWEST_POINTS &&
+           ldexp(feature_voxels, -level) >= FEWEST_FEATURE_VOXELS;
+}
+
+static struct stage stage_of(const struct row *row, struct stage stage, int levels,
+                             const struct feature_options *feature)
+{
+    stage.grid = halved(stage.grid, (int)(row->coarseness * levels));
+    stage.most_steps = row->steps;
+    stage.draining = row->draining;
+    stage.channel_diameter = feature_on(feature, &stage.grid).voxels + 1;
+    if (row->sharpness == 0) {
+        stage.kind = STAGE_POLISH;
+        stage.terms.regularization.weight = 0;
+        return stage;
+    }
+    stage.least_steps = 1;
+    stage.ends_when_slow = true;
+    stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
+    stage.terms.sharpness = row->sharpness;
+    stage.terms.thinness_weight = row->thinness_weight;
+    stage.terms.shift_weight = SHIFT_WEIGHT;
+    stage.terms.material_weight = row->material_weight;
+    return stage;
+}
+
+int printable_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids,
+                     const struct feature_options *feature)
+{
+    const double voxels = isnan(feature->minimum) ? INFINITY : feature_on(feature, &finest->grid).voxels;
+    int levels = 0;
+    while (takes_level(&finest->grid, levels + 1, grids, voxels))
+        levels++;
+    stages->count = COUNT_OF(TABLE);
+    /* Stages share out what is too little for them all. */
+    for (int s = stages->count - 1, steps_from_here = 0; s >= 0; s--) {
+        stages->at[s] = stage_of(&TABLE[s], *finest, levels, feature);
+        steps_from_here += TABLE[s].steps;
+        stages->at[s].share = (double)TABLE[s].steps / steps_from_here;
+    }
+    return levels;
+}
+
+void printable_stages_vary(struct stages *stages, int attempt)
+{
+    const int thickening = THICKENING_STAGE[attempt % COUNT_OF(THICKENING_STAGE)];
+    const int round = attempt / COUNT_OF(THICKENING_STAGE);
+    for (int s = 0; stages->at[s].kind == STAGE_SEARCH; s++) {
+        struct model_terms *terms = &stages->at[s].terms;
+        stages->at[s].thickens = s == thickening;
+        terms->barrier = s < thickening ? 0 : BARRIER_WEIGHT / terms->thinness_weight;
+        terms->material_weight *= pow(PRICE_FALL, round);
+    }
+}

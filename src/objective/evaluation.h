@@ -1,0 +1,27 @@
+/* What evaluating a design gives, and what it costs. */
+#ifndef STARCELL_OBJECTIVE_EVALUATION_H
+#define STARCELL_OBJECTIVE_EVALUATION_H
+
+#include "physics/material.h"
+#include "solver/report.h"
+
+struct evaluation {
+    double objective, misfit, regularization; /* 0 without a target */
+    double objective_error;                   /* estimate of what the unfinished solves add to or take from it */
+    double volume_fraction;
+    union { /* the conductivity is d x d; a tensor that was not solved for is NAN */
+        struct voigt_matrix tensors[PHYSICS_COUNT];
+        struct {
+            struct voigt_matrix stiffness, conductivity;
+        };
+    };
+    struct solve_report solves;
+};
+
+/* Times are the submitting thread's; a phase ends when its result is waited for. */
+struct costs {
+    long evaluations, hessian_products, cg_iterations;
+    double state_solve_seconds, gradient_seconds, hessian_solve_seconds, hessian_other_seconds;
+};
+
+#endif

@@ -1,0 +1,26 @@
+/* The solid, and the void beside it. */
+#ifndef STARCELL_PHYSICS_MATERIAL_H
+#define STARCELL_PHYSICS_MATERIAL_H
+
+#include "base/grid.h"
+
+#include <stdbool.h>
+
+enum physics { ELASTICITY, CONDUCTION, PHYSICS_COUNT };
+enum plane { PLANE_STRAIN, PLANE_STRESS };
+
+struct material {
+    int dim;
+    enum plane plane;
+    double young_modulus, poisson_ratio;
+    double conductivity; /* NAN unless conduction is asked for */
+    double simp_exponent, void_ratio;
+};
+
+/* Of the effective stiffness or conductivity. */
+static inline int tensor_size(int dim, enum physics physics)
+{
+    return physics == ELASTICITY ? strain_count(dim) : dim;
+}
+
+#endif

@@ -1,0 +1,304 @@
+#include "settings/resolve.h"
+
+#include "base/error.h"
+#include "optimize/methods.h"
+#include "settings/keys.h"
+#include "settings/plan_target.h"
+
+#include <math.h>
+
+/* A void ratio up to the first stands for empty space, and is at most the second in a 0/1 cell. */
+static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
+/* Of a printable run. The correlation length is in edges of the cell. */
+static const double PRINTABLE_EXPONENT = 3, PRINTABLE_ITERATIONS = 5000, PRINTABLE_CORRELATION = 0.05;
+/* A grey run with fewer iterations to spend has no automatic coarse grids. */
+enum { FEWEST_ITERATIONS = 20 };
+
+static double given_or(double value, double automatic)
+{
+    return isnan(value) ? automatic : value;
+}
+
+static bool is_assigned(const struct settings *settings, const char *key)
+{
+    return settings_origin(settings, key) == ORIGIN_ASSIGNMENT;
+}
+
+static double emptied(double void_ratio)
+{
+    return void_ratio <= STANDS_FOR_EMPTY ? fmin(void_ratio, EMPTY_VOID_RATIO) : void_ratio;
+}
+
+double settings_thresholded_void_ratio(const struct settings *settings)
+{
+    const double void_ratio = settings->material.void_ratio;
+    return is_assigned(settings, "material.void_ratio") ? void_ratio : emptied(void_ratio);
+}
+
+static struct feature_options feature_of(const struct settings *settings, const struct grid *grid)
+{
+    const double minimum = settings->constraints.minimum_feature;
+    return (struct feature_options){
+        *grid, minimum, given_or(minimum, feature_default_diameter(grid, settings->constraints.volume_fraction))};
+}
+
+static double printable_correlation_length(const struct grid *grid)
+{
+    return PRINTABLE_CORRELATION * pow(grid_volume(grid), 1.0 / grid->dim);
+}
+
+static int check_feature(const struct settings *settings, const struct grid *grid)
+{
+    const double diameter = settings->constraints.minimum_feature, slack = 1 + 1e-9;
+    for (int axis = 0; axis < grid->dim; axis++) {
+        const double length = grid->length[axis], spacing = grid_spacing(grid, axis);
+        if (diameter > slack * length / 2)
+            return fail(STARCELL_ERR_ARGUMENT,
+                        "constraints.minimum_feature is %g, but a wall and a gap must fit into the cell, whose edge "
+                        "along %c is %g; it must be at most %g",
+                        diameter, "xyz"[axis], length, length / 2);
+        if (slack * diameter < THINNEST_WALL * spacing)
+            return fail(STARCELL_ERR_ARGUMENT,
+                        "constraints.minimum_feature is %g, which is %.3g voxels along %c and must be at least %g; "
+                        "raise it to %g, or grid.nb_grid_pts to %.0f along that axis",
+                        diameter, diameter / spacing, "xyz"[axis], THINNEST_WALL, THINNEST_WALL * spacing,
+                        ceil(THINNEST_WALL * length / diameter / slack));
+    }
+    return STARCELL_OK;
+}
+
+static void replace(struct settings *settings, const struct settings *earlier, const char *path, double value)
+{
+    const struct key *key = key_find(path);
+    const double own = key_number(key, settings);
+    const bool inherited = earlier && settings_printable(earlier) && key_number(key, earlier) == own;
+    if (own == value || is_assigned(settings, path) || inherited)
+        return;
+    if (settings_given(settings, path))
+        notice("a printable run uses %s = %g in place of the control file's %g; to keep that, give --set %s=%g", path,
+               value, own, path, own);
+    key_set_number(key, settings, value);
+}
+
+int settings_choose_printable(struct settings *settings, const struct grid *grid, const struct settings *earlier)
+{
+    TRY(check_feature(settings, grid));
+    if (settings->discretization.density == DESIGN_NODAL && settings_given(settings, "discretization.density"))
+        notice("a printable run cannot honour discretization.density = \"nodal\": each voxel of a 0/1 cell is solid or "
+               "void, so it uses \"element\"");
+    settings->discretization.density = DESIGN_ELEMENT;
+
+    static const struct {
+        const char *path;
+        double value;
+    } defaults[] = {{"material.simp_exponent", PRINTABLE_EXPONENT},
+                    {"regularization.weight", 0},
+                    {"optimizer.max_iterations", PRINTABLE_ITERATIONS}};
+    for (size_t d = 0; d < sizeof defaults / sizeof defaults[0]; d++)
+        if (settings_at_default(settings, defaults[d].path))
+            replace(settings, earlier, defaults[d].path, defaults[d].value);
+    replace(settings, earlier, "material.void_ratio", emptied(settings->material.void_ratio));
+
+    const struct feature_options feature = feature_of(settings, grid);
+    if (isnan(settings->regularization.interface_width))
+        settings->regularization.interface_width = feature_on(&feature, grid).thickness;
+    if (isnan(settings->initial_density.correlation_length) && settings_start_kind(settings) != START_FILE)
+        settings->initial_density.correlation_length = printable_correlation_length(grid);
+    return STARCELL_OK;
+}
+
+static struct material material_of(const struct settings *settings, int dim)
+{
+    const bool conducts = settings->target.conductivity.size > 0 || settings->target.maximize == MAXIMIZE_CONDUCTIVITY;
+    return (struct material){.dim = dim,
+                             .plane = settings->material.plane,
+                             .young_modulus = settings->material.young_modulus,
+                             .poisson_ratio = settings->material.poisson_ratio,
+                             .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
+                             .simp_exponent = settings->material.simp_exponent,
+                             .void_ratio = settings->material.void_ratio};
+}
+
+static struct regularization regularization_of(const struct settings *settings, const struct grid *grid)
+{
+    const enum design_space space = settings->discretization.density;
+    return (struct regularization){
+        .weight = settings->regularization.weight,
+        .interface_width = given_or(settings->regularization.interface_width, grid_largest_spacing(grid)),
+        .space = space,
+        .element = settings->discretization.element,
+        /* A design that is constant in each voxel is integrated exactly by the lumped sum. */
+        .lumped = space == DESIGN_ELEMENT || settings->regularization.double_well == DOUBLE_WELL_LUMPED};
+}
+
+static struct start_options start_of(const struct settings *settings, double interface_width)
+{
+    const enum start_kind kind = settings_start_kind(settings);
+    const double own = settings->initial_density.volume_fraction;
+    const bool keeps_own = kind == START_UNIFORM || settings_chosen(settings, "initial_density.volume_fraction");
+    return (struct start_options){.kind = kind,
+                                  .mean = keeps_own ? own : given_or(settings->constraints.volume_fraction, own),
+                                  .correlation_length =
+                                      given_or(settings->initial_density.correlation_length, 3 * interface_width),
+                                  .seed = (uint64_t)settings->initial_density.seed};
+}
+
+static struct solver_options solver_of(const struct settings *settings)
+{
+    return (struct solver_options){.element = settings->discretization.element,
+                                   .precision = settings->compute.precision,
+                                   .tolerance = settings->inner_solver.tolerance,
+                                   .max_iterations = settings->inner_solver.max_iterations,
+                                   .print_iterations = settings->inner_solver.print_iterations,
+                                   .tiles = settings->compute.tiles == SETTINGS_AUTOMATIC ? 0 : settings->compute.tiles,
+                                   .cubic = settings->constraints.symmetry == SYMMETRY_CUBIC,
+                                   .keep_changes = settings->optimizer.trust_region.hessian_warm_start};
+}
+
+struct context_request settings_compute(const struct settings *settings, const struct grid *grid)
+{
+    struct context_request request = {.any_worker = settings->compute.placement == PLACEMENT_ANY,
+                                      .voxels = grid_points(grid),
+                                      .tiled = settings->compute.tiles != SETTINGS_AUTOMATIC};
+    (void)parse_device(settings->compute.device, &request.device, &request.gpu_index); /* checked when it was set */
+    return request;
+}
+
+void plan_resolve(struct plan *plan, const struct settings *settings, const struct grid *grid)
+{
+    *plan = (struct plan){.grid = *grid,
+                          .space = settings->discretization.density,
+                          .material = material_of(settings, grid->dim),
+                          .thresholded_void_ratio = settings_thresholded_void_ratio(settings),
+                          .regularization = regularization_of(settings, grid),
+                          .constraints = {.space = settings->discretization.density,
+                                          .element = settings->discretization.element,
+                                          .symmetry = settings->constraints.symmetry,
+                                          .volume_fraction = settings->constraints.volume_fraction,
+                                          .stored_as_single = settings->compute.precision == PRECISION_SINGLE,
+                                          .open_pores = settings->constraints.open_pores && grid->dim == 3},
+                          .feature = feature_of(settings, grid),
+                          .solver = solver_of(settings),
+                          .hessian_tolerance = settings->optimizer.trust_region.hessian_tolerance,
+                          .compute = settings_compute(settings, grid),
+                          .times_codelets = settings->timing.detailed,
+                          .synchronizes = settings->timing.synchronize};
+    plan->start = start_of(settings, plan->regularization.interface_width);
+    plan_target(&plan->target, settings, &plan->material);
+}
+
+static struct solve_tolerances fixed_solves(const struct settings *settings, double tolerance)
+{
+    return (struct solve_tolerances){
+        .first = tolerance, .least = tolerance, .tight = fmin(TIGHT_TOLERANCE, settings->inner_solver.tolerance)};
+}
+
+static struct solve_tolerances adaptive_solves(const struct settings *settings, const struct search_options *search)
+{
+    const double minimum = settings->inner_solver.adaptive.minimum_tolerance;
+    const double automatic =
+        search->method->uses_products ? 1e-10 : search_least_tolerance(search, settings->inner_solver.tolerance);
+    struct solve_tolerances solves = fixed_solves(settings, settings->inner_solver.adaptive.initial_tolerance);
+    solves.least = fmax(given_or(minimum, automatic), search->precision == PRECISION_SINGLE ? TIGHT_TOLERANCE : 0);
+    solves.least_may_fall = isnan(minimum);
+    solves.follow_gradient = search->method == &lbfgs_method ||
+                             settings_chosen(settings, "inner_solver.adaptive.forcing_exponent") ||
+                             settings_chosen(settings, "inner_solver.adaptive.stall_shrink") ||
+                             settings_chosen(settings, "inner_solver.adaptive.stall_relative_decrease");
+    solves.forcing_exponent = settings->inner_solver.adaptive.forcing_exponent;
+    solves.stall_shrink = settings->inner_solver.adaptive.stall_shrink;
+    solves.stall_relative_decrease = settings->inner_solver.adaptive.stall_relative_decrease;
+    return solves;
+}
+
+static struct search_options grey_search(const struct settings *settings, const struct plan *plan)
+{
+    const enum optimizer_method method = settings_method(settings);
+    const bool single = plan->solver.precision == PRECISION_SINGLE;
+    struct search_options search = {
+        .method = method == METHOD_AUTOMATIC ? &smoothed_lbfgs_method
+                  : method == METHOD_LBFGS   ? &lbfgs_method
+                                             : &trust_region_method,
+        .precision = plan->solver.precision,
+        .gradient_tolerance = given_or(settings->optimizer.gradient_tolerance, single ? 25 : 2.5),
+        .step_tolerance = settings->optimizer.step_tolerance,
+        .smoothing_length = plan->regularization.interface_width,
+        .trust_region = {settings->optimizer.trust_region.initial_radius, settings->optimizer.trust_region.max_radius,
+                         settings->optimizer.trust_region.acceptance_threshold, plan->hessian_tolerance}};
+    search.solves = settings->inner_solver.adaptive.enabled ? adaptive_solves(settings, &search)
+                                                            : fixed_solves(settings, settings->inner_solver.tolerance);
+    return search;
+}
+
+static struct search_options printable_search(const struct settings *settings)
+{
+    const bool assigned = is_assigned(settings, "inner_solver.tolerance");
+    if (!assigned && !settings_at_default(settings, "inner_solver.tolerance"))
+        notice(
+            "a printable run solves its steps to %g, not to the control file's inner_solver.tolerance of %g; to keep "
+            "that, give --set inner_solver.tolerance=%g",
+            PRINTABLE_SOLVE_TOLERANCE, settings->inner_solver.tolerance, settings->inner_solver.tolerance);
+    return (struct search_options){
+        .method = &lbfgs_method,
+        .precision = settings->compute.precision,
+        .step_tolerance = settings->optimizer.step_tolerance,
+        .solves = fixed_solves(settings, assigned ? settings->inner_solver.tolerance : PRINTABLE_SOLVE_TOLERANCE)};
+}
+
+static bool takes_automatic_grids(const struct settings *settings, const struct plan *plan)
+{
+    const struct restart restart = plan->run.restart;
+    if (plan->run.printable)
+        return plan->start.kind != START_FILE || restart.resumes;
+    const bool has_time = !restart.from_result && plan->run.max_iterations >= FEWEST_ITERATIONS;
+    return settings_method(settings) == METHOD_AUTOMATIC && (has_time || (restart.resumes && restart.stages_left > 0));
+}
+
+static void plan_stages(struct plan *plan, const struct settings *settings)
+{
+    struct run_plan *run = &plan->run;
+    const struct stage finest = {
+        .grid = plan->grid,
+        .terms = {.void_ratio = plan->material.void_ratio, .regularization = plan->regularization},
+        .search = run->printable ? printable_search(settings) : grey_search(settings, plan)};
+    const struct coarse_grids grids = {settings->optimizer.coarse_grids, takes_automatic_grids(settings, plan)};
+    const int taken = run->printable ? printable_stages(&run->stages, &finest, grids, &plan->feature)
+                                     : grey_stages(&run->stages, &finest, grids);
+    if (taken < grids.asked)
+        notice("optimizer.coarse_grids is %d, but only %d coarser grids keep %d points along an axis", grids.asked,
+               taken, run->printable ? FEWEST_PRINTABLE_POINTS : FEWEST_GREY_POINTS);
+    const int last = run->stages.count - 1;
+    run->first_stage = run->restart.resumes && run->restart.stages_left < last ? last - run->restart.stages_left : 0;
+}
+
+/* Moduli and conductivity are greatest in simple cells with walls along the grid, which a random start seldom finds. A
+ * start that the user has chosen goes first. */
+static int hollow_attempt(const struct settings *settings)
+{
+    if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY)
+        return -1;
+    return settings_chosen(settings, "initial_density.source") || settings_chosen(settings, "initial_density.seed");
+}
+
+void plan_resolve_run(struct plan *plan, const struct settings *settings, const struct grid *grid,
+                      struct restart restart)
+{
+    _Static_assert((int)AUTOMATIC_COARSE_GRIDS == SETTINGS_AUTOMATIC, "optimizer.coarse_grids is passed on as it is");
+    plan_resolve(plan, settings, grid);
+    /* The closing report is of the part that is made, whatever void the search was given. */
+    plan->thresholded_void_ratio = emptied(plan->material.void_ratio);
+    struct run_plan *run = &plan->run;
+    run->printable = settings_printable(settings);
+    run->max_iterations = settings->optimizer.max_iterations;
+    run->restart = restart;
+    run->has_masks = settings->constraints.solid_mask[0] || settings->constraints.void_mask[0];
+    /* A start that breaks the constraints is no rival. */
+    run->start_is_rival = plan->start.kind == START_FILE && !restart.resumes && !run->has_masks &&
+                          settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC &&
+                          !constraints_bind(&plan->constraints);
+    run->hollow_attempt = hollow_attempt(settings);
+    if (run->printable)
+        plan->start.correlation_length =
+            given_or(settings->initial_density.correlation_length, printable_correlation_length(grid));
+    plan_stages(plan, settings);
+}

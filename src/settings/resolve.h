@@ -1,0 +1,24 @@
+/* From settings to the plan. Every automatic choice is made here. Nothing here is collective or needs the runtime. */
+#ifndef STARCELL_SETTINGS_RESOLVE_H
+#define STARCELL_SETTINGS_RESOLVE_H
+
+#include "settings/settings.h"
+
+/* Gives a printable run an element design, and replaces the values that suit only grey designs, so that the run records
+ * what it used. A value that was assigned stays, and so does one that `earlier` recorded, which are the settings of the
+ * run that made the start, or NULL. Gives notice where a value that was spelt out goes. Refuses an impossible minimum
+ * feature. */
+int settings_choose_printable(struct settings *settings, const struct grid *grid, const struct settings *earlier);
+
+/* The plan of any command but optimize. The settings have passed settings_check on `grid`. */
+void plan_resolve(struct plan *plan, const struct settings *settings, const struct grid *grid);
+/* The plan of optimize, after settings_choose_printable if the run is printable. */
+void plan_resolve_run(struct plan *plan, const struct settings *settings, const struct grid *grid,
+                      struct restart restart);
+
+/* What the plan asks of the runtime. `grid` may be zeroed, for the whole machine. */
+struct context_request settings_compute(const struct settings *settings, const struct grid *grid);
+/* The void ratio of a 0/1 cell that stands in for the design: that of empty space, unless one was assigned. */
+double settings_thresholded_void_ratio(const struct settings *settings);
+
+#endif
