@@ -4,19 +4,22 @@
 
 #include <starcell.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 /* print_cell.c */
 void print_optimization(const starcell_report *report);
 /* Also for a homogenisation, which lacks the objective. */
 void print_evaluation(const starcell_report *report);
-void print_written_design(const starcell_report *report);
-/* Target beside result, or the maximum beside its bound. `prefix` is "", or the cell's key with a dot. */
-void print_comparison(const starcell_report *report, const char *prefix);
 
 /* print_verdict.c */
+/* Target beside result, or the maximum beside its bound. `prefix` is "", or the cell's key with a dot. */
+void print_comparison(const starcell_report *report, const char *prefix);
 void print_thresholded(const starcell_report *report);
 void print_verdict(const starcell_report *report);
 
 /* print_machine.c */
+/* What export, or bench with --write-cell, has written. */
+void print_written_design(const starcell_report *report);
 void print_bench(const starcell_report *report);
 void print_info(const starcell_report *report);
 /* The codelets of `part`, or with NULL of the whole report, slowest first; nothing if they were not timed. */

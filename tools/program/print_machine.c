@@ -139,6 +139,15 @@ static void print_memory(const starcell_report *report)
     }
 }
 
+void print_written_design(const starcell_report *report)
+{
+    printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
+    if (has(report, "mesh.triangles"))
+        printf("%s cells of size %s in all, with %.0f triangles and a volume of %.6g\n",
+               label_axes(report, "repeat").text, label_axes(report, "mesh.size").text,
+               number(report, "mesh.triangles"), number(report, "mesh.volume"));
+}
+
 void print_bench(const starcell_report *report)
 {
     static const char *const parts[] = {"homogenize", "gradient", "hessian"};
