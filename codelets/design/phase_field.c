@@ -14,26 +14,24 @@ static struct codelet product_codelet = {
     .name = "regularization_product", .cpu = phase_field_cpu, .urgency = URGENCY_BACKGROUND};
 REGISTER_CODELET(product_codelet)
 
-int submit_phase_field(const struct reduction *sums, struct field *gradient, const struct field *design,
+int submit_phase_field(const struct reduction *sum, struct field *gradient, const struct field *design,
                        const struct phase_field *energy)
 {
-    const int halo = energy->rule != WELL_NONE;
     const struct operand operands[PHASE_FIELD_OPERANDS] = {
-        [PHASE_FIELD_DESIGN] = {design, ACCESS_READ, halo, halo},
+        [PHASE_FIELD_DESIGN] = {design, ACCESS_READ, 1, 1},
         [PHASE_FIELD_RESULT] = {.field = gradient, .access = ACCESS_WRITE},
-        [PHASE_FIELD_PARTIAL] = {.field = sums->partial, .access = ACCESS_WRITE},
+        [PHASE_FIELD_PARTIAL] = {.field = sum->partial, .access = ACCESS_WRITE},
     };
     TRY(submit_tasks(&gradient_codelet, operands, COUNT_OF(operands), energy, sizeof *energy));
-    return submit_reduction(sums);
+    return submit_reduction(sum);
 }
 
 int submit_phase_field_product(struct field *product, const struct field *design, const struct field *direction,
                                const struct phase_field *energy)
 {
-    const int halo = energy->rule != WELL_NONE;
     const struct operand operands[PHASE_FIELD_OPERANDS] = {
-        [PHASE_FIELD_DESIGN] = {design, ACCESS_READ, halo, halo},
-        [PHASE_FIELD_DIRECTION] = {direction, ACCESS_READ, halo, halo},
+        [PHASE_FIELD_DESIGN] = {design, ACCESS_READ, 1, 1},
+        [PHASE_FIELD_DIRECTION] = {direction, ACCESS_READ, 1, 1},
         [PHASE_FIELD_RESULT] = {.field = product, .access = ACCESS_WRITE},
     };
     return submit_tasks(&product_codelet, operands, COUNT_OF(operands), energy, sizeof *energy);

@@ -8,7 +8,6 @@
 enum { VOXEL_CORNERS = 8, VOXEL_SIMPLICES = 5 };
 
 enum well_rule {
-    WELL_NONE,        /* the whole energy is zero */
     WELL_LUMPED,      /* at corner 0 */
     WELL_MULTILINEAR, /* the exact mean over the voxel */
     WELL_SIMPLICES
@@ -28,10 +27,8 @@ struct phase_field {
     struct simplex simplices[VOXEL_SIMPLICES];
 };
 
-enum { PHASE_FIELD_ENERGY, PHASE_FIELD_MASS, PHASE_FIELD_SUMS };
-
-/* Reduces the energy and the sum of the design. `gradient` may be NULL. */
-int submit_phase_field(const struct reduction *sums, struct field *gradient, const struct field *design,
+/* Reduces the energy into a reduction of width 1. `gradient` may be NULL. */
+int submit_phase_field(const struct reduction *sum, struct field *gradient, const struct field *design,
                        const struct phase_field *energy);
 int submit_phase_field_product(struct field *product, const struct field *design, const struct field *direction,
                                const struct phase_field *energy);

@@ -94,14 +94,6 @@ static double do_layer(const struct voxel_rows *staged, int x)
     return energy;
 }
 
-static double sum_plane(const double *values, int count)
-{
-    real sum = {0};
-    for (int i = 0; i < count; i += LANES)
-        sum += load_some(values + i, count - i);
-    return sum_lanes(sum);
-}
-
 static bool allocate_rows(struct voxel_rows *staged, const struct kernel_call *call)
 {
     staged->call = call;
@@ -119,23 +111,17 @@ static bool allocate_rows(struct voxel_rows *staged, const struct kernel_call *c
 
 void ISA_NAME(phase_field_cpu)(const struct kernel_call *call)
 {
-    const struct phase_field *law = call->arguments;
     struct voxel_rows staged;
     if (!allocate_rows(&staged, call))
         return;
     double *result = own_planes(call, PHASE_FIELD_RESULT);
-    if (result && law->rule == WELL_NONE)
-        memset(result, 0, (size_t)call->count * shape_plane_bytes(staged.shape));
-    else if (result)
+    if (result)
         do_layer(&staged, call->first - 1);
 
     for (int x = call->first; x < call->first + call->count; x++) {
-        const double energy = law->rule == WELL_NONE ? 0 : do_layer(&staged, x);
-        double *sums = plane_at(&call->operands[PHASE_FIELD_PARTIAL], x);
-        if (!sums)
-            continue;
-        sums[PHASE_FIELD_ENERGY] = energy;
-        sums[PHASE_FIELD_MASS] =
-            sum_plane(plane_at(&call->operands[PHASE_FIELD_DESIGN], x), (int)shape_plane_values(staged.shape));
+        const double energy = do_layer(&staged, x);
+        double *sum = plane_at(&call->operands[PHASE_FIELD_PARTIAL], x);
+        if (sum)
+            *sum = energy;
     }
 }

@@ -38,18 +38,18 @@ static int submit_corner_sum(struct codelet *codelet, struct field *out, const s
     return submit_tasks(codelet, operands, COUNT_OF(operands), &arguments, sizeof arguments);
 }
 
-int submit_gather(struct field *voxels, const struct field *nodes, const struct element_matrix *element)
+int submit_gather(struct field *voxels, const struct field *nodes, int dim, enum element_type type)
 {
     double shares[MAX_CORNERS];
-    corner_volume_shares(shares, element->dim, element->type);
-    return submit_corner_sum(&gather_codelet, voxels, nodes, element->dim, shares, false);
+    corner_volume_shares(shares, dim, type);
+    return submit_corner_sum(&gather_codelet, voxels, nodes, dim, shares, false);
 }
 
-int submit_scatter(struct field *nodes, const struct field *voxels, const struct element_matrix *element)
+int submit_scatter(struct field *nodes, const struct field *voxels, int dim, enum element_type type)
 {
     double shares[MAX_CORNERS];
-    corner_volume_shares(shares, element->dim, element->type);
-    return submit_corner_sum(&scatter_codelet, nodes, voxels, element->dim, shares, true);
+    corner_volume_shares(shares, dim, type);
+    return submit_corner_sum(&scatter_codelet, nodes, voxels, dim, shares, true);
 }
 
 int submit_inverse_diagonal(struct field *nodes, const struct field *scale, int dim, const double weights[MAX_CORNERS])

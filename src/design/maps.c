@@ -94,18 +94,19 @@ void transfer_map_destroy(struct transfer_map *transfer)
 
 static int apply_gather(struct design_map *map, struct field *output, const struct field *input)
 {
-    return submit_gather(output, input, &((struct gather_map *)map)->element);
+    const struct gather_map *self = (struct gather_map *)map;
+    return submit_gather(output, input, self->dim, self->element);
 }
 
 static int transpose_gather(struct design_map *map, struct field *by_input, struct field *by_output)
 {
-    return submit_scatter(by_input, by_output, &((struct gather_map *)map)->element);
+    const struct gather_map *self = (struct gather_map *)map;
+    return submit_scatter(by_input, by_output, self->dim, self->element);
 }
 
 int gather_map_create(struct gather_map *gather, const struct field *output, int dim, enum element_type element)
 {
-    *gather =
-        (struct gather_map){{.apply = apply_gather, .transpose = transpose_gather}, {.dim = dim, .type = element}};
+    *gather = (struct gather_map){{.apply = apply_gather, .transpose = transpose_gather}, dim, element};
     TRY(field_create_like(&gather->map.input, output, 1, PRECISION_DOUBLE));
     gather->map.by_input = gather->map.input; /* a linear map's transpose does not read the input */
     return STARCELL_OK;

@@ -11,7 +11,6 @@
 
 #include "codelets/design/filter.h"
 #include "codelets/design/projection.h"
-#include "codelets/operator/element_matrix.h"
 #include "geometry/constraints.h"
 
 struct design_map {
@@ -57,7 +56,8 @@ void transfer_map_destroy(struct transfer_map *transfer);
 /* On the device: from nodal values to the mean of their interpolant over each voxel. */
 struct gather_map {
     struct design_map map;
-    struct element_matrix element;
+    int dim;
+    enum element_type element;
 };
 int gather_map_create(struct gather_map *gather, const struct field *output, int dim, enum element_type element);
 void gather_map_destroy(struct gather_map *gather);

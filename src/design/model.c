@@ -41,7 +41,7 @@ static int create_penalties(struct model *model)
 {
     if (is_regularized(model)) {
         TRY(model_field(model, &model->energy_gradient));
-        TRY(reduction_create(&model->energy_sum, model->energy_gradient, PHASE_FIELD_SUMS, 0));
+        TRY(reduction_create(&model->energy_sum, model->energy_gradient, 1, 0));
     }
     if (!model->options.projects)
         return STARCELL_OK;
@@ -114,10 +114,9 @@ static double points_of(const struct model *model)
 
 static int read_penalties(struct model *model, struct evaluation *result)
 {
-    double energy[PHASE_FIELD_SUMS] = {0}, thinness = 0;
+    double thinness = 0;
     if (is_regularized(model))
-        TRY(reduction_read(&model->energy_sum, energy));
-    result->regularization = energy[PHASE_FIELD_ENERGY];
+        TRY(reduction_read(&model->energy_sum, &result->regularization));
     if (is_projected(model)) {
         TRY(reduction_read(&model->thinness_sum, &thinness));
         result->regularization += model->options.terms.thinness_weight * thinness / points_of(model) +

@@ -55,8 +55,6 @@ static void add_simplex_slopes(struct phase_field *energy, int axis, double weig
 
 static enum well_rule well_rule(const struct regularization *regularization)
 {
-    if (regularization->weight == 0)
-        return WELL_NONE;
     if (regularization->lumped)
         return WELL_LUMPED;
     return regularization->element == ELEMENT_Q1 ? WELL_MULTILINEAR : WELL_SIMPLICES;

@@ -227,8 +227,8 @@ static void cg_iterations(struct trial *trial)
 static void design_maps(struct trial *trial)
 {
     const struct field *in = voxel_field(trial);
-    REQUIRE_OK(submit_gather(result(trial, voxel_field(trial)), in, &trial->element));
-    REQUIRE_OK(submit_scatter(result(trial, voxel_field(trial)), in, &trial->element));
+    REQUIRE_OK(submit_gather(result(trial, voxel_field(trial)), in, trial->element.dim, trial->element.type));
+    REQUIRE_OK(submit_scatter(result(trial, voxel_field(trial)), in, trial->element.dim, trial->element.type));
 }
 
 static void simp_law(struct trial *trial)

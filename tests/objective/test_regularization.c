@@ -44,10 +44,10 @@ static void for_all_cases(check *run)
 static double energy_of(const struct reduction *sums, struct field *gradient, const struct field *design,
                         const struct phase_field *energy)
 {
-    double totals[PHASE_FIELD_SUMS];
+    double total;
     REQUIRE_OK(submit_phase_field(sums, gradient, design, energy));
-    REQUIRE_OK(reduction_read(sums, totals));
-    return totals[PHASE_FIELD_ENERGY];
+    REQUIRE_OK(reduction_read(sums, &total));
+    return total;
 }
 
 static struct outcome regularize(const struct settings *settings, const struct grid *grid, int slabs, const double *x,
@@ -58,7 +58,7 @@ static struct outcome regularize(const struct settings *settings, const struct g
     struct reduction sums;
     struct field *design = host_field(grid, slabs, x), *direction = host_field(grid, slabs, y);
     struct field *result = host_field(grid, slabs, y);
-    REQUIRE_OK(reduction_create(&sums, design, PHASE_FIELD_SUMS, 0));
+    REQUIRE_OK(reduction_create(&sums, design, 1, 0));
     outcome.value = energy_of(&sums, result, design, &energy);
     REQUIRE_OK(read_field(result, outcome.gradient));
     REQUIRE_OK(submit_phase_field_product(result, design, direction, &energy));
