@@ -31,6 +31,13 @@ static int allocate_run(void *closure)
     return status;
 }
 
+int design_memory_need(struct context *context, const struct plan *plan, struct memory_amount *need)
+{
+    struct design_result result = {0};
+    struct driver driver = driver_of(context, plan, &(struct design_request){0}, &result);
+    return context_dry_run(context, allocate_run, &driver, need);
+}
+
 int design_fit_memory(struct context *context, const struct plan *plan, int *most_solves)
 {
     struct design_result result = {0};

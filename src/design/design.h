@@ -32,6 +32,8 @@ struct design_result {
     double setup_seconds, optimizer_seconds, observer_seconds;
 };
 
+/* The most that a run holds on this rank, with its design and masks, if no solve waits for memory. */
+int design_memory_need(struct context *context, const struct plan *plan, struct memory_amount *need);
 /* Refuses a run that would not fit in memory with its design and masks, before the caller spends time and memory on
  * those. Otherwise it tells how many solves may run at once. */
 int design_fit_memory(struct context *context, const struct plan *plan, int *most_solves);
