@@ -6,7 +6,8 @@
  *            failure. Every destroy function accepts NULL. Strings and arrays are not kept beyond the call.
  * Ranks.     Under MPI, all ranks of MPI_COMM_WORLD call a function marked "Collective", in the same order and with the
  *            same settings. They get the same status, except for STARCELL_ERR_RUNTIME and for a NULL handle.
- * Threads.   Call the library from one thread at a time. */
+ * Threads.   Different handles may be used from different threads at once, and each from one thread at a time. Under
+ *            MPI, all ranks start their commands and create their settings and problems in the same order. */
 #ifndef STARCELL_H
 #define STARCELL_H
 
@@ -35,7 +36,8 @@ const char *starcell_version(void);
 /* Why this thread's last failed call failed. Valid until its next call of the library. */
 const char *starcell_error_message(void);
 
-/* Gets each remark and warning as one line without a newline. With none set, or NULL, they are dropped. */
+/* Gets each remark and warning as one line without a newline. With none set, or NULL, they are dropped. There is
+ * one handler for the process, and it is called on the thread whose call caused the notice. */
 typedef void starcell_notice_handler(const char *text, void *context);
 void starcell_set_notice_handler(starcell_notice_handler *handler, void *context);
 
@@ -61,8 +63,8 @@ typedef struct starcell_settings starcell_settings;
 int starcell_settings_create(starcell_settings **settings, const char *control);
 void starcell_settings_destroy(starcell_settings *settings);
 
-/* Overrides a key such as "grid.nb_grid_pts". `value` is JSON, or else taken as a string. The last call wins. Keys
- * that contradict each other are refused when the settings are used. */
+/* Overrides a key such as "grid.nb_grid_pts". `value` is JSON, or else taken as a string. The last call wins, also
+ * over an automatic choice. Keys that contradict each other are refused when the settings are used. */
 int starcell_settings_set(starcell_settings *settings, const char *key, const char *value);
 
 /* Sets an option, named as on the command line without "--". A switch takes the value "". NULL removes the option.
