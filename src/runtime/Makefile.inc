@@ -1,11 +1,18 @@
 core_sources += \
+    src/runtime/context.c \
+    src/runtime/context.h \
     src/runtime/field/access.c \
     src/runtime/field/borrowed.c \
     src/runtime/field/borrowed.h \
-    src/runtime/field/borrowed_kernels.h \
+    src/runtime/field/context_state.c \
+    src/runtime/field/context_state.h \
     src/runtime/field/field.c \
     src/runtime/field/field.h \
+    src/runtime/field/handle.c \
+    src/runtime/field/handle.h \
     src/runtime/field/memory.c \
+    src/runtime/field/memory.h \
+    src/runtime/field/planes.h \
     src/runtime/field/slab.c \
     src/runtime/field/slab.h \
     src/runtime/field/tiling.c \
@@ -24,40 +31,46 @@ core_sources += \
     src/runtime/machine/placement.h \
     src/runtime/machine/ranks.c \
     src/runtime/machine/ranks.h \
+    src/runtime/machine/request.h \
     src/runtime/machine/sharing.c \
     src/runtime/machine/sharing.h \
     src/runtime/machine/startup.c \
     src/runtime/machine/startup.h \
     src/runtime/machine/system_limits.c \
     src/runtime/machine/system_limits.h \
-    src/runtime/context.c \
-    src/runtime/context.h \
-    src/runtime/task/batch.c \
-    src/runtime/task/batch.h \
+    src/runtime/machine/trace.c \
+    src/runtime/machine/trace.h \
+    src/runtime/task/builder.c \
+    src/runtime/task/builder.h \
     src/runtime/task/codelet.c \
     src/runtime/task/codelet.h \
     src/runtime/task/copy.c \
     src/runtime/task/copy.h \
+    src/runtime/task/copy_cpu.c \
     src/runtime/task/copy_kernels.h \
     src/runtime/task/halo.c \
     src/runtime/task/halo.h \
     src/runtime/task/kernel.h \
-    src/runtime/task/label.c \
     src/runtime/task/launch.h \
+    src/runtime/task/range.c \
+    src/runtime/task/range_kernels.h \
     src/runtime/task/reduction.c \
     src/runtime/task/reduction.h \
     src/runtime/task/reduction_kernels.h \
     src/runtime/task/replay.c \
     src/runtime/task/replay.h \
+    src/runtime/task/shared_starpu.c \
+    src/runtime/task/shared_starpu.h \
+    src/runtime/task/step.h \
     src/runtime/task/task.c \
     src/runtime/task/task.h \
     src/runtime/task/worker.c \
     src/runtime/task/worker.h
 
 hip_sources += \
-    src/runtime/field/borrowed.hip \
     src/runtime/machine/graph.hip \
     src/runtime/task/copy.hip \
+    src/runtime/task/range.hip \
     src/runtime/task/reduction.hip
 
 if HAVE_HIP

@@ -5,24 +5,15 @@
 
 #include "runtime/machine/describe.h"
 #include "runtime/machine/ranks.h"
+#include "runtime/machine/request.h"
 
 struct codelet;
 struct context;
 
-enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
-
-struct context_request {
-    enum device_choice device;
-    int gpu_index;            /* -1: the GPU closest to this rank's cores */
-    bool any_worker;          /* let CPU workers take tasks on device fields too */
-    size_t voxels;            /* of the largest grid, so that a small one starts few workers; 0: unknown */
-    bool tiled;               /* the user has asked for slabs, so STARPU_NCPU holds on a tiny grid too */
-    const char *trace_folder; /* for FxT traces, or NULL */
-};
-
 /* Starts MPI if needed, but not StarPU. Collective, and all ranks create their contexts in the same order. */
 int context_create(struct context **context);
-/* Starts StarPU, or shares the one that runs. At most once, and before the first field. Collective. */
+/* At most once, and before the first field. Starts StarPU, or shares the one that runs. If that one lacks workers, the
+ * GPU or a trace, the other contexts are paused while it is restarted. Collective. */
 int context_start(struct context *context, const struct context_request *request);
 /* After its fields. NULL, or a context that was never started, is allowed. Collective. */
 void context_destroy(struct context *context);
@@ -68,7 +59,8 @@ struct memory_amount {
 int context_check_memory(struct context *context, struct memory_amount need);
 /* Calls `allocate`, which creates fields and destroys them again. They get no memory, tasks are dropped, records read
  * as zeros, visits do nothing and no message is sent. `need` is the peak above what was in use before, as
- * context_usage would count it. */
+ * context_usage would count it. On several ranks each field counts with the halo copies that its dropped tasks would
+ * make, but with no fewer than a stencil needs. */
 int context_dry_run(struct context *context, int (*allocate)(void *closure), void *closure, struct memory_amount *need);
 
 #endif

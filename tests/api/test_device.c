@@ -65,17 +65,17 @@ static void a_borrowed_array_is_read_in_place(void)
     const struct densities *placed = place(&densities);
     for (int single = 0; single < 2; single++) {
         struct field *borrowed = NULL, *copy = NULL;
-        double strays = 0, copied[POINTS];
+        double outside = 0, copied[POINTS];
         REQUIRE_OK(field_borrow(&borrowed, test_context(),
                                 grid_shape(&grid, 1, single ? PRECISION_SINGLE : PRECISION_DOUBLE),
                                 single ? (const void *)placed->floats : placed->doubles));
-        REQUIRE_OK(field_count_out_of_range(borrowed, &strays));
+        REQUIRE_OK(field_count_out_of_range(borrowed, &outside));
         REQUIRE_OK(field_create_host(&copy, test_context(), &grid));
         REQUIRE_OK(submit_copy(copy, borrowed));
         REQUIRE_OK(read_field(copy, copied));
         field_destroy(copy);
         field_return(borrowed);
-        ASSERT_CLOSE(strays, 3, 0);
+        ASSERT_CLOSE(outside, 3, 0);
         for (int i = 0; i < POINTS - 1; i++)
             ASSERT_CLOSE(copied[i], densities.doubles[i], 0);
     }
@@ -128,7 +128,7 @@ static void a_nodal_design_matches_the_host_s_without_crossing_the_bus(void)
     starcell_problem_destroy(problem);
 }
 
-static void host_memory_and_stray_values_are_refused(void)
+static void host_memory_and_values_out_of_range_are_refused(void)
 {
     starcell_problem *problem = gpu_problem(NULL, NULL);
     struct densities densities = {.doubles = {1.5, NAN}};
@@ -151,7 +151,7 @@ int main(void)
     const struct test tests[] = {TEST(misuse_and_a_missing_gpu_are_refused), TEST(a_borrowed_array_is_read_in_place),
                                  TEST(a_laminate_on_the_gpu_has_its_closed_form),
                                  TEST(a_nodal_design_matches_the_host_s_without_crossing_the_bus),
-                                 TEST(host_memory_and_stray_values_are_refused)};
+                                 TEST(host_memory_and_values_out_of_range_are_refused)};
     REQUIRE_OK(start_test_context((struct context_request){.gpu_index = -1}));
     has_gpu = context_has_gpu(test_context());
     stop_test_context();

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests of fields on three ranks, and a failure that only one rank knows of.
+# The tests of fields and contexts on three ranks, and a failure that only one rank knows of.
 set -euo pipefail
 
 if [[ -z ${MPIEXEC:-} ]]; then
@@ -7,6 +7,7 @@ if [[ -z ${MPIEXEC:-} ]]; then
     exit 77
 fi
 timeout 300 "$MPIEXEC" -n 3 "${builddir:?}/tests/runtime/test_fields" >/dev/null
+timeout 300 "$MPIEXEC" -n 3 "$builddir/tests/runtime/test_contexts" >/dev/null
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT

@@ -1,9 +1,6 @@
 /* Access to a field's values from the submitting thread. */
 #include "base/error.h"
 #include "runtime/field/slab.h"
-#include "runtime/machine/placement.h"
-#include "runtime/machine/ranks.h"
-#include "runtime/task/worker.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -12,93 +9,109 @@
 
 enum { STREAM_BYTES = 8 << 20 };
 
-struct letter {
+struct record_request {
     const struct slab *slab;
     void *bytes;
     sem_t arrived;
 };
 
 /* A callback copies the record here, so that the tasks after it need not wait for the submitting thread. */
-struct mailbox {
-    struct letter letters[MAX_RECORD_REQUESTS];
+struct record_requests {
+    struct record_request open[MAX_RECORD_REQUESTS];
     unsigned long requested, collected;
     char bytes[];
 };
 
-static struct mailbox *mailbox_create(const struct slab *slab)
+static struct record_requests *create_requests(const struct slab *slab)
 {
-    struct mailbox *mailbox = calloc(1, sizeof *mailbox + MAX_RECORD_REQUESTS * slab->bytes);
-    for (size_t i = 0; mailbox && i < MAX_RECORD_REQUESTS; i++) {
-        mailbox->letters[i].slab = slab;
-        mailbox->letters[i].bytes = mailbox->bytes + i * slab->bytes;
-        sem_init(&mailbox->letters[i].arrived, 0, 0);
+    struct record_requests *requests = calloc(1, sizeof *requests + MAX_RECORD_REQUESTS * slab->bytes);
+    for (size_t i = 0; requests && i < MAX_RECORD_REQUESTS; i++) {
+        requests->open[i].slab = slab;
+        requests->open[i].bytes = requests->bytes + i * slab->bytes;
+        sem_init(&requests->open[i].arrived, 0, 0);
     }
-    return mailbox;
+    return requests;
 }
 
-static const void *await_letter(struct mailbox *mailbox)
+static const void *await_request(struct record_requests *requests)
 {
-    struct letter *letter = &mailbox->letters[mailbox->collected++ % MAX_RECORD_REQUESTS];
-    while (sem_wait(&letter->arrived) != 0 && errno == EINTR)
+    struct record_request *request = &requests->open[requests->collected++ % MAX_RECORD_REQUESTS];
+    while (sem_wait(&request->arrived) != 0 && errno == EINTR)
         continue;
-    return letter->bytes;
+    return request->bytes;
 }
 
-void mailbox_destroy(struct mailbox *mailbox)
+void record_requests_destroy(struct record_requests *requests)
 {
-    if (!mailbox)
+    if (!requests)
         return;
-    while (mailbox->collected < mailbox->requested)
-        await_letter(mailbox);
+    while (requests->collected < requests->requested)
+        await_request(requests);
     for (int i = 0; i < MAX_RECORD_REQUESTS; i++)
-        sem_destroy(&mailbox->letters[i].arrived);
-    free(mailbox);
+        sem_destroy(&requests->open[i].arrived);
+    free(requests);
 }
 
-static void deliver(void *argument)
+static void copy_record(void *argument)
 {
-    struct letter *letter = argument;
-    starpu_data_handle_t handle = letter->slab->handle;
-    memcpy(letter->bytes, starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM), letter->slab->bytes);
+    struct record_request *request = argument;
+    struct context *context = request->slab->field->context;
+    starpu_data_handle_t handle = request->slab->handle;
+    memcpy(request->bytes, starpu_data_handle_to_pointer(handle, STARPU_MAIN_RAM), request->slab->bytes);
     starpu_data_release_on_node(handle, STARPU_MAIN_RAM);
-    sem_post(&letter->arrived);
+    sem_post(&request->arrived);
+    context_end_work(context);
+}
+
+/* Has `callback` called, which must release the slab and end the context's work, once the slab can be read on `node`.
+ */
+static int fetch_later(const struct slab *slab, int node, void (*callback)(void *), void *argument)
+{
+    context_begin_work(slab->field->context);
+    const int code = starpu_data_acquire_on_node_cb(slab->handle, node, STARPU_R, callback, argument);
+    if (code == 0)
+        return STARCELL_OK;
+    context_end_work(slab->field->context);
+    return fail(STARCELL_ERR_RUNTIME, "cannot fetch a slab: %s", strerror(-code));
 }
 
 static int request_record(const struct field *record)
 {
-    const struct slab *slab = &record->slabs[ranks_self(ranks_world())];
-    if (!record->mailbox)
-        field_bookkeeping(record)->mailbox = mailbox_create(slab);
-    struct mailbox *mailbox = record->mailbox;
-    if (!mailbox)
+    const struct slab *slab = &record->slabs[ranks_self(record->context->ranks)];
+    if (!record->requests)
+        field_bookkeeping(record)->requests = create_requests(slab);
+    struct record_requests *requests = record->requests;
+    if (!requests)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a record of %zu bytes", slab->bytes);
-    if (mailbox->requested - mailbox->collected == MAX_RECORD_REQUESTS)
+    if (requests->requested - requests->collected == MAX_RECORD_REQUESTS)
         return fail(STARCELL_ERR_RUNTIME, "a record has %d open requests already", MAX_RECORD_REQUESTS);
-    struct letter *letter = &mailbox->letters[mailbox->requested % MAX_RECORD_REQUESTS];
-    const int code = starpu_data_acquire_on_node_cb(slab->handle, STARPU_MAIN_RAM, STARPU_R, deliver, letter);
-    if (code != 0)
-        return fail(STARCELL_ERR_RUNTIME, "cannot fetch a record: %s", strerror(-code));
-    mailbox->requested++;
+    struct record_request *request = &requests->open[requests->requested % MAX_RECORD_REQUESTS];
+    TRY(fetch_later(slab, STARPU_MAIN_RAM, copy_record, request));
+    requests->requested++;
     return STARCELL_OK;
 }
 
 int field_request_record(const struct field *record)
 {
-    return in_dry_run() ? STARCELL_OK : ranks_abandon(request_record(record));
+    struct context *context = record->context;
+    if (context->dry_run)
+        return STARCELL_OK;
+    TRY(context_enter(context, CALL_LOCAL));
+    return context_leave(context, ranks_abandon(context->ranks, request_record(record)));
 }
 
 int field_collect_record(const struct field *record, void *value, size_t bytes)
 {
-    if (ranks_abandoned())
+    if (ranks_abandoned(record->context->ranks))
         return STARCELL_ERR_RUNTIME;
-    if (in_dry_run()) {
+    if (record->context->dry_run) {
         memset(value, 0, bytes);
         return STARCELL_OK;
     }
-    if (!record->mailbox || record->mailbox->collected == record->mailbox->requested)
+    if (!record->requests || record->requests->collected == record->requests->requested)
         return fail(STARCELL_ERR_RUNTIME, "a record was collected without a request");
-    memcpy(value, await_letter(record->mailbox), bytes);
-    return workers_status();
+    memcpy(value, await_request(record->requests), bytes);
+    return context_status(record->context);
 }
 
 int field_read_record(const struct field *record, void *value, size_t bytes)
@@ -107,35 +120,30 @@ int field_read_record(const struct field *record, void *value, size_t bytes)
     return field_collect_record(record, value, bytes);
 }
 
-static int device_node(void)
+static void release_on_device(void *argument)
 {
-    return (int)starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_HIP_WORKER, 0));
-}
-
-static void release_on_device(void *handle)
-{
-    starpu_data_release_on_node(handle, device_node());
+    const struct slab *slab = argument;
+    struct context *context = slab->field->context;
+    starpu_data_release_on_node(slab->handle, context->gpu_node);
+    context_end_work(context);
 }
 
 /* StarPU's prefetch would not wait for the task that writes the slab. */
 int field_upload(const struct field *staging)
 {
-    if (in_dry_run() || !runtime_has_gpu() || runtime_any_worker())
+    struct context *context = staging->context;
+    if (context->dry_run || !context_has_gpu(context) || context->any_worker)
         return STARCELL_OK;
-    for (int t = 0; t < staging->tiling->count; t++) {
-        starpu_data_handle_t handle = staging->slabs[t].handle;
-        const int code =
-            handle ? starpu_data_acquire_on_node_cb(handle, device_node(), STARPU_R, release_on_device, handle) : 0;
-        if (code != 0)
-            return ranks_abandon(fail(STARCELL_ERR_RUNTIME, "cannot send a slab to the GPU: %s", strerror(-code)));
-    }
-    return STARCELL_OK;
+    TRY(context_enter(context, CALL_LOCAL));
+    int status = STARCELL_OK;
+    for (int t = 0; t < staging->tiling->count && status == STARCELL_OK; t++)
+        if (staging->slabs[t].handle)
+            status = fetch_later(&staging->slabs[t], context->gpu_node, release_on_device, &staging->slabs[t]);
+    return context_leave(context, ranks_abandon(context->ranks, status));
 }
 
 static int visit_slab(const struct slab *slab, enum access access, slab_visitor *visit, void *closure)
 {
-    if (ranks_abandoned())
-        return STARCELL_ERR_RUNTIME;
     const int code = starpu_data_acquire_on_node(slab->handle, STARPU_MAIN_RAM, access_mode(access));
     if (code != 0)
         return fail(STARCELL_ERR_RUNTIME, "cannot fetch a slab: %s", strerror(-code));
@@ -147,18 +155,22 @@ static int visit_slab(const struct slab *slab, enum access access, slab_visitor 
 
 int field_visit(const struct field *field, enum access access, slab_visitor *visit, void *closure)
 {
-    if (in_dry_run())
+    struct context *context = field->context;
+    if (context->dry_run)
         return STARCELL_OK;
+    TRY(context_enter(context, CALL_COLLECTIVE));
     if (access != ACCESS_READ)
         field_bookkeeping(field)->version++;
     int status = STARCELL_OK;
     for (int t = 0; t < field->tiling->count && status == STARCELL_OK; t++)
         if (field->slabs[t].handle)
             status = visit_slab(&field->slabs[t], access, visit, closure);
-    return ranks_agree(ranks_world(), status == STARCELL_OK ? workers_status() : status);
+    return context_leave(context,
+                         ranks_agree(context->ranks, status == STARCELL_OK ? context_status(context) : status));
 }
 
 struct stream {
+    struct ranks *ranks;
     slab_visitor *visit;
     void *closure;
     size_t plane_bytes;
@@ -173,37 +185,44 @@ static int stream_slab(void *values, int first, int count, void *closure)
     for (int done = 0; done < count; done += stream->planes_at_once) {
         const int planes = count - done < stream->planes_at_once ? count - done : stream->planes_at_once;
         char *part = values ? (char *)values + (size_t)done * stream->plane_bytes : stream->buffer;
-        ranks_pass(ranks_world(), part, (size_t)planes * stream->plane_bytes, stream->owner, 0);
-        if (ranks_self(ranks_world()) == 0 && stream->status == STARCELL_OK)
+        ranks_pass(stream->ranks, part, (size_t)planes * stream->plane_bytes, stream->owner, 0);
+        if (ranks_self(stream->ranks) == 0 && stream->status == STARCELL_OK)
             stream->status = stream->visit(part, first + done, planes, stream->closure);
     }
     return STARCELL_OK;
 }
 
-int field_stream(const struct field *field, slab_visitor *visit, void *closure)
+static int stream_field(const struct field *field, slab_visitor *visit, void *closure)
 {
-    if (in_dry_run())
-        return STARCELL_OK;
+    struct ranks *ranks = field->context->ranks;
     const struct tiling *tiling = field->tiling;
-    struct stream stream = {visit, closure, shape_plane_bytes(field->shape), 1, 0, STARCELL_OK, NULL};
+    struct stream stream = {ranks, visit, closure, shape_plane_bytes(field->shape), 1, 0, STARCELL_OK, NULL};
     while (stream.planes_at_once < tiling_thinnest(tiling) &&
            (size_t)stream.planes_at_once * stream.plane_bytes < STREAM_BYTES)
         stream.planes_at_once++;
     int status = STARCELL_OK;
-    if (ranks_self(ranks_world()) == 0 && ranks_count(ranks_world()) > 1) {
+    if (ranks_self(ranks) == 0 && ranks_count(ranks) > 1) {
         stream.buffer = malloc((size_t)stream.planes_at_once * stream.plane_bytes);
         if (!stream.buffer)
             status = fail(STARCELL_ERR_RESOURCES, "out of memory for %d planes", stream.planes_at_once);
     }
-    status = ranks_agree(ranks_world(), status);
+    status = ranks_agree(ranks, status);
     for (int t = 0; t < (tiling->replicated ? 1 : tiling->count) && status == STARCELL_OK; t++) {
         stream.owner = tiling->tiles[t].owner;
         if (field->slabs[t].handle)
             status = visit_slab(&field->slabs[t], ACCESS_READ, stream_slab, &stream);
-        else if (ranks_self(ranks_world()) == 0)
+        else if (ranks_self(ranks) == 0)
             status = stream_slab(NULL, tiling->tiles[t].first, tiling->tiles[t].count, &stream);
     }
     free(stream.buffer);
     TRY(status);
-    return ranks_agree(ranks_world(), stream.status == STARCELL_OK ? workers_status() : stream.status);
+    return ranks_agree(ranks, stream.status == STARCELL_OK ? context_status(field->context) : stream.status);
+}
+
+int field_stream(const struct field *field, slab_visitor *visit, void *closure)
+{
+    if (field->context->dry_run)
+        return STARCELL_OK;
+    TRY(context_enter(field->context, CALL_COLLECTIVE));
+    return context_leave(field->context, stream_field(field, visit, closure));
 }

@@ -1,10 +1,8 @@
 #include "runtime/field/field.h"
 
 #include "base/error.h"
-#include "runtime/context.h"
+#include "runtime/field/memory.h"
 #include "runtime/field/slab.h"
-#include "runtime/machine/ranks.h"
-#include "runtime/task/halo.h"
 
 #include <stdlib.h>
 
@@ -12,39 +10,100 @@
 enum { MIN_HOST_SLAB_POINTS = 1 << 15 };
 /* The slabs of an upload per CPU worker, if each is then large enough to be worth a transfer of its own. */
 enum { UPLOAD_ROUNDS = 3, MIN_UPLOAD_SLAB_POINTS = 1 << 18 };
+/* One plane of each neighbour's, and one for each. */
+enum { STENCIL_HALO_PLANES = 4 };
 
 struct shape grid_shape(const struct grid *grid, int components, enum precision precision)
 {
     return (struct shape){grid->n[0], components, grid->dim == 3 ? grid->n[1] : 1, grid->n[grid->dim - 1], precision};
 }
 
-static int create_slabs(struct field *field, const struct tiling *tiling)
+/* Books what a field of a dry run would take. Its halo copies are only known if its tasks are submitted too. */
+static void count_dry_field(struct field *field)
+{
+    const double plane_bytes = (double)shape_plane_bytes(field->shape);
+    for (int t = 0; t < field->tiling->count; t++)
+        field->dry_bytes += (double)field->slabs[t].bytes;
+    if (field->dry_bytes > 0 && field->dry_bytes < plane_bytes * field->shape.planes)
+        field->spare_halo_bytes = STENCIL_HALO_PLANES * plane_bytes;
+    field->dry_bytes += field->spare_halo_bytes;
+    memory_count(field->context, field->residence, field->dry_bytes);
+}
+
+static int create_slabs(struct field *field, const struct tiling *tiling, const void *borrowed)
 {
     field->tiling = tiling ? tiling_copy(tiling) : NULL;
     field->slabs = field->tiling ? calloc((size_t)tiling->count, sizeof *field->slabs) : NULL;
     if (!field->slabs)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for the tiles of a field");
-    for (int t = 0; t < tiling->count; t++) {
-        const struct tile tile = tiling->tiles[t];
-        if (tile.owner == ranks_self(ranks_world()))
-            TRY(slab_create(&field->slabs[t], field->shape, tile.first, tile.count, field->residence));
-    }
+    for (int t = 0; t < tiling->count; t++)
+        if (tiling->tiles[t].owner == ranks_self(field_ranks(field)))
+            TRY(slab_create(&field->slabs[t], field, tiling->tiles[t], borrowed));
+    if (field->dry)
+        count_dry_field(field);
     return STARCELL_OK;
+}
+
+static void free_field(struct field *field)
+{
+    while (field->halos) {
+        struct halo *halo = field->halos;
+        field->halos = halo->next;
+        slab_destroy(&halo->copy);
+        free(halo);
+    }
+    for (int t = 0; field->slabs && t < field->tiling->count; t++)
+        slab_destroy(&field->slabs[t]);
+    if (field->dry)
+        memory_count(field->context, field->residence, -field->dry_bytes);
+    record_requests_destroy(field->requests);
+    free(field->slabs);
+    free(field->tiling);
+    free(field);
+}
+
+/* A restart of StarPU has to find every handle. */
+static void add_to_context(struct field *field)
+{
+    field->next = field->context->fields;
+    if (field->next)
+        field->next->previous = field;
+    field->context->fields = field;
+}
+
+static void remove_from_context(struct field *field)
+{
+    *(field->previous ? &field->previous->next : &field->context->fields) = field->next;
+    if (field->next)
+        field->next->previous = field->previous;
+}
+
+int field_create_on(struct field **field, struct context *context, const struct tiling *tiling, struct shape shape,
+                    enum residence residence, const void *borrowed)
+{
+    *field = NULL;
+    TRY(context_enter(context, CALL_COLLECTIVE));
+    struct field *made = malloc(sizeof *made);
+    if (made)
+        *made = (struct field){
+            .context = context, .shape = shape, .residence = residence, .version = 1, .dry = context->dry_run};
+    int status =
+        made ? create_slabs(made, tiling, borrowed) : fail(STARCELL_ERR_RESOURCES, "out of memory for a field");
+    if (!context->dry_run)
+        status = ranks_agree(context->ranks, status);
+    if (made && status != STARCELL_OK)
+        free_field(made);
+    else
+        *field = made;
+    if (*field && !context->dry_run)
+        add_to_context(*field);
+    return context_leave(context, status);
 }
 
 int field_create(struct field **field, struct context *context, const struct tiling *tiling, struct shape shape,
                  enum residence residence)
 {
-    struct field *made = malloc(sizeof *made);
-    if (made)
-        *made = (struct field){.context = context, .shape = shape, .residence = residence, .version = 1};
-    const int status = ranks_agree(ranks_world(), made ? create_slabs(made, tiling)
-                                                       : fail(STARCELL_ERR_RESOURCES, "out of memory for a field"));
-    if (status != STARCELL_OK)
-        field_destroy(made);
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): once the ranks are abandoned, tasks may still hold the field */
-    *field = status == STARCELL_OK ? made : NULL;
-    return status;
+    return field_create_on(field, context, tiling, shape, residence, NULL);
 }
 
 int field_create_tiled(struct field **field, struct context *context, struct tiling *tiling, struct shape shape,
@@ -65,16 +124,16 @@ int field_create_like(struct field **field, const struct field *model, int compo
 
 struct tiling *field_host_tiling(const struct context *context, const struct grid *grid)
 {
-    const size_t useful = grid_points(grid) / (size_t)ranks_count(ranks_world()) / MIN_HOST_SLAB_POINTS;
+    const size_t useful = grid_points(grid) / (size_t)ranks_count(context->ranks) / MIN_HOST_SLAB_POINTS;
     const int workers = context_cpu_workers(context);
-    return tiling_split(ranks_world(), grid->n[0], useful < (size_t)workers ? (int)useful : workers);
+    return tiling_split(context->ranks, grid->n[0], useful < (size_t)workers ? (int)useful : workers);
 }
 
 struct tiling *field_upload_tiling(const struct context *context, const struct grid *grid)
 {
-    const size_t useful = grid_points(grid) / (size_t)ranks_count(ranks_world()) / MIN_UPLOAD_SLAB_POINTS;
+    const size_t useful = grid_points(grid) / (size_t)ranks_count(context->ranks) / MIN_UPLOAD_SLAB_POINTS;
     const int most = UPLOAD_ROUNDS * context_cpu_workers(context);
-    return useful < (size_t)most ? field_host_tiling(context, grid) : tiling_split(ranks_world(), grid->n[0], most);
+    return useful < (size_t)most ? field_host_tiling(context, grid) : tiling_split(context->ranks, grid->n[0], most);
 }
 
 int field_create_host(struct field **field, struct context *context, const struct grid *grid)
@@ -86,20 +145,19 @@ int field_create_host(struct field **field, struct context *context, const struc
 int field_create_record(struct field **field, struct context *context, size_t bytes, enum residence residence)
 {
     const struct shape shape = {1, 1, 1, (int)((bytes + sizeof(double) - 1) / sizeof(double)), PRECISION_DOUBLE};
-    return field_create_tiled(field, context, tiling_replicate(ranks_world(), 1), shape, residence);
+    return field_create_tiled(field, context, tiling_replicate(context->ranks, 1), shape, residence);
 }
 
 void field_destroy(struct field *field)
 {
-    if (!field || ranks_abandoned())
+    /* Where the context cannot be used any more, tasks may still hold the field. */
+    if (!field || context_enter(field->context, CALL_LOCAL) != STARCELL_OK)
         return;
-    halos_destroy(field->halos);
-    for (int t = 0; field->slabs && t < field->tiling->count; t++)
-        slab_destroy(&field->slabs[t]);
-    mailbox_destroy(field->mailbox);
-    free(field->slabs);
-    free(field->tiling);
-    free(field);
+    struct context *context = field->context;
+    if (!field->dry)
+        remove_from_context(field);
+    free_field(field);
+    (void)context_leave(context, STARCELL_OK);
 }
 
 struct context *field_context(const struct field *field)

@@ -4,8 +4,8 @@
 
 #include "base/grid.h"
 #include "runtime/context.h"
+#include "runtime/field/planes.h"
 #include "runtime/field/tiling.h"
-#include "runtime/task/kernel.h"
 
 enum residence {
     ON_HOST,   /* only CPU workers touch it */

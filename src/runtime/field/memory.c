@@ -1,14 +1,50 @@
-/* The check of a problem's need against the memory of the machine and the GPU. */
+/* What fields use, and the check of a need against the memory of the machine and the GPU. */
+#include "runtime/field/memory.h"
+
 #include "base/error.h"
-#include "runtime/field/field.h"
-#include "runtime/machine/communicator.h"
-#include "runtime/machine/placement.h"
+#include "runtime/field/context_state.h"
+#include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
 
 #include <math.h>
 #include <starpu.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* In the fields of all contexts. */
+static atomic_llong bytes_on_gpu[MAX_GPUS];
+
+void memory_count(struct context *context, enum residence residence, double bytes)
+{
+    struct field_usage *usage = &context->usage;
+    const bool gpu = context_has_gpu(context);
+    if (gpu && residence != ON_HOST) {
+        usage->device_bytes += bytes;
+        bytes_on_gpu[context->placement.gpu_index] += context->dry_run ? 0 : (long long)bytes;
+    }
+    if (!gpu || residence != ON_DEVICE)
+        usage->host_bytes += bytes;
+    usage->peak_host_bytes = fmax(usage->peak_host_bytes, usage->host_bytes);
+    usage->peak_device_bytes = fmax(usage->peak_device_bytes, usage->device_bytes);
+}
+
+struct field_usage context_usage(const struct context *context)
+{
+    return context->usage;
+}
+
+int context_dry_run(struct context *context, int (*allocate)(void *closure), void *closure, struct memory_amount *need)
+{
+    const struct field_usage before = context->usage;
+    const bool nested = context->dry_run;
+    context->usage = (struct field_usage){0};
+    context->dry_run = true;
+    const int status = allocate(closure);
+    context->dry_run = nested;
+    *need = (struct memory_amount){context->usage.peak_host_bytes, context->usage.peak_device_bytes};
+    context->usage = before;
+    return status;
+}
 
 struct claim {
     struct memory_amount need;
@@ -27,12 +63,12 @@ static int refuse_if_short(const char *kind, double needed, double available, in
                 available / gibibyte);
 }
 
-static int check_device(const struct placement *placement, double needed, double own_need, int sharers)
+static int check_device(const struct context *context, double needed, double own_need, int sharers)
 {
     double unused = 0;
-    TRY(gpu_free_bytes(placement->gpu_index, &unused));
-    const unsigned node = starpu_worker_get_memory_node((unsigned)starpu_worker_get_by_type(STARPU_HIP_WORKER, 0));
-    const double in_fields = context_usage(NULL).device_bytes;
+    TRY(gpu_free_bytes(context->placement.gpu_index, &unused));
+    const unsigned node = (unsigned)context->gpu_node;
+    const double in_fields = (double)bytes_on_gpu[context->placement.gpu_index];
     /* StarPU keeps the buffers of destroyed fields until it needs the room, and leaves a tenth of the GPU alone. */
     const double cached = fmax(0, (double)starpu_memory_get_used(node) - in_fields);
     const double allowance = (double)starpu_memory_get_total(node);
@@ -40,37 +76,36 @@ static int check_device(const struct placement *placement, double needed, double
     return refuse_if_short("GPU memory", needed, 0.97 * (unused + cached), sharers);
 }
 
-static int check_claims(const struct claim *claims)
+static int check_claims(const struct context *context, const struct claim *claims)
 {
-    const struct placement *placement = runtime_placement();
-    const struct claim *mine = &claims[node_self()];
+    const struct placement *placement = &context->placement;
+    const struct claim *mine = &claims[node_self(context->ranks)];
     const bool one_pool = placement->gpu_index < 0 || placement->gpu.shares_host_memory;
     double on_host = 0, on_device = 0;
     int sharers = 0;
-    for (const struct claim *claim = claims; claim < claims + node_count(); claim++) {
+    for (const struct claim *claim = claims; claim < claims + node_count(context->ranks); claim++) {
         on_host += claim->need.host_bytes + (one_pool ? claim->need.device_bytes : 0);
         if (strcmp(claim->bus_id, mine->bus_id) == 0) {
             on_device += claim->need.device_bytes;
             sharers++;
         }
     }
-    TRY(refuse_if_short("host memory", on_host, limit_on_memory(""), node_count()));
+    TRY(refuse_if_short("host memory", on_host, limit_on_memory(""), node_count(context->ranks)));
     TRY(refuse_if_short("address space (ulimit -v)", mine->need.host_bytes + mine->need.device_bytes,
                         limit_on_address_space(), 1));
-    return placement->gpu_index < 0 ? STARCELL_OK
-                                    : check_device(placement, on_device, mine->need.device_bytes, sharers);
+    return placement->gpu_index < 0 ? STARCELL_OK : check_device(context, on_device, mine->need.device_bytes, sharers);
 }
 
 int context_check_memory(struct context *context, struct memory_amount need)
 {
-    (void)context;
-    struct claim mine = {.need = need}, *claims = calloc((size_t)node_count(), sizeof *claims);
-    memcpy(mine.bus_id, runtime_placement()->gpu.bus_id, sizeof mine.bus_id);
-    int status = ranks_agree(ranks_world(), claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
+    TRY(context_enter(context, CALL_COLLECTIVE));
+    struct claim mine = {.need = need}, *claims = calloc((size_t)node_count(context->ranks), sizeof *claims);
+    memcpy(mine.bus_id, context->placement.gpu.bus_id, sizeof mine.bus_id);
+    int status = ranks_agree(context->ranks, claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
     if (status == STARCELL_OK && claims) {
-        node_gather(&mine, sizeof mine, claims);
-        status = ranks_agree(ranks_world(), check_claims(claims));
+        node_gather(context->ranks, &mine, sizeof mine, claims);
+        status = ranks_agree(context->ranks, check_claims(context, claims));
     }
     free(claims);
-    return status;
+    return context_leave(context, status);
 }

@@ -1,56 +1,23 @@
 #include "runtime/field/slab.h"
 
 #include "base/error.h"
-#include "runtime/machine/placement.h"
-#include "runtime/task/replay.h"
+#include "runtime/field/handle.h"
+#include "runtime/field/memory.h"
+#include "runtime/machine/system_limits.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
-static struct field_usage usage;
-static bool dry;
-
-static void count_usage(const struct slab *slab, double sign)
-{
-    const bool gpu = runtime_has_gpu();
-    if (gpu && slab->residence != ON_HOST)
-        usage.device_bytes += sign * (double)slab->bytes;
-    if (!gpu || slab->residence != ON_DEVICE)
-        usage.host_bytes += sign * (double)slab->bytes;
-    usage.peak_host_bytes = fmax(usage.peak_host_bytes, usage.host_bytes);
-    usage.peak_device_bytes = fmax(usage.peak_device_bytes, usage.device_bytes);
-}
-
-struct field_usage context_usage(const struct context *context)
-{
-    (void)context;
-    return usage;
-}
-
-bool in_dry_run(void)
-{
-    return dry;
-}
-
-int context_dry_run(struct context *context, int (*allocate)(void *closure), void *closure, struct memory_amount *need)
-{
-    const struct field_usage before = context_usage(context);
-    const bool nested = dry;
-    usage = (struct field_usage){0};
-    dry = true;
-    const int status = allocate(closure);
-    dry = nested;
-    *need = (struct memory_amount){usage.peak_host_bytes, usage.peak_device_bytes};
-    usage = before;
-    return status;
-}
-
 static bool is_pinned(const struct slab *slab)
 {
-    return slab->residence == IN_STAGING && runtime_has_gpu();
+    return slab->field->residence == IN_STAGING && context_has_gpu(slab->field->context);
+}
+
+static bool lives_on_gpu(const struct slab *slab)
+{
+    return slab->field->residence == ON_DEVICE && context_has_gpu(slab->field->context);
 }
 
 /* Returns where the values start. */
@@ -61,7 +28,7 @@ static char *allocate_on_host(struct slab *slab)
     if (slab->bytes < HUGE_PAGE)
         return posix_memalign(&slab->memory, CACHE_LINE, slab->bytes) == 0 ? slab->memory : NULL;
     /* Fields that all start on a huge page would fight for the same cache sets. */
-    static size_t serial;
+    static atomic_size_t serial;
     const size_t stagger = serial++ % 32 * 37 * CACHE_LINE;
     if (posix_memalign(&slab->memory, HUGE_PAGE, slab->bytes + stagger) != 0)
         return NULL;
@@ -69,40 +36,139 @@ static char *allocate_on_host(struct slab *slab)
     return (char *)slab->memory + stagger;
 }
 
-int slab_create(struct slab *slab, struct shape shape, int first, int count, enum residence residence)
+static void register_slab(struct slab *slab)
 {
-    const size_t plane_bytes = shape_plane_bytes(shape);
-    *slab = (struct slab){.first = first, .count = count, .bytes = plane_bytes * (size_t)count, .residence = residence};
-    if (dry) {
-        slab->bytes += ranks_count(ranks_world()) > 1 && count < shape.planes ? 4 * plane_bytes : 0;
-        count_usage(slab, 1);
+    struct context *context = slab->field->context;
+    const int home = !slab->values ? -1 : lives_on_gpu(slab) ? context->gpu_node : STARPU_MAIN_RAM;
+    slab->handle = handle_register(context, home, slab->values, slab->count, shape_plane_bytes(slab->field->shape));
+}
+
+int slab_create(struct slab *slab, const struct field *field, struct tile tile, const void *borrowed)
+{
+    *slab = (struct slab){.field = field,
+                          .first = tile.first,
+                          .count = tile.count,
+                          .bytes = shape_plane_bytes(field->shape) * (size_t)tile.count,
+                          .values = borrowed};
+    if (field->dry)
         return STARCELL_OK;
-    }
-    const bool homeless = residence == ON_DEVICE && runtime_has_gpu();
-    char *values = homeless ? NULL : allocate_on_host(slab);
-    if (!homeless && !values)
+    if (!borrowed && !lives_on_gpu(slab) && !(slab->values = allocate_on_host(slab)))
         return fail(STARCELL_ERR_RESOURCES, "cannot allocate %zu bytes of host memory beside the %.0f in use",
-                    slab->bytes, usage.host_bytes);
-    /* StarPU counts a vector's elements in 32 bits, so one element is a whole plane. */
-    starpu_vector_data_register(&slab->handle, homeless ? -1 : STARPU_MAIN_RAM, (uintptr_t)values, (uint32_t)count,
-                                plane_bytes);
-    count_usage(slab, 1);
+                    slab->bytes, field->context->usage.host_bytes);
+    register_slab(slab);
+    if (!borrowed)
+        memory_count(field->context, field->residence, (double)slab->bytes);
     return STARCELL_OK;
 }
 
 void slab_destroy(struct slab *slab)
 {
-    if (dry)
-        count_usage(slab, -1);
     if (!slab->handle)
         return;
+    struct context *context = slab->field->context;
+    const bool borrowed = slab->values && !slab->memory;
     starpu_data_unregister_no_coherency(slab->handle);
-    if (slab->residence == ON_DEVICE)
-        replay_invalidate();
+    if (slab->field->residence == ON_DEVICE)
+        context->releases++;
     if (is_pinned(slab))
         starpu_free_flags(slab->memory, slab->bytes, STARPU_MALLOC_PINNED);
     else
         free(slab->memory);
-    count_usage(slab, -1);
+    if (!borrowed)
+        memory_count(context, slab->field->residence, -(double)slab->bytes);
     slab->handle = NULL;
+}
+
+static int for_each_slab(struct context *context, int (*step)(struct slab *slab))
+{
+    for (struct field *field = context->fields; field; field = field->next) {
+        for (int t = 0; t < field->tiling->count; t++)
+            TRY(field->slabs[t].field ? step(&field->slabs[t]) : STARCELL_OK);
+        for (struct halo *halo = field->halos; halo; halo = halo->next)
+            TRY(halo->copy.field ? step(&halo->copy) : STARCELL_OK);
+    }
+    return STARCELL_OK;
+}
+
+static bool is_valid_on(const struct slab *slab, int node)
+{
+    int valid = 0;
+    starpu_data_query_status(slab->handle, node, NULL, &valid, NULL);
+    return valid;
+}
+
+static int save(struct slab *slab)
+{
+    if (slab->values)
+        return STARCELL_OK;
+    const int gpu_node = slab->field->context->gpu_node;
+    const unsigned node = (unsigned)(is_valid_on(slab, gpu_node) ? gpu_node : STARPU_MAIN_RAM);
+    if (!is_valid_on(slab, (int)node))
+        return STARCELL_OK;
+    slab->saved = malloc(slab->bytes);
+    if (!slab->saved)
+        return fail(STARCELL_ERR_RESOURCES, "out of memory for %zu bytes of another problem's", slab->bytes);
+    starpu_interface_copy((uintptr_t)starpu_data_handle_to_pointer(slab->handle, node), 0, node, (uintptr_t)slab->saved,
+                          0, STARPU_MAIN_RAM, slab->bytes, NULL);
+    return STARCELL_OK;
+}
+
+int slabs_save(struct context *context)
+{
+    double needed = 0;
+    for (const struct field *field = context->fields; field && context_has_gpu(context); field = field->next)
+        for (int t = 0; t < field->tiling->count && field->residence == ON_DEVICE; t++)
+            needed += (double)field->slabs[t].bytes;
+    if (needed > 0 && needed > limit_on_memory(""))
+        return fail(STARCELL_ERR_RESOURCES,
+                    "StarPU has to restart for this problem, but the host has no room for the %.0f bytes that another "
+                    "keeps on the GPU; close that one first",
+                    needed);
+    return for_each_slab(context, save);
+}
+
+static int unregister(struct slab *slab)
+{
+    if (slab->memory)
+        starpu_data_unregister(slab->handle);
+    else
+        starpu_data_unregister_no_coherency(slab->handle);
+    slab->handle = NULL;
+    return STARCELL_OK;
+}
+
+void slabs_unregister(struct context *context)
+{
+    (void)for_each_slab(context, unregister);
+}
+
+static int restore(struct slab *slab)
+{
+    if (slab->handle)
+        return STARCELL_OK;
+    register_slab(slab);
+    if (!slab->saved)
+        return STARCELL_OK;
+    const int node = slab->field->context->gpu_node;
+    if (starpu_data_acquire_on_node(slab->handle, node, STARPU_W) != 0)
+        return fail(STARCELL_ERR_RUNTIME, "cannot bring %zu bytes back to the GPU", slab->bytes);
+    starpu_interface_copy((uintptr_t)slab->saved, 0, STARPU_MAIN_RAM,
+                          (uintptr_t)starpu_data_handle_to_pointer(slab->handle, (unsigned)node), 0, (unsigned)node,
+                          slab->bytes, NULL);
+    starpu_data_release_on_node(slab->handle, node);
+    return STARCELL_OK;
+}
+
+static int discard_saved(struct slab *slab)
+{
+    free(slab->saved);
+    slab->saved = NULL;
+    return STARCELL_OK;
+}
+
+int slabs_restore(struct context *context, bool runs)
+{
+    const int status = runs ? for_each_slab(context, restore) : STARCELL_ERR_RUNTIME;
+    (void)for_each_slab(context, discard_saved);
+    return status;
 }

@@ -2,36 +2,64 @@
 #ifndef STARCELL_RUNTIME_FIELD_SLAB_H
 #define STARCELL_RUNTIME_FIELD_SLAB_H
 
+#include "runtime/field/context_state.h"
 #include "runtime/field/field.h"
 
 #include <starpu.h>
 
 struct slab {
-    starpu_data_handle_t handle; /* NULL if another rank owns it */
+    const struct field *field;   /* NULL if another rank owns it */
+    starpu_data_handle_t handle; /* NULL then too */
     int first, count;
     size_t bytes;
-    enum residence residence;
-    void *memory; /* ours to free; NULL where StarPU allocates */
+    const void *values; /* NULL where StarPU allocates */
+    void *memory;       /* what to free; NULL also if the values are the caller's */
+    void *saved;        /* the values that StarPU held, while it is restarted */
 
     /* Its place among the buffers of the task being assembled, if that task is number `task_number`. */
     unsigned long task_number;
     int buffer;
 };
 
+/* Planes that travel between this rank and `peer`, in either direction. */
+struct halo {
+    int peer, first, count;
+    unsigned long version; /* of the field when they last travelled */
+    struct slab copy;      /* unused where a whole slab is sent */
+    struct halo *next;
+};
+
 struct field {
     struct context *context;
+    struct field *previous, *next; /* among the context's */
     struct shape shape;
     enum residence residence;
     struct tiling *tiling;
     struct slab *slabs;    /* one per tile */
     unsigned long version; /* counts submitted writes, alike on all ranks; tells when a halo copy is stale */
     struct halo *halos;
-    struct mailbox *mailbox; /* of a record */
+    struct record_requests *requests;
+
+    bool dry; /* made in a dry run: it has no handles, and the rest applies */
+    double dry_bytes, spare_halo_bytes;
 };
 
-int slab_create(struct slab *slab, struct shape shape, int first, int count, enum residence residence);
+/* With `borrowed` the slab is that array, in the memory where device fields live. */
+int slab_create(struct slab *slab, const struct field *field, struct tile tile, const void *borrowed);
 /* Waits for the slab's tasks. A zeroed struct is allowed. */
 void slab_destroy(struct slab *slab);
+
+/* These take the slabs of a paused context through a restart of StarPU. slabs_save copies what StarPU holds on the GPU
+ * to the host, and changes nothing else. slabs_restore ends every attempt, and registers the slabs that need it if
+ * StarPU `runs`. */
+int slabs_save(struct context *context);
+void slabs_unregister(struct context *context);
+int slabs_restore(struct context *context, bool runs);
+
+/* field_create for slab_create's `borrowed`. */
+int field_create_on(struct field **field, struct context *context, const struct tiling *tiling, struct shape shape,
+                    enum residence residence, const void *borrowed);
+void record_requests_destroy(struct record_requests *requests);
 
 /* Submitting changes a field's bookkeeping, even where the caller only reads its values. */
 static inline struct field *field_bookkeeping(const struct field *field)
@@ -43,9 +71,5 @@ static inline enum starpu_data_access_mode access_mode(enum access access)
 {
     return access == ACCESS_READ ? STARPU_R : access == ACCESS_WRITE ? STARPU_W : STARPU_RW;
 }
-
-bool in_dry_run(void);
-
-void mailbox_destroy(struct mailbox *mailbox);
 
 #endif

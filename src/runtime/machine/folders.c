@@ -1,7 +1,6 @@
 #include "runtime/machine/folders.h"
 
 #include "base/error.h"
-#include "runtime/machine/ranks.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -44,7 +43,7 @@ static long last_traced_rank(const char *folder)
     return last;
 }
 
-int folders_prepare_trace(const char *folder)
+int folders_prepare_trace(const char *folder, int rank_count)
 {
     /* StarPU cuts longer names short, and ranks would then share one file. */
     const size_t longest = 199;
@@ -54,7 +53,7 @@ int folders_prepare_trace(const char *folder)
         return fail(STARCELL_ERR_ARGUMENT, "cannot write traces into \"%s\": %s", folder,
                     *folder ? strerror(errno) : "the name is empty");
     const long last = last_traced_rank(folder);
-    if (last >= ranks_count(ranks_world()))
+    if (last >= rank_count)
         return fail(STARCELL_ERR_ARGUMENT,
                     "%s holds the trace of a run on %ld ranks, which would be mixed with this one's; remove it or "
                     "choose another folder",

@@ -3,7 +3,7 @@
 #define STARCELL_RUNTIME_MACHINE_FOLDERS_H
 
 /* Makes the folder, and refuses one in which an earlier run's files would be taken for this one's. */
-int folders_prepare_trace(const char *folder);
+int folders_prepare_trace(const char *folder, int rank_count);
 
 /* Sets `substitute` to a private folder for the performance models if their usual one is unusable, and else to NULL.
  * The name lasts until the next call. */

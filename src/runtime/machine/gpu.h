@@ -15,19 +15,23 @@ int gpu_count(void);
 int gpu_describe(int index, struct gpu_description *gpu);
 int gpu_free_bytes(int index, double *bytes);
 
+/* Whether `address` lies in the GPU's memory. */
+bool gpu_holds(int index, const void *address);
+/* Waits for all that any thread has queued on the GPU. */
+int gpu_synchronize(int index);
+
 /* On the calling worker's device; NULL on failure. */
 void *gpu_allocate(size_t bytes);
 void gpu_free(void *memory);
 
-/* For use inside a HIP task. Failures go to kernel_failed. */
+/* For use inside a HIP task. Those that return text give the cause of a failure, or NULL. */
 void *gpu_worker_stream(void);
-void gpu_check_launches(const char *codelet);
-void gpu_finish_worker_stream(void);
+const char *gpu_check_launches(void);
+const char *gpu_finish_worker_stream(void);
 
-/* What is queued on the worker's stream between these two does not run, but becomes a graph; NULL if that fails. */
-bool gpu_begin_capture(void);
-void *gpu_end_capture(void);
-void gpu_launch_graph(void *graph);
+/* What `launch` queues on the worker's stream does not run, but becomes a graph; NULL if that fails. */
+void *gpu_capture(void (*launch)(void *closure), void *closure);
+const char *gpu_launch_graph(void *graph);
 void gpu_destroy_graph(void *graph);
 
 #endif

@@ -1,7 +1,6 @@
 #include "runtime/machine/gpu.h"
 
 #include "base/error.h"
-#include "runtime/task/kernel.h"
 
 #include <starpu.h>
 #include <stdio.h>
@@ -38,6 +37,14 @@ int gpu_free_bytes(int index, double *bytes)
     return STARCELL_OK;
 }
 
+bool gpu_holds(int index, const void *address)
+{
+    hipPointerAttribute_t attributes;
+    const bool known = hipPointerGetAttributes(&attributes, address) == hipSuccess;
+    (void)hipGetLastError(); /* the caller must not find ours */
+    return known && attributes.devicePointer == address && attributes.device == index;
+}
+
 void *gpu_allocate(size_t bytes)
 {
     void *memory = NULL;
@@ -54,16 +61,14 @@ void *gpu_worker_stream(void)
     return starpu_hip_get_local_stream();
 }
 
-void gpu_check_launches(const char *codelet)
+const char *gpu_check_launches(void)
 {
     const hipError_t error = hipGetLastError();
-    if (error != hipSuccess && error != hipErrorNotReady)
-        kernel_failed(codelet, hipGetErrorString(error));
+    return error == hipSuccess || error == hipErrorNotReady ? NULL : hipGetErrorString(error);
 }
 
-void gpu_finish_worker_stream(void)
+const char *gpu_finish_worker_stream(void)
 {
     const hipError_t error = hipStreamSynchronize(starpu_hip_get_local_stream());
-    if (error != hipSuccess)
-        kernel_failed("a HIP kernel", hipGetErrorString(error));
+    return error == hipSuccess ? NULL : hipGetErrorString(error);
 }

@@ -25,6 +25,17 @@ int gpu_free_bytes(int index, double *bytes)
     return missing(index);
 }
 
+bool gpu_holds(int index, const void *address)
+{
+    (void)index, (void)address;
+    return false;
+}
+
+int gpu_synchronize(int index)
+{
+    return missing(index);
+}
+
 void *gpu_allocate(size_t bytes)
 {
     (void)bytes;
@@ -41,28 +52,26 @@ void *gpu_worker_stream(void)
     return NULL;
 }
 
-void gpu_check_launches(const char *codelet)
-{
-    (void)codelet;
-}
-
-void gpu_finish_worker_stream(void)
-{
-}
-
-bool gpu_begin_capture(void)
-{
-    return false;
-}
-
-void *gpu_end_capture(void)
+const char *gpu_check_launches(void)
 {
     return NULL;
 }
 
-void gpu_launch_graph(void *graph)
+const char *gpu_finish_worker_stream(void)
+{
+    return NULL;
+}
+
+void *gpu_capture(void (*launch)(void *closure), void *closure)
+{
+    (void)launch, (void)closure;
+    return NULL;
+}
+
+const char *gpu_launch_graph(void *graph)
 {
     (void)graph;
+    return NULL;
 }
 
 void gpu_destroy_graph(void *graph)

@@ -1,16 +1,27 @@
 #include "runtime/machine/placement.h"
 
 #include "base/error.h"
+#include "base/grid.h"
 #include "runtime/machine/communicator.h"
 #include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
 
 #include <hwloc/glibc-sched.h>
 #include <math.h>
+#include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* docs/clusters.md has the measurements behind these. */
+enum {
+    ONE_WORKER_BELOW_VOXELS = 2048,
+    VOXELS_PER_WORKER = 16384,
+    CORES_TO_SPARE_ONE = 8 /* from here on, the submitting thread gets a core of its own */
+};
 
 struct machine {
+    struct ranks *ranks;
     hwloc_topology_t topology;
     cpu_set_t *masks;
     hwloc_bitmap_t *allowed, *shares; /* per rank of this machine */
@@ -26,7 +37,7 @@ static int machine_open(struct machine *machine, bool with_devices)
         hwloc_topology_set_io_types_filter(machine->topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     if (hwloc_topology_load(machine->topology) != 0)
         return fail(STARCELL_ERR_RESOURCES, "hwloc cannot read this machine's topology");
-    const size_t count = (size_t)node_count();
+    const size_t count = (size_t)node_count(machine->ranks);
     machine->masks = calloc(count, sizeof *machine->masks);
     machine->allowed = calloc(2 * count, sizeof(hwloc_bitmap_t));
     bool whole = machine->masks && machine->allowed;
@@ -40,7 +51,7 @@ static int machine_open(struct machine *machine, bool with_devices)
 
 static void machine_close(struct machine *machine)
 {
-    for (int i = 0; machine->allowed && i < 2 * node_count(); i++)
+    for (int i = 0; machine->allowed && i < 2 * node_count(machine->ranks); i++)
         hwloc_bitmap_free(machine->allowed[i]);
     free(machine->allowed);
     free(machine->masks);
@@ -55,17 +66,18 @@ static void choose_cores(struct placement *placement, struct machine *machine)
     cpu_set_t mine;
     if (sched_getaffinity(0, sizeof mine, &mine) != 0)
         hwloc_cpuset_to_glibc_sched_affinity(topology, hwloc_topology_get_allowed_cpuset(topology), &mine, sizeof mine);
-    node_gather(&mine, sizeof mine, machine->masks);
-    for (int r = 0; r < node_count(); r++)
+    node_gather(machine->ranks, &mine, sizeof mine, machine->masks);
+    for (int r = 0; r < node_count(machine->ranks); r++)
         hwloc_cpuset_from_glibc_sched_affinity(topology, machine->allowed[r], &machine->masks[r], sizeof mine);
-    share_cores(topology, node_count(), machine->allowed, machine->shares);
-    hwloc_const_bitmap_t share = machine->shares[node_self()];
+    share_cores(topology, node_count(machine->ranks), machine->allowed, machine->shares);
+    hwloc_const_bitmap_t share = machine->shares[node_self(machine->ranks)];
     /* Ranks in separate cpusets each see only their own cores. */
     if (hwloc_bitmap_iszero(share))
-        share = machine->allowed[node_self()];
+        share = machine->allowed[node_self(machine->ranks)];
     hwloc_cpuset_to_glibc_sched_affinity(topology, share, &placement->processors, sizeof mine);
     hwloc_bitmap_list_snprintf(placement->processor_list, sizeof placement->processor_list, share);
-    placement->core_count = (int)fmax(1, fmin(count_cores(topology, share), ceil(limit_on_cores("") / node_count())));
+    placement->core_count =
+        (int)fmax(1, fmin(count_cores(topology, share), ceil(limit_on_cores("") / node_count(machine->ranks))));
 }
 
 static void describe_machine(struct placement *placement, hwloc_topology_t topology)
@@ -88,7 +100,7 @@ static int closest_gpu(int *index, const struct machine *machine, int gpus)
         near[g] = device ? hwloc_get_non_io_ancestor_obj(machine->topology, device)->cpuset
                          : hwloc_topology_get_topology_cpuset(machine->topology);
     }
-    *index = share_gpus(node_self(), machine->shares, gpus, near);
+    *index = share_gpus(node_self(machine->ranks), machine->shares, gpus, near);
     return STARCELL_OK;
 }
 
@@ -120,22 +132,64 @@ static int count_gpus(int *gpus, const struct context_request *request)
                 cause);
 }
 
-int placement_choose(struct placement *placement, const struct context_request *request)
+int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *request)
 {
     *placement = (struct placement){.gpu_index = -1};
     int gpus = 0;
-    TRY(ranks_agree(ranks_world(), count_gpus(&gpus, request)));
-    const bool all_have_one = ranks_minimum(gpus) > 0;
-    if (!all_have_one && ranks_minimum(-gpus) < 0)
+    TRY(ranks_agree(ranks, count_gpus(&gpus, request)));
+    const bool all_have_one = ranks_minimum(ranks, gpus) > 0;
+    if (!all_have_one && ranks_any(ranks, gpus > 0))
         notice("some ranks have no GPU, so all run on their CPUs");
-    struct machine machine = {0};
-    int status = ranks_agree(ranks_world(), machine_open(&machine, gpus > 1));
+    struct machine machine = {.ranks = ranks};
+    int status = ranks_agree(ranks, machine_open(&machine, gpus > 1));
     if (status == STARCELL_OK && machine.shares) {
         choose_cores(placement, &machine);
         describe_machine(placement, machine.topology);
         if (all_have_one)
-            status = ranks_agree(ranks_world(), choose_gpu(placement, &machine, request->gpu_index, gpus));
+            status = ranks_agree(ranks, choose_gpu(placement, &machine, request->gpu_index, gpus));
     }
     machine_close(&machine);
     return status;
+}
+
+int placement_cpu_workers(const struct placement *placement, int rank_count, const struct context_request *request)
+{
+    const size_t voxels = request->voxels / (size_t)rank_count;
+    /* Waking further workers takes longer than the tasks of such a grid. */
+    const bool tiny = request->voxels > 0 && voxels < ONE_WORKER_BELOW_VOXELS;
+    struct starpu_conf users;
+    starpu_conf_init(&users);
+    /* The regularisation needs a CPU worker even if the user asks for none. */
+    if (users.ncpus >= 0)
+        return users.ncpus == 0 || (tiny && !request->tiled) ? 1 : users.ncpus;
+
+    const int cores = placement->core_count;
+    int workers = cores - (placement->gpu_index >= 0 ? 2 : cores >= CORES_TO_SPARE_ONE);
+    /* StarPU-MPI's thread polls while a message is under way. */
+    if (rank_count > 1 && (placement->gpu_index >= 0 || cores >= CORES_TO_SPARE_ONE))
+        workers--;
+    const size_t useful = tiny ? 1 : MAX_STRAINS + voxels / VOXELS_PER_WORKER;
+    if (request->voxels > 0 && workers > 0 && useful < (size_t)workers)
+        workers = (int)useful;
+    return workers < 1 ? 1 : workers < STARPU_MAXCPUS ? workers : STARPU_MAXCPUS;
+}
+
+struct rank_description placement_describe(const struct placement *placement, int cpu_workers)
+{
+    struct rank_description self = {.core_count = placement->core_count,
+                                    .machine_packages = placement->machine_packages,
+                                    .machine_numa_nodes = placement->machine_numa_nodes,
+                                    .machine_cores = placement->machine_cores,
+                                    .cpu_workers = cpu_workers,
+                                    .hip_workers = placement->gpu_index >= 0,
+                                    .gpu_index = placement->gpu_index,
+                                    .host_bytes = limit_on_memory(""),
+                                    .device_bytes = placement->gpu.total_bytes};
+    (void)gethostname(self.host, sizeof self.host - 1);
+    (void)snprintf(self.processor, sizeof self.processor, "%s", placement->processor);
+    (void)snprintf(self.cores, sizeof self.cores, "%s", placement->processor_list);
+    (void)snprintf(self.scheduler, sizeof self.scheduler, "%s", starpu_sched_get_sched_policy()->policy_name);
+    (void)snprintf(self.gpu_name, sizeof self.gpu_name, "%s", placement->gpu.name);
+    (void)snprintf(self.gpu_bus_id, sizeof self.gpu_bus_id, "%s", placement->gpu.bus_id);
+    return self;
 }

@@ -2,8 +2,10 @@
 #ifndef STARCELL_RUNTIME_MACHINE_PLACEMENT_H
 #define STARCELL_RUNTIME_MACHINE_PLACEMENT_H
 
-#include "runtime/context.h"
+#include "runtime/machine/describe.h"
 #include "runtime/machine/gpu.h"
+#include "runtime/machine/ranks.h"
+#include "runtime/machine/request.h"
 
 #include <sched.h>
 
@@ -17,11 +19,12 @@ struct placement {
 };
 
 /* Fails if the request asks for a GPU that a rank lacks. Otherwise all ranks use a GPU, or none does. Collective. */
-int placement_choose(struct placement *placement, const struct context_request *request);
+int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *request);
 
-/* Of the running runtime. */
-bool runtime_has_gpu(void);
-bool runtime_any_worker(void);
-const struct placement *runtime_placement(void);
+/* The CPU workers that a rank's part of the request's grid keeps busy, or that STARPU_NCPU asks for. */
+int placement_cpu_workers(const struct placement *placement, int rank_count, const struct context_request *request);
+
+/* While StarPU runs. */
+struct rank_description placement_describe(const struct placement *placement, int cpu_workers);
 
 #endif

@@ -4,16 +4,24 @@
 #include "runtime/machine/launcher.h"
 
 #include <limits.h>
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static struct ranks {
-    bool started, owns_mpi, abandoned;
+struct ranks {
     int self, count, node_self, node_count;
-    MPI_Comm control, tasks, node;
-} ranks = {.count = 1, .node_count = 1};
+    MPI_Comm all, node; /* only with more than one rank */
+    atomic_bool abandoned;
+};
+
+static struct ranks world = {.count = 1, .node_count = 1};
+
+static struct {
+    pthread_mutex_t lock;
+    bool started, owned;
+    MPI_Comm tasks;
+} mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static int refuse_mismatch(struct launch launch)
 {
@@ -27,126 +35,218 @@ static int refuse_mismatch(struct launch launch)
                 launch.copies, launch.variable, library);
 }
 
+static void take_communicator(struct ranks *ranks, MPI_Comm model)
+{
+    MPI_Comm_dup(model, &ranks->all);
+    MPI_Comm_rank(ranks->all, &ranks->self);
+    MPI_Comm_size(ranks->all, &ranks->count);
+    MPI_Comm_split_type(ranks->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &ranks->node);
+    MPI_Comm_rank(ranks->node, &ranks->node_self);
+    MPI_Comm_size(ranks->node, &ranks->node_count);
+}
+
+static bool has_peers(const struct ranks *ranks)
+{
+    return ranks->count > 1 && !ranks->abandoned;
+}
+
+static bool mpi_has_ended(void)
+{
+    int ended = 0;
+    MPI_Finalized(&ended);
+    return ended;
+}
+
+static void free_communicator(struct ranks *ranks)
+{
+    if (has_peers(ranks) && !mpi_has_ended()) {
+        MPI_Comm_free(&ranks->node);
+        MPI_Comm_free(&ranks->all);
+    }
+}
+
 static int join_world(struct launch launch)
 {
     int count = 1, threading = MPI_THREAD_SINGLE;
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     if (count == 1)
-        return ranks.owns_mpi && launch.copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
+        return mpi.owned && launch.copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
     MPI_Query_thread(&threading);
     if (threading < MPI_THREAD_MULTIPLE)
         return fail(STARCELL_ERR_RESOURCES,
                     "MPI runs at thread level %d; several ranks need MPI_THREAD_MULTIPLE (%d) from MPI_Init_thread",
                     threading, MPI_THREAD_MULTIPLE);
-    ranks.count = count;
-    MPI_Comm_rank(MPI_COMM_WORLD, &ranks.self);
-    MPI_Comm_dup(MPI_COMM_WORLD, &ranks.control);
-    MPI_Comm_dup(MPI_COMM_WORLD, &ranks.tasks);
-    MPI_Comm_split_type(ranks.control, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &ranks.node);
-    MPI_Comm_rank(ranks.node, &ranks.node_self);
-    MPI_Comm_size(ranks.node, &ranks.node_count);
+    take_communicator(&world, MPI_COMM_WORLD);
+    MPI_Comm_dup(MPI_COMM_WORLD, &mpi.tasks);
     return STARCELL_OK;
 }
 
-int ranks_start(void)
+static void stop_mpi(void)
 {
-    if (ranks.started)
-        return STARCELL_OK;
+    if (world.count > 1 && !mpi_has_ended())
+        MPI_Comm_free(&mpi.tasks);
+    free_communicator(&world);
+    if (mpi.owned && !mpi_has_ended())
+        MPI_Finalize();
+    mpi.started = mpi.owned = false;
+    world = (struct ranks){.count = 1, .node_count = 1};
+}
+
+static int start_mpi(void)
+{
     const struct launch launch = launcher_detect();
-    int running = 0, ended = 0, threading = 0;
+    int running = 0, threading = 0;
     MPI_Initialized(&running);
-    MPI_Finalized(&ended);
-    if (ended && launch.copies != 1)
+    if (mpi_has_ended() && launch.copies != 1)
         return fail(STARCELL_ERR_ARGUMENT, "MPI has been finalised and cannot start again in this process");
     if (!running && launch.copies != 1) {
         /* StarPU-MPI's thread polls without pause, and would take half of a core that it shares with a worker. */
         setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
         if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading) != MPI_SUCCESS)
             return fail(STARCELL_ERR_RUNTIME, "MPI did not start");
-        ranks.owns_mpi = true;
+        mpi.owned = true;
         running = 1;
     }
-    const int status = running && !ended ? join_world(launch) : STARCELL_OK;
+    const int status = running && !mpi_has_ended() ? join_world(launch) : STARCELL_OK;
     if (status == STARCELL_OK)
-        ranks.started = true;
+        mpi.started = true;
     else
-        ranks_stop();
+        stop_mpi();
+    return status;
+}
+
+int ranks_start(void)
+{
+    pthread_mutex_lock(&mpi.lock);
+    const int status = mpi.started ? STARCELL_OK : start_mpi();
+    pthread_mutex_unlock(&mpi.lock);
     return status;
 }
 
 void ranks_stop(void)
 {
-    int ended = 0;
-    if (ranks.abandoned)
-        return;
-    MPI_Finalized(&ended);
-    if (ranks.count > 1 && !ended) {
-        MPI_Comm_free(&ranks.node);
-        MPI_Comm_free(&ranks.tasks);
-        MPI_Comm_free(&ranks.control);
+    pthread_mutex_lock(&mpi.lock);
+    if (!world.abandoned)
+        stop_mpi();
+    pthread_mutex_unlock(&mpi.lock);
+}
+
+struct ranks *ranks_world(void)
+{
+    return &world;
+}
+
+int ranks_duplicate(struct ranks **ranks, struct ranks *model)
+{
+    struct ranks *made = malloc(sizeof *made);
+    const int status = ranks_agree(model, made ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
+    if (status != STARCELL_OK || !made) {
+        free(made);
+        return status;
     }
-    if (ranks.owns_mpi && !ended)
-        MPI_Finalize();
-    memset(&ranks, 0, sizeof ranks);
-    ranks.count = ranks.node_count = 1;
+    *made = (struct ranks){.count = 1, .node_count = 1};
+    if (model->count > 1)
+        take_communicator(made, model->all);
+    *ranks = made;
+    return STARCELL_OK;
 }
 
-int ranks_self(const struct ranks *group)
+void ranks_destroy(struct ranks *ranks)
 {
-    (void)group;
-    return ranks.self;
+    free_communicator(ranks);
+    free(ranks);
 }
 
-int ranks_count(const struct ranks *group)
+int ranks_self(const struct ranks *ranks)
 {
-    (void)group;
-    return ranks.count;
+    return ranks->self;
 }
 
-int node_self(void)
+int ranks_count(const struct ranks *ranks)
 {
-    return ranks.node_self;
+    return ranks->count;
 }
 
-int node_count(void)
+int node_self(const struct ranks *ranks)
 {
-    return ranks.node_count;
+    return ranks->node_self;
+}
+
+int node_count(const struct ranks *ranks)
+{
+    return ranks->node_count;
+}
+
+int ranks_in_world(const struct ranks *ranks, int rank)
+{
+    MPI_Group own, all;
+    int found = 0;
+    MPI_Comm_group(ranks->all, &own);
+    MPI_Comm_group(world.all, &all);
+    MPI_Group_translate_ranks(own, 1, &rank, all, &found);
+    MPI_Group_free(&all);
+    MPI_Group_free(&own);
+    return found;
 }
 
 MPI_Comm ranks_task_communicator(void)
 {
-    return ranks.tasks;
+    return mpi.tasks;
 }
 
-int ranks_abandon(int status)
+int ranks_abandon(struct ranks *ranks, int status)
 {
-    ranks.abandoned |= status != STARCELL_OK && ranks.count > 1;
+    /* The others wait for this rank inside their call, and will never join one on the world. */
+    if (status != STARCELL_OK && ranks->count > 1)
+        ranks->abandoned = world.abandoned = true;
     return status;
 }
 
-bool ranks_abandoned(void)
+bool ranks_abandoned(const struct ranks *ranks)
 {
-    return ranks.abandoned;
+    return ranks->abandoned;
 }
 
-static bool in_company(void)
+long ranks_minimum(struct ranks *ranks, long value)
 {
-    return ranks.count > 1 && !ranks.abandoned;
-}
-
-int ranks_minimum(int value)
-{
-    if (in_company())
-        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, ranks.control);
+    if (has_peers(ranks))
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_LONG, MPI_MIN, ranks->all);
     return value;
 }
 
-int ranks_agree(struct ranks *group, int status)
+long ranks_maximum(struct ranks *ranks, long value)
 {
-    (void)group;
-    if (!in_company())
-        return ranks.abandoned ? STARCELL_ERR_RUNTIME : status;
-    const int culprit = ranks_minimum(status == STARCELL_OK ? INT_MAX : ranks.self);
+    return -ranks_minimum(ranks, -value);
+}
+
+bool ranks_any(struct ranks *ranks, bool mine)
+{
+    return ranks_maximum(ranks, mine) > 0;
+}
+
+static void barrier(struct ranks *ranks)
+{
+    if (has_peers(ranks))
+        MPI_Barrier(ranks->all);
+}
+
+/* Rank 0 decides the order. It takes its mutex only once all have arrived, and keeps it until all have theirs. */
+void ranks_lock(struct ranks *ranks, pthread_mutex_t *mutex)
+{
+    barrier(ranks);
+    if (ranks->self == 0)
+        pthread_mutex_lock(mutex);
+    barrier(ranks);
+    if (ranks->self != 0)
+        pthread_mutex_lock(mutex);
+    barrier(ranks);
+}
+
+int ranks_agree(struct ranks *ranks, int status)
+{
+    if (!has_peers(ranks))
+        return ranks->abandoned ? STARCELL_ERR_RUNTIME : status;
+    const int culprit = (int)ranks_minimum(ranks, status == STARCELL_OK ? INT_MAX : ranks->self);
     if (culprit == INT_MAX)
         return STARCELL_OK;
     struct {
@@ -154,54 +254,40 @@ int ranks_agree(struct ranks *group, int status)
         char message[ERROR_MESSAGE_SIZE];
     } failure = {.status = status};
     (void)snprintf(failure.message, sizeof failure.message, "%s", error_message());
-    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, culprit, ranks.control);
+    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, culprit, ranks->all);
     if (culprit == 0)
         return fail(failure.status, "%s", failure.message);
     return fail(failure.status, "%s (on rank %d)", failure.message, culprit);
 }
 
-void ranks_broadcast(struct ranks *group, void *bytes, size_t size)
+void ranks_broadcast(struct ranks *ranks, void *bytes, size_t size)
 {
-    (void)group;
-    if (in_company())
-        MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, ranks.control);
+    if (has_peers(ranks))
+        MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, ranks->all);
 }
 
-void ranks_add(struct ranks *group, double *values, int count)
+void ranks_add(struct ranks *ranks, double *values, int count)
 {
-    (void)group;
-    if (in_company())
-        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, ranks.control);
+    if (has_peers(ranks))
+        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, ranks->all);
 }
 
-void ranks_pass(struct ranks *group, void *bytes, size_t size, int from, int to)
+void ranks_pass(struct ranks *ranks, void *bytes, size_t size, int from, int to)
 {
-    (void)group;
     const size_t most = (size_t)1 << 30; /* MPI counts in int */
-    for (size_t done = 0; in_company() && from != to && done < size; done += most) {
+    for (size_t done = 0; has_peers(ranks) && from != to && done < size; done += most) {
         const int count = (int)(size - done < most ? size - done : most);
-        if (ranks.self == from)
-            MPI_Send((char *)bytes + done, count, MPI_BYTE, to, 0, ranks.control);
-        else if (ranks.self == to)
-            MPI_Recv((char *)bytes + done, count, MPI_BYTE, from, 0, ranks.control, MPI_STATUS_IGNORE);
+        if (ranks->self == from)
+            MPI_Send((char *)bytes + done, count, MPI_BYTE, to, 0, ranks->all);
+        else if (ranks->self == to)
+            MPI_Recv((char *)bytes + done, count, MPI_BYTE, from, 0, ranks->all, MPI_STATUS_IGNORE);
     }
 }
 
-void node_gather(const void *mine, size_t size, void *all)
+void node_gather(struct ranks *ranks, const void *mine, size_t size, void *all)
 {
-    if (in_company())
-        MPI_Allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks.node);
+    if (has_peers(ranks))
+        MPI_Allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, ranks->node);
     else
         memcpy(all, mine, size);
-}
-
-struct ranks *ranks_world(void)
-{
-    return &ranks;
-}
-
-bool ranks_any(struct ranks *group, bool mine)
-{
-    (void)group;
-    return ranks_minimum(!mine) == 0;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A communicator. One thread at a time may make collective calls on it. */
 struct ranks;
 
 /* Starts MPI under a launcher, or joins it if the caller has started it. A second call does nothing. */
@@ -19,10 +20,6 @@ int ranks_count(const struct ranks *ranks);
 
 /* Returns the status of the lowest rank that failed, and takes over its message. Collective. */
 int ranks_agree(struct ranks *ranks, int status);
-/* For a failure that the other ranks cannot be told of; returns `status`. This rank is then out of step with them, so
- * it neither joins a collective call nor waits for a task again, and its caller has to end the job. */
-int ranks_abandon(int status);
-bool ranks_abandoned(void);
 /* Whether any rank says yes. Collective. */
 bool ranks_any(struct ranks *ranks, bool mine);
 /* Gives every rank the bytes of rank 0. Collective. */

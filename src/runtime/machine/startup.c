@@ -1,50 +1,72 @@
 #include "runtime/machine/startup.h"
 
 #include "base/error.h"
-#include "base/grid.h"
+#include "runtime/machine/callers_starpu.h"
+#include "runtime/machine/communicator.h"
 #include "runtime/machine/describe.h"
 #include "runtime/machine/folders.h"
-#include "runtime/machine/ranks.h"
 
-#include <starpu.h>
+#include <signal.h>
+#include <starpu_mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* docs/clusters.md has the measurements behind these. */
+/* docs/clusters.md has the measurements behind it. */
 static const char default_scheduler[] = "lws";
-enum {
-    ONE_WORKER_BELOW_VOXELS = 2048,
-    VOXELS_PER_WORKER = 16384,
-    CORES_TO_SPARE_ONE = 8 /* from here on, the submitting thread gets a core of its own */
-};
 
-enum { MAX_BORROWED = 12 };
+enum { MAX_VARIABLES = 12 };
 
-/* StarPU takes some settings only from the environment. We set those that the user has not, until it stops. */
-static struct {
-    const char *names[MAX_BORROWED];
-    int count;
-    cpu_set_t processors;
-    bool has_processors;
-} borrowed;
+static struct state {
+    bool owns_workers, owns_exchanges;
+    /* StarPU takes some settings only from the environment. They get the user's values back when it stops. */
+    struct variable {
+        const char *name;
+        char *users_value;
+    } variables[MAX_VARIABLES];
+    int variable_count;
+    pid_t thread; /* that started StarPU, if its affinity was changed */
+    cpu_set_t affinity;
+} state;
+
+static void set_variable(const char *name, const char *value)
+{
+    const char *old = getenv(name);
+    state.variables[state.variable_count++] = (struct variable){name, old ? strdup(old) : NULL};
+    setenv(name, value, 1);
+}
 
 static void default_variable(const char *name, const char *value)
 {
-    if (!getenv(name) && setenv(name, value, 0) == 0)
-        borrowed.names[borrowed.count++] = name;
+    if (!getenv(name))
+        set_variable(name, value);
 }
 
-static void give_back(void)
+static const char *users_variable(const char *name)
 {
-    while (borrowed.count > 0)
-        unsetenv(borrowed.names[--borrowed.count]);
-    if (borrowed.has_processors)
-        sched_setaffinity(0, sizeof borrowed.processors, &borrowed.processors);
-    borrowed.has_processors = false;
+    for (int i = 0; i < state.variable_count; i++)
+        if (strcmp(state.variables[i].name, name) == 0)
+            return state.variables[i].users_value;
+    return getenv(name);
 }
 
-static int check_scheduler(void)
+static void restore_process(void)
+{
+    for (const struct variable *changed = state.variables; changed < state.variables + state.variable_count;
+         changed++) {
+        if (changed->users_value)
+            setenv(changed->name, changed->users_value, 1);
+        else
+            unsetenv(changed->name);
+        free(changed->users_value);
+    }
+    if (state.thread && tgkill(getpid(), state.thread, 0) == 0)
+        sched_setaffinity(state.thread, sizeof state.affinity, &state.affinity);
+    state = (struct state){0};
+}
+
+int startup_check_scheduler(void)
 {
     const char *wanted = getenv("STARPU_SCHED");
     char known[1024] = "";
@@ -59,77 +81,48 @@ static int check_scheduler(void)
     return fail(STARCELL_ERR_ARGUMENT, "STARPU_SCHED is \"%s\"; StarPU knows %s", wanted, known);
 }
 
-/* Where the request or StarPU's own variables ask for a trace, or NULL. */
-static const char *trace_folder(const struct context_request *request)
+const char *startup_trace_folder(const struct context_request *request)
 {
-    const char *wanted = getenv("STARPU_FXT_TRACE");
+    const char *wanted = users_variable("STARPU_FXT_TRACE"), *folder = users_variable("STARPU_FXT_PREFIX");
     if (request->trace_folder)
         return request->trace_folder;
-    return wanted && strtol(wanted, NULL, 10) > 0 && runtime_build().has_fxt ? getenv("STARPU_FXT_PREFIX") : NULL;
-}
-
-int startup_check(const struct context_request *request)
-{
-    TRY(check_scheduler());
-    if (request->trace_folder && !runtime_build().has_fxt)
-        return fail(STARCELL_ERR_RESOURCES, "a trace needs a StarPU built with FxT, as tools/build-starpu makes");
-    const char *folder = trace_folder(request);
-    return folder ? folders_prepare_trace(folder) : STARCELL_OK;
-}
-
-/* Waking further workers takes longer than the tasks of such a grid. */
-static bool is_tiny(size_t voxels)
-{
-    return voxels > 0 && voxels / (size_t)ranks_count(ranks_world()) < ONE_WORKER_BELOW_VOXELS;
-}
-
-static int cpu_workers_for(const struct placement *placement, size_t voxels)
-{
-    const int cores = placement->core_count;
-    int workers = cores - (placement->gpu_index >= 0 ? 2 : cores >= CORES_TO_SPARE_ONE);
-    /* StarPU-MPI's thread polls while a message is under way. */
-    if (ranks_count(ranks_world()) > 1 && (placement->gpu_index >= 0 || cores >= CORES_TO_SPARE_ONE))
-        workers--;
-    const size_t useful =
-        is_tiny(voxels) ? 1 : MAX_STRAINS + voxels / (size_t)ranks_count(ranks_world()) / VOXELS_PER_WORKER;
-    if (voxels > 0 && workers > 0 && useful < (size_t)workers)
-        workers = (int)useful;
-    return workers < 1 ? 1 : workers < STARPU_MAXCPUS ? workers : STARPU_MAXCPUS;
+    if (!wanted || strtol(wanted, NULL, 10) <= 0 || !runtime_build().has_fxt)
+        return NULL;
+    return folder ? folder : "/tmp";
 }
 
 /* Threads inherit the rank's processors and move freely among them, unless the user binds StarPU's workers. */
-static void confine_threads(const struct placement *placement)
+static void confine_threads(const cpu_set_t *processors)
 {
     if (!getenv("STARPU_WORKERS_CPUID") && !getenv("STARPU_WORKERS_COREID"))
         default_variable("STARPU_WORKERS_NOBIND", "1");
     default_variable("STARPU_MPI_NOBIND", "1");
-    borrowed.has_processors = sched_getaffinity(0, sizeof borrowed.processors, &borrowed.processors) == 0;
-    if (borrowed.has_processors)
-        sched_setaffinity(0, sizeof placement->processors, &placement->processors);
+    if (sched_getaffinity(0, sizeof state.affinity, &state.affinity) != 0)
+        return;
+    state.thread = gettid();
+    sched_setaffinity(0, sizeof *processors, processors);
 }
 
-static void configure(struct starpu_conf *conf, const struct placement *placement,
-                      const struct context_request *request)
+static void configure(struct starpu_conf *conf, const struct startup *startup)
 {
     starpu_conf_init(conf);
     conf->precedence_over_environment_variables = 1;
-    /* The regularisation needs a CPU worker even if the user asks for none. */
-    if (conf->ncpus == 0 || (is_tiny(request->voxels) && !request->tiled))
-        conf->ncpus = 1;
-    else if (conf->ncpus < 0)
-        conf->ncpus = cpu_workers_for(placement, request->voxels);
+    conf->ncpus = startup->cpu_workers;
     if (!conf->sched_policy_name || !*conf->sched_policy_name)
         conf->sched_policy_name = default_scheduler;
-    conf->ncuda = conf->nopencl = 0;
-    conf->nhip = placement->gpu_index >= 0;
-    conf->use_explicit_workers_hip_gpuid = placement->gpu_index >= 0;
-    conf->workers_hip_gpuid[0] = placement->gpu_index >= 0 ? (unsigned)placement->gpu_index : 0;
-    conf->will_use_mpi = ranks_count(ranks_world()) > 1;
+    conf->ncuda = conf->nopencl = conf->nhip = 0;
+    conf->use_explicit_workers_hip_gpuid = startup->gpus != 0;
+    for (unsigned gpu = 0; gpu < 64; gpu++)
+        if (startup->gpus >> gpu & 1)
+            conf->workers_hip_gpuid[conf->nhip++] = gpu;
+    conf->will_use_mpi = startup->exchanges;
     conf->catch_signals = 0;
 }
 
-int startup_begin(const struct placement *placement, const struct context_request *request)
+int startup_begin(const struct startup *startup)
 {
+    if (starpu_is_initialized())
+        return STARCELL_OK;
     const char *models = NULL;
     TRY(folders_prepare_models(&models));
     if (models)
@@ -137,26 +130,51 @@ int startup_begin(const struct placement *placement, const struct context_reques
     default_variable("STARPU_SILENT", "1");
     /* hwloc finds PCI devices without this plug-in, which adds their names and leaks 0.6 MB of them at each start. */
     default_variable("HWLOC_COMPONENTS", "-pci");
-    if (request->trace_folder) {
-        unsetenv("STARPU_FXT_TRACE");
-        unsetenv("STARPU_FXT_PREFIX");
-        default_variable("STARPU_FXT_TRACE", "1");
-        default_variable("STARPU_FXT_PREFIX", request->trace_folder);
+    if (startup->trace_folder) {
+        set_variable("STARPU_FXT_TRACE", "1");
+        set_variable("STARPU_FXT_PREFIX", startup->trace_folder);
     }
-    confine_threads(placement);
+    confine_threads(&startup->processors);
     struct starpu_conf conf;
-    configure(&conf, placement, request);
+    configure(&conf, startup);
     const int code = starpu_init(&conf);
-    if (code == 0)
-        return STARCELL_OK;
-    give_back();
-    return fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
+    state.owns_workers = code == 0;
+    return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
+}
+
+int startup_finish(const struct startup *startup)
+{
+    if (startup->exchanges && (state.owns_workers || !callers_exchanges_run())) {
+        if (starpu_mpi_init_comm(NULL, NULL, 0, ranks_task_communicator()) != 0)
+            return fail(STARCELL_ERR_RUNTIME, "StarPU-MPI did not start");
+        state.owns_exchanges = true;
+    }
+    /* StarPU's threads exist now. This one keeps off the processors that only other threads' problems brought. */
+    cpu_set_t own;
+    CPU_AND(&own, &state.affinity, &startup->processors);
+    if (state.thread && !CPU_EQUAL(&own, &startup->processors))
+        sched_setaffinity(0, sizeof own, &own);
+    return STARCELL_OK;
 }
 
 void startup_end(void)
 {
+    if (state.owns_exchanges)
+        starpu_mpi_shutdown_comm(ranks_task_communicator());
     /* Once anyone has called starpu_mpi_init_conf, every later end of StarPU-MPI ends StarPU too. */
-    if (starpu_is_initialized())
+    if (state.owns_workers && starpu_is_initialized()) {
+        starpu_task_wait_for_all();
         starpu_shutdown();
-    give_back();
+    }
+    restore_process();
+}
+
+bool startup_owns_workers(void)
+{
+    return state.owns_workers;
+}
+
+bool startup_shares_exchanges(void)
+{
+    return !state.owns_exchanges;
 }

@@ -18,7 +18,7 @@ struct codelet {
     enum urgency urgency;
 
     struct codelet *next;
-    struct codelet_state *state;
+    int index; /* in the order of registration */
 };
 
 #ifdef STARCELL_HAVE_HIP
@@ -38,6 +38,7 @@ void codelet_register(struct codelet *codelet);
 
 /* All codelets in the order of their names, linked by `next`. */
 const struct codelet *codelet_list(void);
+int codelet_count(void);
 bool codelet_runs_on_hip(const struct codelet *codelet);
 
 #endif

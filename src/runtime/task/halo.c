@@ -1,63 +1,76 @@
 #include "runtime/task/halo.h"
 
 #include "base/error.h"
-#include "runtime/machine/communicator.h"
-#include "runtime/task/batch.h"
+#include "runtime/field/memory.h"
+#include "runtime/machine/startup.h"
+#include "runtime/task/builder.h"
+#include "runtime/task/copy_kernels.h"
 
+#include <math.h>
 #include <starpu_mpi.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* Planes that travel between this rank and `peer`, in either direction. */
-struct halo {
-    int peer, first, count;
-    unsigned long version; /* of the field when they last travelled */
-    struct slab copy;      /* unused where a whole slab is sent */
-    struct halo *next;
+/* Both ranks of a pair meet a context's messages in the same order, so a running count is a tag. */
+struct peer {
+    int world_rank;
+    starpu_mpi_tag_t sent, received;
 };
 
-/* Both ranks of a pair meet their messages in the same order, so a running count is a tag. */
-static struct {
-    MPI_Comm communicator;
-    starpu_mpi_tag_t *sent_to, *received_from;
-    double count, bytes;
-} messages;
+/* Tags start far above those of a calling program. Each context has a range of them. */
+enum { FIRST_TAG_BIT = 62, COUNT_BITS = 40 };
 
-int messages_start(bool shared)
+int messages_start(struct context *context)
 {
-    messages.sent_to = calloc(2 * (size_t)ranks_count(ranks_world()), sizeof *messages.sent_to);
-    if (!messages.sent_to)
-        return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks",
-                    ranks_count(ranks_world()));
-    messages.received_from = messages.sent_to + ranks_count(ranks_world());
-    /* StarPU-MPI leaves receives posted on a second communicator, so we join the caller's, with tags far above its own.
-     */
-    messages.communicator = shared ? MPI_COMM_WORLD : ranks_task_communicator();
-    for (int i = 0; shared && i < 2 * ranks_count(ranks_world()); i++)
-        messages.sent_to[i] = (starpu_mpi_tag_t)1 << 62;
+    static long next_range;
+    const int count = ranks_count(context->ranks);
+    if (count == 1)
+        return STARCELL_OK;
+    const long range = ranks_maximum(context->ranks, next_range);
+    next_range = (range + 1) % (1L << (FIRST_TAG_BIT - COUNT_BITS));
+    const starpu_mpi_tag_t first = (starpu_mpi_tag_t)1 << FIRST_TAG_BIT | (starpu_mpi_tag_t)range << COUNT_BITS;
+    context->peers = calloc((size_t)count, sizeof *context->peers);
+    if (!context->peers)
+        return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks", count);
+    for (int rank = 0; rank < count; rank++)
+        context->peers[rank] = (struct peer){ranks_in_world(context->ranks, rank), first, first};
     return STARCELL_OK;
 }
 
-void messages_stop(void)
+static int post_message(const struct slab *slab, int rank, bool sends)
 {
-    free(messages.sent_to);
-    memset(&messages, 0, sizeof messages);
+    struct context *context = slab->field->context;
+    struct peer *peer = &context->peers[rank];
+    /* StarPU-MPI leaves receives posted on a second communicator, so we join the caller's. */
+    MPI_Comm communicator = startup_shares_exchanges() ? MPI_COMM_WORLD : ranks_task_communicator();
+    context_begin_work(context);
+    const int code = sends ? starpu_mpi_isend_detached(slab->handle, peer->world_rank, peer->sent++, communicator,
+                                                       context_end_work, context)
+                           : starpu_mpi_irecv_detached(slab->handle, peer->world_rank, peer->received++, communicator,
+                                                       context_end_work, context);
+    if (code == 0)
+        return STARCELL_OK;
+    context_end_work(context);
+    return fail(STARCELL_ERR_RUNTIME, "cannot %s rank %d", sends ? "send to" : "receive from", rank);
 }
 
-void messages_count(double *count, double *bytes)
+static struct codelet pack_codelet = {
+    .name = "pack", .cpu = copy_cpu, .hip = IF_HIP(copy_hip), .urgency = URGENCY_CRITICAL};
+REGISTER_CODELET(pack_codelet)
+
+/* Copies the planes of `to` out of `from`, in a task of its own that no gate skips. */
+static int submit_pack(struct slab *to, struct slab *from)
 {
-    *count = messages.count;
-    *bytes = messages.bytes;
+    const struct shape shapes[] = {to->field->shape, to->field->shape};
+    const struct slab_use uses[] = {{to, COPY_TO, ACCESS_WRITE}, {from, COPY_FROM, ACCESS_READ}};
+    const struct step_request request = {&pack_codelet, to->first, to->count, shapes, 2, uses, 2, NULL, NULL, 0};
+    return submit_alone(to->field->context, &request);
 }
 
-void halos_destroy(struct halo *halos)
+static void count_dry_halo(struct field *field, double bytes)
 {
-    while (halos) {
-        struct halo *next = halos->next;
-        slab_destroy(&halos->copy);
-        free(halos);
-        halos = next;
-    }
+    const double excess = fmax(0, bytes - field->spare_halo_bytes);
+    field->spare_halo_bytes -= bytes - excess;
+    field->dry_bytes += excess;
+    memory_count(field->context, field->residence, excess);
 }
 
 static int find_halo(struct halo **found, const struct field *field, struct tile piece, int peer, bool needs_copy)
@@ -73,10 +86,13 @@ static int find_halo(struct halo **found, const struct field *field, struct tile
         field_bookkeeping(field)->halos = halo;
     }
     *found = halo;
+    if (!needs_copy || halo->copy.field)
+        return STARCELL_OK;
     /* Only this rank would know of the failure. */
-    if (needs_copy && !halo->copy.handle &&
-        slab_create(&halo->copy, field->shape, piece.first, piece.count, field->residence) != STARCELL_OK)
+    if (slab_create(&halo->copy, field, piece, NULL) != STARCELL_OK)
         return STARCELL_ERR_RUNTIME;
+    if (field->dry)
+        count_dry_halo(field_bookkeeping(field), (double)halo->copy.bytes);
     return STARCELL_OK;
 }
 
@@ -85,12 +101,10 @@ static int receive_piece(struct slab **slab, const struct field *field, struct t
     struct halo *halo = NULL;
     TRY(find_halo(&halo, field, piece, piece.owner, true));
     *slab = &halo->copy;
-    if (halo->version == field->version)
+    if (field->dry || halo->version == field->version)
         return STARCELL_OK;
     halo->version = field->version;
-    const int code = starpu_mpi_irecv_detached(halo->copy.handle, piece.owner, messages.received_from[piece.owner]++,
-                                               messages.communicator, NULL, NULL);
-    return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RUNTIME, "cannot receive from rank %d", piece.owner);
+    return post_message(&halo->copy, piece.owner, false);
 }
 
 static int send_piece(const struct field *field, struct slab *slab, struct tile piece, int reader)
@@ -98,18 +112,22 @@ static int send_piece(const struct field *field, struct slab *slab, struct tile 
     struct halo *halo = NULL;
     const bool whole = piece.count == slab->count;
     TRY(find_halo(&halo, field, piece, reader, !whole));
-    if (halo->version == field->version)
+    if (field->dry || halo->version == field->version)
         return STARCELL_OK;
     halo->version = field->version;
     if (!whole) {
-        TRY(submit_pack(&halo->copy, slab, field->shape));
+        TRY(submit_pack(&halo->copy, slab));
         slab = &halo->copy;
     }
-    messages.count++;
-    messages.bytes += (double)slab->bytes;
-    const int code =
-        starpu_mpi_isend_detached(slab->handle, reader, messages.sent_to[reader]++, messages.communicator, NULL, NULL);
-    return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RUNTIME, "cannot send to rank %d", reader);
+    field->context->messages++;
+    field->context->message_bytes += (double)slab->bytes;
+    return post_message(slab, reader, true);
+}
+
+/* A dry run leaves the fields that exist beside it as they are. */
+static bool is_left_alone(const struct field *field)
+{
+    return field->context->dry_run && !field->dry;
 }
 
 /* Takes the leading planes that lie in one tile off the range, and returns that tile's number. */
@@ -127,12 +145,14 @@ static int next_piece(const struct tiling *tiling, struct plane_range *range, st
 
 int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *closure)
 {
+    if (is_left_alone(field))
+        return STARCELL_OK;
     if (field->tiling->replicated)
-        return receive(&field->slabs[ranks_self(ranks_world())], closure);
+        return receive(&field->slabs[ranks_self(field_ranks(field))], closure);
     while (range.count > 0) {
         struct tile piece;
         struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner != ranks_self(ranks_world()))
+        if (piece.owner != ranks_self(field_ranks(field)))
             TRY(receive_piece(&slab, field, piece));
         TRY(receive(slab, closure));
     }
@@ -141,10 +161,10 @@ int planes_get(const struct field *field, struct plane_range range, slab_receive
 
 int planes_offer(const struct field *field, struct plane_range range, int reader)
 {
-    while (!field->tiling->replicated && range.count > 0) {
+    while (!is_left_alone(field) && !field->tiling->replicated && range.count > 0) {
         struct tile piece;
         struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner == ranks_self(ranks_world()))
+        if (piece.owner == ranks_self(field_ranks(field)))
             TRY(send_piece(field, slab, piece, reader));
     }
     return STARCELL_OK;

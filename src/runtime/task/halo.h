@@ -16,12 +16,7 @@ typedef int slab_receiver(struct slab *slab, void *closure);
 int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *closure);
 int planes_offer(const struct field *field, struct plane_range range, int reader);
 
-void halos_destroy(struct halo *halos);
-
-/* `shared`: the calling program runs StarPU-MPI, and sends messages of its own. */
-int messages_start(bool shared);
-void messages_stop(void);
-/* What this rank has sent since messages_start. */
-void messages_count(double *count, double *bytes);
+/* Gives the context message tags of its own, in `peers`. One thread at a time may call it. Collective. */
+int messages_start(struct context *context);
 
 #endif

@@ -1,81 +1,13 @@
-/* What the CPU or HIP implementation of a codelet receives. */
+/* What the CPU or HIP implementation of a codelet receives, and may call. */
 #ifndef STARCELL_RUNTIME_TASK_KERNEL_H
 #define STARCELL_RUNTIME_TASK_KERNEL_H
 
-#include "base/grid.h"
-#include "base/inline.h"
-
-#include <stdbool.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* A field is stored as [plane][component][row][column]. A 2D grid (nx, ny) has nx planes of one row of ny columns. */
-struct shape {
-    int planes, components, rows, columns;
-    enum precision precision;
-};
-
-/* Planes [first, first + count) of a field, contiguous in memory. */
-struct segment {
-    char *data;
-    int first, count;
-};
-
-/* The planes of one operand that a task may touch. An operand that was left out has no segments. */
-struct planes {
-    struct shape shape;
-    const struct segment *segments;
-    int segment_count;
-};
-
-struct kernel_call {
-    int first, count;              /* the planes of the first operand that this task computes */
-    const struct planes *operands; /* in the order of submission */
-    const void *arguments;
-    void *stream;    /* the hipStream_t to launch on; HIP only */
-    const int *gate; /* in device memory, or NULL: a kernel may skip its work if this is not zero; HIP only */
-};
-
-typedef void kernel_function(const struct kernel_call *call);
+#include "runtime/field/planes.h"
 
 /* This worker's own memory, on its device, aligned to 64 bytes and valid until the kernel ends. On NULL the failure
  * has been recorded and the kernel just returns. */
-void *kernel_scratch(size_t bytes);
-/* Records a failure inside a task. The next wait reports it. */
-void kernel_failed(const char *what, const char *cause);
-
-STARCELL_INLINE size_t shape_plane_values(struct shape shape)
-{
-    return (size_t)shape.components * (size_t)shape.rows * (size_t)shape.columns;
-}
-
-STARCELL_INLINE size_t shape_plane_bytes(struct shape shape)
-{
-    return shape_plane_values(shape) * (shape.precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float));
-}
-
-/* Plane x, taken periodically; NULL if the operand was left out. */
-static inline void *plane_at(const struct planes *planes, int x)
-{
-    if (planes->segment_count == 0)
-        return NULL;
-    x = wrap_index(x, planes->shape.planes);
-    const struct segment *segment = planes->segments;
-    while (x < segment->first || x >= segment->first + segment->count)
-        segment++;
-    return segment->data + (size_t)(x - segment->first) * shape_plane_bytes(planes->shape);
-}
-
-/* Where the task's own planes begin. They are contiguous in every operand that is tiled like the first. */
-static inline void *own_planes(const struct kernel_call *call, int operand)
-{
-    return plane_at(&call->operands[operand], call->first);
-}
-
-#ifdef __cplusplus
-}
-#endif
+C_LINKAGE void *kernel_scratch(size_t bytes);
+/* Records a failure inside a task. Its context's next wait reports it. */
+C_LINKAGE void kernel_failed(const char *what, const char *cause);
 
 #endif

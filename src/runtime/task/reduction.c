@@ -1,7 +1,6 @@
 #include "runtime/task/reduction.h"
 
 #include "base/error.h"
-#include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/reduction_kernels.h"
 #include "runtime/task/task.h"
@@ -26,9 +25,9 @@ int reduction_create(struct reduction *reduction, const struct field *model, int
     const enum residence residence = field_residence(model) == ON_DEVICE ? ON_DEVICE : ON_HOST;
     const struct shape shape = {tiling->planes, 1, 1, width, PRECISION_DOUBLE};
     int status = field_create(&reduction->partial, field_context(model), tiling, shape, residence);
-    if (status == STARCELL_OK && ranks_count(ranks_world()) > 1 && tiling->count > ranks_count(ranks_world()))
+    if (status == STARCELL_OK && ranks_count(field_ranks(model)) > 1 && tiling->count > ranks_count(field_ranks(model)))
         status = field_create_tiled(&reduction->by_rank, field_context(model),
-                                    tiling_split(ranks_world(), tiling->planes, 1), shape, residence);
+                                    tiling_split(field_ranks(model), tiling->planes, 1), shape, residence);
     if (status == STARCELL_OK)
         status =
             field_create_record(&reduction->total, field_context(model), (size_t)width * sizeof(double), residence);

@@ -1,41 +1,26 @@
 #include "runtime/task/replay.h"
 
-#include "runtime/machine/gpu.h"
-#include "runtime/task/batch.h"
-
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MIN_STEPS = 16, KEPT_SEQUENCES = 8, RUNS_BEFORE_CAPTURE = 2 };
+enum { MIN_STEPS = 16, RUNS_BEFORE_CAPTURE = 2 };
 
-/* Everything that decides what a sequence launches. */
-struct signature {
-    char *bytes;
-    size_t size;
-};
-
-struct sequence {
-    struct signature signature;
-    unsigned long last_use;
-    int runs;
-    void *graph;
-};
-
-static struct memory {
-    struct sequence sequences[KEPT_SEQUENCES];
-    unsigned long uses, epoch;
-} memories[STARPU_NMAXWORKERS];
-
-static atomic_ulong current_epoch;
-
-static void launch(struct step *steps)
+static void launch_step(struct step *step)
 {
-    for (struct step *step = steps; step; step = step->next) {
-        step->call.stream = gpu_worker_stream();
-        step->codelet->hip(&step->call);
-        gpu_check_launches(step->codelet->name);
-    }
+    step->call.stream = gpu_worker_stream();
+    step->codelet->hip(&step->call);
+}
+
+/* A failure here only costs the graph: the steps are then launched as usual, and checked one by one. */
+static void launch_for_capture(void *steps)
+{
+    for (struct step *step = steps; step; step = step->next)
+        launch_step(step);
+}
+
+static void check(struct context *context, const char *what, const char *cause)
+{
+    if (cause)
+        context_record_failure(context, what, cause);
 }
 
 static void append(struct signature *signature, const void *bytes, size_t size)
@@ -66,24 +51,20 @@ static void forget(struct sequence *sequence)
     *sequence = (struct sequence){0};
 }
 
-static void forget_all(struct memory *memory)
+void replay_forget(struct replay *replay)
 {
     for (int i = 0; i < KEPT_SEQUENCES; i++)
-        forget(&memory->sequences[i]);
+        forget(&replay->sequences[i]);
 }
 
 /* The record of these steps, which replaces the least recently used if it is new; NULL if memory runs out. */
-static struct sequence *recall(struct memory *memory, const struct step *steps)
+static struct sequence *recall(struct replay *replay, const struct step *steps)
 {
-    const unsigned long epoch = atomic_load(&current_epoch);
-    if (memory->epoch != epoch)
-        forget_all(memory);
-    memory->epoch = epoch;
     const struct signature signature = sign(steps, malloc(sign(steps, NULL).size + 1));
     if (!signature.bytes)
         return NULL;
-    struct sequence *oldest = memory->sequences;
-    for (struct sequence *known = memory->sequences; known < memory->sequences + KEPT_SEQUENCES; known++) {
+    struct sequence *oldest = replay->sequences;
+    for (struct sequence *known = replay->sequences; known < replay->sequences + KEPT_SEQUENCES; known++) {
         if (known->signature.size == signature.size &&
             memcmp(known->signature.bytes, signature.bytes, signature.size) == 0) {
             free(signature.bytes);
@@ -96,34 +77,28 @@ static struct sequence *recall(struct memory *memory, const struct step *steps)
     return oldest;
 }
 
-void replay_steps(struct step *steps)
+void replay_steps(struct replay *replay, const struct task_plan *plan)
 {
-    struct memory *memory = &memories[starpu_worker_get_id()];
+    const unsigned long releases = plan->context->releases;
+    if (replay->releases != releases)
+        replay_forget(replay);
+    replay->releases = releases;
     int count = 0;
-    for (const struct step *step = steps; step; step = step->next)
+    for (const struct step *step = plan->steps; step; step = step->next)
         count++;
-    struct sequence *sequence = count >= MIN_STEPS ? recall(memory, steps) : NULL;
+    struct sequence *sequence = count >= MIN_STEPS ? recall(replay, plan->steps) : NULL;
     if (sequence) {
-        sequence->last_use = ++memory->uses;
+        sequence->last_use = ++replay->uses;
         /* The earlier runs have sized the scratch memory, which cannot grow during a capture. */
-        if (!sequence->graph && sequence->runs++ == RUNS_BEFORE_CAPTURE && gpu_begin_capture()) {
-            launch(steps);
-            sequence->graph = gpu_end_capture();
-        }
+        if (!sequence->graph && sequence->runs++ == RUNS_BEFORE_CAPTURE)
+            sequence->graph = gpu_capture(launch_for_capture, plan->steps);
     }
-    if (sequence && sequence->graph)
-        gpu_launch_graph(sequence->graph);
-    else
-        launch(steps);
-}
-
-void replay_invalidate(void)
-{
-    atomic_fetch_add(&current_epoch, 1);
-}
-
-void replay_clean_up(void)
-{
-    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        forget_all(&memories[worker]);
+    if (sequence && sequence->graph) {
+        check(plan->context, "a HIP graph", gpu_launch_graph(sequence->graph));
+        return;
+    }
+    for (struct step *step = plan->steps; step; step = step->next) {
+        launch_step(step);
+        check(plan->context, step->codelet->name, gpu_check_launches());
+    }
 }

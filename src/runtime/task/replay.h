@@ -3,15 +3,31 @@
 #ifndef STARCELL_RUNTIME_TASK_REPLAY_H
 #define STARCELL_RUNTIME_TASK_REPLAY_H
 
-struct step;
+#include "runtime/task/step.h"
 
-/* On a HIP worker, once the steps' addresses are filled in. */
-void replay_steps(struct step *steps);
+enum { KEPT_SEQUENCES = 8 };
 
-/* Call it, from any thread, when memory that a graph may name is freed: the address can come back with other meaning.
- */
-void replay_invalidate(void);
-/* Once no task runs. */
-void replay_clean_up(void);
+/* Everything that decides what a sequence launches. */
+struct signature {
+    char *bytes;
+    size_t size;
+};
+
+struct sequence {
+    struct signature signature;
+    unsigned long last_use;
+    int runs;
+    void *graph;
+};
+
+/* The graphs of one context. All are dropped once it has released any device memory. Zeroed, it holds none. */
+struct replay {
+    struct sequence sequences[KEPT_SEQUENCES];
+    unsigned long uses, releases;
+};
+
+/* On the context's HIP worker, once the steps' addresses are filled in. */
+void replay_steps(struct replay *replay, const struct task_plan *plan);
+void replay_forget(struct replay *replay);
 
 #endif

@@ -1,18 +1,14 @@
 #include "runtime/task/task.h"
 
 #include "base/error.h"
-#include "runtime/machine/ranks.h"
-#include "runtime/task/batch.h"
+#include "runtime/machine/trace.h"
+#include "runtime/task/builder.h"
 #include "runtime/task/halo.h"
-#include "runtime/task/worker.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
 enum { MAX_OPERANDS = 16, FEW_USES = 48 };
-
-static struct batch *fusing;
-static const struct field *current_gate;
 
 /* The slabs of one step. Most steps fit in `few`. */
 struct use_list {
@@ -74,6 +70,7 @@ static int list_uses(struct use_list *list, const struct operand *operands, int 
 
 static int submit_tile(struct step_request request, const struct operand *operands, int t)
 {
+    struct context *context = operands[0].field->context;
     struct use_list list;
     list.uses = list.few;
     list.count = 0;
@@ -83,8 +80,8 @@ static int submit_tile(struct step_request request, const struct operand *operan
     request.count = operands[0].field->tiling->tiles[t].count;
     request.uses = list.uses;
     request.use_count = list.count;
-    if (status == STARCELL_OK)
-        status = fusing ? batch_add(fusing, &request) : submit_alone(&request);
+    if (status == STARCELL_OK && !context->dry_run)
+        status = context->fusing ? builder_add(context->fusing, &request) : submit_alone(context, &request);
     if (list.uses != list.few)
         free(list.uses);
     return status;
@@ -96,6 +93,8 @@ static int check_operands(const struct codelet *codelet, const struct operand *o
         return fail(STARCELL_ERR_RUNTIME, "%s has %d operands or lacks the first", codelet->name, operand_count);
     const struct tiling *tiling = operands[0].field->tiling;
     for (int i = 1; i < operand_count; i++) {
+        if (operands[i].field && operands[i].field->context != operands[0].field->context)
+            return fail(STARCELL_ERR_RUNTIME, "operand %d of %s belongs to another problem", i, codelet->name);
         const struct tiling *other = operands[i].field ? operands[i].field->tiling : tiling;
         if (operands[i].access != ACCESS_READ && (other->count != tiling->count || other->planes != tiling->planes))
             return fail(STARCELL_ERR_RUNTIME, "%s writes operand %d, which is not tiled like the first", codelet->name,
@@ -104,79 +103,87 @@ static int check_operands(const struct codelet *codelet, const struct operand *o
     return STARCELL_OK;
 }
 
-static int offer_planes(const struct operand *operands, int operand_count)
+static int submit_tiles(const struct step_request *request, const struct operand *operands)
 {
     const struct tiling *tiling = operands[0].field->tiling;
+    const int self = ranks_self(field_ranks(operands[0].field));
+    /* Halos leave before this rank starts on its own slabs. */
     for (int t = 0; t < tiling->count; t++)
-        for (int i = 0; i < operand_count && tiling->tiles[t].owner != ranks_self(ranks_world()); i++)
+        for (int i = 0; i < request->operand_count && tiling->tiles[t].owner != self; i++)
             if (operands[i].field && operands[i].access == ACCESS_READ)
                 TRY(planes_offer(operands[i].field, range_read(&operands[i], tiling, t), tiling->tiles[t].owner));
+    for (int t = 0; t < tiling->count; t++)
+        if (tiling->tiles[t].owner == self)
+            TRY(submit_tile(*request, operands, t));
     return STARCELL_OK;
 }
 
 int submit_tasks(struct codelet *codelet, const struct operand *operands, int operand_count, const void *arguments,
                  size_t argument_bytes)
 {
-    /* This rank is out of step with the others, and would take their next messages for those that it asks for. */
-    if (ranks_abandoned())
-        return STARCELL_ERR_RUNTIME;
-    if (in_dry_run())
-        return STARCELL_OK;
     TRY(check_operands(codelet, operands, operand_count));
     assert(operands[0].field);
+    struct context *context = operands[0].field->context;
+    TRY(context_enter(context, CALL_COLLECTIVE));
     struct shape shapes[MAX_OPERANDS];
     for (int i = 0; i < operand_count; i++)
         shapes[i] = operands[i].field ? operands[i].field->shape : (struct shape){0};
     const struct step_request request = {.codelet = codelet,
                                          .shapes = shapes,
                                          .operand_count = operand_count,
-                                         .gate = current_gate ? &current_gate->slabs[ranks_self(ranks_world())] : NULL,
+                                         .gate =
+                                             context->gate ? &context->gate->slabs[ranks_self(context->ranks)] : NULL,
                                          .arguments = arguments,
                                          .argument_bytes = argument_bytes};
-    /* Halos leave before this rank starts on its own slabs. */
-    TRY(ranks_abandon(offer_planes(operands, operand_count)));
-    const struct tiling *tiling = operands[0].field->tiling;
-    for (int t = 0; t < tiling->count; t++)
-        if (tiling->tiles[t].owner == ranks_self(ranks_world()))
-            TRY(ranks_abandon(submit_tile(request, operands, t)));
-    for (int i = 0; i < operand_count; i++)
+    const int status = ranks_abandon(context->ranks, submit_tiles(&request, operands));
+    for (int i = 0; i < operand_count && !context->dry_run; i++)
         if (operands[i].field && operands[i].access != ACCESS_READ)
             field_bookkeeping(operands[i].field)->version++;
-    return STARCELL_OK;
+    if (context->trace && !context->dry_run)
+        context->trace->has_tasks = true;
+    return context_leave(context, status);
 }
 
-static int fuse(struct codelet *codelet, task_sequence *sequence, void *closure, bool loop)
+static int fuse(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure, bool loop)
 {
-    if (fusing || workers_are_timed())
+    if (context->fusing || context->timing.on || context->dry_run)
         return sequence(closure);
-    struct batch batch;
-    batch_begin(&batch);
-    fusing = &batch;
+    TRY(context_enter(context, CALL_COLLECTIVE));
+    struct task_builder builder;
+    builder_begin(&builder, context);
+    context->fusing = &builder;
     const int status = sequence(closure);
-    fusing = NULL;
+    context->fusing = NULL;
     if (status != STARCELL_OK) {
-        batch_discard(&batch);
-        return status;
+        builder_discard(&builder);
+        return context_leave(context, status);
     }
-    if (loop && batch.last)
-        batch.plan.loop_gate_buffer = batch.last->gate_buffer;
-    return ranks_abandon(batch_submit(&batch, codelet));
+    if (loop && builder.last)
+        builder.plan.loop_gate_buffer = builder.last->gate_buffer;
+    return context_leave(context, ranks_abandon(context->ranks, builder_submit(&builder, codelet)));
 }
 
 int submit_fused(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure)
 {
-    (void)context;
-    return fuse(codelet, sequence, closure, false);
+    return fuse(context, codelet, sequence, closure, false);
 }
 
 int submit_fused_loop(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure)
 {
-    (void)context;
-    return fuse(codelet, sequence, closure, true);
+    return fuse(context, codelet, sequence, closure, true);
 }
 
 void tasks_set_gate(struct context *context, const struct field *gate)
 {
-    (void)context;
-    current_gate = gate;
+    context->gate = gate;
+}
+
+void tasks_set_load_case(struct context *context, int load_case)
+{
+    context->load_case = load_case;
+}
+
+void tasks_set_iteration(struct context *context, int iteration)
+{
+    context->iteration = iteration;
 }

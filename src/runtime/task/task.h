@@ -19,7 +19,8 @@ enum { MIRROR_IMAGE = -2 * MAX_AXIS_POINTS };
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Submits one task per slab of the first operand, and returns before they run. The arguments are copied. A task runs
- * on the CPU if it has a host operand or no HIP implementation. */
+ * on the CPU if it has a host operand or no HIP implementation. What the arguments point to must stay as it is until a
+ * device field of the context has been destroyed: until then a HIP graph may replay what the kernels copied from it. */
 int submit_tasks(struct codelet *codelet, const struct operand *operands, int operand_count, const void *arguments,
                  size_t argument_bytes);
 

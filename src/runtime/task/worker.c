@@ -2,29 +2,28 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "runtime/machine/gpu.h"
-#include "runtime/machine/ranks.h"
-#include "runtime/task/batch.h"
 #include "runtime/task/replay.h"
 
 #include <assert.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-static struct scratch {
-    void *memory;
-    size_t bytes;
-    bool on_gpu;
-} scratches[STARPU_NMAXWORKERS];
+enum { WORKER_WORDS = (STARPU_NMAXWORKERS + 31) / 32 };
 
-static pthread_mutex_t failure_lock = PTHREAD_MUTEX_INITIALIZER;
-static char failure[256];
+struct worker_state {
+    struct scratch {
+        void *memory;
+        size_t bytes;
+        bool on_gpu;
+    } scratches[STARPU_NMAXWORKERS];
+    struct replay replay;
+    uint32_t allowed[WORKER_WORDS];
+    struct codelet_time times[]; /* by the codelets' index, under the lock of the context's activity */
+};
 
-static struct {
-    bool on, synchronize;
-} timing;
+/* That of the task which this worker runs. */
+static _Thread_local struct context *current_context;
 
 /* Calls of the hook since this worker's last task; a few come between any two. */
 static _Thread_local int idle_rounds;
@@ -41,26 +40,35 @@ unsigned worker_yield(void *unused)
     return 1;
 }
 
+int workers_create_state(struct context *context)
+{
+    context->workers = calloc(1, sizeof *context->workers + (size_t)codelet_count() * sizeof(struct codelet_time));
+    return context->workers ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory for a problem's workers");
+}
+
+void workers_bind(struct context *context)
+{
+    uint32_t *allowed = memset(context->workers->allowed, 0, sizeof context->workers->allowed);
+    for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++)
+        if (worker == context->gpu_worker || starpu_worker_get_type(worker) == STARPU_CPU_WORKER)
+            allowed[worker / 32] |= 1U << worker % 32;
+}
+
+uint32_t *workers_allowed(const struct context *context, unsigned *words)
+{
+    *words = WORKER_WORDS;
+    return context->workers->allowed;
+}
+
 void kernel_failed(const char *what, const char *cause)
 {
-    pthread_mutex_lock(&failure_lock);
-    if (!failure[0])
-        (void)snprintf(failure, sizeof failure, "%s failed: %s", what, cause);
-    pthread_mutex_unlock(&failure_lock);
+    context_record_failure(current_context, what, cause);
 }
 
-int workers_status(void)
-{
-    pthread_mutex_lock(&failure_lock);
-    const int status = failure[0] ? fail(STARCELL_ERR_RUNTIME, "%s", failure) : STARCELL_OK;
-    pthread_mutex_unlock(&failure_lock);
-    return ranks_abandon(status);
-}
-
-static void release(struct scratch *scratch)
+static void release(struct context *context, struct scratch *scratch)
 {
     if (scratch->on_gpu) {
-        replay_invalidate();
+        context->releases++;
         gpu_free(scratch->memory);
     } else {
         free(scratch->memory);
@@ -71,10 +79,10 @@ static void release(struct scratch *scratch)
 void *kernel_scratch(size_t bytes)
 {
     const int worker = starpu_worker_get_id();
-    struct scratch *scratch = &scratches[worker];
+    struct scratch *scratch = &current_context->workers->scratches[worker];
     if (bytes <= scratch->bytes && scratch->memory)
         return scratch->memory;
-    release(scratch);
+    release(current_context, scratch);
     /* Growing in large steps spares the GPU most of its allocations, each of which waits for the device. */
     const size_t step = 1 << 20, room = (bytes / step + 1) * step;
     scratch->on_gpu = starpu_worker_get_type(worker) == STARPU_HIP_WORKER;
@@ -86,23 +94,21 @@ void *kernel_scratch(size_t bytes)
     return scratch->memory;
 }
 
-void workers_clean_up(void)
+void workers_release(struct context *context)
 {
+    replay_forget(&context->workers->replay);
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        release(&scratches[worker]);
-    replay_clean_up();
-    failure[0] = '\0';
+        release(context, &context->workers->scratches[worker]);
 }
 
-void codelets_set_timing(bool on, bool synchronize)
+void context_set_timing(struct context *context, bool on, bool synchronize)
 {
-    timing.on = on;
-    timing.synchronize = synchronize;
+    context->timing = (struct timing){on, synchronize};
 }
 
-bool workers_are_timed(void)
+struct codelet_time context_codelet_time(const struct context *context, const struct codelet *codelet)
 {
-    return timing.on;
+    return context->workers->times[codelet->index];
 }
 
 static void *address_of(void *buffers[], int buffer)
@@ -111,43 +117,89 @@ static void *address_of(void *buffers[], int buffer)
     return buffer == NO_BUFFER ? NULL : (void *)STARPU_VECTOR_GET_PTR(buffers[buffer]);
 }
 
-static void begin_task(struct step *steps, void *buffers[])
+/* Returns the time at which the task begins, if it is timed. */
+static double begin_task(const struct task_plan *plan, void *buffers[])
 {
-    assert(steps);
     idle_rounds = 0;
-    for (struct step *step = steps; step; step = step->next) {
+    current_context = plan->context;
+    for (struct step *step = plan->steps; step; step = step->next) {
         step->call.gate = address_of(buffers, step->gate_buffer);
         for (int i = 0; i < step->segment_count; i++)
             step->segments[i].data = address_of(buffers, step->segment_buffers[i]);
     }
+    return plan->timing.on ? clock_seconds() : 0;
 }
 
-void run_plan_on_cpu(void *buffers[], void *plan)
+static void end_task(const struct task_plan *plan, double start)
 {
-    struct step *steps = ((struct task_plan *)plan)->steps;
-    const int *loop_gate = address_of(buffers, ((struct task_plan *)plan)->loop_gate_buffer);
-    assert(steps);
-    const double start = timing.on ? clock_seconds() : 0;
-    begin_task(steps, buffers);
+    assert(plan->steps);
+    if (plan->timing.on) {
+        struct codelet_time *time = &plan->context->workers->times[plan->steps->codelet->index];
+        const double seconds = clock_seconds() - start;
+        pthread_mutex_lock(&plan->context->activity.lock);
+        time->seconds += seconds;
+        time->tasks++;
+        pthread_mutex_unlock(&plan->context->activity.lock);
+    }
+    steps_free(plan->steps);
+}
+
+static void run_on_cpu(void *buffers[], void *argument)
+{
+    const struct task_plan *plan = argument;
+    const int *loop_gate = address_of(buffers, plan->loop_gate_buffer);
+    const double start = begin_task(plan, buffers);
     do {
-        for (const struct step *step = steps; step; step = step->next)
+        for (const struct step *step = plan->steps; step; step = step->next)
             if (!step->call.gate || !*step->call.gate)
                 step->codelet->cpu(&step->call);
     } while (loop_gate && !*loop_gate);
-    if (timing.on)
-        codelet_add_time(steps->codelet, clock_seconds() - start);
-    steps_free(steps);
+    end_task(plan, start);
 }
 
-void run_plan_on_hip(void *buffers[], void *plan)
+static void run_on_hip(void *buffers[], void *argument)
 {
-    struct step *steps = ((struct task_plan *)plan)->steps;
-    const double start = timing.on ? clock_seconds() : 0;
-    begin_task(steps, buffers);
-    replay_steps(steps);
-    if (timing.on && timing.synchronize)
-        gpu_finish_worker_stream();
-    if (timing.on)
-        codelet_add_time(steps->codelet, clock_seconds() - start);
-    steps_free(steps);
+    const struct task_plan *plan = argument;
+    const double start = begin_task(plan, buffers);
+    replay_steps(&plan->context->workers->replay, plan);
+    const char *cause = plan->timing.on && plan->timing.synchronize ? gpu_finish_worker_stream() : NULL;
+    if (cause)
+        kernel_failed("a HIP kernel", cause);
+    end_task(plan, start);
+}
+
+/* By the codelets' index. They last as long as the process, since a StarPU of the caller's may outlast all contexts. */
+static struct description {
+    struct starpu_codelet codelet;
+    struct starpu_perfmodel model;
+    char symbol[64];
+} * descriptions;
+
+int codelets_prepare(void)
+{
+    if (descriptions)
+        return STARCELL_OK;
+    descriptions = calloc((size_t)codelet_count(), sizeof *descriptions);
+    if (!descriptions)
+        return fail(STARCELL_ERR_RESOURCES, "out of memory for %d codelets", codelet_count());
+    for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next) {
+        struct description *description = &descriptions[codelet->index];
+        (void)snprintf(description->symbol, sizeof description->symbol, "starcell_%s", codelet->name);
+        description->model.type = STARPU_HISTORY_BASED;
+        description->model.symbol = description->symbol;
+        description->codelet.name = codelet->name;
+        description->codelet.model = &description->model;
+        description->codelet.nbuffers = STARPU_VARIABLE_NBUFFERS;
+        description->codelet.cpu_funcs[0] = run_on_cpu;
+        if (codelet_runs_on_hip(codelet)) {
+            description->codelet.hip_funcs[0] = run_on_hip;
+            description->codelet.hip_flags[0] = STARPU_HIP_ASYNC;
+        }
+    }
+    return STARCELL_OK;
+}
+
+struct starpu_codelet *codelet_for_starpu(const struct codelet *codelet)
+{
+    return &descriptions[codelet->index].codelet;
 }

@@ -7,28 +7,20 @@
 
 #include <starpu.h>
 
-/* The entry points of every codelet; `plan` is a struct task_plan. */
-void run_plan_on_cpu(void *buffers[], void *plan);
-void run_plan_on_hip(void *buffers[], void *plan);
+/* Before the first task. One thread at a time may call it. */
+int codelets_prepare(void);
+struct starpu_codelet *codelet_for_starpu(const struct codelet *codelet);
+
+/* What the workers keep for a context: scratch memory, HIP graphs and times. */
+int workers_create_state(struct context *context);
+/* Frees the scratch memory and the graphs, once none of the context's tasks runs and before StarPU stops. */
+void workers_release(struct context *context);
+/* The CPU workers and the context's GPU, as a bit set for a task. */
+uint32_t *workers_allowed(const struct context *context, unsigned *words);
+/* Follows each start of StarPU, once the context knows its GPU's worker. */
+void workers_bind(struct context *context);
 
 /* A progression hook. StarPU's last idle worker spins, and would keep its core from the submitting thread. */
 unsigned worker_yield(void *unused);
-
-/* The first failure inside a task since the runtime started, if any. */
-int workers_status(void);
-bool workers_are_timed(void);
-/* Frees the workers' scratch memory, once no task runs. */
-void workers_clean_up(void);
-
-/* These bracket the time in which StarPU runs. codelets_stop comes after its shutdown, which saves the models. */
-int codelets_start(void);
-void codelets_stop(void);
-struct starpu_codelet *codelet_for_starpu(struct codelet *codelet);
-void codelet_add_time(struct codelet *codelet, double seconds);
-
-void codelets_set_timing(bool on, bool synchronize);
-struct codelet_time codelet_time(const struct codelet *codelet);
-
-void labels_clear(void);
 
 #endif

@@ -1,0 +1,10 @@
+/* The count of the memory in a context's fields. For the runtime's own files. */
+#ifndef STARCELL_RUNTIME_FIELD_MEMORY_H
+#define STARCELL_RUNTIME_FIELD_MEMORY_H
+
+#include "runtime/field/field.h"
+
+/* `bytes` is negative for memory that is given up. */
+void memory_count(struct context *context, enum residence residence, double bytes);
+
+#endif

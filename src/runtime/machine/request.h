@@ -1,0 +1,19 @@
+/* What a problem asks of the machine. */
+#ifndef STARCELL_RUNTIME_MACHINE_REQUEST_H
+#define STARCELL_RUNTIME_MACHINE_REQUEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
+
+struct context_request {
+    enum device_choice device;
+    int gpu_index;            /* -1: the GPU closest to this rank's cores */
+    bool any_worker;          /* let CPU workers take tasks on device fields too */
+    size_t voxels;            /* of the largest grid, so that a small one starts few workers; 0: unknown */
+    bool tiled;               /* the user has asked for slabs, so STARPU_NCPU holds on a tiny grid too */
+    const char *trace_folder; /* for FxT traces, or NULL */
+};
+
+#endif
