@@ -1,6 +1,8 @@
 test_programs += \
     tests/design/test_designs \
     tests/design/test_grey \
+    tests/design/test_maps \
+    tests/design/test_memory \
     tests/design/test_parts \
     tests/design/test_start
 

@@ -1,4 +1,5 @@
 test_programs += \
+    tests/program/test_choices \
     tests/program/test_commands \
     tests/program/test_constraints \
     tests/program/test_contract \
