@@ -62,7 +62,8 @@ static void take_benchmark_defaults(struct settings *settings)
         settings->inner_solver.tolerance = 1e-6;
     if (!settings_given(settings, "optimizer.trust_region.hessian_tolerance"))
         settings->optimizer.trust_region.hessian_tolerance = 1e-3;
-    settings->optimizer.trust_region.hessian_warm_start = false;
+    if (settings_origin(settings, "optimizer.trust_region.hessian_warm_start") != ORIGIN_ASSIGNMENT)
+        settings->optimizer.trust_region.hessian_warm_start = false;
 }
 
 static int plan_bench(struct bench *bench)

@@ -115,7 +115,7 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
 
 static bool has_target(const struct job *job)
 {
-    return design_is_result(job->source) || !settings_at_default(&job->settings, "target");
+    return design_is_result(job->source) || settings_chosen(&job->settings, "target");
 }
 
 /* A design that is its own 0/1 cell needs no second column. */

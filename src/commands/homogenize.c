@@ -21,10 +21,8 @@ static int report_pieces(const struct job *job, starcell_report *report)
 {
     struct pieces solid;
     TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &solid));
-    json_t *percolates = json_array();
-    for (int axis = 0; axis < job->grid.dim; axis++)
-        percolates = report_append(percolates, json_boolean(solid.percolates[axis]));
-    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates", percolates));
+    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates",
+                                        report_flags(solid.percolates, job->grid.dim)));
 }
 
 struct homogenization {

@@ -45,7 +45,7 @@ void job_close(struct job *job, int status)
     if (!job->context || (status == STARCELL_ERR_RUNTIME && ranks_count(job->ranks) > 1))
         return;
     destroy_model(job);
-    field_destroy(job->foreign);
+    field_destroy(job->resampled);
     field_destroy(job->masks);
     context_destroy(job->context);
 }
@@ -182,11 +182,11 @@ int job_load_design(struct job *job)
 
     notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
            grid_name(&job->grid).text);
-    TRY(field_create_host(&job->foreign, job->context, stored));
-    TRY(load_stored(job, job->foreign));
-    TRY(submit_resample(job->design, job->foreign, job->grid.dim, job->plan.space));
-    field_destroy(job->foreign);
-    job->foreign = NULL;
+    TRY(field_create_host(&job->resampled, job->context, stored));
+    TRY(load_stored(job, job->resampled));
+    TRY(submit_resample(job->design, job->resampled, job->grid.dim, job->plan.space));
+    field_destroy(job->resampled);
+    job->resampled = NULL;
     return STARCELL_OK;
 }
 

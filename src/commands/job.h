@@ -27,8 +27,8 @@ struct job {
     struct model *model;
     struct costs costs; /* of the model */
     struct field *design, *direction, *derivative;
-    struct field *masks;   /* for constraints_create */
-    struct field *foreign; /* the design on another grid, on its way in or out */
+    struct field *masks;     /* for constraints_create */
+    struct field *resampled; /* the design on another grid, on its way in or out */
 };
 
 /* Refuses options whose OPTION_BIT is not in `options`. Close the job also after a failure. */

@@ -115,7 +115,7 @@ static int describe_result(const struct job *job, const struct design_result *re
     return job_report_costs(job, result->costs.cg_iterations, report);
 }
 
-static int remark_on_start(const struct job *job)
+static int warn_of_uniform_start(const struct job *job)
 {
     /* A printable run goes on to random starts by itself. */
     if (!job->source && job->plan.run.printable)
@@ -144,7 +144,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     request.masks = job->masks;
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
-    TRY(remark_on_start(job));
+    TRY(warn_of_uniform_start(job));
 
     struct design_result result;
     const double before = clock_seconds() - job->start.seconds;

@@ -83,13 +83,13 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
     if (same_points(step->grid, &job->grid))
         return write_frame(recorder, step->design, &step->evaluation);
 
-    TRY(field_create_host(&job->foreign, recorder->job->context, &job->grid));
-    TRY(submit_resample(job->foreign, step->design, job->grid.dim, job->plan.space));
+    TRY(field_create_host(&job->resampled, recorder->job->context, &job->grid));
+    TRY(submit_resample(job->resampled, step->design, job->grid.dim, job->plan.space));
     if (step->sharpening > 1)
-        TRY(submit_sharpen(job->foreign, step->sharpening));
-    TRY(write_frame(recorder, job->foreign, &step->evaluation));
-    field_destroy(job->foreign);
-    job->foreign = NULL;
+        TRY(submit_sharpen(job->resampled, step->sharpening));
+    TRY(write_frame(recorder, job->resampled, &step->evaluation));
+    field_destroy(job->resampled);
+    job->resampled = NULL;
     recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
     return STARCELL_OK;
 }

@@ -86,3 +86,11 @@ json_t *report_reals(const double *values, int count)
         list = report_append(list, report_real(values[i]));
     return list;
 }
+
+json_t *report_flags(const bool *flags, int count)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        list = report_append(list, json_boolean(flags[i]));
+    return list;
+}

@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 struct starcell_report {
     json_t *members;
@@ -28,6 +29,7 @@ json_t *report_real(double value);
 /* Bytes that are not UTF-8, as a file name may hold, become question marks. */
 json_t *report_string(const char *text);
 json_t *report_reals(const double *values, int count);
+json_t *report_flags(const bool *flags, int count);
 /* Appends to a list. On failure it releases both and returns NULL. */
 json_t *report_append(json_t *list, json_t *item);
 /* The same for a member of an object. */

@@ -23,7 +23,7 @@ json_t *summary_points(const struct grid *grid)
     return points;
 }
 
-json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
+static json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
 {
     json_t *rows = json_array();
     for (int a = 0; a < size; a++)
@@ -31,7 +31,7 @@ json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
     return rows;
 }
 
-json_t *summary_moduli(struct isotropic_moduli moduli)
+static json_t *summary_moduli(struct isotropic_moduli moduli)
 {
     return json_pack("{so so so so}", "K", report_real(moduli.bulk), "G", report_real(moduli.shear), "E",
                      report_real(moduli.young), "nu", report_real(moduli.poisson));

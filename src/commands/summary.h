@@ -18,8 +18,6 @@ struct meter meter_now(struct context *context);
 /* Each returns a new JSON value, or NULL if memory runs out. */
 
 json_t *summary_points(const struct grid *grid);
-json_t *summary_matrix(int size, const struct voigt_matrix *matrix);
-json_t *summary_moduli(struct isotropic_moduli moduli);
 
 /* The grid, the material and what computes. */
 json_t *summary_setup(struct context *context, const struct plan *plan);

@@ -127,6 +127,9 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
         return;
     }
     if (plan->run.printable) {
+        if (plan->regularization.weight > 0)
+            text_add(advice, " A regularization.weight of %g works against the target; a printable run needs none.",
+                     plan->regularization.weight);
         text_add(advice, " Try another initial_density.seed, or a finer grid with a smaller "
                          "constraints.minimum_feature.");
         advise_on_limits(advice, &job->settings);
@@ -172,12 +175,9 @@ static json_t *advise(const struct job *job, const struct design_result *result,
 
 static json_t *shape_members(int dim, const struct thresholded *cell)
 {
-    json_t *percolates = json_array();
-    for (int axis = 0; axis < dim; axis++)
-        percolates = report_append(percolates, json_boolean(cell->solid.percolates[axis]));
     return json_pack("{sI sI so sb so}", "pieces", (json_int_t)cell->solid.count, "cavities",
-                     (json_int_t)cell->voids.closed, "percolates", percolates, "is_design", cell->is_design, "residual",
-                     report_real(cell->evaluation.solves.relative_residual));
+                     (json_int_t)cell->voids.closed, "percolates", report_flags(cell->solid.percolates, dim),
+                     "is_design", cell->is_design, "residual", report_real(cell->evaluation.solves.relative_residual));
 }
 
 static json_t *merge(json_t *object, json_t *members)

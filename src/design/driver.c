@@ -40,14 +40,9 @@ static const struct stage *current_stage(const struct driver *driver)
     return &driver->stages.at[driver->progress.step.stage];
 }
 
-static bool has_struts(const struct driver *driver)
-{
-    return driver->struts[0] || driver->struts[1] || driver->struts[2];
-}
-
 static int create_model(struct driver *driver, struct model_options *options)
 {
-    if (!has_struts(driver))
+    if (!any_strut(driver->struts))
         return model_create(&driver->model, driver->context, options);
     const struct plan *plan = driver->plan;
     struct field *masks = NULL;
@@ -241,8 +236,8 @@ static int drain_density(struct driver *driver)
 
 static int steps_for(const struct stage *stage, int left)
 {
-    const double rounding = 1e-9; /* so that a third of three steps is one */
-    return (int)fmin(fmax(stage->least_steps, fmin(stage->share * left + rounding, stage->most_steps)), left);
+    const double share = stage->share * left, rounding = 1e-9; /* so that a third of three steps is one */
+    return (int)fmin(stage->rounds_up ? ceil(share - rounding) : floor(share + rounding), stage->most_steps);
 }
 
 static int run_stage(struct driver *driver)
@@ -255,10 +250,10 @@ static int run_stage(struct driver *driver)
     step->sharpening = stage_sharpening(stage, &driver->stages.at[driver->stages.count - 1]);
     if (draining == DRAIN_FIRST)
         TRY(drain_density(driver));
-    if (steps < stage->least_steps)
+    if (steps == 0 && stage->optional)
         return STARCELL_OK;
     if (stage->thickens && steps >= FEWEST_AFTER_THICKENING) {
-        if (driver->options.masks || has_struts(driver))
+        if (driver->options.masks || any_strut(driver->struts))
             TRY(connect_fixed_solid(driver->model, driver->design));
         TRY(thicken(driver->model, driver->design));
     }
@@ -267,7 +262,7 @@ static int run_stage(struct driver *driver)
     const struct polish_request request = {driver->plan, driver->model, &driver->progress, stage->search.solves.first,
                                            last};
     driver->polished = true;
-    return polish(&request, driver->design, driver->density, &driver->verdict);
+    return polish(&request, driver->design, driver->density, &driver->score);
 }
 
 int driver_run(struct driver *driver)

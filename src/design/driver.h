@@ -29,8 +29,8 @@ struct driver {
     struct field *design;  /* on the finest grid a grey design is `returned` itself */
     struct field *density; /* of a printable design, and its 0/1 cell after the polish; NULL for a grey one */
 
-    struct search search;   /* the last one */
-    struct verdict verdict; /* of the polish */
+    struct search search;    /* the last one */
+    struct cell_score score; /* of the polish */
     bool polished;
 };
 

@@ -7,8 +7,8 @@
 
 /* A design whose mean is this close to a bound has collapsed, unless it meets the target that way. */
 static const double COLLAPSED_FRACTION = 0.005, MET_MISFIT = 1e-3;
-/* The coarse grids replace a rival start only if they bring its objective below this share. Their wider interfaces
- * alone lower it a little. */
+/* The coarse grids replace a start that competes with them only if they bring its objective below this share. Their
+ * wider interfaces alone lower it a little. */
 static const double CLEAR_GAIN = 0.8, PROBING_TOLERANCE = 1e-2;
 
 static bool has_collapsed(const struct evaluation *value)
@@ -89,7 +89,7 @@ static int search_stages(struct driver *driver)
     const int last = driver->stages.count - 1;
     double start_objective = INFINITY;
     bool confirmed = false;
-    if (run->start_is_rival && run->first_stage < last)
+    if (run->start_competes && run->first_stage < last)
         TRY(value_start(driver, &start_objective));
     TRY(begin(driver, run->first_stage, run->restart.resumes));
     if (run->restart.finished)

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <math.h>
 
-/* Of the edges. A hollow on the very corner would allow only walls of an even number of voxels. */
+/* Of the edges. A pore on the very corner would allow only walls of an even number of voxels. */
 static const double ECCENTRICITY[3] = {0.013, 0.029, 0.047};
 
 struct pattern {
@@ -30,7 +30,7 @@ static int paint_planes(void *values, int first, int count, void *closure)
     return STARCELL_OK;
 }
 
-static void paint_hollow(const struct pattern *pattern, const double offset[3], double *value)
+static void paint_single_pore(const struct pattern *pattern, const double offset[3], double *value)
 {
     double depth = 1;
     assert(pattern->grid.dim <= 3);
@@ -39,9 +39,10 @@ static void paint_hollow(const struct pattern *pattern, const double offset[3], 
     *value = 1 - fabs(depth);
 }
 
-int pattern_hollow(struct field *density, const struct grid *grid)
+int pattern_single_pore(struct field *density, const struct grid *grid)
 {
-    return field_visit(density, ACCESS_WRITE, paint_planes, &(struct pattern){.grid = *grid, .paint = paint_hollow});
+    return field_visit(density, ACCESS_WRITE, paint_planes,
+                       &(struct pattern){.grid = *grid, .paint = paint_single_pore});
 }
 
 static void paint_struts(const struct pattern *pattern, const double offset[3], double *value)

@@ -22,8 +22,8 @@ struct run_plan {
     int first_stage, max_iterations;
     struct restart restart;
     bool has_masks;
-    bool start_is_rival; /* the coarse grids must clearly beat the start, which may be a finished design */
-    int hollow_attempt;  /* the attempt that starts from a single pore, or -1 */
+    bool start_competes;     /* the coarse grids must clearly beat the start, which may be a finished design */
+    int single_pore_attempt; /* the attempt that starts from a single pore, or -1 */
 };
 
 struct plan {

@@ -32,14 +32,14 @@ struct polish {
     struct field *origin, *function, *gradient, *cell; /* the last three of the accepted point */
     struct field *trial_function, *trial_cell, *spare;
     struct reduction band_sums, sums;
-    struct verdict verdict;
+    struct cell_score score;
     double level;
     struct nudge nudge;
 };
 
-bool verdict_is_better(const struct verdict *verdict, const struct verdict *other)
+bool score_is_better(const struct cell_score *score, const struct cell_score *other)
 {
-    return verdict->flaw != other->flaw ? verdict->flaw < other->flaw : verdict->value.misfit < other->value.misfit;
+    return score->flaw != other->flaw ? score->flaw < other->flaw : score->value.misfit < other->value.misfit;
 }
 
 /* The gradient lives on the solid's voxels. Spread to their neighbours, it tells what moving the surface does. */
@@ -85,25 +85,25 @@ static int try_function(struct polish *polish, bool first, double *flips)
 {
     struct optimize_step *step = &polish->progress->step;
     struct repair repair = {.level = polish->level};
-    struct verdict verdict = polish->verdict;
+    struct cell_score score = polish->score;
     *flips = 0;
     TRY(repair_cell(polish->model, polish->trial_cell, polish->trial_function, polish->spare, &repair));
     if (!first)
         TRY(count_flips(polish, flips));
-    verdict.flaw = repair.flaw;
-    memcpy(verdict.percolates, repair.percolates, sizeof verdict.percolates);
-    if (first || (*flips > 0 && repair.flaw <= polish->verdict.flaw)) {
-        TRY(model_evaluate(polish->model, polish->trial_cell, polish->request->tolerance, &verdict.value));
-        step->state_cg_iterations += verdict.value.solves.cg_iterations;
+    score.flaw = repair.flaw;
+    memcpy(score.percolates, repair.percolates, sizeof score.percolates);
+    if (first || (*flips > 0 && repair.flaw <= polish->score.flaw)) {
+        TRY(model_evaluate(polish->model, polish->trial_cell, polish->request->tolerance, &score.value));
+        step->state_cg_iterations += score.value.solves.cg_iterations;
     }
-    step->accepted = first || verdict_is_better(&verdict, &polish->verdict);
+    step->accepted = first || score_is_better(&score, &polish->score);
     if (step->accepted || *flips == 0) {
         swap(&polish->function, &polish->trial_function);
         polish->level = repair.level;
     }
     if (!step->accepted)
         return STARCELL_OK;
-    polish->verdict = verdict;
+    polish->score = score;
     TRY(submit_copy(polish->cell, polish->trial_cell));
     return differentiate(polish);
 }
@@ -114,7 +114,7 @@ static int report(struct polish *polish, double flips)
     step->iteration++;
     step->accepted_steps += step->accepted;
     step->design = polish->cell;
-    step->evaluation = polish->verdict.value;
+    step->evaluation = polish->score.value;
     step->step_size = sqrt(flips / (double)grid_points(step->grid));
     step->gamma = step->radius = NAN;
     step->solve_tolerance = polish->request->tolerance;
@@ -172,14 +172,14 @@ static int descend(struct polish *polish, const struct field *design)
         TRY(report(polish, flips));
     if (target->maximum.quantity == MAXIMIZE_AUXETICITY)
         TRY(protect_thin_parts(polish));
-    struct verdict marked = polish->verdict;
+    struct cell_score marked = polish->score;
     for (int idle = 0; idle < PATIENCE && progress->step.iteration < last_iteration; idle++) {
         if (progress->interrupted ||
-            (polish->verdict.flaw == FLAW_NONE && goal_grade(target, &polish->verdict.value) == GRADE_EXCELLENT))
+            (polish->score.flaw == FLAW_NONE && goal_grade(target, &polish->score.value) == GRADE_EXCELLENT))
             break;
         TRY(take_step(polish));
-        if (verdict_is_better(&polish->verdict, &marked)) {
-            marked = polish->verdict;
+        if (score_is_better(&polish->score, &marked)) {
+            marked = polish->score;
             marked.value.misfit -= goal_least_fall(target, marked.value.misfit);
             idle = 0;
         }
@@ -188,7 +188,7 @@ static int descend(struct polish *polish, const struct field *design)
 }
 
 int polish(const struct polish_request *request, const struct field *design, struct field *cell,
-           struct verdict *verdict)
+           struct cell_score *score)
 {
     struct polish polish = {.request = request, .model = request->model, .progress = request->progress, .cell = cell};
     struct field **fields[] = {&polish.origin,         &polish.function,   &polish.gradient,
@@ -202,7 +202,7 @@ int polish(const struct polish_request *request, const struct field *design, str
         status = reduction_create(&polish.sums, cell, VECTOR_SUMS, 1);
     if (status == STARCELL_OK)
         status = descend(&polish, design);
-    *verdict = polish.verdict;
+    *score = polish.score;
     for (int i = 0; i < COUNT_OF(fields); i++)
         field_destroy(*fields[i]);
     reduction_destroy(&polish.band_sums);

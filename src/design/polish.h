@@ -7,14 +7,14 @@
 #include "design/progress.h"
 #include "design/repair.h"
 
-struct verdict {
+struct cell_score {
     struct evaluation value;
     bool percolates[3];
     enum flaw flaw;
 };
 
 /* A graver flaw outweighs any misfit. */
-bool verdict_is_better(const struct verdict *verdict, const struct verdict *other);
+bool score_is_better(const struct cell_score *score, const struct cell_score *other);
 
 struct polish_request {
     const struct plan *plan;
@@ -26,6 +26,6 @@ struct polish_request {
 
 /* Starts from the filtered `design`, and writes the best cell that it finds. */
 int polish(const struct polish_request *request, const struct field *design, struct field *cell,
-           struct verdict *verdict);
+           struct cell_score *score);
 
 #endif

@@ -21,10 +21,9 @@ struct attempts {
     struct driver *driver;
     const struct plan *plan;
     int count;
-    struct verdict verdict;    /* of that result */
+    struct cell_score score;   /* of that result */
     struct optimize_step kept; /* that result once it is a 0/1 cell, and until then zero */
     bool struts[3];            /* that some attempts get */
-    bool has_struts;
 };
 
 static int last_stage(const struct attempts *attempts)
@@ -35,15 +34,15 @@ static int last_stage(const struct attempts *attempts)
 static int keep_if_better(struct attempts *attempts)
 {
     struct driver *driver = attempts->driver;
-    if (attempts->kept.design && !(driver->polished && verdict_is_better(&driver->verdict, &attempts->verdict)))
+    if (attempts->kept.design && !(driver->polished && score_is_better(&driver->score, &attempts->score)))
         return STARCELL_OK;
-    attempts->verdict = driver->verdict;
+    attempts->score = driver->score;
     if (driver->polished) {
         attempts->kept = (struct optimize_step){.stage = last_stage(attempts),
                                                 .stage_count = driver->stages.count,
                                                 .grid = &attempts->plan->grid,
                                                 .design = driver->returned,
-                                                .evaluation = attempts->verdict.value};
+                                                .evaluation = attempts->score.value};
         driver->progress.step.kept = &attempts->kept;
     }
     return submit_copy(driver->returned, driver->density);
@@ -85,9 +84,9 @@ static int adopt_start(struct attempts *attempts)
     field_destroy(spare);
     TRY(status);
     driver->polished = true;
-    driver->verdict.flaw = repair.flaw;
-    memcpy(driver->verdict.percolates, repair.percolates, sizeof repair.percolates);
-    return model_evaluate(driver->model, driver->density, ADOPTING_TOLERANCE, &driver->verdict.value);
+    driver->score.flaw = repair.flaw;
+    memcpy(driver->score.percolates, repair.percolates, sizeof repair.percolates);
+    return model_evaluate(driver->model, driver->density, ADOPTING_TOLERANCE, &driver->score.value);
 }
 
 /* An earlier run's 0/1 cell competes with the attempts, so that a restart never ends with a worse one. */
@@ -101,17 +100,17 @@ static int keep_earlier_cell(struct attempts *attempts)
         return STARCELL_OK;
     TRY(adopt_start(attempts));
     /* A cell for another target would only displace the new design from the checkpoints. */
-    const bool rivals =
-        plan->run.restart.resumes || goal_grade(&plan->target, &attempts->driver->verdict.value) > GRADE_MISSED;
-    return rivals ? keep_if_better(attempts) : STARCELL_OK;
+    const bool competes =
+        plan->run.restart.resumes || goal_grade(&plan->target, &attempts->driver->score.value) > GRADE_MISSED;
+    return competes ? keep_if_better(attempts) : STARCELL_OK;
 }
 
 static int attempt_from_given_start(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
     struct field *start = attempts->driver->returned;
-    if (plan->run.hollow_attempt == 0)
-        TRY(pattern_hollow(start, &plan->grid));
+    if (plan->run.single_pore_attempt == 0)
+        TRY(pattern_single_pore(start, &plan->grid));
     else if (plan->run.restart.from_result)
         TRY(keep_earlier_cell(attempts));
     const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
@@ -122,8 +121,8 @@ static int attempt_from_given_start(struct attempts *attempts)
 static int write_new_start(const struct attempts *attempts, struct field *start)
 {
     const struct plan *plan = attempts->plan;
-    if (attempts->count == plan->run.hollow_attempt)
-        return pattern_hollow(start, &plan->grid);
+    if (attempts->count == plan->run.single_pore_attempt)
+        return pattern_single_pore(start, &plan->grid);
     struct start_options options = plan->start;
     options.kind = START_FILTERED_RANDOM;
     options.seed = (options.seed + (uint64_t)attempts->count * SEED_STRIDE) & INT64_MAX;
@@ -153,14 +152,13 @@ static int attempt_from_new_start(struct attempts *attempts)
 static bool add_struts(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
-    if (attempts->verdict.flaw != FLAW_PERCOLATION || isnan(plan->feature.minimum))
+    if (attempts->score.flaw != FLAW_PERCOLATION || isnan(plan->feature.minimum))
         return false;
-    const bool everywhere = attempts->has_struts || plan->constraints.symmetry == SYMMETRY_CUBIC;
+    const bool everywhere = any_strut(attempts->struts) || plan->constraints.symmetry == SYMMETRY_CUBIC;
     bool added = false;
     for (int axis = 0; axis < plan->grid.dim; axis++)
-        if (!attempts->struts[axis] && (everywhere || !attempts->verdict.percolates[axis]))
+        if (!attempts->struts[axis] && (everywhere || !attempts->score.percolates[axis]))
             added = attempts->struts[axis] = true;
-    attempts->has_struts |= added;
     return added;
 }
 
@@ -173,7 +171,7 @@ static int attempt_with_struts(struct attempts *attempts)
 
 static enum grade best_grade(const struct attempts *attempts)
 {
-    const struct verdict *best = &attempts->verdict;
+    const struct cell_score *best = &attempts->score;
     return best->flaw == FLAW_NONE ? goal_grade(&attempts->plan->target, &best->value) : GRADE_MISSED;
 }
 
@@ -222,7 +220,7 @@ static void conclude(const struct attempts *attempts, struct design_result *resu
     const double fraction = result->evaluation.volume_fraction;
     const bool cut_short = !attempts->plan->run.restart.finished && !has_steps_left(attempts);
     result->gamma = NAN;
-    result->flaw = attempts->verdict.flaw;
+    result->flaw = attempts->score.flaw;
     result->converged = best_grade(attempts) >= (cut_short ? GRADE_GOOD : GRADE_TOLERABLE);
     if (result->converged) {
         result->status = DESIGN_CONVERGED;
@@ -242,7 +240,7 @@ static int attempt_and_conclude(struct attempts *attempts)
     const double tight = driver->stages.at[last_stage(attempts)].search.solves.tight;
     TRY(attempts->plan->run.restart.finished ? driver_begin(driver, last_stage(attempts)) : make_attempts(attempts));
     TRY(model_evaluate(driver->model, driver->returned, tight, &driver->result->evaluation));
-    attempts->verdict.value = driver->result->evaluation;
+    attempts->score.value = driver->result->evaluation;
     conclude(attempts, driver->result);
     return STARCELL_OK;
 }

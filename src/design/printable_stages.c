@@ -60,6 +60,7 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
 {
     stage.grid = halved(stage.grid, (int)(row->coarseness * levels));
     stage.most_steps = row->steps;
+    stage.rounds_up = true;
     stage.draining = row->draining;
     stage.channel_diameter = feature_on(feature, &stage.grid).voxels + 1;
     if (row->sharpness == 0) {
@@ -67,7 +68,7 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
         stage.terms.regularization.weight = 0;
         return stage;
     }
-    stage.least_steps = 1;
+    stage.optional = true;
     stage.ends_when_slow = true;
     stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
     stage.terms.sharpness = row->sharpness;

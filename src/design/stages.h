@@ -21,9 +21,10 @@ struct stage {
     struct model_terms terms;
     struct search_options search; /* a polish takes only the first solve tolerance from it */
 
-    /* It gets this share of the steps that are left, within these limits, and is skipped if too few are left. */
-    double share;
-    int least_steps, most_steps;
+    double share; /* of the steps that are left */
+    int most_steps;
+    bool rounds_up;      /* that share, so that a short run leaves no early stage without a step */
+    bool optional;       /* without a step it does not even evaluate the design */
     bool starts_cold;    /* its first solves start from zero, as they do in a run that resumes there */
     bool ends_when_slow; /* once the objective has all but ceased to fall */
 

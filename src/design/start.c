@@ -46,7 +46,7 @@ int start_generate(struct field *design, const struct grid *grid, const struct s
     switch (options->kind) {
     case START_UNIFORM:
         TRY(submit_zero(design));
-        return submit_stretch(design, 0, options->mean, 0);
+        return submit_stretch(design, 0, options->uniform_density, 0);
     case START_RANDOM:
         return filter_noise(design, grid, &TWO_MEANS_OF_THREE, options->seed, 0.5);
     case START_FILTERED_RANDOM:

@@ -10,7 +10,8 @@ enum start_kind { START_UNIFORM, START_RANDOM, START_FILTERED_RANDOM, START_FILE
 
 struct start_options {
     enum start_kind kind;
-    double mean, correlation_length; /* an unfiltered random start has neither */
+    double uniform_density;
+    double mean, correlation_length; /* of a filtered random start */
     uint64_t seed;
 };
 

@@ -12,21 +12,21 @@
 
 static const double LEAST_DEFICIT = 0.3;
 /* Of the filter's half base. */
-static const double BEAD_RADIUS = 0.5;
+static const double BALL_RADIUS = 0.5;
 
 enum { BODY, LOOSE, GROWN, FIELDS };
 
-static int add_beads(struct model *model, struct field *design, struct field **fields)
+static int add_balls(struct model *model, struct field *design, struct field **fields)
 {
-    struct field *beads = fields[0], *deficit = fields[1];
+    struct field *added = fields[0], *deficit = fields[1];
     const struct thinness thinness = model->options.feature.thinness;
-    struct ball bead;
+    struct ball ball;
     for (int axis = 0; axis < 3; axis++)
-        bead.radius[axis] = fmax(0.5, BEAD_RADIUS * thinness.radius[axis]);
-    TRY(model_filter(model, beads, design));
-    TRY(submit_thinness(deficit, beads, thinness, &model->thinness_sum));
-    TRY(submit_dilation(beads, deficit, LEAST_DEFICIT, bead));
-    TRY(submit_add(design, design, beads));
+        ball.radius[axis] = fmax(0.5, BALL_RADIUS * thinness.radius[axis]);
+    TRY(model_filter(model, added, design));
+    TRY(submit_thinness(deficit, added, thinness, &model->thinness_sum));
+    TRY(submit_dilation(added, deficit, LEAST_DEFICIT, ball));
+    TRY(submit_add(design, design, added));
     TRY(submit_stretch(design, 0, 0, 1));
     return constraints_enforce(model->constraints, design);
 }
@@ -78,7 +78,7 @@ static int with_fields(struct model *model, struct field *design,
 
 int thicken(struct model *model, struct field *design)
 {
-    return with_fields(model, design, add_beads);
+    return with_fields(model, design, add_balls);
 }
 
 int connect_fixed_solid(struct model *model, struct field *design)

@@ -14,7 +14,7 @@
 #include <math.h>
 
 static const double MEAN_ROUNDING = 1e-13;
-/* With a smaller mean of w the design is black and white, and R has no derivatives. A uniform w stands in. */
+/* With a smaller mean of w the design holds only 0 and 1, and R has no derivatives. A uniform w stands in. */
 static const double LEAST_MEAN_WEIGHT = 1e-9;
 
 static bool holds_volume(const struct constraints *constraints)

@@ -13,7 +13,7 @@ static const double FALSE_CONVERGENCE_SHRINK = 0.1;
 enum { MAX_IDLE_ITERATIONS = 50 };
 
 /* The lowest values so far, and when either last fell. */
-struct progress {
+struct lowest_values {
     double objective, gamma;
     int iteration;
 };
@@ -166,11 +166,12 @@ static int report(struct search *search)
 }
 
 /* Steps within rounding are accepted, so a gradient tolerance below rounding would keep a search going for ever. */
-static void test_progress(struct search *search, struct progress *best)
+static void test_progress(struct search *search, struct lowest_values *best)
 {
     const double objective = search->here.value.objective, gamma = search->here.gamma;
     if (objective < best->objective - search_resolution(search) || gamma < best->gamma)
-        *best = (struct progress){fmin(objective, best->objective), fmin(gamma, best->gamma), search->step->iteration};
+        *best =
+            (struct lowest_values){fmin(objective, best->objective), fmin(gamma, best->gamma), search->step->iteration};
     else if (search->ending == NOT_ENDED && search->step->iteration - best->iteration >= MAX_IDLE_ITERATIONS)
         search->ending = ENDED_STALLED;
 }
@@ -186,7 +187,7 @@ static int iterate(struct search *search, void *state)
         step->accepted = true;
         TRY(report(search));
     }
-    struct progress best = {INFINITY, INFINITY, step->iteration};
+    struct lowest_values best = {INFINITY, INFINITY, step->iteration};
     while (search->ending == NOT_ENDED && step->iteration < search->last_iteration) {
         tasks_set_iteration(field_context(search->sums.total), step->iteration + 1);
         step->accepted = false;

@@ -109,7 +109,7 @@ const struct key keys[] = {
      .help = "Seed of a random start."},
 
     {KEY(optimizer.method, KEY_CHOICE), TRAIT_NULLABLE, NAN, CHOICES("trust_region", "lbfgs"),
-     .help = "null: the fastest method, or trust_region if one of its keys is set."},
+     .help = "null: the fastest method, or trust_region if one of its keys is not at its default."},
     {KEY(optimizer.max_iterations, KEY_LIMIT), .number = 200, AT_LEAST(1),
      .help = "Most steps of the whole run; rejected ones count."},
     {KEY(optimizer.gradient_tolerance, KEY_NUMBER), TRAIT_NULLABLE, NAN, POSITIVE,

@@ -1,11 +1,12 @@
 #include "settings/resolve.h"
 
-#include "base/error.h"
+#include "base/text.h"
 #include "optimize/methods.h"
 #include "settings/keys.h"
 #include "settings/plan_target.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A void ratio up to the first stands for empty space, and is at most the second in a 0/1 cell. */
 static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
@@ -67,17 +68,61 @@ static int check_feature(const struct settings *settings, const struct grid *gri
     return STARCELL_OK;
 }
 
-static void replace(struct settings *settings, const struct settings *earlier, const char *path, double value)
+/* A printable run's changes to its settings. */
+struct replacement {
+    struct settings *settings;
+    const struct settings *earlier; /* NULL unless a printable run made the start */
+    struct text given;              /* lists the changed values that the control file spelt out */
+};
+
+static bool is_inherited(const struct replacement *replacement, const struct key *key)
 {
-    const struct key *key = key_find(path);
-    const double own = key_number(key, settings);
-    const bool inherited = earlier && settings_printable(earlier) && key_number(key, earlier) == own;
-    if (own == value || is_assigned(settings, path) || inherited)
-        return;
-    if (settings_given(settings, path))
-        notice("a printable run uses %s = %g in place of the control file's %g; to keep that, give --set %s=%g", path,
-               value, own, path, own);
-    key_set_number(key, settings, value);
+    return replacement->earlier && key_number(key, replacement->earlier) == key_number(key, replacement->settings);
+}
+
+/* Returns whether `value` is to stand in for the key's own. */
+static bool overrules(struct replacement *replacement, const struct key *key, double value)
+{
+    const double own = key_number(key, replacement->settings);
+    if (own == value || is_assigned(replacement->settings, key->path) || is_inherited(replacement, key))
+        return false;
+    if (settings_given(replacement->settings, key->path))
+        text_add(&replacement->given, "%s%s = %g (not %g)", replacement->given.length ? ", " : "", key->path, value,
+                 own);
+    return true;
+}
+
+static void replace(struct replacement *replacement, const char *path, double value)
+{
+    if (overrules(replacement, key_find(path), value))
+        key_set_number(key_find(path), replacement->settings, value);
+}
+
+static void replace_grey_values(struct settings *settings, const struct settings *earlier)
+{
+    static const struct {
+        const char *path;
+        double value;
+    } defaults[] = {{"material.simp_exponent", PRINTABLE_EXPONENT},
+                    {"regularization.weight", 0},
+                    {"optimizer.max_iterations", PRINTABLE_ITERATIONS}};
+    struct replacement replacement = {.settings = settings,
+                                      .earlier = earlier && settings_printable(earlier) ? earlier : NULL};
+    for (size_t d = 0; d < sizeof defaults / sizeof defaults[0]; d++)
+        if (settings_at_default(settings, defaults[d].path))
+            replace(&replacement, defaults[d].path, defaults[d].value);
+    replace(&replacement, "material.void_ratio", emptied(settings->material.void_ratio));
+    /* This key keeps its value, which also serves whoever homogenises the result. Turning adaptation off is how a run
+     * records that its steps take it too. */
+    if (is_assigned(settings, "inner_solver.tolerance"))
+        settings->inner_solver.adaptive.enabled = false;
+    if (settings->inner_solver.adaptive.enabled)
+        (void)overrules(&replacement, key_find("inner_solver.tolerance"), PRINTABLE_SOLVE_TOLERANCE);
+    if (replacement.given.length && !replacement.given.failed)
+        notice(
+            "a printable run replaces values of the control file, and steps with %s; a value given with --set is kept",
+            replacement.given.bytes);
+    free(replacement.given.bytes);
 }
 
 int settings_choose_printable(struct settings *settings, const struct grid *grid, const struct settings *earlier)
@@ -87,18 +132,7 @@ int settings_choose_printable(struct settings *settings, const struct grid *grid
         notice("a printable run cannot honour discretization.density = \"nodal\": each voxel of a 0/1 cell is solid or "
                "void, so it uses \"element\"");
     settings->discretization.density = DESIGN_ELEMENT;
-
-    static const struct {
-        const char *path;
-        double value;
-    } defaults[] = {{"material.simp_exponent", PRINTABLE_EXPONENT},
-                    {"regularization.weight", 0},
-                    {"optimizer.max_iterations", PRINTABLE_ITERATIONS}};
-    for (size_t d = 0; d < sizeof defaults / sizeof defaults[0]; d++)
-        if (settings_at_default(settings, defaults[d].path))
-            replace(settings, earlier, defaults[d].path, defaults[d].value);
-    replace(settings, earlier, "material.void_ratio", emptied(settings->material.void_ratio));
-
+    replace_grey_values(settings, earlier);
     const struct feature_options feature = feature_of(settings, grid);
     if (isnan(settings->regularization.interface_width))
         settings->regularization.interface_width = feature_on(&feature, grid).thickness;
@@ -133,10 +167,10 @@ static struct regularization regularization_of(const struct settings *settings, 
 
 static struct start_options start_of(const struct settings *settings, double interface_width)
 {
-    const enum start_kind kind = settings_start_kind(settings);
     const double own = settings->initial_density.volume_fraction;
-    const bool keeps_own = kind == START_UNIFORM || settings_chosen(settings, "initial_density.volume_fraction");
-    return (struct start_options){.kind = kind,
+    const bool keeps_own = settings_chosen(settings, "initial_density.volume_fraction");
+    return (struct start_options){.kind = settings_start_kind(settings),
+                                  .uniform_density = own,
                                   .mean = keeps_own ? own : given_or(settings->constraints.volume_fraction, own),
                                   .correlation_length =
                                       given_or(settings->initial_density.correlation_length, 3 * interface_width),
@@ -202,9 +236,9 @@ static struct solve_tolerances adaptive_solves(const struct settings *settings, 
     solves.least = fmax(given_or(minimum, automatic), search->precision == PRECISION_SINGLE ? TIGHT_TOLERANCE : 0);
     solves.least_may_fall = isnan(minimum);
     solves.follow_gradient = search->method == &lbfgs_method ||
-                             settings_chosen(settings, "inner_solver.adaptive.forcing_exponent") ||
-                             settings_chosen(settings, "inner_solver.adaptive.stall_shrink") ||
-                             settings_chosen(settings, "inner_solver.adaptive.stall_relative_decrease");
+                             !settings_at_default(settings, "inner_solver.adaptive.forcing_exponent") ||
+                             !settings_at_default(settings, "inner_solver.adaptive.stall_shrink") ||
+                             !settings_at_default(settings, "inner_solver.adaptive.stall_relative_decrease");
     solves.forcing_exponent = settings->inner_solver.adaptive.forcing_exponent;
     solves.stall_shrink = settings->inner_solver.adaptive.stall_shrink;
     solves.stall_relative_decrease = settings->inner_solver.adaptive.stall_relative_decrease;
@@ -232,17 +266,12 @@ static struct search_options grey_search(const struct settings *settings, const 
 
 static struct search_options printable_search(const struct settings *settings)
 {
-    const bool assigned = is_assigned(settings, "inner_solver.tolerance");
-    if (!assigned && !settings_at_default(settings, "inner_solver.tolerance"))
-        notice(
-            "a printable run solves its steps to %g, not to the control file's inner_solver.tolerance of %g; to keep "
-            "that, give --set inner_solver.tolerance=%g",
-            PRINTABLE_SOLVE_TOLERANCE, settings->inner_solver.tolerance, settings->inner_solver.tolerance);
+    const bool automatic = settings->inner_solver.adaptive.enabled;
     return (struct search_options){
         .method = &lbfgs_method,
         .precision = settings->compute.precision,
         .step_tolerance = settings->optimizer.step_tolerance,
-        .solves = fixed_solves(settings, assigned ? settings->inner_solver.tolerance : PRINTABLE_SOLVE_TOLERANCE)};
+        .solves = fixed_solves(settings, automatic ? PRINTABLE_SOLVE_TOLERANCE : settings->inner_solver.tolerance)};
 }
 
 static bool takes_automatic_grids(const struct settings *settings, const struct plan *plan)
@@ -273,11 +302,12 @@ static void plan_stages(struct plan *plan, const struct settings *settings)
 
 /* Moduli and conductivity are greatest in simple cells with walls along the grid, which a random start seldom finds. A
  * start that the user has chosen goes first. */
-static int hollow_attempt(const struct settings *settings)
+static int single_pore_attempt(const struct settings *settings)
 {
     if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY)
         return -1;
-    return settings_chosen(settings, "initial_density.source") || settings_chosen(settings, "initial_density.seed");
+    return settings_chosen(settings, "initial_density.source") ||
+           !settings_at_default(settings, "initial_density.seed");
 }
 
 void plan_resolve_run(struct plan *plan, const struct settings *settings, const struct grid *grid,
@@ -285,18 +315,18 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
 {
     _Static_assert((int)AUTOMATIC_COARSE_GRIDS == SETTINGS_AUTOMATIC, "optimizer.coarse_grids is passed on as it is");
     plan_resolve(plan, settings, grid);
-    /* The closing report is of the part that is made, whatever void the search was given. */
-    plan->thresholded_void_ratio = emptied(plan->material.void_ratio);
     struct run_plan *run = &plan->run;
     run->printable = settings_printable(settings);
+    /* A printable design is its own 0/1 cell. A grey one's is judged as a part, whatever void the search was given. */
+    plan->thresholded_void_ratio = run->printable ? plan->material.void_ratio : emptied(plan->material.void_ratio);
     run->max_iterations = settings->optimizer.max_iterations;
     run->restart = restart;
     run->has_masks = settings->constraints.solid_mask[0] || settings->constraints.void_mask[0];
-    /* A start that breaks the constraints is no rival. */
-    run->start_is_rival = plan->start.kind == START_FILE && !restart.resumes && !run->has_masks &&
+    /* A start that breaks the constraints does not compete. */
+    run->start_competes = plan->start.kind == START_FILE && !restart.resumes && !run->has_masks &&
                           settings->optimizer.coarse_grids == SETTINGS_AUTOMATIC &&
                           !constraints_bind(&plan->constraints);
-    run->hollow_attempt = hollow_attempt(settings);
+    run->single_pore_attempt = single_pore_attempt(settings);
     if (run->printable)
         plan->start.correlation_length =
             given_or(settings->initial_density.correlation_length, printable_correlation_length(grid));

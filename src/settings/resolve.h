@@ -1,4 +1,5 @@
-/* From settings to the plan. Every automatic choice is made here. Nothing here is collective or needs the runtime. */
+/* From settings to the plan, with the automatic choices that this takes. A command first lays over the settings what
+ * its input files and options say. Nothing here is collective or needs the runtime. */
 #ifndef STARCELL_SETTINGS_RESOLVE_H
 #define STARCELL_SETTINGS_RESOLVE_H
 

@@ -192,7 +192,7 @@ bool settings_printable(const struct settings *settings)
 
 enum optimizer_method settings_method(const struct settings *settings)
 {
-    if (settings->optimizer.method == METHOD_AUTOMATIC && settings_chosen(settings, "optimizer.trust_region"))
+    if (settings->optimizer.method == METHOD_AUTOMATIC && !settings_at_default(settings, "optimizer.trust_region"))
         return METHOD_TRUST_REGION;
     return settings->optimizer.method;
 }

@@ -14,12 +14,14 @@
 #define LBFGS_RULE_PATHS                                                                                               \
     "inner_solver.adaptive.forcing_exponent", "inner_solver.adaptive.stall_shrink",                                    \
         "inner_solver.adaptive.stall_relative_decrease"
+#define ADAPTIVE_PATHS                                                                                                 \
+    "inner_solver.adaptive.initial_tolerance", "inner_solver.adaptive.minimum_tolerance", LBFGS_RULE_PATHS
 
 static bool is_changed_within(const struct key *key, const struct settings *settings, const char *const *paths)
 {
     while (*paths && !key_within(key, *paths))
         paths++;
-    return *paths && settings_given(settings, key->path) && settings_chosen(settings, key->path);
+    return *paths && settings_given(settings, key->path) && !key_at_default(key, settings);
 }
 
 static void remark(const struct settings *settings, const char *cause, const char *const *paths)
@@ -33,30 +35,31 @@ static void remark(const struct settings *settings, const char *cause, const cha
     free(names.bytes);
 }
 
-static void remark_on_start(const struct settings *settings)
+/* A `printable` run also draws random steps, and random starts unless it has one from a file. */
+static void remark_on_start(const struct settings *settings, bool printable)
 {
     const char *fraction = "initial_density.volume_fraction", *length = "initial_density.correlation_length";
+    const char *seed = "initial_density.seed";
     const enum start_kind kind = settings_start_kind(settings);
-    if (kind == START_UNIFORM)
-        remark(settings, "a uniform start", PATHS(length, "initial_density.seed"));
-    else if (kind == START_RANDOM)
+    if (kind == START_UNIFORM && !printable)
+        remark(settings, "a uniform start", PATHS(length, seed));
+    else if (kind == START_RANDOM && !printable)
         remark(settings, "an unfiltered random start", PATHS(fraction, length));
     /* A restart control keeps these keys as the record of its first start. */
     else if (kind == START_FILE && !path_has_extension(settings->initial_density.source, ".nc"))
-        remark(settings, "a start from a file", PATHS(fraction, length, "initial_density.seed"));
+        remark(settings, "a start from a file", printable ? PATHS(fraction, length) : PATHS(fraction, length, seed));
 }
 
 static void remark_on_optimizer(const struct settings *settings)
 {
     if (settings_printable(settings)) {
-        remark(settings, "a run that makes a 0/1 cell",
-               PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region",
-                     "inner_solver.adaptive"));
+        remark(settings, "a printable run",
+               PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region", ADAPTIVE_PATHS));
         const bool unweighted =
             settings->regularization.weight == 0 || !settings_chosen(settings, "regularization.weight");
         /* A restart control records the width that its run chose. */
         if (unweighted && !path_has_extension(settings->initial_density.source, ".nc"))
-            remark(settings, "a run that makes a 0/1 cell without a regularization.weight",
+            remark(settings, "a printable run without a regularization.weight",
                    PATHS("regularization.interface_width", "regularization.double_well"));
         return;
     }
@@ -65,9 +68,7 @@ static void remark_on_optimizer(const struct settings *settings)
     else
         remark(settings, "L-BFGS", PATHS("optimizer.trust_region"));
     if (!settings->inner_solver.adaptive.enabled)
-        remark(settings, "a run with inner_solver.adaptive.enabled = false",
-               PATHS("inner_solver.adaptive.initial_tolerance", "inner_solver.adaptive.minimum_tolerance",
-                     LBFGS_RULE_PATHS));
+        remark(settings, "a run with inner_solver.adaptive.enabled = false", PATHS(ADAPTIVE_PATHS));
 }
 
 static void remark_on_constraints(const struct settings *settings, const char *command)
@@ -92,10 +93,10 @@ static void remark_on_homogenize(const struct settings *settings)
 void remark_on_unused_keys(const struct settings *settings, const char *command)
 {
     if (strcmp(command, "optimize") == 0) {
-        remark_on_start(settings);
+        remark_on_start(settings, settings_printable(settings));
         remark_on_optimizer(settings);
     } else if (strcmp(command, "evaluate") == 0 || strcmp(command, "starcell_problem_create") == 0) {
-        remark_on_start(settings);
+        remark_on_start(settings, false);
         remark(settings, command, PATHS(OPTIMIZER_PATHS));
         remark_on_constraints(settings, command);
     } else if (strcmp(command, "homogenize") == 0) {

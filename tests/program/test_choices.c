@@ -65,17 +65,16 @@ static void a_printable_run_keeps_each_assigned_value(void)
     }
 }
 
-static void a_printable_run_replaces_the_defaults_in_a_file_with_notes(void)
+static void a_printable_run_replaces_the_defaults_in_a_file_with_a_note(void)
 {
     enter_new_folder();
     write_text("run.json", "{" PRINTABLE ", \"material\": {\"simp_exponent\": 2, \"void_ratio\": 1e-3}, "
                            "\"regularization\": {\"weight\": 1}, \"optimizer\": {\"max_iterations\": 200}}");
     const struct outcome run = succeed("starcell run.json"), used = succeed("cat restart.json");
-    CU_ASSERT_EQUAL(occurrences(run.log, "a printable run"), COUNT_OF(CHOICES));
+    CU_ASSERT_EQUAL(occurrences(run.log, "note: a printable run replaces"), 1);
     for (int c = 0; c < COUNT_OF(CHOICES); c++) {
         char note[128];
-        snprintf(note, sizeof note, "note: a printable run uses %s = %g in place of the control file's %g",
-                 CHOICES[c].key, CHOICES[c].automatic, CHOICES[c].given);
+        snprintf(note, sizeof note, "%s = %g (not %g)", CHOICES[c].key, CHOICES[c].automatic, CHOICES[c].given);
         ASSERT_CONTAINS(run.log, note);
         ASSERT_NEAR(number(used, CHOICES[c].key), CHOICES[c].automatic, 0);
     }
@@ -100,6 +99,29 @@ static void a_restart_keeps_an_assigned_value(void)
     }
 }
 
+static void an_assigned_solve_tolerance_serves_the_steps_of_a_run_and_its_restart(void)
+{
+    enter_with_printable_control();
+    const char *logged = "--set optimizer.max_iterations=1 --set inner_solver.print_iterations=true";
+    const int loose = occurrences(succeed("starcell run.json %s", logged).log, "\n");
+    const int tight = occurrences(succeed("starcell run.json %s --set inner_solver.tolerance=1e-6", logged).log, "\n");
+    CU_ASSERT(tight > loose);
+    CU_ASSERT(json_is_false(member(succeed("cat restart.json"), "inner_solver.adaptive.enabled")));
+    CU_ASSERT_EQUAL(occurrences(succeed("starcell restart.json").log, "a printable run"), 0);
+
+    write_text("run.json", "{" PRINTABLE ", \"inner_solver\": {\"tolerance\": 1e-6}}");
+    ASSERT_CONTAINS(succeed("starcell run.json --set optimizer.max_iterations=1").log,
+                    "inner_solver.tolerance = 0.003 (not 1e-06)");
+}
+
+static void a_printable_cell_is_judged_with_its_assigned_void_ratio(void)
+{
+    enter_with_printable_control();
+    const struct outcome run =
+        succeed("starcell run.json --set material.void_ratio=1e-3 --set optimizer.max_iterations=30 --json");
+    ASSERT_NEAR(number(run, "thresholded.target_error"), number(run, "target_error"), 0);
+}
+
 static void a_threshold_keeps_an_assigned_void_ratio(void)
 {
     enter_new_folder();
@@ -114,13 +136,14 @@ static void a_threshold_keeps_an_assigned_void_ratio(void)
     }
 }
 
-static void only_an_assigned_default_selects_the_trust_region(void)
+static void a_default_selects_no_other_method(void)
 {
     enter_new_folder();
     write_text("run.json", "{\"optimizer\": {\"max_iterations\": 1, \"trust_region\": {\"initial_radius\": 0.05}}}");
     const char *run = "starcell run.json --set 'grid.nb_grid_pts=[8,8]' --json";
     ASSERT_CONTAINS(word(succeed("%s", run), "method"), "L-BFGS");
-    ASSERT_CONTAINS(word(succeed("%s --set optimizer.trust_region.initial_radius=0.05", run), "method"),
+    ASSERT_CONTAINS(word(succeed("%s --set optimizer.trust_region.initial_radius=0.05", run), "method"), "L-BFGS");
+    ASSERT_CONTAINS(word(succeed("%s --set optimizer.trust_region.initial_radius=0.04", run), "method"),
                     "trust-region");
 }
 
@@ -166,11 +189,13 @@ int main(void)
     const struct test tests[] = {TEST(a_control_may_be_a_pipe),
                                  TEST(a_control_may_be_a_pipe_on_two_ranks),
                                  TEST(a_printable_run_keeps_each_assigned_value),
-                                 TEST(a_printable_run_replaces_the_defaults_in_a_file_with_notes),
+                                 TEST(a_printable_run_replaces_the_defaults_in_a_file_with_a_note),
                                  TEST(a_nodal_design_is_replaced_with_a_note),
                                  TEST(a_restart_keeps_an_assigned_value),
+                                 TEST(an_assigned_solve_tolerance_serves_the_steps_of_a_run_and_its_restart),
+                                 TEST(a_printable_cell_is_judged_with_its_assigned_void_ratio),
                                  TEST(a_threshold_keeps_an_assigned_void_ratio),
-                                 TEST(only_an_assigned_default_selects_the_trust_region),
+                                 TEST(a_default_selects_no_other_method),
                                  TEST(every_gradient_takes_the_same_two_codelets),
                                  TEST(failed_closing_solves_are_not_called_converged),
                                  TEST(a_collapse_gets_a_note)};

@@ -117,7 +117,7 @@ static void any_placement_gives_the_same_tensor(void)
     assert_same_stiffness(succeed("%s --set compute.placement=any --set compute.tiles=3", line), on_device, 1e-12);
 }
 
-static void a_black_and_white_run_records_what_it_chose_and_keeps_what_was_given(void)
+static void a_printable_run_records_what_it_chose_and_keeps_what_was_given(void)
 {
     enter_new_folder();
     const char *line = "starcell optimize --json --set grid.nb_grid_pts=[24,24] --set constraints.minimum_feature=0.1 "
@@ -140,6 +140,6 @@ int main(void)
                                  TEST(tuning_keys_take_effect),
                                  TEST(each_cg_iteration_can_be_logged),
                                  TEST(any_placement_gives_the_same_tensor),
-                                 TEST(a_black_and_white_run_records_what_it_chose_and_keeps_what_was_given)};
+                                 TEST(a_printable_run_records_what_it_chose_and_keeps_what_was_given)};
     return RUN_TESTS("contract", tests);
 }

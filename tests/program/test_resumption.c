@@ -96,7 +96,7 @@ static void checkpoints_know_their_stage(void)
     assert_goes_on_twice(1, 3, true);
 }
 
-static void a_black_and_white_run_goes_on_and_then_rests(void)
+static void a_printable_run_goes_on_and_then_rests(void)
 {
     enter_new_folder();
     write_text("run.toml", "grid.nb_grid_pts = [48, 48]\nconstraints.minimum_feature = 0.06\n");
@@ -121,7 +121,7 @@ static void another_problem_takes_only_the_design(void)
 int main(void)
 {
     const struct test tests[] = {TEST(automatic_stages_go_on), TEST(coarse_grids_that_were_asked_for_go_on),
-                                 TEST(checkpoints_know_their_stage), TEST(a_black_and_white_run_goes_on_and_then_rests),
+                                 TEST(checkpoints_know_their_stage), TEST(a_printable_run_goes_on_and_then_rests),
                                  TEST(another_problem_takes_only_the_design)};
     const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("resumption", tests) : EXIT_FAILURE;
     starcell_finalize();
