@@ -8,7 +8,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +77,26 @@ class Homogenize(unittest.TestCase):
         )
         printed = subprocess.check_output(["mpiexec", "-n", "2", sys.executable, "-c", script], timeout=200)
         assert_allclose(float(printed), starcell.homogenize(random_design(16, 6))["stiffness"][0, 0], rtol=1e-12)
+
+
+class Threads(unittest.TestCase):
+    def test_two_homogenize_at_once_as_each_does_alone(self) -> None:
+        designs = [random_design(80, 64), random_design(16, 18, 20)]
+        settings: list[starcell.Settings] = [{"inner_solver.preconditioner": "green"}, {"optimizer.max_iterations": 7}]
+        meeting = threading.Barrier(2, timeout=200)
+
+        def homogenize_often(index: int) -> tuple[int, list[starcell.Report]]:
+            meeting.wait()
+            cpu = {**settings[index], "compute.device": "cpu"}
+            return threading.get_ident(), [starcell.homogenize(designs[index], cpu) for _ in range(4)]
+
+        with self.assertLogs("starcell") as logs, ThreadPoolExecutor(2) as pool:
+            results = list(pool.map(homogenize_often, range(2)))
+        for design, (thread, reports), notice in zip(designs, results, ("multigrid", "optimizer.max_iterations")):
+            alone = starcell.homogenize(design, {"compute.device": "cpu"})
+            for report in reports:
+                assert_array_equal(report["stiffness"], alone["stiffness"])
+            self.assertEqual([record.thread for record in logs.records if notice in record.getMessage()], [thread] * 4)
 
 
 class Derivatives(unittest.TestCase):
