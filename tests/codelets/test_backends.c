@@ -421,9 +421,9 @@ static void hip_agrees_with_the_cpu(void)
     compare_all((struct backend){ON_DEVICE, ISA_AVX512, 3}, false);
     context_set_timing(test_context(), false, false);
     CU_ASSERT(context_traffic(test_context()).to_host_bytes > 0);
-    /* `pack` needs several ranks, and has the kernels of `copy`. test_device checks `count_strays`. */
+    /* `pack` needs several ranks, and has the kernels of `copy`. test_device checks `count_out_of_range`. */
     for (const struct codelet *codelet = codelet_list(); codelet; codelet = codelet->next)
-        if (codelet->hip && strcmp(codelet->name, "pack") != 0 && strcmp(codelet->name, "count_strays") != 0 &&
+        if (codelet->hip && strcmp(codelet->name, "pack") != 0 && strcmp(codelet->name, "count_out_of_range") != 0 &&
             context_codelet_time(test_context(), codelet).tasks == 0) {
             printf("%s was not compared\n", codelet->name);
             CU_FAIL("a codelet with a HIP implementation has no operation here");
