@@ -3,6 +3,7 @@
 #include "commands/inputs.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/ranks.h"
+#include "runtime/task/range.h"
 #include "settings/resolve.h"
 
 #include <math.h>
@@ -250,7 +251,7 @@ int starcell_problem_homogenize_device(starcell_problem *problem, const void *de
     const int status = remember(problem, evaluate_borrowed(problem, borrowed, tolerance, filled));
     /* After such a failure its tasks may wait for ever for another rank. */
     if (status != STARCELL_ERR_RUNTIME || ranks_count(problem->job.ranks) == 1)
-        field_return(borrowed);
+        field_destroy(borrowed);
     return report_hand_out(status, filled, report);
 }
 

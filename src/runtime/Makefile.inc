@@ -25,6 +25,8 @@ core_sources += \
     src/runtime/machine/folders.c \
     src/runtime/machine/folders.h \
     src/runtime/machine/gpu.h \
+    src/runtime/machine/late_notice.c \
+    src/runtime/machine/late_notice.h \
     src/runtime/machine/launcher.c \
     src/runtime/machine/launcher.h \
     src/runtime/machine/placement.c \
@@ -53,6 +55,7 @@ core_sources += \
     src/runtime/task/kernel.h \
     src/runtime/task/launch.h \
     src/runtime/task/range.c \
+    src/runtime/task/range.h \
     src/runtime/task/range_kernels.h \
     src/runtime/task/reduction.c \
     src/runtime/task/reduction.h \

@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/error.h"
+#include "runtime/machine/late_notice.h"
 #include "runtime/machine/startup.h"
 #include "runtime/task/halo.h"
 #include "runtime/task/shared_starpu.h"
@@ -54,6 +55,7 @@ int context_start(struct context *context, const struct context_request *request
     const int status = start(context, request);
     pthread_mutex_unlock(&process_lock);
     context->started = status == STARCELL_OK;
+    late_notices_deliver();
     return status;
 }
 
@@ -75,6 +77,7 @@ void context_destroy(struct context *context)
     free(context->workers);
     free(context->peers);
     free(context);
+    late_notices_deliver();
 }
 
 void context_describe(struct context *context, struct rank_description *ranks)

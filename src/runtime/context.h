@@ -13,7 +13,8 @@ struct context;
 /* Starts MPI if needed, but not StarPU. Collective, and all ranks create their contexts in the same order. */
 int context_create(struct context **context);
 /* At most once, and before the first field. Starts StarPU, or shares the one that runs. If that one lacks workers, the
- * GPU or a trace, the other contexts are paused while it is restarted. Collective. */
+ * GPU or a trace, the other contexts are paused while it is restarted. Where that is impossible, the context makes do
+ * with what runs, and a notice says so. Collective. */
 int context_start(struct context *context, const struct context_request *request);
 /* After its fields. NULL, or a context that was never started, is allowed. Collective. */
 void context_destroy(struct context *context);

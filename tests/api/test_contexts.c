@@ -238,6 +238,70 @@ static void traces_outlast_each_other(void)
     CU_ASSERT_EQUAL(occurrences(traced_tasks("first/part-2"), "sensitivity\n"), 6);
 }
 
+struct closer {
+    starcell_problem *problem;
+    int status;
+};
+
+static void evaluate_and_close(const char *text, void *argument)
+{
+    struct closer *closer = argument;
+    starcell_problem *problem = closer->problem;
+    if (!problem || !strstr(text, "trace"))
+        return;
+    closer->problem = NULL;
+    closer->status = starcell_problem_evaluate(problem, 0, NULL);
+    starcell_problem_destroy(problem);
+}
+
+/* The second trace draws a notice when it is opened, and the first when its second part is written. */
+static void a_notice_handler_may_call_the_library(void)
+{
+    need_fxt();
+    struct closer closer = {open_problem((struct choice){.grid = large}), -1};
+    starcell_set_notice_handler(evaluate_and_close, &closer);
+    starcell_problem *first = open_problem((struct choice){.grid = tiny, .trace = "first"});
+    starcell_problem *second = open_problem((struct choice){.grid = tiny, .trace = "second"});
+    CU_ASSERT_EQUAL(closer.status, STARCELL_OK);
+    step(first);
+    starcell_problem_destroy(second);
+    closer = (struct closer){open_problem((struct choice){.grid = large}), -1};
+    step(first);
+    starcell_problem_destroy(first);
+    CU_ASSERT_EQUAL(closer.status, STARCELL_OK);
+    starcell_set_notice_handler(NULL, NULL);
+}
+
+static void a_trace_that_cannot_go_on_stops_no_problem(void)
+{
+    need_fxt();
+    starcell_problem *traced = open_problem((struct choice){.grid = tiny, .trace = "blocked"});
+    step(traced);
+    write_text("blocked/part-2", "in the way");
+    starcell_problem *later = open_problem((struct choice){.grid = large});
+    step(traced);
+    step(later);
+    starcell_problem_destroy(traced);
+    starcell_problem_destroy(later);
+    CU_ASSERT_EQUAL(occurrences(traced_tasks("blocked"), "sensitivity\n"), 3);
+}
+
+static void problems_open_again_after_a_failed_restart(void)
+{
+    starcell_problem *lost = open_problem((struct choice){.grid = tiny}), *later = NULL;
+    REQUIRE(setenv("STARPU_PERF_MODEL_DIR", "/dev/null/models", 1) == 0);
+    CU_ASSERT_EQUAL(create_problem(&later, (struct choice){.grid = large}), STARCELL_ERR_ARGUMENT);
+    REQUIRE(unsetenv("STARPU_PERF_MODEL_DIR") == 0);
+    CU_ASSERT_EQUAL(starcell_problem_evaluate(lost, 0, NULL), STARCELL_ERR_RUNTIME);
+    later = open_problem((struct choice){.grid = large});
+    REQUIRE(setenv("STARPU_NCPU", "4", 1) == 0);
+    ASSERT_CLOSE(evaluated_alone((struct choice){.grid = large}, "compute.cpu_workers"), 4, 0);
+    REQUIRE(setenv("STARPU_NCPU", "3", 1) == 0);
+    step(later);
+    starcell_problem_destroy(lost);
+    starcell_problem_destroy(later);
+}
+
 int main(void)
 {
     REQUIRE(setenv("STARPU_NCPU", "3", 1) == 0);
@@ -248,7 +312,10 @@ int main(void)
                                  TEST(a_cpu_and_a_gpu_problem_are_open_in_either_order),
                                  TEST(a_refused_problem_leaves_the_others_working),
                                  TEST(a_later_problem_gets_its_own_trace),
-                                 TEST(traces_outlast_each_other)};
+                                 TEST(traces_outlast_each_other),
+                                 TEST(a_notice_handler_may_call_the_library),
+                                 TEST(a_trace_that_cannot_go_on_stops_no_problem),
+                                 TEST(problems_open_again_after_a_failed_restart)};
     const int status = RUN_TESTS("contexts", tests);
     starcell_finalize();
     return status;

@@ -4,6 +4,7 @@
 #include "runtime/context.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/task/copy.h"
+#include "runtime/task/range.h"
 #include "tests/host_fields.h"
 
 #include <math.h>
@@ -74,7 +75,7 @@ static void a_borrowed_array_is_read_in_place(void)
         REQUIRE_OK(submit_copy(copy, borrowed));
         REQUIRE_OK(read_field(copy, copied));
         field_destroy(copy);
-        field_return(borrowed);
+        field_destroy(borrowed);
         ASSERT_CLOSE(outside, 3, 0);
         for (int i = 0; i < POINTS - 1; i++)
             ASSERT_CLOSE(copied[i], densities.doubles[i], 0);

@@ -61,6 +61,27 @@ static void a_caller_keeps_its_starpu(void)
     }
 }
 
+static void count_trace_notices(const char *text, void *count)
+{
+    *(int *)count += strstr(text, "no trace") != NULL;
+}
+
+static void a_trace_under_a_caller_s_starpu_draws_a_notice(void)
+{
+    starcell_settings *settings = NULL;
+    int notices = 0;
+    REQUIRE(starpu_init(NULL) == 0);
+    REQUIRE_OK(starcell_settings_create(&settings, NULL));
+    REQUIRE_OK(starcell_settings_set(settings, "grid.nb_grid_pts", "[12, 10]"));
+    REQUIRE_OK(starcell_settings_set_option(settings, "trace", "unwritten"));
+    starcell_set_notice_handler(count_trace_notices, &notices);
+    CU_ASSERT_EQUAL(starcell_evaluate(settings, NULL), STARCELL_OK);
+    starcell_set_notice_handler(NULL, NULL);
+    CU_ASSERT_EQUAL(notices, 1);
+    starcell_settings_destroy(settings);
+    starpu_shutdown();
+}
+
 static void assert_own_message_arrives(int tag)
 {
     const int rank = starcell_rank();
@@ -156,7 +177,8 @@ int main(int count, char **words)
     if (own_mpi)
         REQUIRE(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading) == MPI_SUCCESS);
     const struct test tests[] = {TEST(the_process_is_left_as_it_was), TEST(repeated_problems_leave_nothing_behind),
-                                 TEST(a_caller_keeps_its_starpu), TEST(a_caller_keeps_its_starpu_mpi)};
+                                 TEST(a_caller_keeps_its_starpu), TEST(a_trace_under_a_caller_s_starpu_draws_a_notice),
+                                 TEST(a_caller_keeps_its_starpu_mpi)};
     const int status = RUN_TESTS("embedding", tests);
     starcell_finalize();
     if (own_mpi)

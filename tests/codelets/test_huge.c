@@ -99,7 +99,7 @@ static void multiply_on_gpu(const struct product *product)
     REQUIRE_OK(submit_product(fields[OPERATOR_OUT], (struct stiffness){&product->element, fields[OPERATOR_SCALE]},
                               fields[OPERATOR_X], NULL));
     for (int i = 0; i < ARRAYS; i++)
-        field_return(fields[i]);
+        field_destroy(fields[i]);
 }
 
 static void force_near_the_end(int planes, float force[2 * COLUMNS])

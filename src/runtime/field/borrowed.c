@@ -27,8 +27,3 @@ int field_borrow(struct field **field, struct context *context, struct shape sha
     free(tiling);
     return status;
 }
-
-void field_return(struct field *field)
-{
-    field_destroy(field);
-}

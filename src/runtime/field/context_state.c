@@ -60,7 +60,7 @@ int context_enter(struct context *context, enum call_kind kind)
         struct activity *activity = lock(context);
         while (activity->calls >= activity->call_limit)
             await_change(activity);
-        const bool lost = activity->lost;
+        const bool lost = activity->lost && kind != CALL_CLEAN_UP;
         activity->calls += kind == CALL_COLLECTIVE;
         activity->in_call = !lost;
         unlock(activity);

@@ -59,8 +59,8 @@ void activity_destroy(struct activity *activity);
 
 /* These two bracket every use of StarPU, and nest. context_enter waits while the context is paused, and fails if it
  * cannot be used any more. All ranks make the same sequence of collective calls; only those may wait for each other
- * or submit messages. */
-enum call_kind { CALL_LOCAL, CALL_COLLECTIVE };
+ * or submit messages. A clean-up is local, and goes ahead even if StarPU is lost. */
+enum call_kind { CALL_LOCAL, CALL_COLLECTIVE, CALL_CLEAN_UP };
 int context_enter(struct context *context, enum call_kind kind);
 /* Returns `status`. */
 int context_leave(struct context *context, int status);

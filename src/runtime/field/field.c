@@ -150,8 +150,8 @@ int field_create_record(struct field **field, struct context *context, size_t by
 
 void field_destroy(struct field *field)
 {
-    /* Where the context cannot be used any more, tasks may still hold the field. */
-    if (!field || context_enter(field->context, CALL_LOCAL) != STARCELL_OK)
+    /* On a rank that is out of step, tasks may still hold the field. */
+    if (!field || context_enter(field->context, CALL_CLEAN_UP) != STARCELL_OK)
         return;
     struct context *context = field->context;
     if (!field->dry)

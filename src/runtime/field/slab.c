@@ -63,8 +63,12 @@ int slab_create(struct slab *slab, const struct field *field, struct tile tile, 
 
 void slab_destroy(struct slab *slab)
 {
-    if (!slab->handle)
+    if (!slab->handle) {
+        /* StarPU did not come back from a restart, and only it could free pinned memory. */
+        if (slab->memory && !is_pinned(slab))
+            free(slab->memory);
         return;
+    }
     struct context *context = slab->field->context;
     const bool borrowed = slab->values && !slab->memory;
     starpu_data_unregister_no_coherency(slab->handle);
@@ -76,7 +80,7 @@ void slab_destroy(struct slab *slab)
         free(slab->memory);
     if (!borrowed)
         memory_count(context, slab->field->residence, -(double)slab->bytes);
-    slab->handle = NULL;
+    *slab = (struct slab){0};
 }
 
 static int for_each_slab(struct context *context, int (*step)(struct slab *slab))
@@ -99,7 +103,7 @@ static bool is_valid_on(const struct slab *slab, int node)
 
 static int save(struct slab *slab)
 {
-    if (slab->values)
+    if (slab->values || !slab->handle)
         return STARCELL_OK;
     const int gpu_node = slab->field->context->gpu_node;
     const unsigned node = (unsigned)(is_valid_on(slab, gpu_node) ? gpu_node : STARPU_MAIN_RAM);
@@ -121,17 +125,15 @@ int slabs_save(struct context *context)
             needed += (double)field->slabs[t].bytes;
     if (needed > 0 && needed > limit_on_memory(""))
         return fail(STARCELL_ERR_RESOURCES,
-                    "StarPU has to restart for this problem, but the host has no room for the %.0f bytes that another "
-                    "keeps on the GPU; close that one first",
-                    needed);
+                    "the host has no room for the %.0f bytes that another problem keeps on the GPU", needed);
     return for_each_slab(context, save);
 }
 
 static int unregister(struct slab *slab)
 {
-    if (slab->memory)
+    if (slab->handle && slab->memory)
         starpu_data_unregister(slab->handle);
-    else
+    else if (slab->handle)
         starpu_data_unregister_no_coherency(slab->handle);
     slab->handle = NULL;
     return STARCELL_OK;

@@ -1,6 +1,7 @@
 #include "runtime/machine/folders.h"
 
 #include "base/error.h"
+#include "runtime/machine/late_notice.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -92,7 +93,7 @@ int folders_prepare_models(const char **substitute)
         return fail(STARCELL_ERR_RESOURCES,
                     "StarPU can keep its performance models neither under %s nor in %s; set STARPU_PERF_MODEL_DIR",
                     home, folder);
-    notice("%s is not writable, so StarPU keeps its performance models in %s", home, folder);
+    late_notice("%s is not writable, so StarPU keeps its performance models in %s", home, folder);
     *substitute = folder;
     return STARCELL_OK;
 }

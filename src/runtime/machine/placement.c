@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/grid.h"
 #include "runtime/machine/communicator.h"
+#include "runtime/machine/late_notice.h"
 #include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
 
@@ -139,7 +140,7 @@ int placement_choose(struct placement *placement, struct ranks *ranks, const str
     TRY(ranks_agree(ranks, count_gpus(&gpus, request)));
     const bool all_have_one = ranks_minimum(ranks, gpus) > 0;
     if (!all_have_one && ranks_any(ranks, gpus > 0))
-        notice("some ranks have no GPU, so all run on their CPUs");
+        late_notice("some ranks have no GPU, so all run on their CPUs");
     struct machine machine = {.ranks = ranks};
     int status = ranks_agree(ranks, machine_open(&machine, gpus > 1));
     if (status == STARCELL_OK && machine.shares) {

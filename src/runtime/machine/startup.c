@@ -16,6 +16,8 @@
 /* docs/clusters.md has the measurements behind it. */
 static const char default_scheduler[] = "lws";
 
+const char starpus_trace_folder[] = "/tmp";
+
 enum { MAX_VARIABLES = 12 };
 
 static struct state {
@@ -88,7 +90,7 @@ const char *startup_trace_folder(const struct context_request *request)
         return request->trace_folder;
     if (!wanted || strtol(wanted, NULL, 10) <= 0 || !runtime_build().has_fxt)
         return NULL;
-    return folder ? folder : "/tmp";
+    return folder ? folder : starpus_trace_folder;
 }
 
 /* Threads inherit the rank's processors and move freely among them, unless the user binds StarPU's workers. */

@@ -17,6 +17,8 @@ struct startup {
 
 /* Refuses an unknown scheduler, on which StarPU would abort. */
 int startup_check_scheduler(void);
+/* Where StarPU traces if nobody names a folder. */
+extern const char starpus_trace_folder[];
 /* Where the request or StarPU's own variables ask for a trace, or NULL. */
 const char *startup_trace_folder(const struct context_request *request);
 

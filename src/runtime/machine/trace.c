@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "runtime/machine/describe.h"
 #include "runtime/machine/folders.h"
+#include "runtime/machine/late_notice.h"
 #include "runtime/machine/ranks.h"
 
 #include <errno.h>
@@ -51,9 +52,10 @@ int trace_open(struct trace **trace, const char *folder)
             return fail(STARCELL_ERR_RESOURCES, "out of memory for a trace");
         memcpy((*place)->folder, folder, strlen(folder));
         if (*place != traces)
-            notice("FxT records the whole process, so the traces in %s and %s show each other's tasks while both are "
-                   "open",
-                   traces->folder, folder);
+            late_notice(
+                "FxT records the whole process, so the traces in %s and %s show each other's tasks while both are "
+                "open",
+                traces->folder, folder);
     }
     *trace = *place;
     (*trace)->users++;
@@ -90,18 +92,19 @@ void traces_begun(void)
         (void)rmdir(previous.part.folder);
 }
 
-int traces_begin(const char **folder)
+const char *traces_begin(void)
 {
-    *folder = NULL;
-    if (!traces)
-        return STARCELL_OK;
-    struct part part;
-    TRY(prepare_part(&part, traces));
-    set_previous_aside();
-    recorded = part;
-    recording = traces;
-    *folder = recorded.folder;
-    return STARCELL_OK;
+    for (struct trace *trace = traces; trace; trace = trace->next) {
+        struct part part;
+        if (prepare_part(&part, trace) == STARCELL_OK) {
+            set_previous_aside();
+            recorded = part;
+            recording = trace;
+            return recorded.folder;
+        }
+        late_notice("the trace in %s cannot go on: %s", trace->folder, error_message());
+    }
+    return NULL;
 }
 
 static int copy_recorded(const char *path)
@@ -129,7 +132,7 @@ static int deliver(struct trace *trace)
     if (trace != recording)
         TRY(copy_recorded(part.file));
     if (trace->parts > 0)
-        notice("another problem restarted StarPU, so the trace in %s goes on in %s", trace->folder, part.folder);
+        late_notice("another problem restarted StarPU, so the trace in %s goes on in %s", trace->folder, part.folder);
     trace->parts += trace->has_tasks;
     return STARCELL_OK;
 }
@@ -138,7 +141,7 @@ void traces_end(void)
 {
     for (struct trace *trace = traces; recording && trace; trace = trace->next)
         if (deliver(trace) != STARCELL_OK)
-            notice("%s", error_message());
+            late_notice("%s", error_message());
     if (recording && !recording->has_tasks && recording->parts > 0 && unlink(recorded.file) == 0)
         (void)rmdir(recorded.folder);
     recording = NULL;

@@ -16,9 +16,10 @@ struct trace {
  * completes and frees it. */
 int trace_open(struct trace **trace, const char *folder);
 
-/* Before StarPU starts: the folder for it to write into, or NULL. The name lasts until traces_end. */
-int traces_begin(const char **folder);
-/* After StarPU has started, or failed to. */
+/* Before StarPU starts: the folder for it to write into, or NULL. The name lasts until traces_end. A trace
+ * whose folder cannot be used any more is passed over with a notice. */
+const char *traces_begin(void);
+/* After StarPU has started, or failed to, on all ranks: this removes folders that they share. */
 void traces_begun(void);
 /* After StarPU has stopped. */
 void traces_end(void);

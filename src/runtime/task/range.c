@@ -1,6 +1,6 @@
-/* The check of a caller's density. */
+#include "runtime/task/range.h"
+
 #include "base/error.h"
-#include "runtime/field/borrowed.h"
 #include "runtime/task/range_kernels.h"
 #include "runtime/task/reduction.h"
 #include "runtime/task/task.h"

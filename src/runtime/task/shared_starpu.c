@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/field/slab.h"
+#include "runtime/machine/late_notice.h"
 #include "runtime/machine/startup.h"
 #include "runtime/machine/trace.h"
 #include "runtime/task/worker.h"
@@ -50,16 +51,15 @@ static void stop(void)
 static int begin(void)
 {
     TRY(codelets_prepare());
-    TRY(traces_begin(&shared.startup.trace_folder));
-    const int status = startup_begin(&shared.startup);
-    traces_begun();
-    return status;
+    shared.startup.trace_folder = traces_begin();
+    return startup_begin(&shared.startup);
 }
 
 static int start(struct ranks *ranks)
 {
     shared.startup = needs_of(shared.members);
     int status = ranks_agree(ranks, begin());
+    traces_begun();
     if (status == STARCELL_OK) {
         shared.runs = true;
         shared.yield_hook = starpu_progression_hook_register(worker_yield, NULL);
@@ -110,7 +110,8 @@ static void resume_all(struct context *contexts)
     for (struct context *context = contexts; context; context = context->next) {
         if (shared.runs)
             bind_context(context);
-        const bool usable = shared.runs && (context->gpu_worker >= 0 || !context_has_gpu(context));
+        const bool usable =
+            shared.runs && !context->activity.lost && (context->gpu_worker >= 0 || !context_has_gpu(context));
         context_resume(context, slabs_restore(context, usable) != STARCELL_OK);
     }
 }
@@ -119,16 +120,19 @@ static void resume_all(struct context *contexts)
 static int adapt_to_caller(struct context *context, const struct context_request *request)
 {
     if (request->trace_folder)
-        return fail(STARCELL_ERR_ARGUMENT,
-                    "cannot trace into %s, since the calling program has started StarPU; set STARPU_FXT_TRACE=1 and "
-                    "STARPU_FXT_PREFIX before that start",
+        late_notice("no trace is written into %s, since the calling program has started StarPU; set STARPU_FXT_TRACE=1 "
+                    "and STARPU_FXT_PREFIX before that start",
                     request->trace_folder);
     context->cpu_workers = (int)starpu_cpu_worker_get_count();
     struct placement *placement = &context->placement;
-    if (placement->gpu_index < 0 || request->gpu_index >= 0 || starpu_hip_worker_get_count() == 0 ||
+    if (placement->gpu_index < 0 || starpu_hip_worker_get_count() == 0 ||
         starpu_worker_get_by_devid(STARPU_HIP_WORKER, placement->gpu_index) >= 0)
         return STARCELL_OK;
     placement->gpu_index = starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_HIP_WORKER, 0));
+    if (request->gpu_index >= 0)
+        late_notice(
+            "compute.device asks for GPU %d, but the calling program's StarPU has no worker there; using GPU %d",
+            request->gpu_index, placement->gpu_index);
     return gpu_describe(placement->gpu_index, &placement->gpu);
 }
 
@@ -143,13 +147,21 @@ static int check_workers(const struct context *context, const struct context_req
     return STARCELL_OK;
 }
 
+/* A folder that the user has not named is no reason to refuse the run. */
+static int open_trace(struct context *context, const struct context_request *request)
+{
+    const char *folder = shared.runs && !shared.startup.trace_folder ? NULL : startup_trace_folder(request);
+    const int status = folder ? trace_open(&context->trace, folder) : STARCELL_OK;
+    if (status == STARCELL_OK || folder != starpus_trace_folder)
+        return status;
+    late_notice("%s", error_message());
+    return STARCELL_OK;
+}
+
 static int admit(struct context *context, const struct context_request *request)
 {
     struct ranks *ranks = context->ranks;
-    const char *folder = startup_trace_folder(request);
-    TRY(ranks_agree(ranks, is_callers() ? adapt_to_caller(context, request)
-                           : folder     ? trace_open(&context->trace, folder)
-                                        : STARCELL_OK));
+    TRY(ranks_agree(ranks, is_callers() ? adapt_to_caller(context, request) : open_trace(context, request)));
     if (!shared.runs)
         TRY(start(ranks));
     bind_context(context);
@@ -179,12 +191,12 @@ int shared_starpu_join(struct context *context, const struct context_request *re
     struct context *others = context->next = shared.members;
     const bool suspends = others && shared.runs && !is_callers() &&
                           ranks_any(context->ranks, lacks(needs_of(context), startup_trace_folder(request)));
-    int status = suspends ? suspend_all(context->ranks) : STARCELL_OK;
-    if (status == STARCELL_OK) {
-        shared.members = context;
-        status = admit(context, request);
-    }
-    if (status != STARCELL_OK && shared.members == context) {
+    if (suspends && suspend_all(context->ranks) != STARCELL_OK)
+        late_notice("StarPU is not restarted, so this problem gets no further workers, GPU or trace: %s",
+                    error_message());
+    shared.members = context;
+    const int status = admit(context, request);
+    if (status != STARCELL_OK) {
         (void)remove_member(context);
         if (!others || !shared.runs)
             stop();
@@ -205,7 +217,7 @@ void shared_starpu_leave(struct context *context)
     } else if (shared.runs && ranks_any(context->ranks, ends_trace)) {
         /* FxT writes its file only when StarPU stops. */
         if (suspend_all(context->ranks) != STARCELL_OK || start(context->ranks) != STARCELL_OK)
-            notice("StarPU could not be restarted to write a trace: %s", error_message());
+            late_notice("StarPU could not be restarted to write a trace: %s", error_message());
         resume_all(shared.members);
     }
 }
