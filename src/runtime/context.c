@@ -18,7 +18,7 @@ int context_create(struct context **context)
     struct ranks *ranks = NULL;
     *context = NULL;
     TRY(ranks_start());
-    TRY(ranks_duplicate(&ranks, ranks_world()));
+    TRY(ranks_duplicate_world(&ranks));
     struct context *made = calloc(1, sizeof *made);
     if (!made) {
         const int status = ranks_agree(ranks, fail(STARCELL_ERR_RESOURCES, "out of memory for a context"));

@@ -7,12 +7,10 @@
 #include <mpi.h>
 #include <pthread.h>
 
-/* The same ranks, whose collective calls never meet those of `model`. Both are collective. */
-int ranks_duplicate(struct ranks **ranks, struct ranks *model);
+/* The world's ranks under the same numbers, whose collective calls never meet the world's. Both are collective. */
+int ranks_duplicate_world(struct ranks **ranks);
 void ranks_destroy(struct ranks *ranks);
 
-/* The number that `rank` has in the world, and so in ranks_task_communicator. */
-int ranks_in_world(const struct ranks *ranks, int rank);
 /* StarPU-MPI's own, apart from those that the submitting threads use. Only with more than one rank. */
 MPI_Comm ranks_task_communicator(void);
 

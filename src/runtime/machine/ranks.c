@@ -136,17 +136,17 @@ struct ranks *ranks_world(void)
     return &world;
 }
 
-int ranks_duplicate(struct ranks **ranks, struct ranks *model)
+int ranks_duplicate_world(struct ranks **ranks)
 {
     struct ranks *made = malloc(sizeof *made);
-    const int status = ranks_agree(model, made ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
+    const int status = ranks_agree(&world, made ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
     if (status != STARCELL_OK || !made) {
         free(made);
         return status;
     }
     *made = (struct ranks){.count = 1, .node_count = 1};
-    if (model->count > 1)
-        take_communicator(made, model->all);
+    if (world.count > 1)
+        take_communicator(made, world.all);
     *ranks = made;
     return STARCELL_OK;
 }
@@ -175,18 +175,6 @@ int node_self(const struct ranks *ranks)
 int node_count(const struct ranks *ranks)
 {
     return ranks->node_count;
-}
-
-int ranks_in_world(const struct ranks *ranks, int rank)
-{
-    MPI_Group own, all;
-    int found = 0;
-    MPI_Comm_group(ranks->all, &own);
-    MPI_Comm_group(world.all, &all);
-    MPI_Group_translate_ranks(own, 1, &rank, all, &found);
-    MPI_Group_free(&all);
-    MPI_Group_free(&own);
-    return found;
 }
 
 MPI_Comm ranks_task_communicator(void)

@@ -11,7 +11,6 @@
 
 /* Both ranks of a pair meet a context's messages in the same order, so a running count is a tag. */
 struct peer {
-    int world_rank;
     starpu_mpi_tag_t sent, received;
 };
 
@@ -31,7 +30,7 @@ int messages_start(struct context *context)
     if (!context->peers)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for the message counts of %d ranks", count);
     for (int rank = 0; rank < count; rank++)
-        context->peers[rank] = (struct peer){ranks_in_world(context->ranks, rank), first, first};
+        context->peers[rank] = (struct peer){first, first};
     return STARCELL_OK;
 }
 
@@ -42,10 +41,10 @@ static int post_message(const struct slab *slab, int rank, bool sends)
     /* StarPU-MPI leaves receives posted on a second communicator, so we join the caller's. */
     MPI_Comm communicator = startup_shares_exchanges() ? MPI_COMM_WORLD : ranks_task_communicator();
     context_begin_work(context);
-    const int code = sends ? starpu_mpi_isend_detached(slab->handle, peer->world_rank, peer->sent++, communicator,
-                                                       context_end_work, context)
-                           : starpu_mpi_irecv_detached(slab->handle, peer->world_rank, peer->received++, communicator,
-                                                       context_end_work, context);
+    const int code =
+        sends
+            ? starpu_mpi_isend_detached(slab->handle, rank, peer->sent++, communicator, context_end_work, context)
+            : starpu_mpi_irecv_detached(slab->handle, rank, peer->received++, communicator, context_end_work, context);
     if (code == 0)
         return STARCELL_OK;
     context_end_work(context);
