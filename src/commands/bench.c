@@ -62,8 +62,9 @@ static void take_benchmark_defaults(struct settings *settings)
         settings->inner_solver.tolerance = 1e-6;
     if (!settings_given(settings, "optimizer.trust_region.hessian_tolerance"))
         settings->optimizer.trust_region.hessian_tolerance = 1e-3;
-    if (settings_origin(settings, "optimizer.trust_region.hessian_warm_start") != ORIGIN_ASSIGNMENT)
-        settings->optimizer.trust_region.hessian_warm_start = false;
+    if (settings->optimizer.trust_region.hessian_warm_start)
+        notice("optimizer.trust_region.hessian_warm_start has no effect: bench solves from zero each time");
+    settings->optimizer.trust_region.hessian_warm_start = false;
 }
 
 static int plan_bench(struct bench *bench)
