@@ -94,7 +94,11 @@ static void a_restart_stays_near_its_start(void)
         struct field *design = start_of(settings);
         settings->optimizer.gradient_tolerance = 0.3;
         const double reached = run_from(design, settings, &(struct log){0}).evaluation.objective;
-        CU_ASSERT(run_from(design, settings, &(struct log){0}).iterations == 0);
+        /* Only a run that knows its start to be finished judges it by tight solves before it takes a step. */
+        const struct restart finished = {.from_result = true, .resumes = true, .finished = true};
+        struct design_result again;
+        REQUIRE_OK(design_run(plan_of_restart(settings, finished), design, &(struct design_request){0}, &again));
+        CU_ASSERT(again.iterations == 0 && again.status == DESIGN_CONVERGED);
 
         struct log log = {0};
         settings->optimizer.gradient_tolerance = 1e-3;
