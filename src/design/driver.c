@@ -64,7 +64,6 @@ static int open_grid(struct driver *driver)
     const struct stage *stage = current_stage(driver);
     struct model_options options = driver->options;
     options.problem.grid = stage->grid;
-    options.terms.regularization.weight = driver->plan->regularization.weight;
     if (options.projects)
         options.feature = feature_on(&driver->plan->feature, &stage->grid);
     TRY(create_model(driver, &options));
