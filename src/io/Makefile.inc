@@ -29,8 +29,12 @@ core_sources += \
     src/io/result/result_header.h \
     src/io/result/result_read.c \
     src/io/result/result_read.h \
+    src/io/volume/array.c \
+    src/io/volume/array.h \
     src/io/volume/design.c \
     src/io/volume/design.h \
+    src/io/volume/items.c \
+    src/io/volume/items.h \
     src/io/volume/npy.h \
     src/io/volume/npy_read.c \
     src/io/volume/npy_write.c \

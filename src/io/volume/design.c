@@ -3,11 +3,13 @@
 #include "base/input.h"
 #include "base/text.h"
 #include "io/result/result_read.h"
+#include "io/volume/array.h"
 #include "io/volume/npy.h"
 #include "io/volume/stack.h"
 #include "io/volume/vti_read.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -15,7 +17,8 @@ struct design_file {
     struct input input;
     enum design_values values;
     struct grid grid;
-    struct npy_reader *array; /* one of these four */
+    struct npy_reader *array; /* one of these five */
+    const struct starcell_array *memory;
     struct result_reader *result;
     struct stack *stack;
     struct vti_reader *image_data;
@@ -66,6 +69,18 @@ int design_open(struct design_file **file, const char *path, enum design_values 
     return status;
 }
 
+int design_open_array(struct design_file **file, const struct starcell_array *array, enum design_values values)
+{
+    struct grid grid;
+    *file = NULL;
+    TRY(array_check(array, &grid));
+    *file = malloc(sizeof **file);
+    if (!*file)
+        return fail_memory();
+    **file = (struct design_file){.input.name = ARRAY_NAME, .values = values, .grid = grid, .memory = array};
+    return STARCELL_OK;
+}
+
 void design_close(struct design_file *file)
 {
     if (!file)
@@ -75,6 +90,11 @@ void design_close(struct design_file *file)
     stack_close(file->stack);
     vti_close(file->image_data);
     free(file);
+}
+
+const char *design_name(const struct design_file *file)
+{
+    return file->input.name;
 }
 
 bool design_is_result(const struct design_file *file)
@@ -91,7 +111,7 @@ const char *design_axes(const struct design_file *file)
 {
     if (file->stack)
         return file->grid.dim == 2 ? "x to the right, y up" : "x to the right, y up, z through the slices";
-    if (file->array)
+    if (file->array || file->memory)
         return file->grid.dim == 2 ? "the array's indices are x, y" : "the array's indices are x, y, z";
     return "those of the file";
 }
@@ -116,19 +136,23 @@ static int refuse_value(const struct design_file *file, size_t index, double val
 {
     const size_t plane = grid_plane_points(&file->grid);
     const size_t nz = (size_t)file->grid.n[2];
-    struct text message = {0};
-    if (isnan(value))
-        text_add(&message, "%s holds NaN", file->input.name);
-    else
-        text_add(&message, "%s holds %.9g", file->input.name, value);
-    text_add(&message, " at [%zu, %zu", index / plane, index % plane / nz);
+    const bool density = file->values == VALUES_DENSITY;
+    char place[80], number[32] = "NaN";
     if (file->grid.dim == 3)
-        text_add(&message, ", %zu", index % nz);
-    text_add(&message, "]; %s", file->values == VALUES_DENSITY ? "a density must lie in [0, 1]" : "it must be finite");
-    if (file->values == VALUES_DENSITY && value > 1 && value <= UINT16_MAX && value == floor(value))
-        text_add(&message, ", so divide grey levels by that of the solid, or give homogenize or export a --threshold");
-    text_to_error(&message);
-    return STARCELL_ERR_FORMAT;
+        (void)snprintf(place, sizeof place, "[%zu, %zu, %zu]", index / plane, index % plane / nz, index % nz);
+    else
+        (void)snprintf(place, sizeof place, "[%zu, %zu]", index / plane, index % plane);
+    if (!isnan(value))
+        (void)snprintf(number, sizeof number, "%.9g", value);
+    const char *advice =
+        density && value > 1 && value <= UINT16_MAX && value == floor(value)
+            ? ", so divide grey levels by that of the solid, or give homogenize or export a --threshold"
+            : "";
+    if (file->memory)
+        return fail(STARCELL_ERR_ARGUMENT, "value %s of the array is %s; it must be %s%s", place, number,
+                    density ? "in [0, 1]" : "finite", advice);
+    return fail(STARCELL_ERR_FORMAT, "%s holds %s at %s; %s%s", file->input.name, number, place,
+                density ? "a density must lie in [0, 1]" : "it must be finite", advice);
 }
 
 static int read_stored(struct design_file *file, double *values, int first, int count)
@@ -137,6 +161,8 @@ static int read_stored(struct design_file *file, double *values, int first, int 
         return result_reader_read(file->result, values, first, count);
     if (file->array)
         return npy_read(file->array, values, first, count);
+    if (file->memory)
+        return array_read(file->memory, values, first, count);
     if (file->image_data)
         return vti_read(file->image_data, values, first, count);
     TRY(stack_read(file->stack, values, first, count));

@@ -1,8 +1,9 @@
-/* Reads a design, or a direction, from a NetCDF result, a .npy array, a .vti file or pictures, a range of x-planes at a
- * time. Nothing here is collective: each rank opens the file and reads its own planes. */
+/* Reads a design, or a direction, from a NetCDF result, a .npy array, a .vti file, pictures or a caller's array, a
+ * range of x-planes at a time. Nothing here is collective: each rank opens the file and reads its own planes. */
 #ifndef STARCELL_IO_VOLUME_DESIGN_H
 #define STARCELL_IO_VOLUME_DESIGN_H
 
+#include "base/error.h"
 #include "io/result/result_read.h"
 #include "settings/settings.h"
 
@@ -15,9 +16,13 @@ struct design_file;
 
 /* Tells the format from the content. Of a NetCDF result it takes the last whole frame. */
 int design_open(struct design_file **file, const char *path, enum design_values values);
+/* The array must outlive the file. */
+int design_open_array(struct design_file **file, const struct starcell_array *array, enum design_values values);
 /* NULL is allowed. */
 void design_close(struct design_file *file);
 
+/* For messages. */
+const char *design_name(const struct design_file *file);
 /* Whether it is a NetCDF result rather than an array. */
 bool design_is_result(const struct design_file *file);
 /* Whether the file gives the cell's lengths. */

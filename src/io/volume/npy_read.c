@@ -2,24 +2,14 @@
 
 #include "base/input.h"
 #include "base/text.h"
+#include "io/volume/items.h"
+#include "io/volume/number.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_HEADER_SIZE = 1 << 16,
-    MAX_ARRAY_AXES = 64,
-    MAX_ITEM_SIZE = 16,
-    BLOCK_SIZE = MAX_AXIS_POINTS * MAX_ITEM_SIZE
-};
-
-struct item_type {
-    char kind; /* b, i, u or f */
-    size_t size;
-    bool big_endian;
-};
+enum { MAX_HEADER_SIZE = 1 << 16, MAX_ARRAY_AXES = 64, BLOCK_SIZE = MAX_AXIS_POINTS * MAX_ITEM_SIZE };
 
 struct npy_reader {
     struct input input;
@@ -29,59 +19,6 @@ struct npy_reader {
     uint64_t data_offset;
     unsigned char block[BLOCK_SIZE]; /* holds at least one row along x */
 };
-
-static const bool host_is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-
-static uint64_t read_unsigned(const unsigned char *bytes, size_t size, bool big_endian)
-{
-    uint64_t value = 0;
-    for (size_t b = 0; b < size; b++)
-        value = value << 8U | bytes[big_endian ? b : size - 1 - b];
-    return value;
-}
-
-static double half_value(unsigned bits)
-{
-    const int exponent = (int)(bits >> 10U & 0x1FU);
-    const double fraction = bits & 0x3FFU;
-    double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 0x1F)
-        magnitude = fraction == 0 ? INFINITY : NAN;
-    return bits & 0x8000U ? -magnitude : magnitude;
-}
-
-static double real_value(const unsigned char *bytes, struct item_type type)
-{
-    union {
-        unsigned char bytes[MAX_ITEM_SIZE];
-        uint16_t half;
-        float single;
-        double twice;
-        long double extended;
-    } item = {{0}};
-    for (size_t b = 0; b < type.size; b++)
-        item.bytes[b] = bytes[type.big_endian == host_is_big_endian ? b : type.size - 1 - b];
-    if (type.size == sizeof item.twice)
-        return item.twice;
-    if (type.size == sizeof item.single)
-        return item.single;
-    return type.size == sizeof item.half ? half_value(item.half) : (double)item.extended;
-}
-
-static double item_value(const unsigned char *bytes, struct item_type type)
-{
-    if (type.kind == 'f')
-        return real_value(bytes, type);
-    const uint64_t bits = read_unsigned(bytes, type.size, type.big_endian);
-    if (type.kind == 'b')
-        return bits != 0;
-    if (type.kind == 'u')
-        return (double)bits;
-    if (type.size == sizeof(int64_t))
-        return (double)(int64_t)bits;
-    const double span = ldexp(1, CHAR_BIT * (int)type.size); /* two's complement */
-    return (double)bits < span / 2 ? (double)bits : (double)bits - span;
-}
 
 static const char *skip_spaces(const char *text)
 {
@@ -101,22 +38,8 @@ static const char *header_value(const char *header, const char *name)
 
 static bool parse_type(const char *text, struct item_type *type)
 {
-    const char quote = *text;
-    if (quote != '\'' && quote != '"')
-        return false;
-    text++;
-    type->big_endian = *text == '>' || (*text != '<' && host_is_big_endian);
-    text += *text && strchr("<>|=", *text);
-    type->kind = *text;
-    if (!type->kind || !strchr("biuf", type->kind))
-        return false;
-    char *end = NULL;
-    const size_t size = type->size = strtoul(text + 1, &end, 10);
-    if (*end != quote)
-        return false;
-    if (type->kind == 'f')
-        return size == 2 || size == 4 || size == 8 || size == sizeof(long double);
-    return size == 1 || (type->kind != 'b' && (size == 2 || size == 4 || size == 8));
+    const char *end = *text == '\'' || *text == '"' ? item_type_parse(text + 1, type) : NULL;
+    return end && *end == *text;
 }
 
 static bool parse_shape(const char *text, int *axes, uint64_t shape[MAX_ARRAY_AXES])
@@ -167,7 +90,7 @@ static int read_header(struct npy_reader *reader)
         return fail(STARCELL_ERR_FORMAT, "%s has .npy version %d; versions 1 to 3 can be read", input->name, version);
     const size_t length_size = version == 1 ? 2 : 4;
     TRY(input_read(input, LENGTH_OFFSET, bytes, length_size));
-    const uint64_t length = read_unsigned(bytes, length_size, false);
+    const uint64_t length = number_bits((struct number_type){.size = (int)length_size}, bytes);
     if (length > MAX_HEADER_SIZE)
         return fail(STARCELL_ERR_FORMAT, "%s has a broken .npy header of %" PRIu64 " bytes", input->name, length);
     TRY(input_read(input, LENGTH_OFFSET + length_size, bytes, length));
@@ -217,14 +140,13 @@ static int read_items(struct npy_reader *reader, size_t first, size_t count, voi
 static int read_c_order(struct npy_reader *reader, double *values, size_t first, size_t count)
 {
     const struct item_type type = reader->type;
-    if (type.kind == 'f' && type.size == sizeof(double) && type.big_endian == host_is_big_endian)
+    if (type.kind == 'f' && type.size == sizeof(double) && !type.swapped)
         return read_items(reader, first, count, values);
     const size_t most = BLOCK_SIZE / type.size;
     for (size_t done = 0; done < count; done += most) {
         const size_t items = count - done < most ? count - done : most;
         TRY(read_items(reader, first + done, items, reader->block));
-        for (size_t i = 0; i < items; i++)
-            values[done + i] = item_value(reader->block + i * type.size, type);
+        items_convert(values + done, reader->block, (ptrdiff_t)type.size, items, type);
     }
     return STARCELL_OK;
 }
