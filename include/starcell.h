@@ -114,6 +114,21 @@ int starcell_evaluate(const starcell_settings *settings, starcell_report **repor
  * "mirror". */
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
 
+/* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */
+struct starcell_array {
+    const void *values; /* the one whose indices are all 0 */
+    const char
+        *type; /* "f8" for double, "f4" for float, "u1" for unsigned char, or any other that a .npy file may have */
+    int dimension;
+    size_t points[3];
+    ptrdiff_t strides[3]; /* in bytes */
+};
+
+/* What starcell_homogenize does for that array in a .npy file. It is read in place. Every rank gives the whole array.
+ */
+int starcell_homogenize_array(const starcell_settings *settings, const struct starcell_array *design,
+                              starcell_report **report);
+
 /* Converts a design to the format that the extension of `output` names: .npy, .vti, .stl, .png, .html or .inp. Options:
  * "repeat", "cell-size", "thickness", and those of starcell_homogenize except "trace". */
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
@@ -153,7 +168,8 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count);
 
 /* Solves to |r| <= tolerance |b|, starting from the last solutions; 0 stands for inner_solver.tolerance. Reports what
- * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does. Collective. */
+ * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does, less "input".
+ * Collective. */
 int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report);
 
 /* The type of an array on the GPU. */

@@ -17,7 +17,14 @@ int starcell_evaluate(const starcell_settings *settings, starcell_report **repor
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report)
 {
     starcell_report *filled = report_create();
-    return report_hand_out(command_homogenize(settings, design, filled), filled, report);
+    return report_hand_out(command_homogenize(settings, design, NULL, filled), filled, report);
+}
+
+int starcell_homogenize_array(const starcell_settings *settings, const struct starcell_array *design,
+                              starcell_report **report)
+{
+    starcell_report *filled = report_create();
+    return report_hand_out(command_homogenize(settings, NULL, design, filled), filled, report);
 }
 
 int starcell_export(const starcell_settings *settings, const char *design, const char *output, starcell_report **report)

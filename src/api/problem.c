@@ -195,6 +195,8 @@ static int evaluate(starcell_problem *problem, double tolerance, starcell_report
     TRY(job_evaluate(job, tolerance, &evaluation));
     problem->evaluated = true;
     TRY(job_report_design(job, &evaluation, report));
+    if (job_use(job) == USE_TENSORS)
+        TRY(report_add(report, summary_anisotropy(&job->plan.material, &evaluation)));
     return job_report_costs(job, evaluation.solves.cg_iterations, report);
 }
 

@@ -57,12 +57,17 @@ static int take_voxel_size(struct job *job)
     return STARCELL_OK;
 }
 
-int settle_cell(struct job *job, const char *path)
+static enum design_values cell_values(const struct job *job)
+{
+    return job->request->options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY;
+}
+
+static int settle_source(struct job *job)
 {
     char *const *options = job->request->options;
     double threshold = 0;
     TRY(request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold));
-    TRY(settle_stored_design(job, path, options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY));
+    TRY(settle_stored_design(job));
     TRY(take_voxel_size(job));
     TRY(view_as_asked(job));
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
@@ -72,4 +77,16 @@ int settle_cell(struct job *job, const char *path)
     settings_set_grid(&job->settings, &job->grid);
     plan_resolve(&job->plan, &job->settings, &job->grid);
     return STARCELL_OK;
+}
+
+int settle_cell(struct job *job, const char *path)
+{
+    TRY(design_open(&job->source, path, cell_values(job)));
+    return settle_source(job);
+}
+
+int settle_array_cell(struct job *job, const struct starcell_array *array)
+{
+    TRY(design_open_array(&job->source, array, cell_values(job)));
+    return settle_source(job);
 }

@@ -8,7 +8,9 @@
 int command_optimize(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
                      starcell_report *report);
 int command_evaluate(const starcell_settings *request, starcell_report *report);
-int command_homogenize(const starcell_settings *request, const char *design, starcell_report *report);
+/* Of the file `design`, or else of `array`. */
+int command_homogenize(const starcell_settings *request, const char *design, const struct starcell_array *array,
+                       starcell_report *report);
 int command_export(const starcell_settings *request, const char *design, const char *output, starcell_report *report);
 int command_bench(const starcell_settings *request, starcell_report *report);
 int command_info(const starcell_settings *request, starcell_report *report);

@@ -26,16 +26,17 @@ static int report_pieces(const struct job *job, starcell_report *report)
 }
 
 struct homogenization {
-    const char *design;
+    const char *design; /* one of these two */
+    const struct starcell_array *array;
     struct local_fields *fields; /* NULL unless they are asked for */
 };
 
-static int plan_homogenize(struct job *job, const char *design)
+static int plan_homogenize(struct job *job, const struct homogenization *task)
 {
-    if (!design)
+    if (!task->design && !task->array)
         return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
-    TRY(settle_cell(job, design));
-    return check_fields_path(job, design);
+    TRY(task->array ? settle_array_cell(job, task->array) : settle_cell(job, task->design));
+    return check_fields_path(job, task->design);
 }
 
 static int create_fields(const struct job *job, struct local_fields **fields)
@@ -50,7 +51,7 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
 {
     struct homogenization *task = closure;
     const char *fields = job->request->options[OPTION_FIELDS];
-    TRY(ranks_agree(job->ranks, plan_homogenize(job, task->design)));
+    TRY(ranks_agree(job->ranks, plan_homogenize(job, task)));
     TRY(job_start_model(job, USE_TENSORS));
     if (fields)
         TRY(create_fields(job, &task->fields));
@@ -64,22 +65,22 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
         TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
     }
     if (job->request->options[OPTION_THRESHOLD] && fabs(evaluation.volume_fraction - 0.5) > 0.5 - 1e-12)
-        notice("the cell is all %s: the threshold %g lies outside the file's values",
+        notice("the cell is all %s: the threshold %g lies outside the design's values",
                evaluation.volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
     TRY(job_report_design(job, &evaluation, report));
     TRY(report_add(report, input_members(job)));
     if (job->request->options[OPTION_THRESHOLD])
         TRY(report_pieces(job, report));
-    const struct voigt_matrix resolved = summary_resolved_stiffness(&job->plan.material, &evaluation);
-    TRY(report_add(report, json_pack("{so}", "anisotropy", report_real(anisotropy_index(job->grid.dim, &resolved)))));
+    TRY(report_add(report, summary_anisotropy(&job->plan.material, &evaluation)));
     return job_report_costs(job, evaluation.solves.cg_iterations, report);
 }
 
-int command_homogenize(const starcell_settings *request, const char *design, starcell_report *report)
+int command_homogenize(const starcell_settings *request, const char *design, const struct starcell_array *array,
+                       starcell_report *report)
 {
     const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
                                     run_homogenize};
-    struct homogenization task = {design, NULL};
+    struct homogenization task = {design, array, NULL};
     const int status = job_run(command, request, &task, report);
     local_fields_destroy(task.fields);
     return status;

@@ -29,13 +29,13 @@ static int settle_grid(struct job *job)
     return settings_check(&job->settings, &job->grid);
 }
 
-static int settle_grid_for_source(struct job *job, const char *path)
+static int settle_grid_for_source(struct job *job)
 {
     const struct grid *stored = design_grid(job->source);
     if (stored->dim != job->settings.grid.nb_grid_pts.count)
-        return fail(STARCELL_ERR_ARGUMENT,
-                    "%s holds a design of %s points, but grid.nb_grid_pts has %d axes; give it %d", path,
-                    grid_name(stored).text, job->settings.grid.nb_grid_pts.count, stored->dim);
+        return fail(
+            STARCELL_ERR_ARGUMENT, "%s holds a design of %s points, but grid.nb_grid_pts has %d axes; give it %d",
+            design_name(job->source), grid_name(stored).text, job->settings.grid.nb_grid_pts.count, stored->dim);
     return settle_grid(job);
 }
 
@@ -69,7 +69,7 @@ static int settle_start(struct job *job)
     if (!settings_given(settings, "grid.nb_grid_pts") &&
         (!is_result || stored->dim != settings->grid.nb_grid_pts.count))
         take_points(settings, stored);
-    TRY(settle_grid_for_source(job, path));
+    TRY(settle_grid_for_source(job));
     if (is_result)
         remark_on_stretch(job, path);
     return STARCELL_OK;
@@ -100,14 +100,13 @@ static void take_array_settings(struct job *job)
         settings->discretization.density = DESIGN_ELEMENT;
 }
 
-int settle_stored_design(struct job *job, const char *path, enum design_values values)
+int settle_stored_design(struct job *job)
 {
-    TRY(design_open(&job->source, path, values));
     if (design_is_result(job->source))
         TRY(take_recorded_settings(job));
     else
         take_array_settings(job);
-    return settle_grid_for_source(job, path);
+    return settle_grid_for_source(job);
 }
 
 static const char *path_or_null(const char *path)

@@ -8,8 +8,8 @@
 
 /* For the design that initial_density describes. An array sets the grid if the settings give none. */
 int settle_initial_design(struct job *job);
-/* For a stored design: a result brings its recorded settings, and an array has one value per voxel. */
-int settle_stored_design(struct job *job, const char *path, enum design_values values);
+/* For the job's open source: a result brings its recorded settings, and an array has one value per voxel. */
+int settle_stored_design(struct job *job);
 /* On rank 0, which writes them: refuses outputs that cannot be written, or are inputs of the job or each other. */
 int check_job_outputs(const struct job *job, const struct named_path *outputs, int count);
 

@@ -117,6 +117,12 @@ json_t *summary_cell(const struct material *material, const struct evaluation *e
     return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
 }
 
+json_t *summary_anisotropy(const struct material *material, const struct evaluation *evaluation)
+{
+    const struct voigt_matrix resolved = summary_resolved_stiffness(material, evaluation);
+    return json_pack("{so}", "anisotropy", report_real(anisotropy_index(material->dim, &resolved)));
+}
+
 static json_t *tensor_rows(int dim, const double (*tensor)[3])
 {
     json_t *rows = json_array();

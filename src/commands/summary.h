@@ -23,6 +23,8 @@ json_t *summary_points(const struct grid *grid);
 json_t *summary_setup(struct context *context, const struct plan *plan);
 /* The stiffness, its constants, the conductivity if there is one, and the volume fraction. */
 json_t *summary_cell(const struct material *material, const struct evaluation *evaluation);
+/* The universal anisotropy index. */
+json_t *summary_anisotropy(const struct material *material, const struct evaluation *evaluation);
 /* How the cell compares with the target: its errors in all and by constant, and what is maximised beside its bound. */
 json_t *summary_comparison(const struct plan *plan, const struct evaluation *evaluation);
 /* The objective and its parts, the mean stresses, the target and the comparison. */

@@ -1,4 +1,5 @@
 test_programs += \
+    tests/api/test_array \
     tests/api/test_contexts \
     tests/api/test_device \
     tests/api/test_embedding \
