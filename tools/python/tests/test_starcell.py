@@ -2,6 +2,8 @@
 
 import copy
 import importlib.metadata
+import json
+import logging
 import os
 import shutil
 import signal
@@ -12,6 +14,7 @@ import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.optimize  # type: ignore[import-untyped]
@@ -77,6 +80,74 @@ class Homogenize(unittest.TestCase):
         )
         printed = subprocess.check_output(["mpiexec", "-n", "2", sys.executable, "-c", script], timeout=200)
         assert_allclose(float(printed), starcell.homogenize(random_design(16, 6))["stiffness"][0, 0], rtol=1e-12)
+
+
+def comparable(report: starcell.Report) -> Any:
+    """As JSON holds it, and without the costs that vary from call to call."""
+    steady = {key: value for key, value in report.items() if key not in ("seconds", "transfers")}
+    return list(report), json.loads(json.dumps(steady, default=np.ndarray.tolist))
+
+
+class ArrayOrFile(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.mask = np.tril(np.ones((12, 8), dtype=bool))
+
+    def compare(self, array: Any, *arguments: str, **keywords: Any) -> str:
+        """Returns the notes."""
+        np.save(self.folder / "cell.npy", array)
+        command = ["starcell", "homogenize", str(self.folder / "cell.npy"), "--json", *arguments]
+        program = subprocess.run(command, capture_output=True, text=True, check=True)
+        with self.assertLogs("starcell") as logs:
+            logging.getLogger("starcell").warning("assertLogs needs a record")
+            report = starcell.homogenize(array, **keywords)
+        self.assertEqual(comparable(report), comparable(json.loads(program.stdout)))
+        notes = "".join(f"starcell: note: {record.getMessage()}\n" for record in logs.records[1:])
+        self.assertEqual(notes, program.stderr)
+        return notes
+
+    def test_every_type_gives_the_same(self) -> None:
+        for dtype in ("?", "u1", "i1", "u2", ">i2", "i4", "i8", "u8", "f2", "f4", ">f4", "f8", "g"):
+            with self.subTest(dtype):
+                self.assertIn("opposite faces do not match", self.compare(self.mask.astype(dtype)))
+
+    def test_every_layout_gives_the_same(self) -> None:
+        cell = random_design(6, 8, 10)
+        unaligned = np.zeros(cell.shape, dtype=[("flag", "u1"), ("density", "f8")])["density"]
+        unaligned[:] = cell
+        repeated = np.broadcast_to(cell[0], (4, 8, 10))
+        for array in (cell, cell.T, cell[::-1, 1::2, ::-3], cell.swapaxes(0, 1), cell[:, 3].T, unaligned, repeated):
+            with self.subTest(array.strides):
+                self.assertIn("are grey", self.compare(array))
+
+    def test_rounding_is_clipped_and_faint_cells_are_noted(self) -> None:
+        self.compare(self.mask * (1 + 2e-7) - 1e-7)
+        self.assertIn("nearly void", self.compare(self.mask / 255))
+
+    def test_options_give_the_same(self) -> None:
+        scan = (random_design(6, 5, 4) * 2000 - 1000).astype(np.int16)
+        self.compare(scan, "--threshold", "-99.5", "--voxel-size", "1,2,3", threshold=-99.5, voxel_size=(1, 2, 3))
+        self.compare(self.mask, "--invert", "--mirror", "--voxel-size", "2", invert=True, mirror=True, voxel_size=2)
+        self.assertIn("all solid", self.compare(self.mask + 1, "--threshold", "0", threshold=0))
+        fields = self.folder / "fields.vti"
+        self.compare(self.mask, "--fields", str(fields), fields=fields)
+
+    def test_settings_give_the_same(self) -> None:
+        control = self.folder / "control.toml"
+        control.write_text('discretization.density = "nodal"\ngrid.domain_lengths = [1, 3]\ntarget.norm = "energy"')
+        self.assertIn("homogenize does not use", self.compare(self.mask, "--control", str(control), control=control))
+        notes = self.compare(self.mask, "--set", "grid.nb_grid_pts=[6,6]", settings={"grid": {"nb_grid_pts": (6, 6)}})
+        self.assertIn("resampled", notes)
+
+    def test_a_problem_reports_the_same_but_for_the_input(self) -> None:
+        design = random_design(8, 8)
+        expected = starcell.homogenize(design)
+        del expected["input"]
+        settings = {"grid.nb_grid_pts": design.shape, "discretization.density": "element"}
+        with starcell.Problem(settings, use="stiffness") as problem:
+            self.assertEqual(comparable(problem.evaluate(design)), comparable(expected))
 
 
 class Threads(unittest.TestCase):

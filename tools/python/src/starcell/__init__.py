@@ -1,8 +1,8 @@
 """Design of periodic unit cells with a prescribed stiffness, on NumPy arrays."""
 
-from ._commands import optimize, read_design
+from ._commands import homogenize, optimize, read_design
 from ._library import Error, Report, Settings, rank, rank_count, version
-from ._problem import Problem, homogenize
+from ._problem import Problem
 
 __all__ = [
     "Error",

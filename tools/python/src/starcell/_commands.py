@@ -1,4 +1,4 @@
-"""Commands that work from files to files."""
+"""The commands of the program."""
 
 from __future__ import annotations
 
@@ -8,17 +8,22 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from ctypes import byref
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._library import (
     Array,
+    ArrayView,
     FileName,
     Report,
     Settings,
     StepHandler,
     call_for_report,
+    check,
+    library,
     rank_count,
     read_report,
     settings_handle,
@@ -64,6 +69,41 @@ def optimize(
     if raised:
         raise raised[0]
     return report
+
+
+def _numbers(values: ArrayLike | None) -> bytes | None:
+    return None if values is None else ",".join(repr(float(value)) for value in np.ravel(values)).encode()
+
+
+def homogenize(
+    density: ArrayLike,
+    settings: Settings | None = None,
+    *,
+    control: FileName | None = None,
+    threshold: float | None = None,
+    invert: bool = False,
+    mirror: bool = False,
+    voxel_size: ArrayLike | None = None,
+    fields: FileName | None = None,
+) -> Report:
+    """What `starcell homogenize` reports for a whole 2D or 3D array in a .npy file. The keywords are its options."""
+    array = np.asarray(density)
+    if array.ndim not in (2, 3) or min(array.shape) < 2:
+        raise ValueError(f"the density has the shape {array.shape}; it needs 2 or 3 axes of at least 2 points")
+    if array.dtype.kind not in "biuf":
+        array = array.astype(np.float64, casting="same_kind")
+    view = ArrayView(array.ctypes.data, array.dtype.str.encode(), array.ndim, array.shape, array.strides)
+    options = {
+        b"threshold": _numbers(threshold),
+        b"invert": b"" if invert else None,
+        b"mirror": b"" if mirror else None,
+        b"voxel-size": _numbers(voxel_size),
+        b"fields": None if fields is None else os.fsencode(fields),
+    }
+    with settings_handle(control, settings) as handle:
+        for name, value in options.items():
+            check(library().starcell_settings_set_option(handle, name, value))
+        return call_for_report("starcell_homogenize_array", handle, byref(view))
 
 
 def read_design(path: FileName) -> Array:

@@ -12,7 +12,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 from pathlib import Path
 from typing import Any, Union
 
@@ -43,9 +43,11 @@ _SIGNATURES: dict[str, list[Any]] = {
     "settings_create": [c_int, c_void_p, c_char_p],
     "settings_destroy": [None, c_void_p],
     "settings_set": [c_int, c_void_p, c_char_p, c_char_p],
+    "settings_set_option": [c_int, c_void_p, c_char_p, c_char_p],
     "report_destroy": [None, c_void_p],
     "report_json": [c_char_p, c_void_p],
     "optimize": [c_int, c_void_p, StepHandler, c_void_p, c_void_p],
+    "homogenize_array": [c_int, c_void_p, c_void_p, c_void_p],
     "export": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "problem_create": [c_int, c_void_p, c_void_p, c_int],
     "problem_destroy": [None, c_void_p],
@@ -61,6 +63,18 @@ _SIGNATURES: dict[str, list[Any]] = {
 # The addresses of the problems that exist, oldest first.
 open_problems: list[int] = []
 _runtime_failed = False
+
+
+class ArrayView(ctypes.Structure):
+    """struct starcell_array. The array must outlive it."""
+
+    _fields_ = (
+        ("values", c_void_p),
+        ("type", c_char_p),
+        ("dimension", c_int),
+        ("points", c_size_t * 3),
+        ("strides", c_ssize_t * 3),
+    )
 
 
 class Error(Exception):

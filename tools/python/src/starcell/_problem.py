@@ -96,7 +96,7 @@ class Problem:
         return self._evaluated[1]
 
     def evaluate(self, design: ArrayLike) -> Report:
-        """What `starcell evaluate --json` reports, or `starcell homogenize` if the use is "stiffness"."""
+        """What `starcell evaluate --json` reports, or if the use is "stiffness", `starcell homogenize` less "input"."""
         return copy.deepcopy(self._solve(design))
 
     def value(self, design: ArrayLike) -> float:
@@ -120,18 +120,3 @@ class Problem:
         product = np.empty(values.shape)
         check(library().starcell_problem_hessian_product(self._handle, 0.0, values, product, self.size))
         return product
-
-
-def homogenize(density: ArrayLike, settings: Settings | None = None) -> Report:
-    """The effective stiffness of a whole 2D or 3D array, which by default holds one density per cubic voxel."""
-    array = np.asarray(density)
-    if array.ndim not in (2, 3) or min(array.shape) < 2:
-        raise ValueError(f"the density has the shape {array.shape}; it needs 2 or 3 axes of at least 2 points")
-    defaults = {
-        "grid.nb_grid_pts": array.shape,
-        "grid.domain_lengths": [points / max(array.shape) for points in array.shape],
-        "discretization.density": "element",
-        "initial_density.source": "uniform",
-    }
-    with Problem({**defaults, **(settings or {})}, use="stiffness") as problem:
-        return problem.evaluate(array[problem.planes])
