@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "commands/inputs.h"
 #include "runtime/field/borrowed.h"
+#include "runtime/machine/forked.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/range.h"
 #include "settings/resolve.h"
@@ -59,7 +60,8 @@ int starcell_problem_create(starcell_problem **problem, const starcell_settings 
 
 void starcell_problem_destroy(starcell_problem *problem)
 {
-    if (!problem)
+    /* An inherited problem is the parent's to end. */
+    if (!problem || forked_during(INHERITS_THREADS))
         return;
     job_close(&problem->job, problem->status);
     free(problem);
@@ -174,6 +176,7 @@ static int copy_out(const starcell_problem *problem, double *values, const struc
 int starcell_problem_set_design(starcell_problem *problem, const double *design, size_t count)
 {
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, check_input(problem, design, count, VALUES_DENSITY)));
     problem->evaluated = false;
     return remember(problem, copy_in(problem, problem->job.design, design));
@@ -182,6 +185,7 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count)
 {
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, check_array(problem, "design", design, count)));
     return remember(problem, copy_out(problem, design, problem->job.design));
 }
@@ -205,6 +209,7 @@ int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starc
     if (report)
         *report = NULL;
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
     starcell_report *filled = report_create();
     return report_hand_out(remember(problem, evaluate(problem, tolerance, filled)), filled, report);
@@ -243,6 +248,7 @@ int starcell_problem_homogenize_device(starcell_problem *problem, const void *de
     if (report)
         *report = NULL;
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
     TRY(ranks_agree(problem->job.ranks, check_device_array(problem, design, type, count)));
     const enum precision precision = type == STARCELL_FLOAT32 ? PRECISION_SINGLE : PRECISION_DOUBLE;
@@ -268,6 +274,7 @@ static int form_gradient(starcell_problem *problem, double *gradient, size_t cou
 int starcell_problem_gradient(starcell_problem *problem, double *gradient, size_t count)
 {
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     return remember(problem, form_gradient(problem, gradient, count));
 }
 
@@ -288,5 +295,6 @@ int starcell_problem_hessian_product(starcell_problem *problem, double tolerance
                                      double *product, size_t count)
 {
     NOT_NULL(problem);
+    TRY(forked_refuse(INHERITS_THREADS));
     return remember(problem, form_product(problem, tolerance, direction, product, count));
 }

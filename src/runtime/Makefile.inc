@@ -24,6 +24,8 @@ core_sources += \
     src/runtime/machine/describe.h \
     src/runtime/machine/folders.c \
     src/runtime/machine/folders.h \
+    src/runtime/machine/forked.c \
+    src/runtime/machine/forked.h \
     src/runtime/machine/gpu.h \
     src/runtime/machine/late_notice.c \
     src/runtime/machine/late_notice.h \

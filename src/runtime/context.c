@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/error.h"
+#include "runtime/machine/forked.h"
 #include "runtime/machine/late_notice.h"
 #include "runtime/machine/startup.h"
 #include "runtime/task/halo.h"
@@ -25,6 +26,7 @@ int context_create(struct context **context)
         ranks_destroy(ranks);
         return status;
     }
+    forked_begin_use(INHERITS_THREADS);
     made->ranks = ranks;
     made->placement.gpu_index = -1;
     made->load_case = NO_LOAD_CASE;
@@ -77,6 +79,7 @@ void context_destroy(struct context *context)
     free(context->workers);
     free(context->peers);
     free(context);
+    forked_end_use(INHERITS_THREADS);
     late_notices_deliver();
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/machine/communicator.h"
 
 #include "base/error.h"
+#include "runtime/machine/forked.h"
 #include "runtime/machine/launcher.h"
 
 #include <limits.h>
@@ -47,7 +48,7 @@ static void take_communicator(struct ranks *ranks, MPI_Comm model)
 
 static bool has_peers(const struct ranks *ranks)
 {
-    return ranks->count > 1 && !ranks->abandoned;
+    return ranks->count > 1 && !ranks->abandoned && !forked_during(INHERITS_THREADS);
 }
 
 static bool mpi_has_ended(void)
@@ -76,6 +77,7 @@ static int join_world(struct launch launch)
         return fail(STARCELL_ERR_RESOURCES,
                     "MPI runs at thread level %d; several ranks need MPI_THREAD_MULTIPLE (%d) from MPI_Init_thread",
                     threading, MPI_THREAD_MULTIPLE);
+    forked_begin_use(INHERITS_THREADS);
     take_communicator(&world, MPI_COMM_WORLD);
     MPI_Comm_dup(MPI_COMM_WORLD, &mpi.tasks);
     return STARCELL_OK;
@@ -83,6 +85,8 @@ static int join_world(struct launch launch)
 
 static void stop_mpi(void)
 {
+    if (world.count > 1)
+        forked_end_use(INHERITS_THREADS);
     if (world.count > 1 && !mpi_has_ended())
         MPI_Comm_free(&mpi.tasks);
     free_communicator(&world);
@@ -117,6 +121,7 @@ static int start_mpi(void)
 
 int ranks_start(void)
 {
+    TRY(forked_refuse(INHERITS_THREADS));
     pthread_mutex_lock(&mpi.lock);
     const int status = mpi.started ? STARCELL_OK : start_mpi();
     pthread_mutex_unlock(&mpi.lock);
@@ -125,6 +130,8 @@ int ranks_start(void)
 
 void ranks_stop(void)
 {
+    if (forked_during(INHERITS_THREADS))
+        return;
     pthread_mutex_lock(&mpi.lock);
     if (!world.abandoned)
         stop_mpi();
