@@ -250,6 +250,37 @@ static void refuses_broken_scans_and_options(void)
     assert_fails(2, "s4.png: slice 5 has 19 x 6", "starcell homogenize slices");
 }
 
+static void write_blank_pictures(uint32_t width, uint32_t height, int compression)
+{
+    static uint8_t pixels[2 * (MAX_AXIS_POINTS + 1)];
+    png_image image = {.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_GRAY};
+    REQUIRE(png_image_write_to_file(&image, "a.png", 0, pixels, 0, NULL));
+    TIFF *tiff = TIFFOpen("a.tif", "w");
+    REQUIRE(tiff && TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width) && TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, height) &&
+            TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8) && TIFFSetField(tiff, TIFFTAG_COMPRESSION, compression) &&
+            TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK));
+    REQUIRE(TIFFWriteRawStrip(tiff, 0, pixels, (tmsize_t)width * height) > 0);
+    TIFFClose(tiff);
+}
+
+static void a_sound_file_beyond_a_limit_is_not_called_damaged(void)
+{
+    enter_new_folder();
+    write_blank_pictures(65536, 2, COMPRESSION_NONE);
+    succeed("starcell export a.png a.npy && starcell export a.tif a.npy");
+    write_blank_pictures(65537, 2, COMPRESSION_NONE);
+    assert_fails(2, "65537 x 2 pixels; the limit is 65536", "starcell homogenize a.png");
+    assert_fails(2, "65537 x 2 pixels; the limit is 65536", "starcell homogenize a.tif");
+    write_blank_pictures(2, 65537, COMPRESSION_NONE);
+    assert_fails(2, "2 x 65537 pixels; the limit is 65536", "starcell homogenize a.png");
+    assert_fails(2, "2 x 65537 pixels; the limit is 65536", "starcell homogenize a.tif");
+    write_blank_pictures(4, 4, COMPRESSION_JP2000);
+    assert_fails(2, "scheme 34712, which this libtiff lacks", "starcell homogenize a.tif");
+    write_text("a.vti", "<VTKFile type=\"ImageData\"><ImageData WholeExtent=\"0 65537 0 2 0 0\">"
+                        "<CellData><DataArray type=\"UInt8\" format=\"ascii\"></DataArray></CellData>");
+    assert_fails(2, "(65537, 2); a grid has 2 or 3 axes of 2 to 65536", "starcell homogenize a.vti");
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(reads_pictures_stacks_and_folders),
@@ -260,6 +291,7 @@ int main(void)
                                  TEST(warns_of_greys_and_seams_and_mirrors),
                                  TEST(a_large_nodal_design_is_thresholded_by_voxel_means),
                                  TEST(ranks_read_a_scan_alike),
-                                 TEST(refuses_broken_scans_and_options)};
+                                 TEST(refuses_broken_scans_and_options),
+                                 TEST(a_sound_file_beyond_a_limit_is_not_called_damaged)};
     return RUN_TESTS("scans", tests);
 }

@@ -1,6 +1,5 @@
 #include "io/volume/slice.h"
 
-#include "base/grid.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -61,8 +60,11 @@ static int decode(struct decoder *decoder, enum slice_detail detail)
 {
     png_structp png = decoder->png;
     struct slice *slice = &decoder->slice;
-    png_set_user_limits(png, MAX_AXIS_POINTS, MAX_AXIS_POINTS);
+    /* libpng would call a picture beyond its own limits invalid. */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_read_info(png, decoder->info);
+    TRY(slice_check_size(decoder->path, "a picture", png_get_image_width(png, decoder->info),
+                         png_get_image_height(png, decoder->info)));
     png_set_expand(png);
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, decoder->info);

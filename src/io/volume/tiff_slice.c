@@ -1,6 +1,5 @@
 #include "io/volume/slice.h"
 
-#include "base/grid.h"
 #include "base/text.h"
 #include "io/volume/number.h"
 
@@ -69,9 +68,18 @@ static int read_layout(TIFF *tiff, const char *path, struct layout *layout, stru
         TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &layout->patch_width);
     else if (layout->patch_height > slice->height)
         layout->patch_height = slice->height;
-    if (layout->patch_width - 1 >= MAX_AXIS_POINTS || layout->patch_height - 1 >= MAX_AXIS_POINTS ||
-        slice->width - 1 >= MAX_AXIS_POINTS || slice->height - 1 >= MAX_AXIS_POINTS)
-        return fail(STARCELL_ERR_FORMAT, "%s has pages or tiles of more than %d pixels a side", path, MAX_AXIS_POINTS);
+    TRY(slice_check_size(path, "a page", slice->width, slice->height));
+    return slice_check_size(path, "a tile", layout->patch_width, layout->patch_height);
+}
+
+static int check_compression(TIFF *tiff, const char *path)
+{
+    uint16_t scheme = COMPRESSION_NONE;
+    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &scheme);
+    if (!TIFFIsCODECConfigured(scheme))
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s is compressed by scheme %d, which this libtiff lacks; save it with LZW or without compression",
+                    path, scheme);
     return STARCELL_OK;
 }
 
@@ -108,6 +116,7 @@ static int visit_page(TIFF *tiff, const char *path, enum slice_detail detail, sl
     struct layout layout = {0};
     struct slice slice = {0};
     TRY(read_layout(tiff, path, &layout, &slice));
+    TRY(check_compression(tiff, path));
     if (detail == SLICE_SIZE)
         return visit(&slice, closure);
     const size_t row_size = ((size_t)layout.patch_width * layout.samples * layout.bits + 7) / 8;
