@@ -15,6 +15,8 @@ core_sources += \
     src/settings/keys.h \
     src/settings/load_cases.c \
     src/settings/matrix_json.c \
+    src/settings/near_keys.c \
+    src/settings/near_keys.h \
     src/settings/plan_target.c \
     src/settings/plan_target.h \
     src/settings/reach.c \
@@ -23,6 +25,8 @@ core_sources += \
     src/settings/resolve.h \
     src/settings/settings.c \
     src/settings/settings.h \
+    src/settings/synonyms.c \
+    src/settings/synonyms.h \
     src/settings/unknown_key.c \
     src/settings/unknown_key.h \
     src/settings/unused_keys.c \

@@ -2,14 +2,13 @@
 
 #include "base/text.h"
 #include "settings/keys.h"
+#include "settings/near_keys.h"
 
-#include <ctype.h>
-#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-enum { NAME_SIZE = 128, MIN_FRAGMENT = 3 };
+enum { NAME_SIZE = 128 };
 
 bool is_section(const char *path)
 {
@@ -17,66 +16,6 @@ bool is_section(const char *path)
         if (key_within(&keys[k], path))
             return strcmp(keys[k].path, path) != 0;
     return false;
-}
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-/* Levenshtein's, ignoring letter case. `name` is shorter than NAME_SIZE. */
-static int edit_distance(const char *typed, const char *name)
-{
-    const int length = (int)strlen(name);
-    int row[NAME_SIZE] = {0};
-    for (int j = 0; j <= length; j++)
-        row[j] = j;
-    for (int i = 0; typed[i]; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            const int replaced = diagonal + (tolower((unsigned char)typed[i]) != tolower((unsigned char)name[j - 1]));
-            diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
-static const char *last_name(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot ? dot + 1 : path;
-}
-
-/* The last names must be alike; among those, the whole path decides. INT_MAX if they are not. */
-static int remoteness(const char *typed, const char *path)
-{
-    const char *name = last_name(typed);
-    const int length = (int)strlen(name);
-    int distance = edit_distance(name, last_name(path));
-    if (length >= MIN_FRAGMENT && strcasestr(last_name(path), name))
-        distance = smaller(distance, 2);
-    if (distance > (length + 1) / 3 + (length > MIN_FRAGMENT))
-        return INT_MAX;
-    return 2 * distance + edit_distance(typed, path);
-}
-
-/* Among the keys and the sections. Leaves `nearest` as it is if none is near. */
-static void find_nearest(const char *typed, char nearest[NAME_SIZE])
-{
-    int least = INT_MAX;
-    for (int k = 0; k < key_count; k++) {
-        char path[NAME_SIZE];
-        (void)snprintf(path, sizeof path, "%s", keys[k].path);
-        for (char *end = path + strlen(path); end; end = strrchr(path, '.')) {
-            *end = '\0';
-            const int score = remoteness(typed, path);
-            if (score < least) {
-                least = score;
-                memcpy(nearest, path, NAME_SIZE);
-            }
-        }
-    }
 }
 
 /* Lists the members of the innermost section of `path` that exists. */
@@ -106,15 +45,20 @@ int check_key_path(const char *path)
 {
     if (key_find(path) || (path[0] && is_section(path)))
         return STARCELL_OK;
-    struct text message = {0};
-    char nearest[NAME_SIZE] = "";
-    find_nearest(path, nearest);
+    struct text message = {0}, near = {0};
+    add_near_keys(&near, path);
+    char section[NAME_SIZE];
+    (void)snprintf(section, sizeof section, "%.*s", (int)strcspn(path, "."), path);
+    if (near.length == 0 && !is_section(section))
+        add_near_keys(&near, section);
     text_add(&message, "unknown key \"%.*s\"", NAME_SIZE, path);
-    if (nearest[0])
-        text_add(&message, "; did you mean %s? ", nearest);
+    if (near.length > 0 && !near.failed)
+        text_add(&message, "; did you mean %s? ", near.bytes);
     else
         text_add(&message, ". ");
+    free(near.bytes);
     add_members(&message, path);
+    text_add(&message, ". `starcell --help` lists all keys");
     text_to_error(&message);
     return STARCELL_ERR_ARGUMENT;
 }

@@ -1,5 +1,6 @@
 test_programs += \
     tests/settings/test_control \
+    tests/settings/test_near_keys \
     tests/settings/test_reach \
     tests/settings/test_settings
 
