@@ -16,23 +16,41 @@
         "inner_solver.adaptive.stall_relative_decrease"
 #define ADAPTIVE_PATHS                                                                                                 \
     "inner_solver.adaptive.initial_tolerance", "inner_solver.adaptive.minimum_tolerance", LBFGS_RULE_PATHS
+#define ELASTIC_TARGET_PATHS                                                                                           \
+    "target.bulk_modulus", "target.shear_modulus", "target.young_modulus", "target.poisson_ratio", "target.stiffness", \
+        "target.constants"
+#define WARM_START "optimizer.trust_region.hessian_warm_start"
+/* An entry of a list that names no key unless the condition holds. */
+#define ONLY_IF(condition, path) ((condition) ? (path) : "-")
 
-static bool is_changed_within(const struct key *key, const struct settings *settings, const char *const *paths)
+static bool is_within(const struct key *key, const char *const *paths)
 {
     while (*paths && !key_within(key, *paths))
         paths++;
-    return *paths && settings_given(settings, key->path) && !key_at_default(key, settings);
+    return *paths != NULL;
+}
+
+static void remark_except(const struct settings *settings, const char *cause, const char *const *paths,
+                          const char *const *used)
+{
+    struct text names = {0};
+    const char *exception = "";
+    for (const struct key *key = keys; key < keys + key_count; key++) {
+        if (!is_within(key, paths) || is_within(key, used) || !settings_given(settings, key->path) ||
+            key_at_default(key, settings))
+            continue;
+        text_add(&names, "%s%s", names.length ? ", " : "", key->path);
+        if (key_within(key, "constraints.symmetry") && settings->constraints.symmetry == SYMMETRY_CUBIC)
+            exception = ", except that cubic symmetry chooses where its solves start";
+    }
+    if (names.length && !names.failed)
+        notice("%s does not use %s%s", cause, names.bytes, exception);
+    free(names.bytes);
 }
 
 static void remark(const struct settings *settings, const char *cause, const char *const *paths)
 {
-    struct text names = {0};
-    for (const struct key *key = keys; key < keys + key_count; key++)
-        if (is_changed_within(key, settings, paths))
-            text_add(&names, "%s%s", names.length ? ", " : "", key->path);
-    if (names.length && !names.failed)
-        notice("%s does not use %s", cause, names.bytes);
-    free(names.bytes);
+    remark_except(settings, cause, paths, (const char *const[]){NULL});
 }
 
 /* A `printable` run also draws random steps, and random starts unless it has one from a file. */
@@ -50,6 +68,12 @@ static void remark_on_start(const struct settings *settings, bool printable)
         remark(settings, "a start from a file", printable ? PATHS(fraction, length) : PATHS(fraction, length, seed));
 }
 
+static void remark_on_double_well(const struct settings *settings)
+{
+    if (settings->discretization.density == DESIGN_ELEMENT)
+        remark(settings, "a design with one value per voxel", PATHS("regularization.double_well"));
+}
+
 static void remark_on_optimizer(const struct settings *settings)
 {
     if (settings_printable(settings)) {
@@ -63,6 +87,7 @@ static void remark_on_optimizer(const struct settings *settings)
                    PATHS("regularization.interface_width", "regularization.double_well"));
         return;
     }
+    remark_on_double_well(settings);
     if (settings_method(settings) == METHOD_TRUST_REGION)
         remark(settings, "the trust region", PATHS("optimizer.step_tolerance", LBFGS_RULE_PATHS));
     else
@@ -71,13 +96,22 @@ static void remark_on_optimizer(const struct settings *settings)
         remark(settings, "a run with inner_solver.adaptive.enabled = false", PATHS(ADAPTIVE_PATHS));
 }
 
-static void remark_on_constraints(const struct settings *settings, const char *command)
+/* For a command that computes the objective and takes no step. `used` exempts keys of the optimiser. */
+static void remark_on_objective(const struct settings *settings, const char *command, bool generates_start,
+                                const char *const *used)
 {
-    remark(settings, command,
-           PATHS("constraints.symmetry", "constraints.solid", "constraints.void", "constraints.minimum_feature",
-                 "constraints.open_pores"));
-    if (settings->target.maximize == MAXIMIZE_NOTHING && settings_start_kind(settings) != START_FILTERED_RANDOM)
-        remark(settings, command, PATHS("constraints.volume_fraction"));
+    remark_except(settings, command, PATHS("target.tolerance", OPTIMIZER_PATHS), used);
+    const bool sets_start = generates_start && settings_start_kind(settings) == START_FILTERED_RANDOM &&
+                            !settings_chosen(settings, "initial_density.volume_fraction");
+    const bool uses_fraction = sets_start || settings->target.maximize != MAXIMIZE_NOTHING;
+    /* Under the energy norm a printable cell must also meet the couplings of an isotropic target. */
+    const enum target_kind kind = settings_target_kind(settings);
+    const bool uses_feature =
+        settings->target.norm == NORM_ENERGY && (kind == TARGET_BULK_SHEAR || kind == TARGET_YOUNG_POISSON);
+    remark_except(settings, command, PATHS("constraints"),
+                  PATHS(ONLY_IF(uses_fraction, "constraints.volume_fraction"),
+                        ONLY_IF(uses_feature, "constraints.minimum_feature")));
+    remark_on_double_well(settings);
 }
 
 /* A conduction target is left out, since it makes homogenize report the conductivity. So are load cases, which
@@ -85,9 +119,9 @@ static void remark_on_constraints(const struct settings *settings, const char *c
 static void remark_on_homogenize(const struct settings *settings)
 {
     remark(settings, "homogenize",
-           PATHS("target.bulk_modulus", "target.shear_modulus", "target.young_modulus", "target.poisson_ratio",
-                 "target.stiffness", "target.constants", "target.norm", "target.tolerance", "constraints",
-                 "regularization", "initial_density", OPTIMIZER_PATHS));
+           PATHS(ELASTIC_TARGET_PATHS, ONLY_IF(settings->target.maximize != MAXIMIZE_CONDUCTIVITY, "target.maximize"),
+                 "target.norm", "target.tolerance", "constraints", "regularization", "initial_density",
+                 OPTIMIZER_PATHS));
 }
 
 void remark_on_unused_keys(const struct settings *settings, const char *command)
@@ -97,12 +131,19 @@ void remark_on_unused_keys(const struct settings *settings, const char *command)
         remark_on_optimizer(settings);
     } else if (strcmp(command, "evaluate") == 0 || strcmp(command, "starcell_problem_create") == 0) {
         remark_on_start(settings, false);
-        remark(settings, command, PATHS(OPTIMIZER_PATHS));
-        remark_on_constraints(settings, command);
+        /* Only a problem forms one product after another. */
+        remark_on_objective(settings, command, true, PATHS(ONLY_IF(strcmp(command, "evaluate") != 0, WARM_START)));
+    } else if (strcmp(command, "bench") == 0) {
+        /* It has notes of its own on the start and the warm start. */
+        remark_on_objective(settings, command, false, PATHS("optimizer.trust_region.hessian_tolerance", WARM_START));
     } else if (strcmp(command, "homogenize") == 0) {
         remark_on_homogenize(settings);
     } else if (strcmp(command, "export") == 0) {
-        remark(settings, command, PATHS("constraints", "initial_density", OPTIMIZER_PATHS));
+        /* A page shows the volume fraction as part of the target. */
+        remark_except(settings, command, PATHS("constraints", "regularization", "initial_density", OPTIMIZER_PATHS),
+                      PATHS("constraints.volume_fraction"));
+    } else if (strcmp(command, "info") == 0) {
+        remark_except(settings, command, PATHS(""), PATHS("grid", "compute", "timing.synchronize"));
     }
     if (!settings->timing.detailed)
         remark(settings, "a run without timing.detailed", PATHS("timing.synchronize"));
