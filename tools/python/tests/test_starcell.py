@@ -232,6 +232,12 @@ class Optimize(unittest.TestCase):
             assert_array_equal(problem.design, starcell.read_design(report["file"]))
             assert_allclose(problem.value(problem.design), report["objective"], rtol=1e-6)
 
+    def test_a_callback_may_homogenize(self) -> None:
+        report = starcell.optimize(
+            self.settings, callback=lambda _: starcell.homogenize(np.ones((4, 4)))["anisotropy"] < 1e-9
+        )
+        self.assertEqual((report["status"], report["iterations"]), ("interrupted", 0))
+
     def test_a_run_needs_no_callback(self) -> None:
         report = starcell.optimize({**self.settings, "optimizer.max_iterations": 2})
         self.assertEqual((report["iterations"], report["thresholded"]["stiffness"].shape), (2, (3, 3)))

@@ -106,7 +106,7 @@ _notice_handler = _NoticeHandler(_log_notice)
 
 def _finalize() -> None:
     # After a failure other ranks may be waiting elsewhere. Leaving MPI unfinished makes the launcher end them.
-    if rank_count() > 1 and (_runtime_failed or hasattr(sys, "last_value")):
+    if library().starcell_rank_count() > 1 and (_runtime_failed or hasattr(sys, "last_value")):
         return
     while open_problems:
         library().starcell_problem_destroy(open_problems.pop())

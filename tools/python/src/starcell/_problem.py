@@ -10,7 +10,18 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._library import Array, FileName, Report, Settings, call_for_report, check, library, open_problems, settings_handle
+from ._library import (
+    Array,
+    FileName,
+    Report,
+    Settings,
+    call_for_report,
+    check,
+    library,
+    open_problems,
+    rank_count,
+    settings_handle,
+)
 
 _USES = ("stiffness", "gradient", "hessian")
 
@@ -64,7 +75,10 @@ class Problem:
         self.close()
 
     def __reduce__(self) -> str:
-        raise TypeError("a Problem cannot be copied or pickled; create another from its settings")
+        raise TypeError(
+            "a Problem cannot be copied or pickled; create another from its settings. "
+            'For that in other processes, use multiprocessing.get_context("spawn")'
+        )
 
     @property
     def _handle(self) -> int:
@@ -88,7 +102,7 @@ class Problem:
     def _solve(self, design: ArrayLike) -> Report:
         handle, values = self._handle, self._values(design).ravel()
         # One rank alone cannot tell that the whole design is unchanged.
-        alone = library().starcell_rank_count() == 1
+        alone = rank_count() == 1  # which also refuses a forked child
         if not (alone and self._evaluated and np.array_equal(self._evaluated[0], values)):
             self._evaluated = None
             check(library().starcell_problem_set_design(handle, values, self.size))
