@@ -82,7 +82,7 @@ class Homogenize(unittest.TestCase):
         assert_allclose(float(printed), starcell.homogenize(random_design(16, 6))["stiffness"][0, 0], rtol=1e-12)
 
 
-def comparable(report: starcell.Report) -> Any:
+def comparable(report: starcell.Report) -> object:
     """As JSON holds it, and without the costs that vary from call to call."""
     steady = {key: value for key, value in report.items() if key not in ("seconds", "transfers")}
     return list(report), json.loads(json.dumps(steady, default=np.ndarray.tolist))
@@ -95,7 +95,7 @@ class ArrayOrFile(unittest.TestCase):
         self.folder = Path(folder.name)
         self.mask = np.tril(np.ones((12, 8), dtype=bool))
 
-    def compare(self, array: Any, *arguments: str, **keywords: Any) -> str:
+    def compare(self, array: np.typing.ArrayLike, *arguments: str, **keywords: Any) -> str:  # noqa: ANN401
         """Returns the notes."""
         np.save(self.folder / "cell.npy", array)
         command = ["starcell", "homogenize", str(self.folder / "cell.npy"), "--json", *arguments]
