@@ -42,7 +42,8 @@ typedef void starcell_notice_handler(const char *text, void *context);
 void starcell_set_notice_handler(starcell_notice_handler *handler, void *context);
 
 /* Joins the caller's MPI if that runs, or else starts MPI if a launcher started this process. The first collective
- * call does this by itself, and a second call does nothing. Collective. */
+ * call does this by itself, and a second call does nothing. With STARCELL_MPI=0 in the environment, each process
+ * works alone instead. Collective. */
 int starcell_initialize(void);
 /* Ends MPI if the library started it. Destroy all problems first. Skip it after STARCELL_ERR_RUNTIME. Collective. */
 void starcell_finalize(void);
@@ -50,6 +51,8 @@ void starcell_finalize(void);
 /* 0 and 1 without MPI, and before starcell_initialize. */
 int starcell_rank(void);
 int starcell_rank_count(void);
+/* The rank that a launcher has put into the environment, or 0. It starts no MPI. */
+int starcell_launcher_rank(void);
 
 /* Gives every rank the status and message of the lowest rank whose call failed, so that all can leave together after a
  * call that is not collective. Collective. */

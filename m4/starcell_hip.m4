@@ -1,3 +1,7 @@
+# STARCELL_HIP_COMPILE(FLAGS)
+# A command that compiles conftest.hip into hiptest.o.
+AC_DEFUN([STARCELL_HIP_COMPILE], [AM_RUN_LOG([$HIPCC -std=c++17 -fPIC $1 $HIPFLAGS -c conftest.hip -o hiptest.o])])
+
 # STARCELL_HIP_FLAGS
 # Sets HIP_TARGET_FLAGS and HIP_WARNINGS for $hip_platform and the architectures in $hip_arch.
 AC_DEFUN([STARCELL_HIP_FLAGS],
@@ -5,7 +9,10 @@ AC_DEFUN([STARCELL_HIP_FLAGS],
 AS_IF([test $hip_platform = amd], [
     test -n "$hip_arch" ||
         hip_arch=`(PATH=$PATH:${HIPCC%/*}; rocm_agent_enumerator) 2>/dev/null | grep -v gfx000 | sort -u | xargs`
-    : "${hip_arch:=gfx90a}"
+    # A login node does not tell whether the others have MI200s or MI300s. Old compilers know only the first.
+    AS_IF([test -z "$hip_arch"], [
+        hip_arch=gfx90a
+        AS_IF([STARCELL_HIP_COMPILE([--offload-arch=gfx942])], [hip_arch="$hip_arch gfx942"])])
     for arch in $hip_arch; do
         HIP_TARGET_FLAGS="$HIP_TARGET_FLAGS --offload-arch=$arch"
     done
@@ -24,15 +31,16 @@ AS_IF([test $hip_platform = amd], [
 # STARCELL_HIP_TRY
 # Compiles a kernel with hipcc and links it as the library will be linked. Sets hip_problem on failure.
 AC_DEFUN([STARCELL_HIP_TRY],
-[AC_MSG_CHECKING([whether $HIPCC builds a kernel for $hip_arch])
-cat >conftest.hip <<'KERNEL'
+[cat >conftest.hip <<'KERNEL'
 #include <hip/hip_runtime.h>
 __global__ void store(int *value) { *value = 1; }
 extern "C" void launch(int *value) { store<<<1, 1>>>(value); }
 KERNEL
+STARCELL_HIP_FLAGS
+AC_MSG_CHECKING([whether $HIPCC builds a kernel for $hip_arch])
 saved_LIBS=$LIBS
 LIBS="hiptest.o $STARPU_LIBS $MPI_LIBS $HIP_LIBS $LIBS"
-AS_IF([AM_RUN_LOG([$HIPCC -std=c++17 -fPIC $HIP_TARGET_FLAGS $HIPFLAGS -c conftest.hip -o hiptest.o])],
+AS_IF([STARCELL_HIP_COMPILE([$HIP_TARGET_FLAGS])],
       [AC_LINK_IFELSE([AC_LANG_PROGRAM([[void launch(int *);]], [[launch(0);]])], [],
                       [hip_problem="objects from $HIPCC do not link; see config.log"])],
       [hip_problem="$HIPCC cannot compile for $hip_arch; see config.log"])
@@ -49,7 +57,7 @@ AC_DEFUN([STARCELL_HIP],
     [], [with_hip=auto])
 AC_ARG_WITH([hip-arch],
     [AS_HELP_STRING([--with-hip-arch=LIST],
-                    [GPU architectures, separated by commas (default: those of this machine, else gfx90a or sm_90)])])
+                    [GPU architectures, separated by commas (default: this machine's, else gfx90a and gfx942, or sm_90)])])
 AC_ARG_VAR([HIPCC], [HIP compiler])
 AC_ARG_VAR([HIPFLAGS], [further flags for the HIP compiler])
 AS_CASE([$with_hip], [yes|no|auto|amd|nvidia], [],
@@ -64,11 +72,13 @@ AS_IF([test $with_hip = no], [hip_problem="--without-hip"],
       [AC_PATH_PROG([HIPCC], [hipcc], [], [$STARPU_PREFIX/bin:$PATH:${ROCM_PATH:-/opt/rocm}/bin])
        AS_IF([test $hip_platform = amd], [HIP_LIBS="-lamdhip64 -lstdc++"], [HIP_LIBS="-lcudart -lstdc++"])
        HIP_LIBS="`$PKG_CONFIG --static --libs-only-L starpu-1.4` $HIP_LIBS"
-       STARCELL_HIP_FLAGS
        AS_IF([test -z "$HIPCC"], [hip_problem="hipcc was not found; set HIPCC"], [STARCELL_HIP_TRY])])
 
 AS_IF([test -z "$hip_problem"],
       [AC_DEFINE([STARCELL_HAVE_HIP], [1], [Define if the codelets have HIP implementations.])
+       # The architectures that HIPFLAGS adds count too.
+       hip_arch=`echo $hip_arch $HIPFLAGS | tr ' =,' '\n\n\n' | grep -E '^(gfx|sm_)' | sort -u | xargs`
+       AC_DEFINE_UNQUOTED([STARCELL_HIP_ARCHITECTURES], ["$hip_arch"], [Define to the GPUs that the kernels are for.])
        hip_summary="$hip_platform, for $hip_arch, with $HIPCC"],
       [test $with_hip = no || test $with_hip = auto], [HIP_LIBS= hip_summary="no ($hip_problem)"],
       [AC_MSG_ERROR([HIP was asked for, but $hip_problem])])

@@ -21,9 +21,8 @@ void projection_hip(const kernel_call *call)
     const size_t count = own_values(call, PROJECTION_OUT);
     const int blocks = striding_blocks(count);
     double *sums = block_sums_for(call, PROJECTION_SUMS, blocks);
-    projection_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<double>(call, PROJECTION_OUT), own<double>(call, PROJECTION_FILTERED),
-        own<double>(call, PROJECTION_GRADIENT), count, *static_cast<const projection_arguments *>(call->arguments),
-        sums);
+    launch(call, projection_kernel, blocks, BLOCK_THREADS, own<double>(call, PROJECTION_OUT),
+           own<double>(call, PROJECTION_FILTERED), own<double>(call, PROJECTION_GRADIENT), count,
+           *static_cast<const projection_arguments *>(call->arguments), sums);
     finish_block_sums(call, PROJECTION_SUMS, sums, blocks);
 }

@@ -25,9 +25,9 @@ void simp_hip(const kernel_call *call)
     const size_t count = own_values(call, SIMP_SCALE);
     const int blocks = striding_blocks(count);
     double *sums = block_sums_for(call, SIMP_SUMS, blocks);
-    simp_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<double>(call, SIMP_SCALE), own<double>(call, SIMP_SLOPE), own<double>(call, SIMP_CURVATURE),
-        own<double>(call, SIMP_DENSITY), count, *static_cast<const simp_law *>(call->arguments), sums);
+    launch(call, simp_kernel, blocks, BLOCK_THREADS, own<double>(call, SIMP_SCALE), own<double>(call, SIMP_SLOPE),
+           own<double>(call, SIMP_CURVATURE), own<double>(call, SIMP_DENSITY), count,
+           *static_cast<const simp_law *>(call->arguments), sums);
     finish_block_sums(call, SIMP_SUMS, sums, blocks);
 }
 
@@ -50,8 +50,7 @@ void simp_direction_hip(const kernel_call *call)
     const size_t count = own_values(call, SIMP_DIRECTION_CHANGE);
     const int blocks = striding_blocks(count);
     double *sums = block_sums_for(call, SIMP_DIRECTION_SUMS, blocks);
-    simp_direction_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<double>(call, SIMP_DIRECTION_CHANGE), own<double>(call, SIMP_DIRECTION_SLOPE),
-        own<double>(call, SIMP_DIRECTION_IN), count, sums);
+    launch(call, simp_direction_kernel, blocks, BLOCK_THREADS, own<double>(call, SIMP_DIRECTION_CHANGE),
+           own<double>(call, SIMP_DIRECTION_SLOPE), own<double>(call, SIMP_DIRECTION_IN), count, sums);
     finish_block_sums(call, SIMP_DIRECTION_SUMS, sums, blocks);
 }

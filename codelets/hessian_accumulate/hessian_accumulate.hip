@@ -54,6 +54,6 @@ void hessian_accumulate_hip(const kernel_call *call)
         const auto kernel = hessian_kernel<decltype(kind)>;
         static const int resident = resident_blocks(kernel, THREADS);
         const auto p = hessian_march<decltype(kind)>::parameters_of(call, resident);
-        kernel<<<p.blocks, THREADS, 0, stream_of(call)>>>(p, fields);
+        launch(call, kernel, p.blocks, THREADS, p, fields);
     });
 }

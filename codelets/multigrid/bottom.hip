@@ -17,9 +17,9 @@ static __global__ void invert_kernel(bottom_inverse *inverse, shape grid, const 
 
 void bottom_invert_hip(const kernel_call *call)
 {
-    invert_kernel<<<1, WORKERS, 0, stream_of(call)>>>(
-        own<bottom_inverse>(call, INVERT_INVERSE), call->operands[INVERT_SCALE].shape, own<float>(call, INVERT_SCALE),
-        **static_cast<const element_matrix *const *>(call->arguments));
+    launch(call, invert_kernel, 1, WORKERS, own<bottom_inverse>(call, INVERT_INVERSE),
+           call->operands[INVERT_SCALE].shape, own<float>(call, INVERT_SCALE),
+           **static_cast<const element_matrix *const *>(call->arguments));
 }
 
 static __global__ void solve_kernel(float *solution, const bottom_inverse *inverse, const float *load, int n)
@@ -29,7 +29,6 @@ static __global__ void solve_kernel(float *solution, const bottom_inverse *inver
 
 void bottom_solve_hip(const kernel_call *call)
 {
-    solve_kernel<<<1, WORKERS, 0, stream_of(call)>>>(
-        own<float>(call, SOLVE_SOLUTION), own<bottom_inverse>(call, SOLVE_INVERSE), own<float>(call, SOLVE_LOAD),
-        static_cast<int>(own_values(call, SOLVE_LOAD)));
+    launch(call, solve_kernel, 1, WORKERS, own<float>(call, SOLVE_SOLUTION), own<bottom_inverse>(call, SOLVE_INVERSE),
+           own<float>(call, SOLVE_LOAD), static_cast<int>(own_values(call, SOLVE_LOAD)));
 }

@@ -58,9 +58,9 @@ void restrict_hip(const kernel_call *call)
     const auto kernel = fine.components == 3   ? restrict_kernel<3>
                         : fine.components == 2 ? restrict_kernel<2>
                                                : restrict_kernel<1>;
-    kernel<<<grid.blocks(), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<float>(call, TRANSFER_OUT), runs_of<const float>(call->operands[TRANSFER_IN], first, end), fine,
-        coarse.planes, *static_cast<const bool *>(call->arguments), grid, call->gate);
+    launch(call, kernel, grid.blocks(), BLOCK_THREADS, own<float>(call, TRANSFER_OUT),
+           runs_of<const float>(call->operands[TRANSFER_IN], first, end), fine, coarse.planes,
+           *static_cast<const bool *>(call->arguments), grid, call->gate);
 }
 
 template <int components>
@@ -112,7 +112,6 @@ void prolong_hip(const kernel_call *call)
     const int first = fine_place(grid.first, fine.planes, coarse.planes).low;
     const int last = fine_place(grid.end - 1, fine.planes, coarse.planes).low + 1;
     const auto kernel = fine.components == 3 ? prolong_kernel<3> : prolong_kernel<2>;
-    kernel<<<grid.blocks(), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<float>(call, TRANSFER_OUT), runs_of<const float>(call->operands[TRANSFER_IN], first, last + 1), coarse,
-        fine.planes, grid, call->gate);
+    launch(call, kernel, grid.blocks(), BLOCK_THREADS, own<float>(call, TRANSFER_OUT),
+           runs_of<const float>(call->operands[TRANSFER_IN], first, last + 1), coarse, fine.planes, grid, call->gate);
 }

@@ -34,10 +34,9 @@ static void launch_corner_sum(const kernel_call *call)
 {
     const auto &sum = *static_cast<const corner_sum_arguments *>(call->arguments);
     const column_grid grid(call, CORNER_SUM_OUT);
-    corner_sum_kernel<<<grid.blocks(), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<real>(call, CORNER_SUM_OUT),
-        runs_of<const real>(call->operands[CORNER_SUM_IN], grid.first + sum.shift, grid.end + sum.shift + 1), sum,
-        grid);
+    launch(call, corner_sum_kernel<real>, grid.blocks(), BLOCK_THREADS, own<real>(call, CORNER_SUM_OUT),
+           runs_of<const real>(call->operands[CORNER_SUM_IN], grid.first + sum.shift, grid.end + sum.shift + 1), sum,
+           grid);
 }
 
 void corner_sum_hip(const kernel_call *call)

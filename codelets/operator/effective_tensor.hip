@@ -48,7 +48,7 @@ void effective_tensor_hip(const kernel_call *call)
         static const int resident = resident_blocks(kernel, THREADS);
         const auto p = tensor_march<decltype(kind)>::parameters_of(call, resident);
         double *sums = block_sums_for(call, STATES_OUT, p.blocks.x * p.blocks.y);
-        kernel<<<p.blocks, THREADS, 0, stream_of(call)>>>(p, own<double>(call, TENSOR_WEIGHT), sums);
+        launch(call, kernel, p.blocks, THREADS, p, own<double>(call, TENSOR_WEIGHT), sums);
         finish_block_sums(call, STATES_OUT, sums, p.blocks.x * p.blocks.y);
     });
 }

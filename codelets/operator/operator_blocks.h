@@ -355,7 +355,7 @@ static void launch_operator(const kernel_call *call)
     p.layout = march_layout::choose(call->count, 3, across, resident);
     const int blocks = p.layout.blocks();
     p.sums = block_sums_for(call, OPERATOR_SUM, blocks);
-    kernel<<<blocks, plan::threads, 0, stream_of(call)>>>(p);
+    launch(call, kernel, blocks, plan::threads, p);
     finish_block_sums(call, OPERATOR_SUM, p.sums, blocks);
 }
 

@@ -21,7 +21,7 @@ void turn_hip(const kernel_call *call)
     const planes &from = call->operands[TURN_FROM];
     with_precision(call, TURN_TO, [&](auto zero) {
         for (int s = 0; s < from.segment_count; s++)
-            turn_kernel<<<grid.blocks(), BLOCK_THREADS, 0, stream_of(call)>>>(own<decltype(zero)>(call, TURN_TO),
-                                                                              from.segments[s], from.shape, grid);
+            launch(call, turn_kernel<decltype(zero)>, grid.blocks(), BLOCK_THREADS, own<decltype(zero)>(call, TURN_TO),
+                   from.segments[s], from.shape, grid);
     });
 }

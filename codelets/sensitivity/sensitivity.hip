@@ -26,6 +26,6 @@ void sensitivity_hip(const kernel_call *call)
         const auto kernel = sensitivity_kernel<decltype(kind)>;
         static const int resident = resident_blocks(kernel, THREADS);
         const auto p = sensitivity_march<decltype(kind)>::parameters_of(call, resident);
-        kernel<<<p.blocks, THREADS, 0, stream_of(call)>>>(p, own<double>(call, STATES_OUT));
+        launch(call, kernel, p.blocks, THREADS, p, own<double>(call, STATES_OUT));
     });
 }

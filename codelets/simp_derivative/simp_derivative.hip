@@ -12,7 +12,7 @@ static __global__ void simp_derivative_kernel(double *__restrict__ accumulator, 
 void simp_derivative_hip(const kernel_call *call)
 {
     const size_t count = own_values(call, DERIVATIVE_ACCUMULATOR);
-    simp_derivative_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
-        own<double>(call, DERIVATIVE_ACCUMULATOR), own<double>(call, DERIVATIVE_SLOPE),
-        own<double>(call, DERIVATIVE_SENSITIVITY), count, *static_cast<const bool *>(call->arguments));
+    launch(call, simp_derivative_kernel, striding_blocks(count), BLOCK_THREADS,
+           own<double>(call, DERIVATIVE_ACCUMULATOR), own<double>(call, DERIVATIVE_SLOPE),
+           own<double>(call, DERIVATIVE_SENSITIVITY), count, *static_cast<const bool *>(call->arguments));
 }

@@ -8,9 +8,8 @@ static __global__ void scalars_kernel(cg_state *state, cg_control control, const
 
 void cg_scalars_hip(const kernel_call *call)
 {
-    scalars_kernel<<<1, 1, 0, stream_of(call)>>>(own<cg_state>(call, SCALARS_STATE),
-                                                 *static_cast<const cg_control *>(call->arguments),
-                                                 own<double>(call, SCALARS_TOTAL));
+    launch(call, scalars_kernel, 1, 1, own<cg_state>(call, SCALARS_STATE),
+           *static_cast<const cg_control *>(call->arguments), own<double>(call, SCALARS_TOTAL));
 }
 
 /* Four values, moved by wide accesses; slabs are aligned for that. The last packet of a slab may be partial. */
@@ -70,9 +69,9 @@ void cg_direction_hip(const kernel_call *call)
 {
     const size_t count = own_values(call, DIRECTION_P);
     with_precision(call, DIRECTION_P, [&](auto zero) {
-        direction_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
-            own<decltype(zero)>(call, DIRECTION_P), own<float>(call, DIRECTION_Z), count,
-            state_of(call, DIRECTION_STATE));
+        launch(call, direction_kernel<decltype(zero)>, striding_blocks(count), BLOCK_THREADS,
+               own<decltype(zero)>(call, DIRECTION_P), own<float>(call, DIRECTION_Z), count,
+               state_of(call, DIRECTION_STATE));
     });
 }
 
@@ -108,9 +107,9 @@ void cg_update_hip(const kernel_call *call)
     double *sums = block_sums_for(call, UPDATE_SUM, blocks);
     with_precision(call, UPDATE_RESIDUAL, [&](auto zero) {
         using real = decltype(zero);
-        update_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(
-            own<real>(call, UPDATE_CORRECTION), own<real>(call, UPDATE_RESIDUAL), own<real>(call, UPDATE_DIRECTION),
-            own<real>(call, UPDATE_PRODUCT), count, state_of(call, UPDATE_STATE), sums);
+        launch(call, update_kernel<real>, blocks, BLOCK_THREADS, own<real>(call, UPDATE_CORRECTION),
+               own<real>(call, UPDATE_RESIDUAL), own<real>(call, UPDATE_DIRECTION), own<real>(call, UPDATE_PRODUCT),
+               count, state_of(call, UPDATE_STATE), sums);
     });
     finish_block_sums(call, UPDATE_SUM, sums, blocks);
 }
@@ -133,10 +132,10 @@ void cg_correct_hip(const kernel_call *call)
     const size_t count = own_values(call, CORRECT_SOLUTION);
     with_precision(call, CORRECT_SOLUTION, [&](auto solution_zero) {
         with_precision(call, CORRECT_CORRECTION, [&](auto correction_zero) {
-            correct_kernel<<<striding_blocks(count), BLOCK_THREADS, 0, stream_of(call)>>>(
-                own<decltype(solution_zero)>(call, CORRECT_SOLUTION),
-                own<decltype(correction_zero)>(call, CORRECT_CORRECTION), count,
-                *static_cast<const double *>(call->arguments));
+            launch(call, correct_kernel<decltype(solution_zero), decltype(correction_zero)>, striding_blocks(count),
+                   BLOCK_THREADS, own<decltype(solution_zero)>(call, CORRECT_SOLUTION),
+                   own<decltype(correction_zero)>(call, CORRECT_CORRECTION), count,
+                   *static_cast<const double *>(call->arguments));
         });
     });
 }

@@ -1,5 +1,6 @@
 /* The calls that concern the library as a whole. */
 #include "base/error.h"
+#include "runtime/machine/launcher.h"
 #include "runtime/machine/ranks.h"
 
 const char *starcell_version(void)
@@ -35,6 +36,11 @@ int starcell_rank(void)
 int starcell_rank_count(void)
 {
     return ranks_count(ranks_world());
+}
+
+int starcell_launcher_rank(void)
+{
+    return launcher_rank();
 }
 
 int starcell_agree(int status)

@@ -27,10 +27,15 @@ core_sources += \
     src/runtime/machine/forked.c \
     src/runtime/machine/forked.h \
     src/runtime/machine/gpu.h \
+    src/runtime/machine/gpu_choice.c \
+    src/runtime/machine/gpu_choice.h \
+    src/runtime/machine/gpu_queue.h \
     src/runtime/machine/late_notice.c \
     src/runtime/machine/late_notice.h \
     src/runtime/machine/launcher.c \
     src/runtime/machine/launcher.h \
+    src/runtime/machine/model_files.c \
+    src/runtime/machine/model_files.h \
     src/runtime/machine/placement.c \
     src/runtime/machine/placement.h \
     src/runtime/machine/ranks.c \
@@ -38,6 +43,8 @@ core_sources += \
     src/runtime/machine/request.h \
     src/runtime/machine/sharing.c \
     src/runtime/machine/sharing.h \
+    src/runtime/machine/standard_streams.c \
+    src/runtime/machine/standard_streams.h \
     src/runtime/machine/startup.c \
     src/runtime/machine/startup.h \
     src/runtime/machine/system_limits.c \
@@ -73,7 +80,7 @@ core_sources += \
     src/runtime/task/worker.h
 
 hip_sources += \
-    src/runtime/machine/graph.hip \
+    src/runtime/machine/gpu_queue.hip \
     src/runtime/task/copy.hip \
     src/runtime/task/range.hip \
     src/runtime/task/reduction.hip

@@ -6,6 +6,8 @@
 #include <starcell.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MOST_POINTS = 16 * 12 * 12, ROUNDS = 6 };
 static const char tiny[] = "[12, 10]", large[] = "[16, 12, 12]";
@@ -302,6 +304,39 @@ static void problems_open_again_after_a_failed_restart(void)
     starcell_problem_destroy(later);
 }
 
+static bool is_refused_as_forked(int status)
+{
+    return status == STARCELL_ERR_RESOURCES && strstr(starcell_error_message(), "spawn");
+}
+
+/* Whether a child is refused the inherited problem and a new one, or without one can work on its own. */
+static bool forked_child_behaves(starcell_problem *inherited)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        starcell_problem *own = NULL;
+        const int status = create_problem(&own, (struct choice){.grid = tiny});
+        const bool right = inherited ? is_refused_as_forked(status) &&
+                                           is_refused_as_forked(starcell_problem_evaluate(inherited, 0, NULL))
+                                     : starcell_problem_evaluate(own, 0, NULL) == STARCELL_OK;
+        starcell_problem_destroy(own);
+        starcell_problem_destroy(inherited);
+        starcell_finalize();
+        _exit(!right);
+    }
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static void a_fork_is_refused_only_while_a_problem_is_open(void)
+{
+    starcell_problem *problem = open_problem((struct choice){.grid = tiny});
+    CU_ASSERT(forked_child_behaves(problem));
+    step(problem);
+    starcell_problem_destroy(problem);
+    CU_ASSERT(forked_child_behaves(NULL));
+}
+
 int main(void)
 {
     REQUIRE(setenv("STARPU_NCPU", "3", 1) == 0);
@@ -315,6 +350,7 @@ int main(void)
                                  TEST(traces_outlast_each_other),
                                  TEST(a_notice_handler_may_call_the_library),
                                  TEST(a_trace_that_cannot_go_on_stops_no_problem),
+                                 TEST(a_fork_is_refused_only_while_a_problem_is_open),
                                  TEST(problems_open_again_after_a_failed_restart)};
     const int status = RUN_TESTS("contexts", tests);
     starcell_finalize();

@@ -6,7 +6,9 @@ test_programs += \
     tests/program/test_export \
     tests/program/test_fields \
     tests/program/test_inputs \
+    tests/program/test_launch \
     tests/program/test_lost_work \
+    tests/program/test_model_files \
     tests/program/test_optimize \
     tests/program/test_parallel \
     tests/program/test_refusals \

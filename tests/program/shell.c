@@ -45,9 +45,7 @@ static const char *keep_file(const char *path)
     size_t room = 0;
     const bool empty = getdelim(&text, &room, '\0', file) < 0;
     fclose(file);
-    /* Debian's StarPU begins every log by missing a folder of its own. */
-    const bool warns = !empty && strncmp(text, "[starpu]", 8) == 0 && strstr(text, "[_perf_model_add_dir]");
-    json_t *string = json_string_nocheck(empty ? "" : warns ? text + strcspn(text, "\n") + 1 : text);
+    json_t *string = json_string_nocheck(empty ? "" : text);
     free(text);
     REQUIRE(json_array_append_new(kept, string) == 0);
     return json_string_value(string);

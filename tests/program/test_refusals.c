@@ -103,17 +103,6 @@ static void refuses_outputs_that_would_lose_work(void)
     REFUSED("run.json/traces", "starcell run.json --trace run.json/traces");
 }
 
-static void an_unusable_home_is_replaced_or_refused(void)
-{
-    enter_used_folder();
-    const char *homeless = "unset STARPU_HOME XDG_CACHE_HOME STARPU_PERF_MODEL_DIR; export HOME=$PWD/run.json";
-    const struct outcome run = succeed("%s TMPDIR=$PWD; starcell evaluate run.json && rm -r starcell-*/bus", homeless);
-    CU_ASSERT_EQUAL(occurrences(run.log, "performance models"), 1);
-    succeed("rm -r starcell-*");
-    REFUSED("STARPU_PERF_MODEL_DIR", "%s TMPDIR=$PWD/run.json; starcell evaluate run.json", homeless);
-    REFUSED("STARPU_PERF_MODEL_DIR", "export STARPU_PERF_MODEL_DIR=run.json/models; starcell evaluate run.json");
-}
-
 static void a_direction_beyond_single_precision_is_named(void)
 {
     enter_used_folder();
@@ -130,7 +119,6 @@ int main(void)
                                  TEST(refuses_bad_settings),
                                  TEST(refuses_bad_designs),
                                  TEST(refuses_outputs_that_would_lose_work),
-                                 TEST(an_unusable_home_is_replaced_or_refused),
                                  TEST(a_direction_beyond_single_precision_is_named)};
     return RUN_TESTS("refusals", tests);
 }

@@ -42,7 +42,7 @@ const char usage[] =
     "  --trace DIR                     write StarPU's FxT traces to a folder\n"
     "\n"
     "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"
-    "For several ranks, start any command with mpirun.\n"
+    "For several ranks, start any command with mpirun or srun. STARCELL_MPI=0 runs each copy alone.\n"
     "\n"
     "Keys of a control file, with their defaults:";
 

@@ -14,9 +14,11 @@
 
 enum { EXIT_REFUSED = 2, SECONDS_FOR_LAUNCHER = 4 };
 
+static int own_rank;
+
 static bool speaks(void)
 {
-    return starcell_rank() == 0;
+    return own_rank == 0;
 }
 
 /* Other ranks may be waiting for this one, so it makes no collective call, and the launcher ends them. If they have
@@ -179,20 +181,27 @@ static int run(const struct arguments *arguments, const char *command_line)
     }
 }
 
+/* The help and the version start no MPI, so that they answer whatever a launcher has left in the environment. */
+static int find_rank(const struct arguments *arguments, bool parsed)
+{
+    const bool alone = parsed && (arguments->command == COMMAND_HELP || arguments->command == COMMAND_VERSION);
+    const int status = alone ? STARCELL_OK : starcell_initialize();
+    own_rank = alone ? starcell_launcher_rank() : starcell_rank();
+    if (speaks())
+        starcell_set_notice_handler(log_notice, NULL);
+    return status;
+}
+
 int main(int count, char **words)
 {
     /* A write beyond `ulimit -f` is then an error like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    const int started = starcell_initialize();
-    if (started != STARCELL_OK)
-        return exit_status_for(started);
-    if (speaks())
-        starcell_set_notice_handler(log_notice, NULL);
-
     struct arguments arguments;
     char *command_line = arguments_quote(count, words);
-    int exit_status = arguments_parse(&arguments, count, words) ? run(&arguments, command_line)
-                                                                : complain(arguments.complaint, EXIT_REFUSED);
+    const bool parsed = arguments_parse(&arguments, count, words);
+    int exit_status = exit_status_for(find_rank(&arguments, parsed));
+    if (exit_status == EXIT_SUCCESS)
+        exit_status = parsed ? run(&arguments, command_line) : complain(arguments.complaint, EXIT_REFUSED);
     if ((fflush(stdout) != 0 || ferror(stdout)) && exit_status == EXIT_SUCCESS)
         exit_status = complain("cannot write the result to standard output", EXIT_FAILURE);
     free(command_line);

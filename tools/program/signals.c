@@ -4,7 +4,8 @@
 #include <stdatomic.h>
 #include <time.h>
 
-static const int stop_signals[] = {SIGTERM, SIGINT, SIGUSR1};
+/* Batch systems warn of a limit with SIGUSR1, SIGUSR2 or SIGXCPU. */
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
 static atomic_long first_request; /* in milliseconds; 0 before it */
 
 static void on_signal(int number)
@@ -23,8 +24,11 @@ static void on_signal(int number)
 static void set_handler(void (*handler)(int))
 {
     const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    struct sigaction hangup;
+    const bool under_nohup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
     for (size_t i = 0; i < sizeof stop_signals / sizeof stop_signals[0]; i++)
-        sigaction(stop_signals[i], &action, NULL);
+        if (stop_signals[i] != SIGHUP || !under_nohup)
+            sigaction(stop_signals[i], &action, NULL);
 }
 
 void signals_catch(void)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "runtime/field/context_state.h"
+#include "runtime/machine/gpu_choice.h"
 #include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
 
@@ -46,11 +47,6 @@ int context_dry_run(struct context *context, int (*allocate)(void *closure), voi
     return status;
 }
 
-struct claim {
-    struct memory_amount need;
-    char bus_id[32];
-};
-
 static int refuse_if_short(const char *kind, double needed, double available, int sharers)
 {
     if (needed <= available)
@@ -76,30 +72,25 @@ static int check_device(const struct context *context, double needed, double own
     return refuse_if_short("GPU memory", needed, 0.97 * (unused + cached), sharers);
 }
 
-static int check_claims(const struct context *context, const struct claim *claims)
+static int check_claims(const struct context *context, const struct memory_claim *claims)
 {
     const struct placement *placement = &context->placement;
-    const struct claim *mine = &claims[node_self(context->ranks)];
-    const bool one_pool = placement->gpu_index < 0 || placement->gpu.shares_host_memory;
-    double on_host = 0, on_device = 0;
-    int sharers = 0;
-    for (const struct claim *claim = claims; claim < claims + node_count(context->ranks); claim++) {
-        on_host += claim->need.host_bytes + (one_pool ? claim->need.device_bytes : 0);
-        if (strcmp(claim->bus_id, mine->bus_id) == 0) {
-            on_device += claim->need.device_bytes;
-            sharers++;
-        }
-    }
-    TRY(refuse_if_short("host memory", on_host, limit_on_memory(""), node_count(context->ranks)));
-    TRY(refuse_if_short("address space (ulimit -v)", mine->need.host_bytes + mine->need.device_bytes,
+    const int self = node_self(context->ranks), ranks = node_count(context->ranks);
+    const bool gpu = context_has_gpu(context);
+    const struct memory_demand demand =
+        share_memory(self, ranks, claims, !gpu || gpu_is_apu(&placement->gpu, placement->processor));
+    TRY(refuse_if_short("host memory", demand.host_bytes, limit_on_memory(""), ranks));
+    TRY(refuse_if_short("address space (ulimit -v)", claims[self].host_bytes + claims[self].device_bytes,
                         limit_on_address_space(), 1));
-    return placement->gpu_index < 0 ? STARCELL_OK : check_device(context, on_device, mine->need.device_bytes, sharers);
+    return gpu ? check_device(context, demand.device_bytes, claims[self].device_bytes, demand.gpu_sharers)
+               : STARCELL_OK;
 }
 
 int context_check_memory(struct context *context, struct memory_amount need)
 {
     TRY(context_enter(context, CALL_COLLECTIVE));
-    struct claim mine = {.need = need}, *claims = calloc((size_t)node_count(context->ranks), sizeof *claims);
+    struct memory_claim mine = {.host_bytes = need.host_bytes, .device_bytes = need.device_bytes};
+    struct memory_claim *claims = calloc((size_t)node_count(context->ranks), sizeof *claims);
     memcpy(mine.bus_id, context->placement.gpu.bus_id, sizeof mine.bus_id);
     int status = ranks_agree(context->ranks, claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
     if (status == STARCELL_OK && claims) {

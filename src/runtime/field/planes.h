@@ -30,8 +30,8 @@ struct kernel_call {
     int first, count;              /* the planes of the first operand that this task computes */
     const struct planes *operands; /* in the order of submission */
     const void *arguments;
-    void *stream;    /* the hipStream_t to launch on; HIP only */
-    const int *gate; /* in device memory, or NULL: a kernel may skip its work if this is not zero; HIP only */
+    struct gpu_queue *queue; /* in a HIP task */
+    const int *gate;         /* in device memory, or NULL: a kernel may skip its work if this is not zero; HIP only */
 };
 
 typedef void kernel_function(const struct kernel_call *call);

@@ -1,20 +1,17 @@
 #include "runtime/machine/folders.h"
 
 #include "base/error.h"
-#include "runtime/machine/late_notice.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* With its parents. Leaves the cause of a failure in errno. */
-static bool make_writable(const char *folder)
+bool folders_make_writable(const char *folder)
 {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/", folder);
@@ -50,7 +47,7 @@ int folders_prepare_trace(const char *folder, int rank_count)
     const size_t longest = 199;
     if (strlen(folder) > longest)
         return fail(STARCELL_ERR_ARGUMENT, "the trace folder %s has a longer name than %zu bytes", folder, longest);
-    if (!*folder || !make_writable(folder))
+    if (!*folder || !folders_make_writable(folder))
         return fail(STARCELL_ERR_ARGUMENT, "cannot write traces into \"%s\": %s", folder,
                     *folder ? strerror(errno) : "the name is empty");
     const long last = last_traced_rank(folder);
@@ -59,41 +56,5 @@ int folders_prepare_trace(const char *folder, int rank_count)
                     "%s holds the trace of a run on %ld ranks, which would be mixed with this one's; remove it or "
                     "choose another folder",
                     folder, last + 1);
-    return STARCELL_OK;
-}
-
-/* In StarPU's order. */
-static const char *starpu_home(void)
-{
-    static const char *const variables[] = {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"};
-    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++)
-        if (getenv(variables[i]))
-            return getenv(variables[i]);
-    return NULL;
-}
-
-int folders_prepare_models(const char **substitute)
-{
-    static char folder[PATH_MAX];
-    const char *chosen = getenv("STARPU_PERF_MODEL_DIR"), *home = starpu_home(), *temporary = getenv("TMPDIR");
-    *substitute = NULL;
-    if (chosen && !make_writable(chosen))
-        return fail(STARCELL_ERR_ARGUMENT, "cannot write into STARPU_PERF_MODEL_DIR, %s: %s", chosen, strerror(errno));
-    if (chosen || !home)
-        return STARCELL_OK;
-    (void)snprintf(folder, sizeof folder, "%s/.starpu/sampling", home);
-    if (make_writable(folder))
-        return STARCELL_OK;
-
-    struct stat found;
-    (void)snprintf(folder, sizeof folder, "%s/starcell-%ld", temporary && *temporary ? temporary : "/tmp",
-                   (long)getuid());
-    (void)mkdir(folder, 0700);
-    if (lstat(folder, &found) != 0 || !S_ISDIR(found.st_mode) || found.st_uid != getuid())
-        return fail(STARCELL_ERR_RESOURCES,
-                    "StarPU can keep its performance models neither under %s nor in %s; set STARPU_PERF_MODEL_DIR",
-                    home, folder);
-    late_notice("%s is not writable, so StarPU keeps its performance models in %s", home, folder);
-    *substitute = folder;
     return STARCELL_OK;
 }

@@ -1,9 +1,11 @@
 #include "runtime/machine/gpu.h"
 
 #include "base/error.h"
+#include "runtime/machine/forked.h"
 
 #include <starpu.h>
 #include <stdio.h>
+#include <string.h>
 
 static int checked(hipError_t error, int index)
 {
@@ -15,7 +17,10 @@ static int checked(hipError_t error, int index)
 int gpu_count(void)
 {
     int count = 0;
-    return hipGetDeviceCount(&count) == hipSuccess ? count : 0;
+    if (forked_during(INHERITS_HIP) || hipGetDeviceCount(&count) != hipSuccess || count == 0)
+        return 0;
+    forked_begin_use(INHERITS_HIP); /* HIP has no end */
+    return count;
 }
 
 int gpu_describe(int index, struct gpu_description *gpu)
@@ -25,6 +30,13 @@ int gpu_describe(int index, struct gpu_description *gpu)
     *gpu = (struct gpu_description){.shares_host_memory = properties.integrated != 0,
                                     .total_bytes = (double)properties.totalGlobalMem};
     (void)snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
+#ifdef __HIP_PLATFORM_NVIDIA__
+    (void)snprintf(gpu->architecture, sizeof gpu->architecture, "sm_%d%d", properties.major, properties.minor);
+#else
+    /* Features follow the name, as in gfx90a:sramecc+:xnack-. */
+    (void)snprintf(gpu->architecture, sizeof gpu->architecture, "%.*s", (int)strcspn(properties.gcnArchName, ":"),
+                   properties.gcnArchName);
+#endif
     return checked(hipDeviceGetPCIBusId(gpu->bus_id, sizeof gpu->bus_id, index), index);
 }
 
@@ -45,6 +57,18 @@ bool gpu_holds(int index, const void *address)
     return known && attributes.devicePointer == address && attributes.device == index;
 }
 
+int gpu_synchronize(int index)
+{
+    int current = 0;
+    hipError_t error = hipGetDevice(&current);
+    if (error == hipSuccess && (error = hipSetDevice(index)) == hipSuccess) {
+        error = hipDeviceSynchronize();
+        (void)hipSetDevice(current);
+    }
+    return error == hipSuccess ? STARCELL_OK
+                               : fail(STARCELL_ERR_RUNTIME, "GPU %d: %s", index, hipGetErrorString(error));
+}
+
 void *gpu_allocate(size_t bytes)
 {
     void *memory = NULL;
@@ -59,12 +83,6 @@ void gpu_free(void *memory)
 void *gpu_worker_stream(void)
 {
     return starpu_hip_get_local_stream();
-}
-
-const char *gpu_check_launches(void)
-{
-    const hipError_t error = hipGetLastError();
-    return error == hipSuccess || error == hipErrorNotReady ? NULL : hipGetErrorString(error);
 }
 
 const char *gpu_finish_worker_stream(void)

@@ -52,19 +52,20 @@ void *gpu_worker_stream(void)
     return NULL;
 }
 
-const char *gpu_check_launches(void)
-{
-    return NULL;
-}
-
 const char *gpu_finish_worker_stream(void)
 {
     return NULL;
 }
 
-void *gpu_capture(void (*launch)(void *closure), void *closure)
+const char *gpu_run(gpu_work *work, void *closure)
 {
-    (void)launch, (void)closure;
+    (void)work, (void)closure;
+    return NULL;
+}
+
+void *gpu_build_graph(gpu_work *work, void *closure)
+{
+    (void)work, (void)closure;
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/grid.h"
 #include "runtime/machine/communicator.h"
+#include "runtime/machine/gpu_choice.h"
 #include "runtime/machine/late_notice.h"
 #include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
@@ -91,63 +92,56 @@ static void describe_machine(struct placement *placement, hwloc_topology_t topol
     (void)snprintf(placement->processor, sizeof placement->processor, "%s", model ? model : "unknown");
 }
 
-static int closest_gpu(int *index, const struct machine *machine, int gpus)
+static int closest_gpu(int *index, const struct machine *machine, const struct usable_gpus *gpus)
 {
     hwloc_const_bitmap_t near[MAX_GPUS];
-    for (int g = 0; g < gpus; g++) {
+    for (int g = 0; g < gpus->count; g++) {
         struct gpu_description gpu;
-        TRY(gpu_describe(g, &gpu));
+        TRY(gpu_describe(gpus->index[g], &gpu));
         hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine->topology, gpu.bus_id);
         near[g] = device ? hwloc_get_non_io_ancestor_obj(machine->topology, device)->cpuset
                          : hwloc_topology_get_topology_cpuset(machine->topology);
     }
-    *index = share_gpus(node_self(machine->ranks), machine->shares, gpus, near);
+    *index = gpus->index[share_gpus(node_self(machine->ranks), machine->shares, gpus->count, near)];
     return STARCELL_OK;
 }
 
-static int choose_gpu(struct placement *placement, const struct machine *machine, int wanted, int gpus)
+static int choose_gpu(struct placement *placement, const struct machine *machine, const struct usable_gpus *gpus)
 {
-    if (wanted >= gpus)
-        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for GPU %d; this machine has GPUs 0 to %d", wanted,
-                    gpus - 1);
-    placement->gpu_index = wanted < 0 ? 0 : wanted;
-    if (wanted < 0 && gpus > 1)
-        TRY(closest_gpu(&placement->gpu_index, machine, gpus < MAX_GPUS ? gpus : MAX_GPUS));
+    placement->gpu_index = gpus->index[0];
+    if (gpus->count > 1)
+        TRY(closest_gpu(&placement->gpu_index, machine, gpus));
     return gpu_describe(placement->gpu_index, &placement->gpu);
 }
 
-/* Counts the GPUs that the request and StarPU's own variable leave to this rank. */
-static int count_gpus(int *gpus, const struct context_request *request)
+/* Ranks wait for each other at every halo, so one that has to wait for a core holds up all. */
+static void remark_on_crowding(const struct machine *machine)
 {
-    const char *limit = getenv("STARPU_NHIP");
-    const bool forbidden = limit && *limit && strtol(limit, NULL, 10) == 0;
-    *gpus = request->device == DEVICE_CPU || forbidden ? 0 : gpu_count();
-    if (*gpus > 0 || request->device != DEVICE_GPU)
-        return STARCELL_OK;
-#ifdef STARCELL_HAVE_HIP
-    const char *cause = forbidden ? "STARPU_NHIP is 0" : "HIP finds none";
-#else
-    const char *cause = "this starcell was built without HIP";
-#endif
-    return fail(STARCELL_ERR_RESOURCES, "compute.device asks for a GPU, but %s; \"cpu\" and \"auto\" are allowed",
-                cause);
+    const int ranks = node_count(machine->ranks);
+    const bool crowded =
+        ranks > 1 && (shares_overlap(machine->topology, ranks, machine->shares) || limit_on_cores("") < ranks);
+    if (ranks_any(machine->ranks, crowded))
+        late_notice("some ranks share a core, which slows all of them down; start fewer ranks on a machine, or give "
+                    "them more cores (srun --cpus-per-task, mpirun --bind-to)");
 }
 
 int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *request)
 {
     *placement = (struct placement){.gpu_index = -1};
-    int gpus = 0;
-    TRY(ranks_agree(ranks, count_gpus(&gpus, request)));
-    const bool all_have_one = ranks_minimum(ranks, gpus) > 0;
-    if (!all_have_one && ranks_any(ranks, gpus > 0))
+    const struct gpu_inventory inventory = gpu_inventory_for(request);
+    struct usable_gpus gpus;
+    TRY(ranks_agree(ranks, gpus_find_usable(&gpus, &inventory, request)));
+    const bool all_have_one = ranks_minimum(ranks, gpus.count) > 0;
+    if (!all_have_one && ranks_any(ranks, gpus.count > 0))
         late_notice("some ranks have no GPU, so all run on their CPUs");
     struct machine machine = {.ranks = ranks};
-    int status = ranks_agree(ranks, machine_open(&machine, gpus > 1));
+    int status = ranks_agree(ranks, machine_open(&machine, gpus.count > 1));
     if (status == STARCELL_OK && machine.shares) {
         choose_cores(placement, &machine);
+        remark_on_crowding(&machine);
         describe_machine(placement, machine.topology);
         if (all_have_one)
-            status = ranks_agree(ranks, choose_gpu(placement, &machine, request->gpu_index, gpus));
+            status = ranks_agree(ranks, choose_gpu(placement, &machine, &gpus));
     }
     machine_close(&machine);
     return status;

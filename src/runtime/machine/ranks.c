@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/machine/forked.h"
 #include "runtime/machine/launcher.h"
+#include "runtime/machine/standard_streams.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -31,9 +32,10 @@ static int refuse_mismatch(struct launch launch)
     MPI_Get_library_version(library, &length);
     library[strcspn(library, ",\n")] = '\0';
     return fail(STARCELL_ERR_RESOURCES,
-                "the launcher started %d copies (%s), but MPI sees only one: they would all do the same work and write "
-                "the same files. Use the launcher of %s, which starcell was built with; with srun, try --mpi=pmix",
-                launch.copies, launch.variable, library);
+                "the launcher started at least %d copies (%s), but MPI sees only one: they would all do the same work "
+                "and write the same files. Use the launcher of %s, which starcell was built with; with srun, try "
+                "--mpi=pmix. To run each copy alone, set STARCELL_MPI=0",
+                launch.least_copies, launch.variable, library);
 }
 
 static void take_communicator(struct ranks *ranks, MPI_Comm model)
@@ -71,7 +73,7 @@ static int join_world(struct launch launch)
     int count = 1, threading = MPI_THREAD_SINGLE;
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     if (count == 1)
-        return mpi.owned && launch.copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
+        return mpi.owned && launch.least_copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
     MPI_Query_thread(&threading);
     if (threading < MPI_THREAD_MULTIPLE)
         return fail(STARCELL_ERR_RESOURCES,
@@ -98,12 +100,19 @@ static void stop_mpi(void)
 
 static int start_mpi(void)
 {
-    const struct launch launch = launcher_detect();
+    struct launch launch;
+    TRY(launcher_detect(&launch));
+    const bool wanted = launch.kind == LAUNCH_MPI || launch.kind == LAUNCH_STRANDED;
     int running = 0, threading = 0;
     MPI_Initialized(&running);
-    if (mpi_has_ended() && launch.copies != 1)
+    if (mpi_has_ended() && wanted)
         return fail(STARCELL_ERR_ARGUMENT, "MPI has been finalised and cannot start again in this process");
-    if (!running && launch.copies != 1) {
+    if (!running && wanted) {
+#ifdef OPEN_MPI
+        /* It would abort. Others find their peers through Slurm's own library, or start alone. */
+        if (launch.kind == LAUNCH_STRANDED)
+            return refuse_mismatch(launch);
+#endif
         /* StarPU-MPI's thread polls without pause, and would take half of a core that it shares with a worker. */
         setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
         if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading) != MPI_SUCCESS)
@@ -111,7 +120,7 @@ static int start_mpi(void)
         mpi.owned = true;
         running = 1;
     }
-    const int status = running && !mpi_has_ended() ? join_world(launch) : STARCELL_OK;
+    const int status = running && !mpi_has_ended() && launch.kind != LAUNCH_APART ? join_world(launch) : STARCELL_OK;
     if (status == STARCELL_OK)
         mpi.started = true;
     else
@@ -123,6 +132,7 @@ int ranks_start(void)
 {
     TRY(forked_refuse(INHERITS_THREADS));
     pthread_mutex_lock(&mpi.lock);
+    standard_streams_reserve();
     const int status = mpi.started ? STARCELL_OK : start_mpi();
     pthread_mutex_unlock(&mpi.lock);
     return status;

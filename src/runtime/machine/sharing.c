@@ -1,6 +1,6 @@
 #include "runtime/machine/sharing.h"
 
-#include <stdbool.h>
+#include <string.h>
 
 /* Where hwloc finds no cores, processors stand in for them. */
 static hwloc_obj_t next_core(hwloc_topology_t topology, hwloc_const_bitmap_t set, hwloc_obj_t previous)
@@ -59,6 +59,16 @@ void share_cores(hwloc_topology_t topology, int rank_count, const hwloc_bitmap_t
     hwloc_bitmap_free(left);
 }
 
+bool shares_overlap(hwloc_topology_t topology, int rank_count, const hwloc_bitmap_t *shares)
+{
+    for (int r = 0; r < rank_count; r++)
+        for (hwloc_obj_t core = next_core(topology, shares[r], NULL); core; core = next_core(topology, shares[r], core))
+            for (int other = 0; other < r; other++)
+                if (hwloc_bitmap_intersects(core->cpuset, shares[other]))
+                    return true;
+    return false;
+}
+
 static int closeness(hwloc_const_bitmap_t share, hwloc_const_bitmap_t near)
 {
     int common = 0;
@@ -80,4 +90,18 @@ int share_gpus(int self, const hwloc_bitmap_t *shares, int gpu_count, const hwlo
         users[best]++;
     }
     return best;
+}
+
+struct memory_demand share_memory(int self, int rank_count, const struct memory_claim *claims, bool one_pool)
+{
+    struct memory_demand demand = {0};
+    for (const struct memory_claim *claim = claims; claim < claims + rank_count; claim++) {
+        const double both = claim->host_bytes + claim->device_bytes;
+        demand.host_bytes += one_pool ? both : claim->host_bytes;
+        if (strcmp(claim->bus_id, claims[self].bus_id) == 0) {
+            demand.device_bytes += one_pool ? both : claim->device_bytes;
+            demand.gpu_sharers++;
+        }
+    }
+    return demand;
 }

@@ -4,7 +4,9 @@
 #include "runtime/machine/callers_starpu.h"
 #include "runtime/machine/communicator.h"
 #include "runtime/machine/describe.h"
-#include "runtime/machine/folders.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/machine/model_files.h"
+#include "runtime/machine/standard_streams.h"
 
 #include <signal.h>
 #include <starpu_mpi.h>
@@ -32,11 +34,20 @@ static struct state {
     cpu_set_t affinity;
 } state;
 
+/* NULL removes the variable. */
+static void put_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
 static void set_variable(const char *name, const char *value)
 {
     const char *old = getenv(name);
     state.variables[state.variable_count++] = (struct variable){name, old ? strdup(old) : NULL};
-    setenv(name, value, 1);
+    put_variable(name, value);
 }
 
 static void default_variable(const char *name, const char *value)
@@ -53,16 +64,19 @@ static const char *users_variable(const char *name)
     return getenv(name);
 }
 
-static void restore_process(void)
+/* Undoes the changes after the first `kept`. */
+static void restore_variables(int kept)
 {
-    for (const struct variable *changed = state.variables; changed < state.variables + state.variable_count;
-         changed++) {
-        if (changed->users_value)
-            setenv(changed->name, changed->users_value, 1);
-        else
-            unsetenv(changed->name);
+    while (state.variable_count > kept) {
+        const struct variable *changed = &state.variables[--state.variable_count];
+        put_variable(changed->name, changed->users_value);
         free(changed->users_value);
     }
+}
+
+static void restore_process(void)
+{
+    restore_variables(0);
     if (state.thread && tgkill(getpid(), state.thread, 0) == 0)
         sched_setaffinity(state.thread, sizeof state.affinity, &state.affinity);
     state = (struct state){0};
@@ -121,14 +135,51 @@ static void configure(struct starpu_conf *conf, const struct startup *startup)
     conf->catch_signals = 0;
 }
 
+static bool uses_codelet_models(const struct starpu_conf *conf)
+{
+    static const char *const blind_schedulers[] = {"lws", "ws", "eager", "prio", "random"};
+    for (size_t i = 0; i < sizeof blind_schedulers / sizeof blind_schedulers[0]; i++)
+        if (strcmp(conf->sched_policy_name, blind_schedulers[i]) == 0)
+            return conf->calibrate > 0;
+    return true;
+}
+
+/* StarPU fixes its folders when it is first asked for them. It would also search the user's home, and it warns if its
+ * installation lacks a folder of sample models, even under STARPU_SILENT. */
+static void direct_models_to(const char *folder)
+{
+    const int kept = state.variable_count;
+    set_variable("STARPU_PERF_MODEL_DIR", folder);
+    set_variable("XDG_CACHE_HOME", folder);
+    standard_streams_silence(starpu_perfmodel_directory);
+    restore_variables(kept);
+}
+
+static int start_workers(struct starpu_conf *conf)
+{
+    const char *models = NULL;
+    const bool with_codelets = uses_codelet_models(conf);
+    TRY(model_files_open(&models, with_codelets));
+    direct_models_to(models);
+    (void)gpu_count(); /* StarPU starts HIP even for no GPU, which a forked child has to know */
+    const int kept = state.variable_count;
+    set_variable("STARPU_WORKERS_HIPID", NULL); /* it would override the GPUs that were chosen and checked */
+    const int code = starpu_init(conf);
+    restore_variables(kept);
+    state.owns_workers = code == 0;
+    /* So that a killed run leaves nothing behind. */
+    if (!with_codelets)
+        model_files_close();
+    if (code == 0)
+        return STARCELL_OK;
+    starpu_perfmodel_free_sampling();
+    return fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
+}
+
 int startup_begin(const struct startup *startup)
 {
     if (starpu_is_initialized())
         return STARCELL_OK;
-    const char *models = NULL;
-    TRY(folders_prepare_models(&models));
-    if (models)
-        default_variable("STARPU_PERF_MODEL_DIR", models);
     default_variable("STARPU_SILENT", "1");
     /* hwloc finds PCI devices without this plug-in, which adds their names and leaks 0.6 MB of them at each start. */
     default_variable("HWLOC_COMPONENTS", "-pci");
@@ -139,9 +190,7 @@ int startup_begin(const struct startup *startup)
     confine_threads(&startup->processors);
     struct starpu_conf conf;
     configure(&conf, startup);
-    const int code = starpu_init(&conf);
-    state.owns_workers = code == 0;
-    return code == 0 ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "StarPU did not start: %s", strerror(-code));
+    return start_workers(&conf);
 }
 
 int startup_finish(const struct startup *startup)
@@ -168,6 +217,7 @@ void startup_end(void)
         starpu_task_wait_for_all();
         starpu_shutdown();
     }
+    model_files_close();
     restore_process();
 }
 

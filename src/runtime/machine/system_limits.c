@@ -43,11 +43,16 @@ static double group_cores(const char *group)
                 old_quota > 0 ? old_quota / number_in(group, "cpu.cfs_period_us", "", 0) : NAN);
 }
 
+static double group_statistic(const char *group, const char *key, const char *old_key)
+{
+    return fmax(0, fmax(number_in(group, "memory.stat", key, 0), number_in(group, "memory.stat", old_key, 0)));
+}
+
 static double group_memory(const char *group)
 {
-    /* The page cache counts as used, but gives way. */
+    /* The page cache counts as used, but gives way. Its shared memory, such as a /tmp in RAM, has nowhere to go. */
     const double cache =
-        fmax(0, fmax(number_in(group, "memory.stat", "total_cache ", 0), number_in(group, "memory.stat", "file ", 0)));
+        fmax(0, group_statistic(group, "file ", "total_cache ") - group_statistic(group, "shmem ", "total_shmem "));
     return cache +
            fmin(number_in(group, "memory.max", "", 0) - number_in(group, "memory.current", "", 0),
                 number_in(group, "memory.limit_in_bytes", "", 0) - number_in(group, "memory.usage_in_bytes", "", 0));

@@ -11,18 +11,17 @@ static __global__ void copy_kernel(To *to, const From *from, size_t count)
 template <typename To, typename From>
 static void launch_copy(const kernel_call *call, overlap part)
 {
-    copy_kernel<<<striding_blocks(part.values), BLOCK_THREADS, 0, stream_of(call)>>>(
-        static_cast<To *>(part.to), static_cast<const From *>(part.from), part.values);
+    launch(call, copy_kernel<To, From>, striding_blocks(part.values), BLOCK_THREADS, static_cast<To *>(part.to),
+           static_cast<const From *>(part.from), part.values);
 }
 
-/* The worker checks the last error after each codelet. */
 void copy_hip(const kernel_call *call)
 {
     const precision to = call->operands[COPY_TO].shape.precision, from = call->operands[COPY_FROM].shape.precision;
     for (int s = 0; s < call->operands[COPY_FROM].segment_count; s++) {
         const overlap part = copy_overlap(call, s);
         if (to == from)
-            (void)hipMemcpyAsync(part.to, part.from, part.bytes, hipMemcpyDeviceToDevice, stream_of(call));
+            call->queue->copy(part.to, part.from, part.bytes);
         else if (to == PRECISION_SINGLE)
             launch_copy<float, double>(call, part);
         else
@@ -32,6 +31,5 @@ void copy_hip(const kernel_call *call)
 
 void zero_hip(const kernel_call *call)
 {
-    (void)hipMemsetAsync(own_planes(call, 0), 0, call->count * shape_plane_bytes(call->operands[0].shape),
-                         stream_of(call));
+    call->queue->zero(own_planes(call, 0), call->count * shape_plane_bytes(call->operands[0].shape));
 }

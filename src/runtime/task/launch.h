@@ -2,9 +2,11 @@
 #ifndef STARCELL_RUNTIME_TASK_LAUNCH_H
 #define STARCELL_RUNTIME_TASK_LAUNCH_H
 
+#include "runtime/machine/gpu_queue.h"
 #include "runtime/task/kernel.h"
 
 #include <algorithm>
+#include <type_traits>
 
 enum { BLOCK_THREADS = 256 };
 
@@ -20,9 +22,14 @@ enum { BLOCK_THREADS = 256 };
 #define GRID_CONSTANT
 #endif
 
-static inline hipStream_t stream_of(const kernel_call *call)
+/* In place of <<<...>>>, which could neither go into a graph nor tell of its failure. The kernel alone decides the
+ * types, and the arguments are converted to them. */
+template <typename... Parameters>
+static void launch(const kernel_call *call, void (*kernel)(Parameters...), dim3 blocks, int threads,
+                   std::common_type_t<Parameters>... arguments)
 {
-    return static_cast<hipStream_t>(call->stream);
+    void *addresses[] = {&arguments...};
+    call->queue->launch(reinterpret_cast<const void *>(kernel), blocks, threads, addresses);
 }
 
 static inline int divide_up(size_t count, size_t each)
@@ -36,14 +43,14 @@ static T *own(const kernel_call *call, int operand)
     return static_cast<T *>(own_planes(call, operand));
 }
 
-/* Calls launch(0.0F) or launch(0.0), by the precision of an operand. */
-template <typename Launch>
-static void with_precision(const kernel_call *call, int operand, Launch launch)
+/* Calls body(0.0F) or body(0.0), by the precision of an operand. */
+template <typename Body>
+static void with_precision(const kernel_call *call, int operand, Body body)
 {
     if (call->operands[operand].shape.precision == PRECISION_SINGLE)
-        launch(0.0F);
+        body(0.0F);
     else
-        launch(0.0);
+        body(0.0);
 }
 
 /* The values of an operand in the task's own planes. */

@@ -17,8 +17,7 @@ void count_out_of_range_hip(const kernel_call *call)
     double *sums = block_sums_for(call, RANGE_SUMS, blocks);
     with_precision(call, RANGE_VALUES, [&](auto zero) {
         using T = decltype(zero);
-        count_out_of_range_kernel<<<blocks, BLOCK_THREADS, 0, stream_of(call)>>>(own<T>(call, RANGE_VALUES), count,
-                                                                                 sums);
+        launch(call, count_out_of_range_kernel<T>, blocks, BLOCK_THREADS, own<T>(call, RANGE_VALUES), count, sums);
     });
     finish_block_sums(call, RANGE_SUMS, sums, blocks);
 }

@@ -23,9 +23,8 @@ void reduction_hip(const kernel_call *call)
 {
     const planes &partial = call->operands[REDUCTION_PARTIAL];
     for (int s = 0; s < partial.segment_count; s++)
-        reduction_kernel<<<1, BLOCK_THREADS, 0, stream_of(call)>>>(
-            own<double>(call, REDUCTION_TOTAL), partial.segments[s],
-            *static_cast<const reduction_arguments *>(call->arguments));
+        launch(call, reduction_kernel, 1, BLOCK_THREADS, own<double>(call, REDUCTION_TOTAL), partial.segments[s],
+               *static_cast<const reduction_arguments *>(call->arguments));
 }
 
 /* Block k adds up value k. */
@@ -43,6 +42,6 @@ static __global__ void finish_kernel(double *partial, int planes, const double *
 void finish_block_sums(const kernel_call *call, int operand, const double *sums, int blocks)
 {
     if (sums)
-        finish_kernel<<<call->operands[operand].shape.columns, BLOCK_THREADS, 0, stream_of(call)>>>(
-            own<double>(call, operand), call->count, sums, blocks);
+        launch(call, finish_kernel, call->operands[operand].shape.columns, BLOCK_THREADS, own<double>(call, operand),
+               call->count, sums, blocks);
 }

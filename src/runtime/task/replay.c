@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-enum { MIN_STEPS = 16, RUNS_BEFORE_CAPTURE = 2 };
+enum { MIN_STEPS = 16, RUNS_BEFORE_GRAPH = 2 };
 
-static void launch_step(struct step *step)
+static void queue_step(struct gpu_queue *queue, void *closure)
 {
-    step->call.stream = gpu_worker_stream();
+    struct step *step = closure;
+    step->call.queue = queue;
     step->codelet->hip(&step->call);
 }
 
-/* A failure here only costs the graph: the steps are then launched as usual, and checked one by one. */
-static void launch_for_capture(void *steps)
+static void queue_steps(struct gpu_queue *queue, void *steps)
 {
     for (struct step *step = steps; step; step = step->next)
-        launch_step(step);
+        queue_step(queue, step);
 }
 
 static void check(struct context *context, const char *what, const char *cause)
@@ -57,6 +57,13 @@ void replay_forget(struct replay *replay)
         forget(&replay->sequences[i]);
 }
 
+/* Where StarPU pipelines its tasks, the last one's graph may still be running. */
+static void forget_on_worker(struct replay *replay, struct context *context)
+{
+    check(context, "a HIP kernel", gpu_finish_worker_stream());
+    replay_forget(replay);
+}
+
 /* The record of these steps, which replaces the least recently used if it is new; NULL if memory runs out. */
 static struct sequence *recall(struct replay *replay, const struct step *steps)
 {
@@ -81,7 +88,7 @@ void replay_steps(struct replay *replay, const struct task_plan *plan)
 {
     const unsigned long releases = plan->context->releases;
     if (replay->releases != releases)
-        replay_forget(replay);
+        forget_on_worker(replay, plan->context);
     replay->releases = releases;
     int count = 0;
     for (const struct step *step = plan->steps; step; step = step->next)
@@ -89,16 +96,15 @@ void replay_steps(struct replay *replay, const struct task_plan *plan)
     struct sequence *sequence = count >= MIN_STEPS ? recall(replay, plan->steps) : NULL;
     if (sequence) {
         sequence->last_use = ++replay->uses;
-        /* The earlier runs have sized the scratch memory, which cannot grow during a capture. */
-        if (!sequence->graph && sequence->runs++ == RUNS_BEFORE_CAPTURE)
-            sequence->graph = gpu_capture(launch_for_capture, plan->steps);
+        /* The earlier runs have sized the scratch memory, whose address the graph keeps. A failure only costs the
+         * graph: the steps are then launched one by one. */
+        if (!sequence->graph && sequence->runs++ == RUNS_BEFORE_GRAPH)
+            sequence->graph = gpu_build_graph(queue_steps, plan->steps);
     }
     if (sequence && sequence->graph) {
         check(plan->context, "a HIP graph", gpu_launch_graph(sequence->graph));
         return;
     }
-    for (struct step *step = plan->steps; step; step = step->next) {
-        launch_step(step);
-        check(plan->context, step->codelet->name, gpu_check_launches());
-    }
+    for (struct step *step = plan->steps; step; step = step->next)
+        check(plan->context, step->codelet->name, gpu_run(queue_step, step));
 }

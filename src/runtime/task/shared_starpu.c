@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "runtime/field/slab.h"
+#include "runtime/machine/gpu_choice.h"
 #include "runtime/machine/late_notice.h"
 #include "runtime/machine/startup.h"
 #include "runtime/machine/trace.h"
@@ -133,6 +134,8 @@ static int adapt_to_caller(struct context *context, const struct context_request
         late_notice(
             "compute.device asks for GPU %d, but the calling program's StarPU has no worker there; using GPU %d",
             request->gpu_index, placement->gpu_index);
+    const struct gpu_inventory inventory = gpu_inventory_for(request);
+    TRY(gpu_check_usable(&inventory, placement->gpu_index));
     return gpu_describe(placement->gpu_index, &placement->gpu);
 }
 

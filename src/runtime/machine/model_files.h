@@ -1,0 +1,14 @@
+/* StarPU's performance models: its measurements of the bus and of the codelets. It rewrites their files in place, and
+ * aborts on one that is unfinished or cannot be locked. So each start works on copies in a folder of its own, and what
+ * it has changed goes back into the shared folder by renaming. One thread at a time may call these. */
+#ifndef STARCELL_RUNTIME_MACHINE_MODEL_FILES_H
+#define STARCELL_RUNTIME_MACHINE_MODEL_FILES_H
+
+#include <stdbool.h>
+
+/* Sets the folder to hand to StarPU, which lasts until model_files_close. */
+int model_files_open(const char **folder, bool with_codelets);
+/* Keeps the new measurements, and removes the copies. Does nothing unless they are open. */
+void model_files_close(void);
+
+#endif
