@@ -102,6 +102,13 @@ int output_write(struct output *output, const void *bytes, size_t size)
     return STARCELL_OK;
 }
 
+int output_write_at(struct output *output, uint64_t offset, const void *bytes, size_t size)
+{
+    if (lseek(output->descriptor, (off_t)offset, SEEK_SET) < 0)
+        return fail_system(output, STARCELL_ERR_IO);
+    return output_write(output, bytes, size);
+}
+
 int output_sync(struct output *output)
 {
     return fsync(output->descriptor) == 0 || errno == EINVAL ? STARCELL_OK : fail_system(output, STARCELL_ERR_IO);
@@ -114,6 +121,18 @@ static void close_superseded(struct output *output)
     output->superseded = -1;
 }
 
+/* So that the new name outlasts a power failure. Not every folder can be opened or synchronised. */
+static void sync_folder(const struct output *output)
+{
+    char folder[PATH_MAX];
+    (void)snprintf(folder, sizeof folder, "%.*s", (int)(path_base_name(output->final) - output->final), output->final);
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    (void)fsync(descriptor);
+    (void)close(descriptor);
+}
+
 int output_publish(struct output *output)
 {
     struct stat earlier;
@@ -124,6 +143,7 @@ int output_publish(struct output *output)
     if (rename(output->part, output->final) != 0)
         return fail(STARCELL_ERR_IO, "cannot replace %s: %s; the new content is in %s", output->name, strerror(errno),
                     output->part);
+    sync_folder(output);
     close_superseded(output);
     return STARCELL_OK;
 }
@@ -139,17 +159,19 @@ int output_renew(struct output *output)
     return ftruncate(renewed, 0) == 0 ? STARCELL_OK : fail_system(output, STARCELL_ERR_IO);
 }
 
-int output_reopen(struct output *output)
+int output_carry_over(struct output *output, uint64_t from, uint64_t to, uint64_t size)
 {
-    TRY(output_renew(output));
     char block[1 << 16];
-    for (off_t offset = 0;;) {
-        const ssize_t size = pread(output->superseded, block, sizeof block, offset);
-        if (size <= 0)
-            return size == 0 ? STARCELL_OK : fail_system(output, STARCELL_ERR_IO);
-        TRY(output_write(output, block, (size_t)size));
-        offset += size;
+    for (uint64_t done = 0; done < size;) {
+        errno = ENODATA;
+        const size_t wanted = size - done < sizeof block ? size - done : sizeof block;
+        const ssize_t found = pread(output->superseded, block, wanted, (off_t)(from + done));
+        if (found <= 0)
+            return fail_system(output, STARCELL_ERR_IO);
+        TRY(output_write_at(output, to + done, block, (size_t)found));
+        done += (uint64_t)found;
     }
+    return STARCELL_OK;
 }
 
 void output_close(struct output *output)

@@ -6,26 +6,28 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct output {
     char name[PATH_MAX]; /* as the user wrote it */
     char final[PATH_MAX], part[PATH_MAX];
     int descriptor;
-    int superseded; /* between output_reopen and output_publish, the published file; otherwise -1 */
+    int superseded; /* between output_renew and output_publish, the published file; otherwise -1 */
     bool published;
 };
 
 /* Call output_close whatever this returns. */
 int output_open(struct output *output, const char *path);
 int output_write(struct output *output, const void *bytes, size_t size);
+int output_write_at(struct output *output, uint64_t offset, const void *bytes, size_t size);
 /* Waits until the content is on the disk. */
 int output_sync(struct output *output);
 /* Gives the file its final name. It stays open. */
 int output_publish(struct output *output);
 /* Goes on with a new, empty file. The published one stays until this is published. */
 int output_renew(struct output *output);
-/* Goes on with an unpublished copy of a published file, for a change that must not be seen half done. */
-int output_reopen(struct output *output);
+/* Copies bytes from that published file to the new one. */
+int output_carry_over(struct output *output, uint64_t from, uint64_t to, uint64_t size);
 /* Removes the file unless it was published. */
 void output_close(struct output *output);
 

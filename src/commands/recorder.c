@@ -62,19 +62,27 @@ static struct result_frame describe_frame(const struct recorder *recorder, const
 }
 
 /* `design` is on the job's grid. */
-static int write_frame(struct recorder *recorder, const struct field *design, const struct evaluation *evaluation)
+static int store_frame(struct recorder *recorder, const struct field *design, const struct result_frame *frame)
+{
+    TRY(field_stream(design, write_planes, recorder->file));
+    return ON_WRITER(result_end_frame(recorder->file, frame));
+}
+
+static int write_restart_control(const struct recorder *recorder)
 {
     const struct job *job = recorder->job;
-    const struct result_frame frame = describe_frame(recorder, evaluation);
-    TRY(field_stream(design, write_planes, recorder->file));
-    TRY(ON_WRITER(result_end_frame(recorder->file, &frame)));
-    recorder->frame_is_current = true;
-    if (recorder->frames++ > 0)
-        return STARCELL_OK;
     const int status =
         ON_WRITER(control_write_restart(&job->settings, job->request->control, job->plan.run.restart.from_result));
     /* The name passed its check before the work, so this is no refusal. */
     return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;
+}
+
+static int write_frame(struct recorder *recorder, const struct field *design, const struct evaluation *evaluation)
+{
+    const struct result_frame frame = describe_frame(recorder, evaluation);
+    TRY(store_frame(recorder, design, &frame));
+    recorder->frame_is_current = true;
+    return recorder->frames++ == 0 ? write_restart_control(recorder) : STARCELL_OK;
 }
 
 static int write_step_frame(struct recorder *recorder, const struct optimize_step *step)
@@ -153,17 +161,19 @@ int recorder_finish(struct recorder *recorder, const struct design_result *resul
 {
     if (result->status != DESIGN_INTERRUPTED)
         recorder->stages_left = 0;
-    const struct result_frame frame = describe_frame(recorder, &result->evaluation);
+    struct result_frame frame = describe_frame(recorder, &result->evaluation);
+    frame.is_last = true;
     /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
     const struct plan *plan = &recorder->job->plan;
     if (recorder->frame_is_current && !plan->constraints.open_pores && !plan->run.printable)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
-        TRY(write_frame(recorder, recorder->job->design, &result->evaluation));
+        TRY(store_frame(recorder, recorder->job->design, &frame));
     const struct result_outcome outcome = {.converged = result->converged,
                                            .message = result->message,
                                            .optimizer_steps = result->iterations,
                                            .objective = result->evaluation.objective,
                                            .max_gradient = result->gamma};
-    return ON_WRITER(result_finish(recorder->file, &outcome));
+    TRY(ON_WRITER(result_finish(recorder->file, &outcome)));
+    return recorder->frames == 0 ? write_restart_control(recorder) : STARCELL_OK;
 }

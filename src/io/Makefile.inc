@@ -15,6 +15,10 @@ core_sources += \
     src/io/export/stl.h \
     src/io/export/vti.c \
     src/io/export/vti.h \
+    src/io/result/cdf_commit.c \
+    src/io/result/cdf_commit.h \
+    src/io/result/cdf_encode.c \
+    src/io/result/cdf_encode.h \
     src/io/result/cdf_extent.c \
     src/io/result/cdf_extent.h \
     src/io/result/netcdf_lock.c \

@@ -66,7 +66,8 @@ static void admits_one_writer_at_a_time(void)
         ASSERT_FAILS(try_to_open(temp_path("./shared")), STARCELL_ERR_ARGUMENT, "another run is writing it");
         REQUIRE_OK(output_publish(&first));
         ASSERT_FAILS(try_to_open(path), STARCELL_ERR_ARGUMENT, "another run is writing it");
-        REQUIRE_OK(output_reopen(&first));
+        REQUIRE_OK(output_renew(&first));
+        REQUIRE_OK(output_carry_over(&first, 0, 0, 5));
     }
     output_close(&first);
     REQUIRE_OK(try_to_open(path));

@@ -2,6 +2,7 @@ test_programs += \
     tests/io/test_npy \
     tests/io/test_restart_control \
     tests/io/test_result \
+    tests/io/test_result_order \
     tests/io/test_result_read
 
 EXTRA_DIST += \

@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-/* A frame is larger than netCDF-C's buffer, so that parts of it reach the file early. */
+/* Two planes are more than the writer encodes at once. */
 enum { NX = 6, NY = 150, NZ = 140, PLANE = NY * NZ, POINTS = NX * PLANE };
 
 static const struct grid grid = {3, {NX, NY, NZ}, {2, 1, 1}};
@@ -50,8 +50,8 @@ static int write_frame(struct result *result, int iteration)
     for (int a = 0; a < MAX_STRAINS; a++)
         stiffness.at[a][a] = a + 1;
     TRY(write_planes(result, iteration, NX));
-    return result_end_frame(result,
-                            &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}, NULL, 0});
+    return result_end_frame(
+        result, &(struct result_frame){iteration, iteration ? &stiffness : NULL, {1, 2, 3, 0.4}, NULL, 0, false});
 }
 
 static void add_steps(struct result *result, int first, int last)
@@ -124,7 +124,7 @@ static void writes_the_layout_of_mutopopt(void)
     int file = open_result();
     char text[257] = "";
     CU_ASSERT(read_attribute(file, "lbfgs_objective_history") == 11 && numbers[1] == 0.5 && isnan(numbers[2]));
-    CU_ASSERT(read_attribute(file, "frame_iterations") == 8 && numbers[1] == 2 && numbers[2] == -1);
+    CU_ASSERT(read_attribute(file, "frame_iterations") == 12 && numbers[1] == 2 && numbers[2] == -1);
     CU_ASSERT(read_attribute(file, "nb_optimizer_steps") == 1 && numbers[0] == -1);
     CU_ASSERT(nc_get_att_text(file, NC_GLOBAL, "optimizer_message", text) == NC_NOERR && strlen(text) == 256);
     ASSERT_CONTAINS(text, "RUNNING (checkpoint at iteration 2) ");

@@ -1,13 +1,14 @@
 #include "io/result/cdf_extent.h"
 
 #include "base/error.h"
+#include "io/result/cdf_encode.h"
 
 #include <endian.h>
 #include <inttypes.h>
 #include <netcdf.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-enum { MAGIC_SIZE = 4, WORD = 4, LONG_WORD = 8, DIMENSION_TAG = 10, VARIABLE_TAG = 11, ATTRIBUTE_TAG = 12 };
+enum { MAGIC_SIZE = 4, WORD = 4, LONG_WORD = 8 };
 
 /* After a fault every read gives 0, so that loops end and one check suffices. */
 struct walk {
@@ -82,7 +83,7 @@ static uint64_t read_type_size(struct walk *walk)
 
 static void skip_attributes(struct walk *walk)
 {
-    for (uint64_t left = read_list_length(walk, ATTRIBUTE_TAG); left > 0 && !walk->broken; left--) {
+    for (uint64_t left = read_list_length(walk, CDF_ATTRIBUTES); left > 0 && !walk->broken; left--) {
         skip_name(walk);
         const uint64_t size = read_type_size(walk);
         const uint64_t count = read_count(walk);
@@ -92,7 +93,7 @@ static void skip_attributes(struct walk *walk)
 
 static void read_dimensions(struct walk *walk)
 {
-    walk->dimension_count = read_list_length(walk, DIMENSION_TAG);
+    walk->dimension_count = read_list_length(walk, CDF_DIMENSIONS);
     require(walk, walk->dimension_count <= NC_MAX_DIMS);
     for (uint64_t d = 0; d < walk->dimension_count && !walk->broken; d++) {
         skip_name(walk);
@@ -138,26 +139,23 @@ int cdf_measure(const struct input *input, struct cdf_extent *extent)
     const uint64_t declared = read_count(&walk);
     read_dimensions(&walk);
     skip_attributes(&walk);
-    for (uint64_t left = read_list_length(&walk, VARIABLE_TAG); left > 0 && !walk.broken; left--)
+    for (uint64_t left = read_list_length(&walk, CDF_VARIABLES); left > 0 && !walk.broken; left--)
         read_variable(&walk);
     if (walk.broken)
         return fail(STARCELL_ERR_FORMAT,
                     "%s is truncated or damaged: its %" PRIu64 " bytes hold no whole NetCDF header", input->name,
                     input->size);
 
+    /* A run may have appended and counted a record since the file was opened. */
+    struct stat now;
+    const uint64_t size = fstat(input->descriptor, &now) == 0 ? (uint64_t)now.st_size : input->size;
     const uint64_t stride = walk.record_variables == 1 ? walk.last_record_part : walk.record_size;
     uint64_t present = declared;
-    if (walk.fixed_end > input->size || walk.first_record_end > input->size)
+    if (walk.fixed_end > size || walk.first_record_end > size)
         present = 0;
     else if (stride > 0)
-        present = 1 + (input->size - walk.first_record_end) / stride;
+        present = 1 + (size - walk.first_record_end) / stride;
     extent->whole_records = present < declared ? present : declared;
-    extent->complete = walk.fixed_end <= input->size && present >= declared;
+    extent->complete = walk.fixed_end <= size && present >= declared;
     return STARCELL_OK;
-}
-
-bool cdf5_set_records(int descriptor, uint64_t records)
-{
-    const uint64_t big_endian = htobe64(records);
-    return pwrite(descriptor, &big_endian, sizeof big_endian, MAGIC_SIZE) == sizeof big_endian;
 }

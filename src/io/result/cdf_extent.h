@@ -14,7 +14,5 @@ struct cdf_extent {
 
 /* Refuses a header that is cut short or broken. */
 int cdf_measure(const struct input *input, struct cdf_extent *extent);
-/* Sets the number of records in the header of a CDF-5 file. */
-bool cdf5_set_records(int descriptor, uint64_t records);
 
 #endif

@@ -2,20 +2,19 @@
 
 #include "base/output.h"
 #include "base/text.h"
-#include "io/result/cdf_extent.h"
-#include "io/result/netcdf_lock.h"
+#include "io/result/cdf_commit.h"
 #include "io/result/result_header.h"
 #include "objective/misfit.h"
 #include "settings/control.h"
 
 #include <math.h>
-#include <netcdf.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
 
 enum {
-    FIRST_ROOM = 1024,    /* history entries; max_iterations may be far more than a run takes */
-    BUFFER_SIZE = 1 << 18 /* of netCDF-C; a header within it is replaced by one write */
+    FIRST_ROOM = 1024, /* history entries; max_iterations may be far more than a run takes */
+    MAX_FRAME_NUMBERS = (2 * MAX_LOAD_CASES + 1) * 3 * 3 + MODULUS_COUNT,
+    BLOCK_VALUES = 1 << 15
 };
 
 struct result {
@@ -23,57 +22,47 @@ struct result {
     struct run_description run;
     struct run_state state;
     struct misfit *misfit;
-    int file; /* -1 while it is closed */
-    struct result_variables variables;
-    int planes;         /* of the frame being written */
-    size_t safe_frames; /* that have left netCDF-C's buffer */
+    uint64_t first_frame, frame_size; /* in bytes */
+    int planes;                       /* of the frame being written */
+    double block[BLOCK_VALUES];       /* encoded, on their way to the file */
 };
 
-static int check(const struct result *result, int status)
+static bool appends(const struct result *result)
 {
-    return status == NC_NOERR ? STARCELL_OK
-                              : fail(STARCELL_ERR_IO, "cannot write %s: %s", result->output.name, nc_strerror(status));
+    return result->run.settings.output.dump_every > 0;
 }
 
-static int close_file(struct result *result)
+static uint64_t density_size(const struct result *result)
 {
-    const int file = result->file;
-    result->file = -1;
-    return check(result, LOCKED(nc_close(file)));
+    return grid_points(&result->run.grid) * cdf_type_size(result->run.density_type);
 }
 
-/* Filling would write each frame twice. */
-static int use_file(struct result *result, int file)
+static uint64_t frame_offset(const struct result *result, size_t frame)
 {
-    result->file = file;
-    int earlier_mode = 0;
-    return check(result, LOCKED(nc_set_fill(file, NC_NOFILL, &earlier_mode)));
+    return result->first_frame + frame * result->frame_size;
 }
 
-static void choose_first_room(struct run_state *state, const struct settings *settings)
+static void choose_first_room(struct result *result)
 {
-    const size_t steps = (size_t)settings->optimizer.max_iterations + 1;
-    state->step_room = steps < FIRST_ROOM ? steps : FIRST_ROOM;
-    state->frame_room =
-        settings->output.dump_every > 0 ? state->step_room / (size_t)settings->output.dump_every + 3 : 1;
+    const size_t steps = (size_t)result->run.settings.optimizer.max_iterations + 1;
+    result->state.step_room = steps < FIRST_ROOM ? steps : FIRST_ROOM;
+    result->state.frame_room = appends(result) ? result->state.step_room + 1 : 1; /* any step may be a checkpoint */
 }
 
-static int create_file(struct result *result)
+/* A file that changes in place has space for the header twice, as cdf_replace_header needs. */
+static int lay_out(struct result *result)
 {
-    int file = -1;
-    size_t buffer_size = BUFFER_SIZE;
-    TRY(check(result, LOCKED(nc__create(result->output.part, NC_CLOBBER | NC_64BIT_DATA, 0, &buffer_size, &file))));
-    TRY(use_file(result, file));
-    TRY(check(result, LOCKED(header_define(file, &result->run, &result->state, &result->variables))));
-    TRY(check(result, LOCKED(nc_enddef(file))));
-    return check(result, LOCKED(nc_sync(file)));
+    struct cdf_header header;
+    const int status = header_encode(&header, &result->run, &result->state, 0);
+    result->first_frame = (appends(result) ? 2 : 1) * header.size;
+    result->frame_size = header.next_variable;
+    free(header.bytes);
+    return status;
 }
 
 static int check_disk_space(const struct result *result)
 {
-    const size_t value_size =
-        result->run.settings.compute.precision == PRECISION_SINGLE ? sizeof(float) : sizeof(double);
-    const double needed = (double)grid_points(&result->run.grid) * (double)value_size;
+    const double needed = (double)density_size(result);
     struct statvfs disk;
     if (fstatvfs(result->output.descriptor, &disk) != 0 || disk.f_blocks == 0)
         return STARCELL_OK; /* the file system does not tell */
@@ -95,8 +84,8 @@ static int start(struct result *result, const struct plan *plan, const struct re
     if (!origin->command_line)
         run->origin.command_line = "starcell";
     TRY(control_format(&run->settings, &run->control));
-    choose_first_room(&result->state, &run->settings);
-    return create_file(result);
+    choose_first_room(result);
+    return lay_out(result);
 }
 
 int result_create(struct result **result, const struct settings *settings, const struct plan *plan,
@@ -106,7 +95,8 @@ int result_create(struct result **result, const struct settings *settings, const
     struct result *created = calloc(1, sizeof *created);
     if (!created)
         return fail_memory();
-    created->file = -1;
+    created->run.created = time(NULL);
+    created->run.density_type = settings->compute.precision == PRECISION_SINGLE ? NC_FLOAT : NC_DOUBLE;
     created->run.settings = *settings;
     created->run.grid = plan->grid;
     created->run.target_moduli = plan->target.moduli;
@@ -124,10 +114,6 @@ void result_destroy(struct result *result)
 {
     if (!result)
         return;
-    if (result->file >= 0) {
-        (void)LOCKED(nc_close(result->file)); /* counts a frame that was only begun */
-        (void)cdf5_set_records(result->output.descriptor, result->safe_frames);
-    }
     output_close(&result->output);
     misfit_destroy(result->misfit);
     free(result->run.control);
@@ -147,107 +133,98 @@ int result_add_step(struct result *result, const struct result_step *step)
     return STARCELL_OK;
 }
 
-/* A longer header moves every frame, so that is done in a copy, which takes the name with the next save. */
-static int make_room(struct result *result, size_t frames)
+/* Goes on in a new file with the first `kept` frames, if there is no room for `frames` or the file may not change in
+ * place. The new file takes the name with the next save. Rooms double, so that this is rare in a file of many frames.
+ */
+static int prepare_change(struct result *result, size_t kept, size_t frames)
 {
     struct run_state *state = &result->state;
-    if (state->step_count <= state->step_room && frames <= state->frame_room)
+    const bool fits = state->step_count <= state->step_room && frames <= state->frame_room;
+    if (fits && (appends(result) || !result->output.published))
         return STARCELL_OK;
-    state->step_room = state->step_room > 2 * state->step_count ? state->step_room : 2 * state->step_count;
-    state->frame_room = state->frame_room > 2 * frames ? state->frame_room : 2 * frames;
-    if (result->output.published) {
-        TRY(close_file(result));
-        TRY(output_reopen(&result->output));
-        int file = -1;
-        size_t buffer_size = BUFFER_SIZE;
-        TRY(check(result, LOCKED(nc__open(result->output.part, NC_WRITE, &buffer_size, &file))));
-        TRY(use_file(result, file));
+    const uint64_t source = result->first_frame;
+    if (!fits) {
+        const size_t growth = appends(result) ? 2 : 1;
+        state->step_room =
+            state->step_room > growth * state->step_count ? state->step_room : growth * state->step_count;
+        state->frame_room = state->frame_room > growth * frames ? state->frame_room : growth * frames;
+        TRY(lay_out(result));
     }
-    TRY(check(result, LOCKED(nc_redef(result->file))));
-    TRY(check(result, LOCKED(header_put_state(result->file, state))));
-    return check(result, LOCKED(nc_enddef(result->file)));
+    state->frame_count = kept;
+    if (!result->output.published)
+        return STARCELL_OK;
+    TRY(output_renew(&result->output));
+    return output_carry_over(&result->output, source, result->first_frame, kept * result->frame_size);
 }
 
-static int begin_frame(struct result *result)
+static int write_values(struct result *result, uint64_t offset, nc_type type, size_t count, const double *values)
 {
-    struct run_state *state = &result->state;
-    if (result->run.settings.output.dump_every == 0 && state->frame_count > 0) {
-        TRY(close_file(result));
-        TRY(output_renew(&result->output));
-        state->frame_count = result->safe_frames = 0;
-        if (state->step_room < state->step_count)
-            state->step_room = state->step_count;
-        TRY(create_file(result));
+    const size_t size = cdf_type_size(type);
+    for (size_t done = 0; done < count; done += BLOCK_VALUES) {
+        const size_t part = count - done < BLOCK_VALUES ? count - done : BLOCK_VALUES;
+        cdf_encode(result->block, type, part, values + done);
+        TRY(output_write_at(&result->output, offset + done * size, result->block, part * size));
     }
-    return make_room(result, state->frame_count + 1);
+    return STARCELL_OK;
 }
 
 int result_write_planes(struct result *result, const double *values, int first, int count)
 {
-    const int *n = result->run.grid.n;
-    TRY(output_check_planes(&result->output, result->planes, n[0], first, count));
-    if (first == 0)
-        TRY(begin_frame(result));
-    const size_t start[] = {result->state.frame_count, (size_t)first, 0, 0};
-    const size_t counts[] = {1, (size_t)count, (size_t)n[1], (size_t)n[2]};
-    TRY(check(result, LOCKED(nc_put_vara_double(result->file, result->variables.density, start, counts, values))));
+    const struct run_description *run = &result->run;
+    TRY(output_check_planes(&result->output, result->planes, run->grid.n[0], first, count));
+    if (first == 0) {
+        const size_t kept = appends(result) ? result->state.frame_count : 0;
+        TRY(prepare_change(result, kept, kept + 1));
+    }
+    const size_t plane = grid_plane_points(&run->grid);
+    const uint64_t offset = (size_t)first * plane * cdf_type_size(run->density_type);
+    TRY(write_values(result, frame_offset(result, result->state.frame_count) + offset, run->density_type,
+                     (size_t)count * plane, values));
     result->planes += count;
     return STARCELL_OK;
 }
 
-static int write_load_case(struct result *result, size_t index, int load_case, const struct voigt_matrix *stiffness)
-{
-    const int dim = result->run.grid.dim;
-    const struct tensor strain = misfit_case_strain(result->misfit, load_case);
-    const struct tensor stress = stiffness ? misfit_case_stress(result->misfit, load_case, stiffness) : strain;
-    double deformations[3 * 3];
-    double stresses[3 * 3];
-    for (int i = 0; i < dim; i++) {
-        for (int j = 0; j < dim; j++) {
-            deformations[i * dim + j] = (i == j) + strain.at[i][j];
-            stresses[i * dim + j] = stiffness ? stress.at[i][j] : NAN;
-        }
-    }
-    const size_t start[] = {index, (size_t)load_case, 0, 0};
-    const size_t counts[] = {1, 1, (size_t)dim, (size_t)dim};
-    TRY(check(result,
-              LOCKED(nc_put_vara_double(result->file, result->variables.deformation, start, counts, deformations))));
-    return check(result, LOCKED(nc_put_vara_double(result->file, result->variables.stress, start, counts, stresses)));
-}
-
-static int write_conductivity(struct result *result, size_t index, const struct voigt_matrix *conductivity)
-{
-    const size_t dim = (size_t)result->run.grid.dim;
-    double entries[3 * 3];
-    for (size_t i = 0; i < dim * dim; i++)
-        entries[i] = conductivity ? conductivity->at[i / dim][i % dim] : NAN;
-    const size_t start[] = {index, 0, 0};
-    const size_t counts[] = {1, dim, dim};
-    return check(result,
-                 LOCKED(nc_put_vara_double(result->file, result->variables.conductivity, start, counts, entries)));
-}
-
 static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
 {
-    result->state.stages_left = frame->stages_left;
-    for (int c = 0; c < result->run.load_cases; c++)
-        TRY(write_load_case(result, index, c, frame->stiffness));
-    for (int m = 0; m < MODULUS_COUNT; m++) {
-        const double value = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
-        TRY(check(result, LOCKED(nc_put_var1_double(result->file, result->variables.moduli[m], &index, &value))));
+    const int dim = result->run.grid.dim, entries = dim * dim, cases = result->run.load_cases;
+    double numbers[MAX_FRAME_NUMBERS];
+    for (int c = 0; c < cases; c++) {
+        const struct tensor strain = misfit_case_strain(result->misfit, c);
+        const struct tensor stress =
+            frame->stiffness ? misfit_case_stress(result->misfit, c, frame->stiffness) : strain;
+        for (int e = 0; e < entries; e++) {
+            numbers[c * entries + e] = (e / dim == e % dim) + strain.at[e / dim][e % dim];
+            numbers[(cases + c) * entries + e] = frame->stiffness ? stress.at[e / dim][e % dim] : NAN;
+        }
     }
-    return result->variables.conductivity < 0 ? STARCELL_OK : write_conductivity(result, index, frame->conductivity);
+    int count = 2 * cases * entries;
+    for (int m = 0; m < MODULUS_COUNT; m++)
+        numbers[count++] = frame->stiffness ? modulus_at(frame->moduli, m) : NAN;
+    for (int e = 0; result->run.conducts && e < entries; e++)
+        numbers[count++] = frame->conductivity ? frame->conductivity->at[e / dim][e % dim] : NAN;
+    result->state.stages_left = frame->stages_left;
+    return write_values(result, frame_offset(result, index) + density_size(result), NC_DOUBLE, (size_t)count, numbers);
 }
 
-/* netCDF-C writes the frames before the header that counts them, so a killed run leaves whole frames. */
-static int save(struct result *result, bool to_disk)
+static int store_header(struct result *result, const struct cdf_header *header)
 {
-    TRY(check(result, LOCKED(header_put_state(result->file, &result->state))));
-    TRY(check(result, LOCKED(nc_sync(result->file))));
-    result->safe_frames = result->state.frame_count;
-    if (!result->output.published)
-        return output_publish(&result->output);
-    return to_disk ? output_sync(&result->output) : STARCELL_OK;
+    struct output *output = &result->output;
+    if (!output->published) {
+        TRY(output_write_at(output, 0, header->bytes, header->size));
+        return output_publish(output);
+    }
+    return result->state.outcome ? cdf_replace_header(output, header, result->first_frame)
+                                 : cdf_update_header(output, header, result->run.settings.output.flush_frames);
+}
+
+static int save(struct result *result)
+{
+    struct cdf_header header;
+    int status = header_encode(&header, &result->run, &result->state, result->first_frame);
+    if (status == STARCELL_OK)
+        status = store_header(result, &header);
+    free(header.bytes);
+    return status;
 }
 
 int result_end_frame(struct result *result, const struct result_frame *frame)
@@ -261,23 +238,26 @@ int result_end_frame(struct result *result, const struct result_frame *frame)
     iterations[state->frame_count++] = frame->iteration;
     state->frame_iterations = iterations;
     result->planes = 0;
-    return save(result, result->run.settings.output.flush_frames);
+    return frame->is_last && !result->output.published ? STARCELL_OK : save(result);
 }
 
 int result_amend_frame(struct result *result, const struct result_frame *frame)
 {
-    if (result->state.frame_count == 0)
+    const size_t frames = result->state.frame_count;
+    if (frames == 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s has no frame to amend", result->output.name);
-    return write_frame_numbers(result, result->state.frame_count - 1, frame);
+    TRY(prepare_change(result, frames, frames));
+    return write_frame_numbers(result, frames - 1, frame);
 }
 
 int result_finish(struct result *result, const struct result_outcome *outcome)
 {
-    if (result->state.frame_count == 0 || result->planes != 0)
+    const size_t frames = result->state.frame_count;
+    if (frames == 0 || result->planes != 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s cannot be finished without a whole last frame", result->output.name);
-    TRY(make_room(result, result->state.frame_count));
+    TRY(prepare_change(result, frames, frames));
     result->state.outcome = outcome;
-    const int status = save(result, true);
+    const int status = save(result);
     result->state.outcome = NULL;
-    return status == STARCELL_OK ? close_file(result) : status;
+    return status;
 }

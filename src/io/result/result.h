@@ -5,7 +5,8 @@
  *     result_write_planes ..., result_end_frame           for each frame; the final design is the last one
  *     result_finish, result_destroy
  *
- * With output.dump_every = 0 the file keeps one frame: each replaces the one before, in one step.
+ * With output.dump_every = 0 the file keeps one frame, and every change replaces the file in one step. Otherwise
+ * frames are appended, and the header counts each once it is whole.
  */
 #ifndef STARCELL_IO_RESULT_RESULT_H
 #define STARCELL_IO_RESULT_RESULT_H
@@ -15,6 +16,7 @@
 
 struct result;
 
+/* Its texts must outlive the result. */
 struct result_origin {
     const char *version;      /* of starcell */
     const char *command_line; /* quoted for a shell, or NULL */
@@ -47,6 +49,7 @@ struct result_frame {
     struct isotropic_moduli moduli;          /* used only with a stiffness */
     const struct voigt_matrix *conductivity; /* NULL where it is unknown; stored if the settings ask for one */
     int stages_left;                         /* after the one that made it */
+    bool is_last; /* result_finish is the next call, and may be the one that saves the frame */
 };
 /* After the last plane. From then on output.file holds this frame. */
 int result_end_frame(struct result *result, const struct result_frame *frame);

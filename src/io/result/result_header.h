@@ -1,21 +1,21 @@
-/* The dimensions, variables and attributes of a result. Functions need netCDF's lock, and return its status. */
+/* The dimensions, variables and attributes of a result. */
 #ifndef STARCELL_IO_RESULT_RESULT_HEADER_H
 #define STARCELL_IO_RESULT_RESULT_HEADER_H
 
+#include "io/result/cdf_encode.h"
 #include "io/result/result.h"
 
-enum { MODULUS_COUNT = 4 }; /* K, G, E, nu */
+#include <time.h>
 
-struct result_variables {
-    int density, deformation, stress, moduli[MODULUS_COUNT];
-    int conductivity; /* -1 without conduction */
-};
+enum { MODULUS_COUNT = 4 }; /* K, G, E, nu */
 
 /* What is known when a run starts. */
 struct run_description {
     struct settings settings;
     struct grid grid;
-    struct result_origin origin; /* its texts last only until header_define */
+    struct result_origin origin;
+    time_t created;
+    nc_type density_type;
     char *control;
     int load_cases;
     struct isotropic_moduli target_moduli;
@@ -32,11 +32,11 @@ struct run_state {
     const struct result_outcome *outcome; /* NULL while it runs */
 };
 
-/* In define mode, on a new file. */
-int header_define(int file, const struct run_description *run, const struct run_state *state,
-                  struct result_variables *variables);
-/* In data mode the header cannot grow, so the rooms must be those of the last call in define mode. */
-int header_put_state(int file, const struct run_state *state);
+/* The caller frees the bytes, also after a failure. Until the run has an outcome, the layout depends on the state only
+ * through its rooms; the outcome makes it no longer. A frame holds the density, the deformations and the stresses of
+ * the load cases, the moduli and the conductivity, in this order. */
+int header_encode(struct cdf_header *header, const struct run_description *run, const struct run_state *state,
+                  uint64_t first_frame);
 
 static inline double modulus_at(struct isotropic_moduli moduli, int index)
 {
