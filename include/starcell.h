@@ -6,6 +6,7 @@
  *            failure. Every destroy function accepts NULL. Strings and arrays are not kept beyond the call.
  * Ranks.     Under MPI, all ranks of MPI_COMM_WORLD call a function marked "Collective", in the same order and with the
  *            same settings. They get the same status, except for STARCELL_ERR_RUNTIME and for a NULL handle.
+ * Locale.    No text that the library reads or writes depends on the caller's locale, which holds in its handlers.
  * Threads.   Different handles may be used from different threads at once, and each from one thread at a time. Under
  *            MPI, all ranks start their commands and create their settings and problems in the same order. */
 #ifndef STARCELL_H

@@ -1,4 +1,5 @@
 /* The calls that concern the library as a whole. */
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "runtime/machine/launcher.h"
 #include "runtime/machine/ranks.h"
@@ -20,11 +21,13 @@ void starcell_set_notice_handler(starcell_notice_handler *handler, void *context
 
 int starcell_initialize(void)
 {
+    USE_C_LOCALE();
     return ranks_start();
 }
 
 void starcell_finalize(void)
 {
+    USE_C_LOCALE();
     ranks_stop();
 }
 
@@ -45,5 +48,6 @@ int starcell_launcher_rank(void)
 
 int starcell_agree(int status)
 {
+    USE_C_LOCALE();
     return ranks_agree(ranks_world(), status);
 }

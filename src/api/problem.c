@@ -1,5 +1,6 @@
 /* Problems on the caller's arrays. */
 #include "api/arguments.h"
+#include "base/c_locale.h"
 #include "commands/inputs.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/forked.h"
@@ -45,6 +46,7 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
 
 int starcell_problem_create(starcell_problem **problem, const starcell_settings *settings, enum starcell_use use)
 {
+    USE_C_LOCALE();
     NOT_NULL(problem);
     *problem = NULL;
     starcell_problem *created = calloc(1, sizeof *created);
@@ -60,6 +62,7 @@ int starcell_problem_create(starcell_problem **problem, const starcell_settings 
 
 void starcell_problem_destroy(starcell_problem *problem)
 {
+    USE_C_LOCALE();
     /* An inherited problem is the parent's to end. */
     if (!problem || forked_during(INHERITS_THREADS))
         return;
@@ -175,6 +178,7 @@ static int copy_out(const starcell_problem *problem, double *values, const struc
 
 int starcell_problem_set_design(starcell_problem *problem, const double *design, size_t count)
 {
+    USE_C_LOCALE();
     NOT_NULL(problem);
     TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, check_input(problem, design, count, VALUES_DENSITY)));
@@ -184,6 +188,7 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count)
 {
+    USE_C_LOCALE();
     NOT_NULL(problem);
     TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, check_array(problem, "design", design, count)));
@@ -206,6 +211,7 @@ static int evaluate(starcell_problem *problem, double tolerance, starcell_report
 
 int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report)
 {
+    USE_C_LOCALE();
     if (report)
         *report = NULL;
     NOT_NULL(problem);
@@ -245,6 +251,7 @@ static int evaluate_borrowed(starcell_problem *problem, struct field *design, do
 int starcell_problem_homogenize_device(starcell_problem *problem, const void *design, enum starcell_real type,
                                        size_t count, double tolerance, starcell_report **report)
 {
+    USE_C_LOCALE();
     if (report)
         *report = NULL;
     NOT_NULL(problem);
@@ -273,6 +280,7 @@ static int form_gradient(starcell_problem *problem, double *gradient, size_t cou
 
 int starcell_problem_gradient(starcell_problem *problem, double *gradient, size_t count)
 {
+    USE_C_LOCALE();
     NOT_NULL(problem);
     TRY(forked_refuse(INHERITS_THREADS));
     return remember(problem, form_gradient(problem, gradient, count));
@@ -294,6 +302,7 @@ static int form_product(starcell_problem *problem, double tolerance, const doubl
 int starcell_problem_hessian_product(starcell_problem *problem, double tolerance, const double *direction,
                                      double *product, size_t count)
 {
+    USE_C_LOCALE();
     NOT_NULL(problem);
     TRY(forked_refuse(INHERITS_THREADS));
     return remember(problem, form_product(problem, tolerance, direction, product, count));

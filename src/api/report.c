@@ -1,6 +1,7 @@
 /* What a caller reads from a report. */
 #include "commands/report.h"
 #include "api/arguments.h"
+#include "base/c_locale.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -88,6 +89,7 @@ int starcell_report_array(const starcell_report *report, const char *key, double
 
 const char *starcell_report_json(const starcell_report *report)
 {
+    USE_C_LOCALE();
     if (!report)
         return NULL;
     if (!*report->text)

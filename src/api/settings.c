@@ -1,5 +1,6 @@
 /* The handle of a caller's settings. */
 #include "api/arguments.h"
+#include "base/c_locale.h"
 #include "base/text.h"
 #include "commands/request.h"
 #include "runtime/machine/ranks.h"
@@ -10,6 +11,7 @@
 
 int starcell_settings_create(starcell_settings **settings, const char *control)
 {
+    USE_C_LOCALE();
     NOT_NULL(settings);
     *settings = NULL;
     TRY(ranks_start());
@@ -33,6 +35,7 @@ void starcell_settings_destroy(starcell_settings *settings)
 
 int starcell_settings_set(starcell_settings *settings, const char *key, const char *value)
 {
+    USE_C_LOCALE();
     NOT_NULL(settings);
     NOT_NULL(key);
     NOT_NULL(value);
@@ -41,6 +44,7 @@ int starcell_settings_set(starcell_settings *settings, const char *key, const ch
 
 int starcell_settings_set_option(starcell_settings *settings, const char *name, const char *value)
 {
+    USE_C_LOCALE();
     NOT_NULL(settings);
     NOT_NULL(name);
     return request_set_option(settings, name, value);
@@ -48,6 +52,7 @@ int starcell_settings_set_option(starcell_settings *settings, const char *name, 
 
 int starcell_write_defaults(const char *path)
 {
+    USE_C_LOCALE();
     NOT_NULL(path);
     TRY(ranks_start());
     return ranks_agree(ranks_world(), ranks_self(ranks_world()) == 0 ? control_write_defaults(path) : STARCELL_OK);
@@ -63,6 +68,7 @@ static void write_help(void)
 
 const char *starcell_settings_help(void)
 {
+    USE_C_LOCALE();
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, write_help);
     return help;

@@ -1,4 +1,6 @@
 core_sources += \
+    src/base/c_locale.c \
+    src/base/c_locale.h \
     src/base/clock.h \
     src/base/error.c \
     src/base/error.h \

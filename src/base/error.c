@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/c_locale.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +42,7 @@ void notice(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    USE_CALLERS_LOCALE();
     listener.handler(text, listener.closure);
 }
 

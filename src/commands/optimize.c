@@ -1,4 +1,5 @@
 /* The optimize command. */
+#include "base/c_locale.h"
 #include "base/clock.h"
 #include "commands/commands.h"
 #include "commands/inputs.h"
@@ -74,8 +75,10 @@ static int show_step(const struct optimization *run, const struct optimize_step 
         return STARCELL_OK;
     starcell_report *report = report_create();
     const int status = describe_step(run->job, step, report);
-    if (status == STARCELL_OK && run->on_step(report, run->closure))
-        *stop = true;
+    if (status == STARCELL_OK) {
+        USE_CALLERS_LOCALE();
+        *stop = run->on_step(report, run->closure) || *stop;
+    }
     report_destroy(report);
     return status;
 }

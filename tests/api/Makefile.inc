@@ -4,6 +4,7 @@ test_programs += \
     tests/api/test_device \
     tests/api/test_embedding \
     tests/api/test_interface \
+    tests/api/test_locale \
     tests/api/test_reference \
     tests/api/test_threads
 
