@@ -5,10 +5,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static int fail_system(const struct output *output, int code)
@@ -70,6 +72,19 @@ static bool final_is_taken(const struct output *output)
     return taken;
 }
 
+/* A cluster's file system may have no locks, or only some for each node. So the part file itself marks a brief writer's
+ * turn, until it is so old that a killed run must have left it. */
+static void wait_for_turn(const struct output *output)
+{
+    enum { LONGEST_TURN_SECONDS = 10, PAUSE_NANOSECONDS = 5000000 };
+    while (mknod(output->part, S_IFREG | DEFFILEMODE, 0) != 0 && errno == EEXIST) {
+        struct stat part;
+        if (lstat(output->part, &part) == 0 && fabs(difftime(time(NULL), part.st_mtime)) > LONGEST_TURN_SECONDS)
+            return;
+        (void)nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+    }
+}
+
 static int begin(struct output *output, const char *path, bool wait)
 {
     *output = (struct output){.descriptor = -1, .superseded = -1};
@@ -79,6 +94,8 @@ static int begin(struct output *output, const char *path, bool wait)
     if (!path_resolve(path, output->final) ||
         snprintf(output->part, PATH_MAX, "%s.starcell-part", output->final) >= PATH_MAX)
         return fail_system(output, STARCELL_ERR_ARGUMENT);
+    if (wait)
+        wait_for_turn(output);
     TRY(claim_part(output, wait, &output->descriptor));
     if (!wait && final_is_taken(output))
         return fail_taken(output);
@@ -88,6 +105,11 @@ static int begin(struct output *output, const char *path, bool wait)
 int output_open(struct output *output, const char *path)
 {
     return begin(output, path, false);
+}
+
+int output_open_in_turn(struct output *output, const char *path)
+{
+    return begin(output, path, true);
 }
 
 int output_write(struct output *output, const void *bytes, size_t size)
@@ -188,7 +210,7 @@ void output_close(struct output *output)
 int output_write_text(const char *path, const char *text)
 {
     struct output output;
-    int status = begin(&output, path, true);
+    int status = output_open_in_turn(&output, path);
     if (status == STARCELL_OK)
         status = output_write(&output, text, strlen(text));
     if (status == STARCELL_OK)

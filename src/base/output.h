@@ -18,6 +18,8 @@ struct output {
 
 /* Call output_close whatever this returns. */
 int output_open(struct output *output, const char *path);
+/* The same for a file that is soon written. Waits for another such writer instead of failing. */
+int output_open_in_turn(struct output *output, const char *path);
 int output_write(struct output *output, const void *bytes, size_t size);
 int output_write_at(struct output *output, uint64_t offset, const void *bytes, size_t size);
 /* Waits until the content is on the disk. */
@@ -31,7 +33,7 @@ int output_carry_over(struct output *output, uint64_t from, uint64_t to, uint64_
 /* Removes the file unless it was published. */
 void output_close(struct output *output);
 
-/* All of the above for a short text. Waits for another writer instead of failing. */
+/* Opens in turn, writes, publishes and closes. */
 int output_write_text(const char *path, const char *text);
 
 /* Refuses planes [first, first + count) unless they continue `written` of `total` planes. */

@@ -3,6 +3,7 @@
 #include "tests/io/support.h"
 
 #include <sys/stat.h>
+#include <utime.h>
 
 static void refuses_what_cannot_be_written(void)
 {
@@ -41,7 +42,8 @@ static void writes_through_a_link_and_keeps_permissions(void)
 {
     const char *path = write_string("private", "earlier");
     REQUIRE(chmod(path, S_IRUSR | S_IWUSR) == 0 && symlink(path, temp_path("alias")) == 0);
-    write_string("private.starcell-part", "left by a killed run");
+    const char *part = write_string("private.starcell-part", "left by a killed run");
+    REQUIRE(utime(part, &(struct utimbuf){0}) == 0);
     REQUIRE_OK(output_write_text(temp_path("alias"), "new"));
     CU_ASSERT_STRING_EQUAL(read_file(path, NULL), "new");
     struct stat status;

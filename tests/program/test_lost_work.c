@@ -108,6 +108,16 @@ static void a_converged_run_stays_as_it_is(void)
     }
 }
 
+static void each_run_of_a_job_array_can_be_resumed(void)
+{
+    enter_with_endless_run();
+    const struct outcome array = succeed("for name in a b c; do starcell run.toml --set optimizer.max_iterations=3 "
+                                         "--set output.file=$name.nc || touch failed & done; wait; test ! -e failed");
+    CU_ASSERT_EQUAL(occurrences(array.log, "it is kept as"), 2);
+    succeed("set -- restart.json restart.?.json; test $# = 3 && for control; do starcell $control || exit; done");
+    succeed("ls a.restart1.nc b.restart1.nc c.restart1.nc");
+}
+
 /* The design alone would fit. Its start would be refused for the density of 2, were it read first. */
 static void a_huge_grid_is_refused_before_its_start_is_made(void)
 {
@@ -121,9 +131,12 @@ static void a_huge_grid_is_refused_before_its_start_is_made(void)
 
 int main(void)
 {
-    const struct test tests[] = {
-        TEST(a_killed_run_goes_on_from_its_checkpoint), TEST(a_full_disk_keeps_the_last_checkpoint),
-        TEST(checkpoints_do_not_change_the_result),     TEST(warnings_to_several_ranks_save_the_design),
-        TEST(a_converged_run_stays_as_it_is),           TEST(a_huge_grid_is_refused_before_its_start_is_made)};
+    const struct test tests[] = {TEST(a_killed_run_goes_on_from_its_checkpoint),
+                                 TEST(a_full_disk_keeps_the_last_checkpoint),
+                                 TEST(checkpoints_do_not_change_the_result),
+                                 TEST(warnings_to_several_ranks_save_the_design),
+                                 TEST(a_converged_run_stays_as_it_is),
+                                 TEST(each_run_of_a_job_array_can_be_resumed),
+                                 TEST(a_huge_grid_is_refused_before_its_start_is_made)};
     return RUN_TESTS("lost work", tests);
 }

@@ -8,7 +8,8 @@
 int control_check_restart(const struct settings *settings);
 /* Replaces output.restart_control, in one step, by a control that continues from output.file. Call it once that file
  * holds a whole frame. `running_control` is the run's control file or NULL; if that is the file to be replaced and the
- * run did not start from a result, it is left alone, with a notice. */
+ * run did not start from a result, it is left alone, with a notice. Any other file that is not this run's restart
+ * control is kept under another name, also with a notice. */
 int control_write_restart(const struct settings *settings, const char *running_control, bool started_from_result);
 
 #endif
