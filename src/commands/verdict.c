@@ -209,6 +209,11 @@ int verdict_add(const struct job *job, struct design_result *result, starcell_re
     struct thresholded cell;
     TRY(thresholded_examine(&cell, &job->plan, job->design, &result->evaluation));
     result->costs.cg_iterations += cell.cg_iterations;
+    /* Without solves of its own, the cell has the result's numbers and their note. */
+    if (cell.solved && cell.cg_iterations > 0 && cell.evaluation.solves.outcome == SOLVE_FAILED)
+        notice("the solves for the 0/1 cell ended at |r|/|b| = %.2g, so its numbers are inexact; homogenize "
+               "--threshold 0.5 goes on for inner_solver.max_iterations (now %d)",
+               cell.evaluation.solves.relative_residual, job->plan.solver.max_iterations);
     if (job->plan.constraints.open_pores && cell.voids.closed > 0)
         notice("the 0/1 cell keeps %ld closed cavities in spite of constraints.open_pores", cell.voids.closed);
     return report_add(report, json_pack("{so so sf so}", "thresholded", cell_members(job, &cell), "target_met",

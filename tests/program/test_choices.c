@@ -173,6 +173,22 @@ static void failed_closing_solves_are_not_called_converged(void)
     ASSERT_CONTAINS(run.log, "raise inner_solver.max_iterations (now 3)");
 }
 
+static void unfinished_solves_for_the_thresholded_cell_get_a_note(void)
+{
+    enter_new_folder();
+    const char *command = "starcell optimize --set 'grid.nb_grid_pts=[32,32]' --set optimizer.max_iterations=60 --json";
+    const char *note = "the solves for the 0/1 cell ended at";
+    CU_ASSERT_EQUAL(occurrences(succeed("%s", command).log, note), 0);
+    int noted = 0;
+    for (int limit = 5; limit <= 8; limit++) { /* the first ones may leave its stiffness unknown */
+        const struct outcome run = succeed("%s --set inner_solver.max_iterations=%d", command, limit);
+        const bool known = json_is_array(member(run, "thresholded.stiffness"));
+        CU_ASSERT_EQUAL(occurrences(run.log, note), known && number(run, "thresholded.residual") > 1e-6);
+        noted += occurrences(run.log, note);
+    }
+    CU_ASSERT(noted > 0);
+}
+
 static void a_collapse_gets_a_note(void)
 {
     enter_new_folder();
@@ -198,6 +214,7 @@ int main(void)
                                  TEST(a_default_selects_no_other_method),
                                  TEST(every_gradient_takes_the_same_two_codelets),
                                  TEST(failed_closing_solves_are_not_called_converged),
+                                 TEST(unfinished_solves_for_the_thresholded_cell_get_a_note),
                                  TEST(a_collapse_gets_a_note)};
     return RUN_TESTS("choices", tests);
 }
