@@ -11,9 +11,9 @@
 static struct settings settings;
 
 /* As on a cluster's file system without locks. */
-int flock(int descriptor, int operation)
+int flock(int fd, int operation)
 {
-    (void)descriptor;
+    (void)fd;
     (void)operation;
     errno = ENOSYS;
     return -1;

@@ -112,15 +112,15 @@ static bool is_published(int descriptor)
            opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
-ssize_t write(int descriptor, const void *bytes, size_t size)
+ssize_t write(int fd, const void *buf, size_t n)
 {
-    const off_t offset = watch.path ? lseek(descriptor, 0, SEEK_CUR) : -1;
+    const off_t offset = watch.path ? lseek(fd, 0, SEEK_CUR) : -1;
     if (offset < 0)
-        return syscall(SYS_write, descriptor, bytes, size);
+        return syscall(SYS_write, fd, buf, n);
     const size_t room = PAGE - (size_t)offset % PAGE;
-    const ssize_t written = syscall(SYS_write, descriptor, bytes, size < room ? size : room);
+    const ssize_t written = syscall(SYS_write, fd, buf, n < room ? n : room);
     watch.bytes += (size_t)written;
-    if (is_published(descriptor)) {
+    if (is_published(fd)) {
         const bool counts = offset == 0;
         watch.unordered += counts ? watch.rest_unsynced : watch.count_unsynced;
         *(counts ? &watch.count_unsynced : &watch.rest_unsynced) = true;
@@ -129,9 +129,9 @@ ssize_t write(int descriptor, const void *bytes, size_t size)
     return written;
 }
 
-int fsync(int descriptor)
+int fsync(int fd)
 {
-    if (is_published(descriptor))
+    if (is_published(fd))
         watch.count_unsynced = watch.rest_unsynced = false;
     return 0;
 }
