@@ -17,8 +17,6 @@ core_sources += \
     src/io/export/vti.h \
     src/io/result/cdf_commit.c \
     src/io/result/cdf_commit.h \
-    src/io/result/cdf_encode.c \
-    src/io/result/cdf_encode.h \
     src/io/result/cdf_extent.c \
     src/io/result/cdf_extent.h \
     src/io/result/netcdf_lock.c \

@@ -1,19 +1,20 @@
 #include "io/result/cdf_extent.h"
 
 #include "base/error.h"
-#include "io/result/cdf_encode.h"
 
 #include <endian.h>
 #include <inttypes.h>
 #include <netcdf.h>
+#include <string.h>
 #include <sys/stat.h>
 
-enum { MAGIC_SIZE = 4, WORD = 4, LONG_WORD = 8 };
+enum { MAGIC_SIZE = 4, WORD = 4, LONG_WORD = 8, DIMENSION_TAG = 10, VARIABLE_TAG = 11, ATTRIBUTE_TAG = 12 };
 
 /* After a fault every read gives 0, so that loops end and one check suffices. */
 struct walk {
     const struct input *input;
-    uint64_t offset;
+    const unsigned char *image; /* in place of `input`: netCDF-C's own work, and so whole */
+    uint64_t offset, first_attribute;
     size_t count_size, offset_size;
     bool broken;
     uint64_t dimension_count;
@@ -45,8 +46,11 @@ static void require(struct walk *walk, bool condition)
 static uint64_t read_number(struct walk *walk, size_t size)
 {
     uint64_t big_endian = 0;
-    require(walk, !walk->broken && input_read(walk->input, walk->offset, (char *)&big_endian + LONG_WORD - size,
-                                              size) == STARCELL_OK);
+    char *place = (char *)&big_endian + LONG_WORD - size;
+    if (walk->image)
+        memcpy(place, walk->image + walk->offset, size);
+    else
+        require(walk, !walk->broken && input_read(walk->input, walk->offset, place, size) == STARCELL_OK);
     walk->offset = sum(walk->offset, size);
     return walk->broken ? 0 : be64toh(big_endian);
 }
@@ -83,7 +87,7 @@ static uint64_t read_type_size(struct walk *walk)
 
 static void skip_attributes(struct walk *walk)
 {
-    for (uint64_t left = read_list_length(walk, CDF_ATTRIBUTES); left > 0 && !walk->broken; left--) {
+    for (uint64_t left = read_list_length(walk, ATTRIBUTE_TAG); left > 0 && !walk->broken; left--) {
         skip_name(walk);
         const uint64_t size = read_type_size(walk);
         const uint64_t count = read_count(walk);
@@ -93,7 +97,7 @@ static void skip_attributes(struct walk *walk)
 
 static void read_dimensions(struct walk *walk)
 {
-    walk->dimension_count = read_list_length(walk, CDF_DIMENSIONS);
+    walk->dimension_count = read_list_length(walk, DIMENSION_TAG);
     require(walk, walk->dimension_count <= NC_MAX_DIMS);
     for (uint64_t d = 0; d < walk->dimension_count && !walk->broken; d++) {
         skip_name(walk);
@@ -130,17 +134,33 @@ static void read_variable(struct walk *walk)
     }
 }
 
+/* Returns the number of records that the header declares. */
+static uint64_t read_header(struct walk *walk)
+{
+    walk->offset = MAGIC_SIZE - 1;
+    const uint64_t version = read_number(walk, 1);
+    walk->count_size = version == 5 ? LONG_WORD : WORD;
+    walk->offset_size = version == 1 ? WORD : LONG_WORD;
+    const uint64_t declared = read_count(walk);
+    read_dimensions(walk);
+    walk->first_attribute = walk->offset + WORD + walk->count_size;
+    skip_attributes(walk);
+    for (uint64_t left = read_list_length(walk, VARIABLE_TAG); left > 0 && !walk->broken; left--)
+        read_variable(walk);
+    return declared;
+}
+
+struct cdf_header cdf_header_of(unsigned char *image)
+{
+    struct walk walk = {.image = image};
+    (void)read_header(&walk);
+    return (struct cdf_header){image, walk.offset, walk.first_attribute, walk.record_size};
+}
+
 int cdf_measure(const struct input *input, struct cdf_extent *extent)
 {
-    struct walk walk = {.input = input, .offset = MAGIC_SIZE - 1};
-    const uint64_t version = read_number(&walk, 1);
-    walk.count_size = version == 5 ? LONG_WORD : WORD;
-    walk.offset_size = version == 1 ? WORD : LONG_WORD;
-    const uint64_t declared = read_count(&walk);
-    read_dimensions(&walk);
-    skip_attributes(&walk);
-    for (uint64_t left = read_list_length(&walk, CDF_VARIABLES); left > 0 && !walk.broken; left--)
-        read_variable(&walk);
+    struct walk walk = {.input = input};
+    const uint64_t declared = read_header(&walk);
     if (walk.broken)
         return fail(STARCELL_ERR_FORMAT,
                     "%s is truncated or damaged: its %" PRIu64 " bytes hold no whole NetCDF header", input->name,

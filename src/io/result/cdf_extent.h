@@ -15,4 +15,13 @@ struct cdf_extent {
 /* Refuses a header that is cut short or broken. */
 int cdf_measure(const struct input *input, struct cdf_extent *extent);
 
+struct cdf_header {
+    unsigned char *bytes;
+    size_t size, first_attribute; /* the offset of the first global one */
+    uint64_t record_size;
+};
+
+/* The header at the start of a file that netCDF-C has made in memory. */
+struct cdf_header cdf_header_of(unsigned char *image);
+
 #endif

@@ -7,8 +7,10 @@
 #include "objective/misfit.h"
 #include "settings/control.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/statvfs.h>
 
 enum {
@@ -22,9 +24,9 @@ struct result {
     struct run_description run;
     struct run_state state;
     struct misfit *misfit;
-    uint64_t first_frame, frame_size; /* in bytes */
-    int planes;                       /* of the frame being written */
-    double block[BLOCK_VALUES];       /* encoded, on their way to the file */
+    uint64_t first_frame, frame_size;          /* in bytes */
+    int planes;                                /* of the frame being written */
+    char block[BLOCK_VALUES * sizeof(double)]; /* encoded, on their way to the file */
 };
 
 static bool appends(const struct result *result)
@@ -32,9 +34,14 @@ static bool appends(const struct result *result)
     return result->run.settings.output.dump_every > 0;
 }
 
+static size_t type_size(nc_type type)
+{
+    return type == NC_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
 static uint64_t density_size(const struct result *result)
 {
-    return grid_points(&result->run.grid) * cdf_type_size(result->run.density_type);
+    return grid_points(&result->run.grid) * type_size(result->run.density_type);
 }
 
 static uint64_t frame_offset(const struct result *result, size_t frame)
@@ -55,7 +62,7 @@ static int lay_out(struct result *result)
     struct cdf_header header;
     const int status = header_encode(&header, &result->run, &result->state, 0);
     result->first_frame = (appends(result) ? 2 : 1) * header.size;
-    result->frame_size = header.next_variable;
+    result->frame_size = header.record_size;
     free(header.bytes);
     return status;
 }
@@ -157,12 +164,30 @@ static int prepare_change(struct result *result, size_t kept, size_t frames)
     return output_carry_over(&result->output, source, result->first_frame, kept * result->frame_size);
 }
 
+/* NetCDF is big-endian. */
+static void encode(char *bytes, nc_type type, double value)
+{
+    const union {
+        double real;
+        uint64_t bits;
+    } wide = {value};
+    const union {
+        float real;
+        uint32_t bits;
+    } narrow = {(float)value};
+    if (type == NC_DOUBLE)
+        memcpy(bytes, &(uint64_t){htobe64(wide.bits)}, sizeof wide);
+    else
+        memcpy(bytes, &(uint32_t){htobe32(narrow.bits)}, sizeof narrow);
+}
+
 static int write_values(struct result *result, uint64_t offset, nc_type type, size_t count, const double *values)
 {
-    const size_t size = cdf_type_size(type);
+    const size_t size = type_size(type);
     for (size_t done = 0; done < count; done += BLOCK_VALUES) {
         const size_t part = count - done < BLOCK_VALUES ? count - done : BLOCK_VALUES;
-        cdf_encode(result->block, type, part, values + done);
+        for (size_t i = 0; i < part; i++)
+            encode(result->block + i * size, type, values[done + i]);
         TRY(output_write_at(&result->output, offset + done * size, result->block, part * size));
     }
     return STARCELL_OK;
@@ -177,7 +202,7 @@ int result_write_planes(struct result *result, const double *values, int first, 
         TRY(prepare_change(result, kept, kept + 1));
     }
     const size_t plane = grid_plane_points(&run->grid);
-    const uint64_t offset = (size_t)first * plane * cdf_type_size(run->density_type);
+    const uint64_t offset = (size_t)first * plane * type_size(run->density_type);
     TRY(write_values(result, frame_offset(result, result->state.frame_count) + offset, run->density_type,
                      (size_t)count * plane, values));
     result->planes += count;

@@ -2,9 +2,10 @@
 #ifndef STARCELL_IO_RESULT_RESULT_HEADER_H
 #define STARCELL_IO_RESULT_RESULT_HEADER_H
 
-#include "io/result/cdf_encode.h"
+#include "io/result/cdf_commit.h"
 #include "io/result/result.h"
 
+#include <netcdf.h>
 #include <time.h>
 
 enum { MODULUS_COUNT = 4 }; /* K, G, E, nu */
@@ -34,7 +35,8 @@ struct run_state {
 
 /* The caller frees the bytes, also after a failure. Until the run has an outcome, the layout depends on the state only
  * through its rooms; the outcome makes it no longer. A frame holds the density, the deformations and the stresses of
- * the load cases, the moduli and the conductivity, in this order. */
+ * the load cases, the moduli and the conductivity, in this order. With 0 for `first_frame`, the frames follow at once.
+ */
 int header_encode(struct cdf_header *header, const struct run_description *run, const struct run_state *state,
                   uint64_t first_frame);
 
