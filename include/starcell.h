@@ -121,15 +121,13 @@ int starcell_homogenize(const starcell_settings *settings, const char *design, s
 /* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */
 struct starcell_array {
     const void *values; /* the one whose indices are all 0 */
-    const char
-        *type; /* "f8" for double, "f4" for float, "u1" for unsigned char, or any other that a .npy file may have */
+    const char *type;   /* as in a .npy file: "f8" for double, "f4" for float, "u1" for unsigned char, and so on */
     int dimension;
     size_t points[3];
     ptrdiff_t strides[3]; /* in bytes */
 };
 
-/* What starcell_homogenize does for that array in a .npy file. It is read in place. Every rank gives the whole array.
- */
+/* What starcell_homogenize does for that array in a .npy file. It is read in place, and is whole on each rank. */
 int starcell_homogenize_array(const starcell_settings *settings, const struct starcell_array *design,
                               starcell_report **report);
 
@@ -172,8 +170,7 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count);
 
 /* Solves to |r| <= tolerance |b|, starting from the last solutions; 0 stands for inner_solver.tolerance. Reports what
- * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does, less "input".
- * Collective. */
+ * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does, less "input". Collective. */
 int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report);
 
 /* The type of an array on the GPU. */

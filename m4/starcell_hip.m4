@@ -77,7 +77,7 @@ AS_IF([test $with_hip = no], [hip_problem="--without-hip"],
 AS_IF([test -z "$hip_problem"],
       [AC_DEFINE([STARCELL_HAVE_HIP], [1], [Define if the codelets have HIP implementations.])
        # The architectures that HIPFLAGS adds count too.
-       hip_arch=`echo $hip_arch $HIPFLAGS | tr ' =,' '\n\n\n' | grep -E '^(gfx|sm_)' | sort -u | xargs`
+       hip_arch=`(echo $hip_arch; echo $HIPFLAGS | tr ' =,' '\n\n\n' | grep -E '^(gfx|sm_)') | xargs`
        AC_DEFINE_UNQUOTED([STARCELL_HIP_ARCHITECTURES], ["$hip_arch"], [Define to the GPUs that the kernels are for.])
        hip_summary="$hip_platform, for $hip_arch, with $HIPCC"],
       [test $with_hip = no || test $with_hip = auto], [HIP_LIBS= hip_summary="no ($hip_problem)"],

@@ -43,6 +43,8 @@ core_sources += \
     src/runtime/machine/request.h \
     src/runtime/machine/sharing.c \
     src/runtime/machine/sharing.h \
+    src/runtime/machine/slurm_task.c \
+    src/runtime/machine/slurm_task.h \
     src/runtime/machine/standard_streams.c \
     src/runtime/machine/standard_streams.h \
     src/runtime/machine/startup.c \

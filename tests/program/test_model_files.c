@@ -86,11 +86,32 @@ static void a_file_system_without_locks_stops_no_run(void)
     succeed(AT_HOME "test -s $models/bus/*.config");
 }
 
+static void need_small_file_system(void)
+{
+    if (shell("unshare -rm mount -t tmpfs none home").status != 0)
+        skip_test("this user cannot mount a small file system");
+}
+
+static void a_disk_that_fills_during_a_calibration_stops_no_run(void)
+{
+    enter_with_baseline();
+    need_small_file_system();
+    write_text("run.sh", "mount -t tmpfs -o nr_inodes=150 none tmp\n"
+                         "STARPU_SCHED=dmda starcell run.json --json --set grid.nb_grid_pts=[96,64] "
+                         "--set regularization.weight=0.1 --set output.dump_every=1000000 "
+                         "--set optimizer.max_iterations=20000 --set optimizer.gradient_tolerance=1e-30 &\n"
+                         "while kill -0 $! && ! test -e restart.json; do sleep 0.02; done\n"
+                         "ls -d tmp/starcell-models-* >&2 && seq -f tmp/%g 150 | xargs touch\n"
+                         "kill $!; wait $!\n");
+    const struct outcome run = succeed(AT_HOME "unshare -rm sh run.sh && ls $models/codelets/*/*simp* >&2");
+    ASSERT_CONTAINS(run.log, "No space left");
+    CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
+}
+
 static void a_full_disk_stops_no_run(void)
 {
     const struct outcome baseline = enter_with_baseline();
-    if (shell("unshare -rm mount -t tmpfs none home").status != 0)
-        skip_test("this user cannot mount a small file system");
+    need_small_file_system();
     const struct outcome found = succeed(
         AT_HOME "TMPDIR=$PWD/home unshare -rm sh -c 'mount -t tmpfs -o size=4k none home && echo >home/ballast && "
                 "%s && rm home/ballast && find home -type f >&2'",
@@ -116,6 +137,9 @@ static void a_home_that_cannot_be_written_gets_a_note(void)
     enter_with_baseline();
     const char *homeless = "unset STARPU_HOME XDG_CACHE_HOME STARPU_PERF_MODEL_DIR; export HOME=$PWD/run.json";
     CU_ASSERT_EQUAL(occurrences(succeed("%s TMPDIR=$PWD/run.json; " EVALUATE, homeless).log, "performance models"), 1);
+    const char *run = "TMPDIR=$PWD/tmp; STARPU_SILENT=0 " EVALUATE;
+    CU_ASSERT_EQUAL(occurrences(succeed("%s %s", homeless, run).log, "calibrating"), 1);
+    CU_ASSERT_EQUAL(occurrences(succeed("%s %s", homeless, run).log, "calibrating"), 0);
     assert_fails(2, "STARPU_PERF_MODEL_DIR", "STARPU_PERF_MODEL_DIR=run.json/models " EVALUATE);
 }
 
@@ -130,6 +154,7 @@ int main(void)
                                  TEST(calibrations_add_up),
                                  TEST(a_file_system_without_locks_stops_no_run),
                                  TEST(a_full_disk_stops_no_run),
+                                 TEST(a_disk_that_fills_during_a_calibration_stops_no_run),
                                  TEST(with_no_room_anywhere_only_a_first_run_is_refused),
                                  TEST(a_home_that_cannot_be_written_gets_a_note)};
     return RUN_TESTS("model_files", tests);

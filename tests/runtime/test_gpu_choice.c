@@ -48,10 +48,11 @@ static void code_fits_the_gpus_that_can_run_it(void)
     static const struct {
         const char *gpu, *code;
         bool fits;
-    } cases[] = {{"gfx942", "gfx90a", false},     {"gfx942", "gfx90a gfx942", true}, {"gfx90a", "gfx90a:xnack+", true},
-                 {"gfx90", "gfx90a", false},      {"gfx1030", "gfx103", false},      {"gfx942", "gfx9-4-generic", true},
-                 {"sm_90", "sm_90", true},        {"sm_120", "sm_90", true},         {"sm_80", "sm_90", false},
-                 {"sm_80", "sm_100 sm_75", true}, {"sm_100", "sm_90a", false},       {"sm_90", "sm_90a", true}};
+    } cases[] = {{"gfx942", "gfx90a", false}, {"gfx942", "gfx90a gfx942", true}, {"gfx90a", "gfx90a:xnack+", true},
+                 {"gfx90", "gfx90a", false},  {"gfx1030", "gfx103", false},      {"gfx942", "gfx9-4-generic", true},
+                 {"gfx942", "native", true},  {"sm_90", "sm_90", true},          {"sm_120", "sm_90", true},
+                 {"sm_80", "sm_90", false},   {"sm_80", "sm_100 sm_75", true},   {"sm_100", "sm_90a", false},
+                 {"sm_90", "sm_90a", true}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct gpu_inventory inventory = machine_with(1, cases[i].gpu, cases[i].code);
         CU_ASSERT_EQUAL(gpu_check_usable(&inventory, 0), cases[i].fits ? STARCELL_OK : STARCELL_ERR_RESOURCES);
@@ -94,8 +95,10 @@ static void starpus_list_narrows_the_choice(void)
     CU_ASSERT_STRING_EQUAL(usable(inventory, DEVICE_GPU, 2), "2 ");
     inventory.listed = "9";
     ASSERT_CONTAINS(usable(inventory, DEVICE_GPU, -1), "not GPU 9");
-    inventory.listed = "0,12";
-    ASSERT_CONTAINS(usable(inventory, DEVICE_AUTO, -1), "STARPU_WORKERS_HIPID asks for GPU 12");
+    inventory.listed = "2,12";
+    CU_ASSERT_STRING_EQUAL(usable(inventory, DEVICE_GPU, -1), "2 ");
+    inventory.listed = "12";
+    ASSERT_CONTAINS(usable(inventory, DEVICE_AUTO, -1), "\"12\"; this machine has GPUs 0 to 11");
     inventory.listed = "1 all";
     ASSERT_CONTAINS(usable(inventory, DEVICE_AUTO, -1), "STARPU_WORKERS_HIPID is \"1 all\"");
 }

@@ -26,11 +26,13 @@ struct gpu_inventory gpu_inventory_for(const struct context_request *request)
 }
 
 /* NVIDIA's driver compiles for later GPUs, except from a special form such as sm_90a. AMD's code fits one GPU, except
- * for a family such as gfx9-4-generic, which is left to HIP's judgement. */
+ * for names such as gfx9-4-generic and native, which are left to HIP's judgement. */
 static bool code_runs_on(const char *code, const char *gpu)
 {
-    if (strncmp(code, "sm_", 3) != 0 || strncmp(gpu, "sm_", 3) != 0)
+    if (strncmp(code, "gfx", 3) == 0)
         return strstr(code, "generic") || (strcspn(code, ":") == strlen(gpu) && strncmp(code, gpu, strlen(gpu)) == 0);
+    if (strncmp(code, "sm_", 3) != 0)
+        return true;
     char *form = NULL;
     const long built = strtol(code + 3, &form, 10), found = strtol(gpu + 3, NULL, 10);
     return *form == 'a' ? built == found : built <= found;
@@ -61,33 +63,39 @@ int gpu_check_usable(const struct gpu_inventory *inventory, int index)
     return STARCELL_OK;
 }
 
-static int add_gpu(struct usable_gpus *gpus, const struct gpu_inventory *inventory, long index, const char *asker)
+static void add_if_present(struct usable_gpus *gpus, const struct gpu_inventory *inventory, long index)
 {
-    if (index < 0 || index >= inventory->count)
-        return fail(STARCELL_ERR_RESOURCES, "%s asks for GPU %ld; this machine has GPUs 0 to %d", asker, index,
-                    inventory->count - 1);
-    if (gpus->count < MAX_GPUS)
+    if (index >= 0 && index < inventory->count && gpus->count < MAX_GPUS)
         gpus->index[gpus->count++] = (int)index;
+}
+
+/* A site's list may name more GPUs than the launcher shows to this rank. */
+static int add_listed(struct usable_gpus *gpus, const struct gpu_inventory *inventory)
+{
+    char *end = NULL;
+    for (const char *listed = inventory->listed; *listed; listed = end + strspn(end, " ,")) {
+        const long index = strtol(listed, &end, 10);
+        if (end == listed)
+            return fail(STARCELL_ERR_ARGUMENT, "STARPU_WORKERS_HIPID is \"%s\"; it must list GPUs by their numbers",
+                        inventory->listed);
+        add_if_present(gpus, inventory, index);
+    }
+    if (gpus->count == 0)
+        return fail(STARCELL_ERR_RESOURCES, "STARPU_WORKERS_HIPID is \"%s\"; this machine has GPUs 0 to %d",
+                    inventory->listed, inventory->count - 1);
     return STARCELL_OK;
 }
 
 static int list_candidates(struct usable_gpus *gpus, const struct gpu_inventory *inventory, int wanted)
 {
-    const char *listed = inventory->listed;
-    if (wanted >= 0)
-        return add_gpu(gpus, inventory, wanted, "compute.device");
-    if (!listed || !*listed) {
-        for (int index = 0; index < inventory->count && index < MAX_GPUS; index++)
-            gpus->index[gpus->count++] = index;
-        return STARCELL_OK;
-    }
-    for (char *end = NULL; *listed; listed = end + strspn(end, " ,")) {
-        const long index = strtol(listed, &end, 10);
-        if (end == listed)
-            return fail(STARCELL_ERR_ARGUMENT, "STARPU_WORKERS_HIPID is \"%s\"; it must list GPUs by their numbers",
-                        inventory->listed);
-        TRY(add_gpu(gpus, inventory, index, "STARPU_WORKERS_HIPID"));
-    }
+    if (wanted >= inventory->count)
+        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for GPU %d; this machine has GPUs 0 to %d", wanted,
+                    inventory->count - 1);
+    if (wanted < 0 && inventory->listed && *inventory->listed)
+        return add_listed(gpus, inventory);
+    for (int index = 0; index < inventory->count; index++)
+        if (wanted < 0 || index == wanted)
+            add_if_present(gpus, inventory, index);
     return STARCELL_OK;
 }
 

@@ -1,14 +1,12 @@
 #include "runtime/machine/launcher.h"
 
 #include "base/error.h"
+#include "runtime/machine/slurm_task.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* -1 unless the variable holds a count or an index. */
 static int number_in(const char *variable)
@@ -17,37 +15,6 @@ static int number_in(const char *variable)
     char *end = NULL;
     const long number = text ? strtol(text, &end, 10) : -1;
     return end != text && number >= 0 && number < INT_MAX ? (int)number : -1;
-}
-
-static bool has_terminal(void)
-{
-    const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
-    return terminal >= 0 && close(terminal) == 0;
-}
-
-/* Whether the process was given something to run, such as a script, and not just options. */
-static bool has_operands(int process)
-{
-    char path[64], *word = NULL;
-    size_t room = 0;
-    bool found = false;
-    (void)snprintf(path, sizeof path, "/proc/%d/cmdline", process);
-    FILE *file = fopen(path, "re");
-    for (int count = 0; file && !found && getdelim(&word, &room, '\0', file) > 0; count++)
-        found = count > 0 && word[0] != '-';
-    if (file)
-        (void)fclose(file);
-    free(word);
-    return found;
-}
-
-/* `srun --pty bash` gives its first task a terminal and all the variables of a parallel step, but no other task runs
- * what is typed there. A further srun inherits SLURM_PTY_PORT, but not the terminal. A shell at a prompt runs commands
- * in process groups of their own, except for substitutions. */
-static bool typed_into_slurm_shell(void)
-{
-    const int task = number_in("SLURM_TASK_PID");
-    return getenv("SLURM_PTY_PORT") && task != getpid() && has_terminal() && (getpgrp() != task || !has_operands(task));
 }
 
 /* Innermost first, since they run inside each other. SLURM_NTASKS is set in a batch script too, where one copy runs. */
@@ -86,7 +53,7 @@ static struct launch launch_in_environment(void)
     const struct launcher *launcher = launchers;
     while (launcher < launchers + LAUNCHER_COUNT && number_in(launcher->sign) < 0)
         launcher++;
-    if (launcher == launchers + LAUNCHER_COUNT || (launcher->may_be_srun && typed_into_slurm_shell()))
+    if (launcher == launchers + LAUNCHER_COUNT || (launcher->may_be_srun && slurm_runs_one_copy()))
         return (struct launch){LAUNCH_ALONE, 1, 0, NULL};
     struct launch launch = launch_by(launcher);
     if (launch.kind == LAUNCH_MPI && strcmp(launcher->sign, "SLURM_STEP_NUM_TASKS") == 0)

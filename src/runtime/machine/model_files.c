@@ -14,12 +14,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LONGEST_FOLDER = 120, /* StarPU cuts a file's whole name at 255 bytes */
     BUS_FILES = 6,
-    BUS_FILE_BYTES = 5 * STARPU_MAXNODES * STARPU_MAXNODES
+    CODELET_FILES = 64,
+    FILE_BYTES = 5 * STARPU_MAXNODES * STARPU_MAXNODES
 };
 
 static struct {
@@ -150,20 +152,24 @@ static void remove_folder(const char *folder)
     (void)nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-/* Makes a new folder in `parent`, if that has room for the bus's files. */
-static bool make_roomy_folder(char folder[PATH_MAX], const char *parent)
+/* Takes the room of `count` models, in a new folder that the caller removes. */
+static bool fill_folder(const char *folder, int count)
 {
-    static const char filling[BUS_FILE_BYTES];
-    struct path made = path_in(parent, "starcell-models-XXXXXX");
-    if (!mkdtemp(made.text))
-        return false;
-    bool roomy = realpath(made.text, folder) != NULL;
-    for (char name[] = "0"; roomy && *name < '0' + BUS_FILES; ++*name)
-        roomy = write_new_file(path_in(folder, name).text, filling, sizeof filling);
-    for (char name[] = "0"; *name < '0' + BUS_FILES; ++*name)
-        (void)unlink(path_in(made.text, name).text);
-    if (!roomy)
-        remove_folder(made.text);
+    static const char filling[FILE_BYTES];
+    bool filled = mkdir(folder, 0700) == 0;
+    for (char name[16]; filled && count > 0; count--) {
+        (void)snprintf(name, sizeof name, "%d", count);
+        filled = write_new_file(path_in(folder, name).text, filling, sizeof filling);
+    }
+    return filled;
+}
+
+static bool has_room_for_bus(const char *folder)
+{
+    char name[32];
+    (void)snprintf(name, sizeof name, ".room.%ld", (long)getpid());
+    const bool roomy = fill_folder(path_in(folder, name).text, BUS_FILES);
+    remove_folder(path_in(folder, name).text);
     return roomy;
 }
 
@@ -177,18 +183,36 @@ static bool has_locks(const char *folder)
     return locked;
 }
 
-static bool make_own_folder(void)
+static bool make_own_folder(bool with_codelets)
 {
     const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
     for (size_t i = 0; i < sizeof parents / sizeof parents[0]; i++) {
-        if (!parents[i] || !*parents[i] || !make_roomy_folder(folders.own, parents[i]))
+        struct path made = path_in(parents[i] ? parents[i] : "", "starcell-models-XXXXXX");
+        if (!mkdtemp(made.text))
             continue;
-        if (strlen(folders.own) <= LONGEST_FOLDER && has_locks(folders.own))
+        if (realpath(made.text, folders.own) && strlen(folders.own) <= LONGEST_FOLDER && has_locks(folders.own) &&
+            (!with_codelets || fill_folder(path_in(folders.own, "reserve").text, CODELET_FILES)) &&
+            has_room_for_bus(folders.own))
             return true;
-        remove_folder(folders.own);
+        remove_folder(made.text);
     }
     folders.own[0] = '\0';
     return false;
+}
+
+/* Measuring takes a moment, so the results are worth keeping even for a user without a writable home. */
+static void replace_shared_folder(const char *home)
+{
+    const char *temporary = getenv("TMPDIR");
+    char name[32];
+    struct stat found;
+    (void)snprintf(name, sizeof name, "starcell-%ld", (long)getuid());
+    const struct path folder = path_in(temporary && *temporary ? temporary : "/tmp", name);
+    (void)mkdir(folder.text, 0700);
+    if (lstat(folder.text, &found) != 0 || !S_ISDIR(found.st_mode) || found.st_uid != getuid())
+        return;
+    late_notice("%s is not writable, so StarPU keeps its performance models in %s", home, folder.text);
+    memcpy(folders.shared, folder.text, sizeof folders.shared);
 }
 
 /* As StarPU finds them. */
@@ -204,6 +228,8 @@ static int name_shared_folder_and_host(void)
         (void)snprintf(folders.shared, sizeof folders.shared, "%s", chosen);
     else
         (void)snprintf(folders.shared, sizeof folders.shared, "%s/.starpu/sampling", home ? home : "/tmp");
+    if (!chosen && home && !folders_make_writable(folders.shared))
+        replace_shared_folder(home);
     if (host && *host)
         (void)snprintf(folders.host, sizeof folders.host, "%s", host);
     else if (gethostname(folders.host, sizeof folders.host) == 0)
@@ -214,7 +240,7 @@ static int name_shared_folder_and_host(void)
 /* Whether StarPU finds the bus's measurements in the shared folder, or can write them there. */
 static bool shared_folder_serves(void)
 {
-    char name[HOST_NAME_MAX + 16], probe[PATH_MAX];
+    char name[HOST_NAME_MAX + 16];
     (void)snprintf(name, sizeof name, "bus/%s.config", folders.host);
     const struct path config = path_in(folders.shared, name);
     char *text = read_text(config.text);
@@ -222,16 +248,13 @@ static bool shared_folder_serves(void)
     free(text);
     if (access(config.text, F_OK) == 0)
         return whole;
-    if (!folders_make_writable(folders.shared) || !make_roomy_folder(probe, folders.shared))
-        return false;
-    remove_folder(probe);
-    return true;
+    return folders_make_writable(folders.shared) && has_room_for_bus(folders.shared);
 }
 
 int model_files_open(const char **folder, bool with_codelets)
 {
     TRY(name_shared_folder_and_host());
-    if (make_own_folder()) {
+    if (make_own_folder(with_codelets)) {
         (void)copy_all(folders.shared, folders.own, with_codelets); /* what is missing is measured again */
         *folder = folders.own;
         return STARCELL_OK;
@@ -245,6 +268,11 @@ int model_files_open(const char **folder, bool with_codelets)
                 folders.shared);
 }
 
+void model_files_make_room(void)
+{
+    remove_folder(path_in(folders.own, "reserve").text);
+}
+
 void model_files_close(void)
 {
     if (!folders.own[0])
@@ -252,7 +280,7 @@ void model_files_close(void)
     const int cause = copy_all(folders.own, folders.shared, true);
     if (cause)
         late_notice("StarPU's performance models cannot be kept in %s (%s), so each start measures them again; "
-                    "STARPU_HOME chooses another place",
+                    "STARPU_PERF_MODEL_DIR chooses another place",
                     folders.shared, strerror(cause));
     remove_folder(folders.own);
     folders.own[0] = '\0';

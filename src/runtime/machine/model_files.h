@@ -8,6 +8,8 @@
 
 /* Sets the folder to hand to StarPU, which lasts until model_files_close. */
 int model_files_open(const char **folder, bool with_codelets);
+/* Before StarPU stops: frees the space that was set aside for the codelets' files, in case the disk has filled. */
+void model_files_make_room(void);
 /* Keeps the new measurements, and removes the copies. Does nothing unless they are open. */
 void model_files_close(void);
 

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct ranks {
     int self, count, node_self, node_count;
@@ -21,7 +22,8 @@ static struct ranks world = {.count = 1, .node_count = 1};
 
 static struct {
     pthread_mutex_t lock;
-    bool started, owned;
+    bool started;
+    pid_t owner; /* the process in which the library has started MPI, or 0; a forked child must not end it */
     MPI_Comm tasks;
 } mpi = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -73,7 +75,7 @@ static int join_world(struct launch launch)
     int count = 1, threading = MPI_THREAD_SINGLE;
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     if (count == 1)
-        return mpi.owned && launch.least_copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
+        return mpi.owner && launch.least_copies > 1 ? refuse_mismatch(launch) : STARCELL_OK;
     MPI_Query_thread(&threading);
     if (threading < MPI_THREAD_MULTIPLE)
         return fail(STARCELL_ERR_RESOURCES,
@@ -92,9 +94,10 @@ static void stop_mpi(void)
     if (world.count > 1 && !mpi_has_ended())
         MPI_Comm_free(&mpi.tasks);
     free_communicator(&world);
-    if (mpi.owned && !mpi_has_ended())
+    if (mpi.owner == getpid() && !mpi_has_ended())
         MPI_Finalize();
-    mpi.started = mpi.owned = false;
+    mpi.started = false;
+    mpi.owner = 0;
     world = (struct ranks){.count = 1, .node_count = 1};
 }
 
@@ -117,7 +120,7 @@ static int start_mpi(void)
         setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
         if (MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading) != MPI_SUCCESS)
             return fail(STARCELL_ERR_RUNTIME, "MPI did not start");
-        mpi.owned = true;
+        mpi.owner = getpid();
         running = 1;
     }
     const int status = running && !mpi_has_ended() && launch.kind != LAUNCH_APART ? join_world(launch) : STARCELL_OK;

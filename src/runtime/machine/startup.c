@@ -210,6 +210,7 @@ int startup_finish(const struct startup *startup)
 
 void startup_end(void)
 {
+    model_files_make_room();
     if (state.owns_exchanges)
         starpu_mpi_shutdown_comm(ranks_task_communicator());
     /* Once anyone has called starpu_mpi_init_conf, every later end of StarPU-MPI ends StarPU too. */
