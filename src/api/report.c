@@ -93,6 +93,6 @@ const char *starcell_report_json(const starcell_report *report)
     if (!report)
         return NULL;
     if (!*report->text)
-        *report->text = json_dumps(report->members, 0);
+        *report->text = IN_CALLERS_LOCALE(json_dumps(report->members, 0));
     return *report->text;
 }

@@ -1,5 +1,6 @@
 #include "commands/request.h"
 
+#include "base/c_locale.h"
 #include "base/text.h"
 #include "runtime/machine/ranks.h"
 #include "settings/control.h"
@@ -59,7 +60,8 @@ static int read_keys(struct ranks *ranks, const char *path, json_t **keys)
     ranks_broadcast(ranks, &is_pipe, sizeof is_pipe);
     const bool reads = path && (!is_pipe || ranks_self(ranks) == 0);
     TRY(ranks_agree(ranks, reads ? read_control_file(path, keys) : STARCELL_OK));
-    return is_pipe ? share_text(ranks, reads ? json_dumps(*keys, JSON_ENCODE_ANY) : NULL, keys) : STARCELL_OK;
+    return is_pipe ? share_text(ranks, reads ? IN_CALLERS_LOCALE(json_dumps(*keys, JSON_ENCODE_ANY)) : NULL, keys)
+                   : STARCELL_OK;
 }
 
 int request_open(struct starcell_settings *request, const char *control)

@@ -1,5 +1,6 @@
 #include "settings/control.h"
 
+#include "base/c_locale.h"
 #include "settings/control_text.h"
 #include "settings/key_json.h"
 #include "settings/unknown_key.h"
@@ -145,7 +146,7 @@ static int parse_value(const char *path, const char *text, json_t **value)
         (void)snprintf(origin, sizeof origin, "the value %.60s of %s", text, path);
         return read_json_text(text, strlen(text), origin, value) == STARCELL_OK ? STARCELL_OK : STARCELL_ERR_ARGUMENT;
     }
-    *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    *value = IN_CALLERS_LOCALE(json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL));
     if (wants_text && json_is_number(*value)) { /* a file may be named 1 */
         json_decref(*value);
         *value = NULL;

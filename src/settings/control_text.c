@@ -1,5 +1,6 @@
 #include "settings/control_text.h"
 
+#include "base/c_locale.h"
 #include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -88,7 +89,8 @@ static int parse_json(char *text, size_t size, const char *origin, json_t **root
         return fail(STARCELL_ERR_FORMAT, "%s is empty; a control is a JSON object, at least {}", origin);
     TRY(blank_comments(text, size, origin));
     json_error_t error;
-    *root = json_loadb(text + skipped, size - skipped, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    *root =
+        IN_CALLERS_LOCALE(json_loadb(text + skipped, size - skipped, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error));
     if (!*root)
         return fail(STARCELL_ERR_FORMAT, "%s is not valid JSON: line %d, column %d: %s%s", origin, error.line,
                     error.column, error.text, syntax_hint(&error));

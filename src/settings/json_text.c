@@ -1,6 +1,8 @@
 /* JSON values and the keys' ranges, as people read them. */
 #include "settings/key_json.h"
 
+#include "base/c_locale.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +13,8 @@ static void add_scalar(struct text *text, const json_t *value)
 {
     enum { FEWEST_DIGITS = 15, EXACT_DIGITS = 17 };
     for (int digits = FEWEST_DIGITS; digits <= EXACT_DIGITS; digits++) {
-        char *written = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION((size_t)digits));
-        json_t *read = written ? json_loads(written, JSON_DECODE_ANY, NULL) : NULL;
+        char *written = IN_CALLERS_LOCALE(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION((size_t)digits)));
+        json_t *read = written ? IN_CALLERS_LOCALE(json_loads(written, JSON_DECODE_ANY, NULL)) : NULL;
         const bool done = written && (digits == EXACT_DIGITS || json_equal(read, value));
         if (done)
             text_add(text, "%s", written);

@@ -131,6 +131,9 @@ static int compare_paths(const char *typed, const char *path)
     if ((is_typed_in(typed, "material") && strcmp(section.text, "target") == 0) ||
         (is_typed_in(typed, "target") && strcmp(section.text, "material") == 0))
         return ELSEWHERE + UNLIKE;
+    /* Nor are the void's those of the solid. */
+    if (is_typed_in(typed, "material") && strstr(typed, ".void."))
+        return strcmp(path, "material.void_ratio") == 0 ? SYNONYM : ELSEWHERE + UNLIKE;
     const bool at_home = is_at_home(typed, path);
     const enum likeness likeness = compare_names(last_name(typed), path, at_home);
     return (likeness != UNLIKE && (at_home || !strchr(typed, '.')) ? 0 : ELSEWHERE) + (int)likeness;
@@ -167,7 +170,7 @@ void add_near_keys(struct text *text, const char *typed)
         const char *path = guesses.paths[g].text;
         const struct synonyms *synonym = find_synonym(last_name(typed), path, true);
         text_add(text, "%s%s", g == 0 ? "" : (g + 1 == guesses.count ? " or " : ", "), path);
-        if (synonym && synonym->caveat)
+        if (synonym && synonym->caveat && guesses.likeness != SAME)
             text_add(text, ", %s", synonym->caveat);
     }
 }

@@ -19,7 +19,7 @@ const struct synonyms synonyms[] = {
     {"material.poisson_ratio", "nu poisson solidnu", "", NULL},
     {"material.simp_exponent", "penal penalty penalization penalisation simp", "p power", NULL},
     {"material.void_ratio", "contrast voidstiffness", "", NULL},
-    {"material.void_ratio", "emin", "", "which is relative to the solid's modulus"},
+    {"material.void_ratio", "emin voidratio", "", "which is the void's modulus relative to the solid's"},
     {"material.plane", "planestress planestrain", "", NULL},
     {"material.conductivity", "thermalconductivity", "k kappa", NULL},
     {"target.bulk_modulus", "bulk targetk", "k", NULL},

@@ -1,6 +1,7 @@
 /* A caller in a Turkish locale, which has a decimal comma, and in which "I" is not the capital of "i". */
 #include "tests/program/shell.h"
 
+#include <langinfo.h>
 #include <locale.h>
 #include <starcell.h>
 #include <stdio.h>
@@ -55,6 +56,15 @@ static starcell_settings *read_control(const char *name, const char *text)
     write_text(name, text);
     REQUIRE_OK(starcell_settings_create(&settings, name));
     return settings;
+}
+
+/* Jansson calls this. The real one fills a buffer that all threads share, so all must call it in the same locale. */
+struct lconv *localeconv(void)
+{
+    static struct lconv conventions;
+    conventions.decimal_point = nl_langinfo(RADIXCHAR);
+    CU_ASSERT_EQUAL(*conventions.decimal_point, expects_comma ? ',' : '.');
+    return &conventions;
 }
 
 static void design_a_cell(void)

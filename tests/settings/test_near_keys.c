@@ -38,6 +38,8 @@ static void guesses_and_typos_find_their_keys(void)
         {"material_young_modulus", "material.young_modulus"},
         {"material.poissons-ratio", "material.poisson_ratio"},
         {"materail.nu", "material.poisson_ratio"},
+        {"material.void.young_modulus", "material.void_ratio"},
+        {"constraints.void_ratio", "material.void_ratio, which is the void's modulus relative to the solid's"},
         {"target.nu", "target.poisson_ratio"},
         {"target.E1", "target.constants.E1"},
         {"target.maximise", "target.maximize"},

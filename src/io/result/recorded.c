@@ -1,5 +1,6 @@
 #include "io/result/recorded.h"
 
+#include "base/c_locale.h"
 #include "base/text.h"
 #include "settings/control.h"
 #include "settings/control_text.h"
@@ -32,7 +33,7 @@ int recorded_from_control(struct settings *settings, const char *control)
     const json_t *members = NULL;
     json_object_foreach(problem, section, members)
     {
-        char *text = json_dumps(members, JSON_ENCODE_ANY);
+        char *text = IN_CALLERS_LOCALE(json_dumps(members, JSON_ENCODE_ANY));
         if (status == STARCELL_OK)
             status = text ? control_set_recorded(settings, section, text) : fail_memory();
         free(text);

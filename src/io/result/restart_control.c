@@ -1,5 +1,6 @@
 #include "io/result/restart_control.h"
 
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/output.h"
 #include "base/path.h"
@@ -93,7 +94,7 @@ static bool is_own(const json_t *control, const struct settings *settings)
 
 static bool holds(const char *path, const json_t *control)
 {
-    json_t *found = json_load_file(path, 0, NULL);
+    json_t *found = IN_CALLERS_LOCALE(json_load_file(path, 0, NULL));
     const bool same = json_equal(found, control);
     json_decref(found);
     return same;
@@ -137,9 +138,11 @@ static int displace(struct output *output, const json_t *earlier, const struct s
     }
     TRY(output_publish(output));
     if (result)
-        notice("%s continued another run, that of %s; it is kept as %s", output->name, result, kept);
+        notice("%s continued another run, that of %s; it is kept as %s. Runs that share a folder should each have "
+               "their own output.restart_control",
+               output->name, result, kept);
     else
-        notice("%s held something other than a restart control; it is kept as %s", output->name, kept);
+        notice("%s was not a restart control as starcell writes them; it is kept as %s", output->name, kept);
     return STARCELL_OK;
 }
 
@@ -152,7 +155,7 @@ static int write_in_turn(const struct settings *settings, const char *text)
     if (status == STARCELL_OK)
         status = output_write(&output, text, strlen(text));
     if (status == STARCELL_OK) {
-        earlier = json_load_file(output.final, 0, NULL);
+        earlier = IN_CALLERS_LOCALE(json_load_file(output.final, 0, NULL));
         status = displace(&output, earlier, settings);
     }
     output_close(&output);
@@ -165,7 +168,8 @@ int control_write_restart(const struct settings *settings, const char *running_c
     const char *path = settings->output.restart_control;
     if (restart_is_discarded(settings))
         return STARCELL_OK;
-    if (running_control && path_same_file(path, running_control) && !started_from_result) {
+    const bool is_running = running_control && path_same_file(path, running_control);
+    if (is_running && !started_from_result) {
         notice("no restart control is written, because it would replace this run's own control file %s; set "
                "output.restart_control to another name",
                path);
@@ -180,7 +184,7 @@ int control_write_restart(const struct settings *settings, const char *running_c
         next.optimizer.coarse_grids = SETTINGS_AUTOMATIC;
     char *text = NULL;
     TRY(control_format_portable(&next, &text));
-    const int status = write_in_turn(settings, text);
+    const int status = is_running ? output_write_text(path, text) : write_in_turn(settings, text);
     free(text);
     return status == STARCELL_OK ? STARCELL_OK : STARCELL_ERR_IO;
 }
