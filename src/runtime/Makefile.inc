@@ -36,6 +36,8 @@ core_sources += \
     src/runtime/machine/launcher.h \
     src/runtime/machine/model_files.c \
     src/runtime/machine/model_files.h \
+    src/runtime/machine/model_folder.c \
+    src/runtime/machine/model_folder.h \
     src/runtime/machine/placement.c \
     src/runtime/machine/placement.h \
     src/runtime/machine/ranks.c \

@@ -11,6 +11,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct path folders_path(const char *folder, const char *name)
+{
+    struct path path;
+    if (!*folder || snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
+        path.text[0] = '\0';
+    return path;
+}
+
+bool folders_write_new_file(const char *path, const char *text, size_t size)
+{
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        return false;
+    const bool written = fwrite(text, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
 bool folders_make_writable(const char *folder)
 {
     char path[PATH_MAX];

@@ -2,7 +2,18 @@
 #ifndef STARCELL_RUNTIME_MACHINE_FOLDERS_H
 #define STARCELL_RUNTIME_MACHINE_FOLDERS_H
 
+#include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* FOLDER/NAME. Empty if the folder's name is or the whole would be too long, so that every use fails. */
+struct path folders_path(const char *folder, const char *name);
+/* Fails if the file exists. Leaves the cause of a failure in errno. */
+bool folders_write_new_file(const char *path, const char *text, size_t size);
 
 /* With its parents. Leaves the cause of a failure in errno. */
 bool folders_make_writable(const char *folder);

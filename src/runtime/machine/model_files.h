@@ -1,16 +1,13 @@
-/* StarPU's performance models: its measurements of the bus and of the codelets. It rewrites their files in place, and
- * aborts on one that is unfinished or cannot be locked. So each start works on copies in a folder of its own, and what
- * it has changed goes back into the shared folder by renaming. One thread at a time may call these. */
+/* Copies the files of StarPU's performance models, and leaves out those that are unfinished. */
 #ifndef STARCELL_RUNTIME_MACHINE_MODEL_FILES_H
 #define STARCELL_RUNTIME_MACHINE_MODEL_FILES_H
 
 #include <stdbool.h>
 
-/* Sets the folder to hand to StarPU, which lasts until model_files_close. */
-int model_files_open(const char **folder, bool with_codelets);
-/* Before StarPU stops: frees the space that was set aside for the codelets' files, in case the disk has filled. */
-void model_files_make_room(void);
-/* Keeps the new measurements, and removes the copies. Does nothing unless they are open. */
-void model_files_close(void);
+/* Each of this host's files that differs appears in `to` in one step. Returns the errno of a failure, or 0. */
+int model_files_copy(const char *from, const char *to, bool with_codelets);
+
+enum bus_model { BUS_MODEL_ABSENT, BUS_MODEL_UNFINISHED, BUS_MODEL_WHOLE };
+enum bus_model model_files_find_bus(const char *folder);
 
 #endif

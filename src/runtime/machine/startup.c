@@ -5,7 +5,7 @@
 #include "runtime/machine/communicator.h"
 #include "runtime/machine/describe.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/machine/model_files.h"
+#include "runtime/machine/model_folder.h"
 #include "runtime/machine/standard_streams.h"
 
 #include <signal.h>
@@ -159,7 +159,7 @@ static int start_workers(struct starpu_conf *conf)
 {
     const char *models = NULL;
     const bool with_codelets = uses_codelet_models(conf);
-    TRY(model_files_open(&models, with_codelets));
+    TRY(model_folder_open(&models, with_codelets));
     direct_models_to(models);
     (void)gpu_count(); /* StarPU starts HIP even for no GPU, which a forked child has to know */
     const int kept = state.variable_count;
@@ -169,7 +169,7 @@ static int start_workers(struct starpu_conf *conf)
     state.owns_workers = code == 0;
     /* So that a killed run leaves nothing behind. */
     if (!with_codelets)
-        model_files_close();
+        model_folder_close();
     if (code == 0)
         return STARCELL_OK;
     starpu_perfmodel_free_sampling();
@@ -210,7 +210,7 @@ int startup_finish(const struct startup *startup)
 
 void startup_end(void)
 {
-    model_files_make_room();
+    model_folder_make_room();
     if (state.owns_exchanges)
         starpu_mpi_shutdown_comm(ranks_task_communicator());
     /* Once anyone has called starpu_mpi_init_conf, every later end of StarPU-MPI ends StarPU too. */
@@ -218,7 +218,7 @@ void startup_end(void)
         starpu_task_wait_for_all();
         starpu_shutdown();
     }
-    model_files_close();
+    model_folder_close();
     restore_process();
 }
 
