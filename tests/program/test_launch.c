@@ -33,7 +33,8 @@ static void copies_that_cannot_meet_are_refused(void)
 {
     enter_with_control();
     assert_fails(2, "STARCELL_MPI=0", IN_A_STEP "starcell run.json");
-    assert_fails(2, "PALS_RANKID", "PALS_LOCAL_SIZE=1 PALS_RANKID=1 starcell run.json");
+    /* This one starts Open MPI, which frees little of what it takes. */
+    assert_fails(2, "PALS_RANKID", "LSAN_OPTIONS=detect_leaks=0 PALS_LOCAL_SIZE=1 PALS_RANKID=1 starcell run.json");
     assert_fails(2, "STARCELL_MPI is \"no\"", "STARCELL_MPI=no starcell run.json");
     ASSERT_NEAR(number(succeed(IN_A_STEP "STARCELL_MPI=0 starcell evaluate run.json --json"), "compute.ranks"), 1, 0);
 }
