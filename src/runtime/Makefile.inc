@@ -51,6 +51,8 @@ core_sources += \
     src/runtime/machine/standard_streams.h \
     src/runtime/machine/startup.c \
     src/runtime/machine/startup.h \
+    src/runtime/machine/system_files.c \
+    src/runtime/machine/system_files.h \
     src/runtime/machine/system_limits.c \
     src/runtime/machine/system_limits.h \
     src/runtime/machine/trace.c \

@@ -1,5 +1,7 @@
 #include "runtime/machine/system_limits.h"
 
+#include "runtime/machine/system_files.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
@@ -8,25 +10,13 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static FILE *open_in(const char *folder, const char *name)
-{
-    char path[2 * PATH_MAX];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    return fopen(path, "re");
-}
-
 /* Number `column`, from 0, after `key` on the first line that starts with it; NAN if there is none. */
 static double number_in(const char *folder, const char *name, const char *key, int column)
 {
-    FILE *file = open_in(folder, name);
-    char line[256];
-    bool found = false;
-    while (file && !found && fgets(line, sizeof line, file))
-        found = strncmp(line, key, strlen(key)) == 0;
-    if (file)
-        (void)fclose(file);
+    struct system_line line = system_line_after(folder, name, key);
+    bool found = true;
     double value = NAN;
-    char *end = line + strlen(key);
+    char *end = line.text;
     for (int i = 0; found && i <= column; i++) {
         const char *start = end;
         value = strtod(start, &end);
@@ -62,7 +52,7 @@ static double group_memory(const char *group)
 static double least_of_groups(const char *root, double (*limit)(const char *group))
 {
     double least = INFINITY;
-    FILE *file = open_in(root, "proc/self/cgroup");
+    FILE *file = system_file_open(root, "proc/self/cgroup");
     char line[PATH_MAX / 2], group[PATH_MAX];
     while (file && fgets(line, sizeof line, file)) {
         line[strcspn(line, "\n")] = '\0';
