@@ -55,7 +55,8 @@ static void code_fits_the_gpus_that_can_run_it(void)
                  {"sm_90", "sm_90a", true}};
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         const struct gpu_inventory inventory = machine_with(1, cases[i].gpu, cases[i].code);
-        CU_ASSERT_EQUAL(gpu_check_usable(&inventory, 0), cases[i].fits ? STARCELL_OK : STARCELL_ERR_RESOURCES);
+        struct gpu_description gpu;
+        CU_ASSERT_EQUAL(gpu_check_usable(&inventory, 0, &gpu), cases[i].fits ? STARCELL_OK : STARCELL_ERR_RESOURCES);
     }
 }
 

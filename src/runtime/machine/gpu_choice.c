@@ -47,19 +47,18 @@ static bool has_code(const char *architectures, const char *gpu)
     return false;
 }
 
-int gpu_check_usable(const struct gpu_inventory *inventory, int index)
+int gpu_check_usable(const struct gpu_inventory *inventory, int index, struct gpu_description *gpu)
 {
     if (index >= inventory->most)
         return fail(STARCELL_ERR_RESOURCES,
                     "this StarPU can only drive GPUs 0 to %d, and not GPU %d; show the process fewer with "
                     "ROCR_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES, or build StarPU with --enable-maxhipdev=%d",
                     inventory->most - 1, index, inventory->count);
-    struct gpu_description gpu;
-    TRY(inventory->describe(index, &gpu));
-    if (!has_code(inventory->architectures, gpu.architecture))
+    TRY(inventory->describe(index, gpu));
+    if (!has_code(inventory->architectures, gpu->architecture))
         return fail(STARCELL_ERR_RESOURCES,
                     "GPU %d (%s) is %s, but this starcell has code for %s only; configure it with --with-hip-arch=%s",
-                    index, gpu.name, gpu.architecture, inventory->architectures, gpu.architecture);
+                    index, gpu->name, gpu->architecture, inventory->architectures, gpu->architecture);
     return STARCELL_OK;
 }
 
@@ -104,7 +103,7 @@ static bool keep_usable(struct usable_gpus *usable, const struct usable_gpus *ca
                         const struct gpu_inventory *inventory)
 {
     for (int i = 0; i < candidates->count; i++)
-        if (gpu_check_usable(inventory, candidates->index[i]) == STARCELL_OK)
+        if (gpu_check_usable(inventory, candidates->index[i], &usable->description[usable->count]) == STARCELL_OK)
             usable->index[usable->count++] = candidates->index[i];
     return usable->count == candidates->count;
 }

@@ -21,14 +21,15 @@ struct gpu_inventory gpu_inventory_for(const struct context_request *request);
 
 struct usable_gpus {
     int count, index[MAX_GPUS];
+    struct gpu_description description[MAX_GPUS];
 };
 
 /* Fails if the request asks for a GPU and none is usable. Otherwise a notice tells of any that are left out. */
 int gpus_find_usable(struct usable_gpus *usable, const struct gpu_inventory *inventory,
                      const struct context_request *request);
 
-/* Fails, naming the cure, unless this build can run on that GPU. */
-int gpu_check_usable(const struct gpu_inventory *inventory, int index);
+/* Describes a GPU. Fails, naming the cure, unless this build can run on it. */
+int gpu_check_usable(const struct gpu_inventory *inventory, int index, struct gpu_description *gpu);
 
 /* `processor` is the model name of the host's. */
 bool gpu_is_apu(const struct gpu_description *gpu, const char *processor);

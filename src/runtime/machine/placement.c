@@ -92,26 +92,23 @@ static void describe_machine(struct placement *placement, hwloc_topology_t topol
     (void)snprintf(placement->processor, sizeof placement->processor, "%s", model ? model : "unknown");
 }
 
-static int closest_gpu(int *index, const struct machine *machine, const struct usable_gpus *gpus)
+/* Returns its place in the list. */
+static int closest_gpu(const struct machine *machine, const struct usable_gpus *gpus)
 {
     hwloc_const_bitmap_t near[MAX_GPUS];
     for (int g = 0; g < gpus->count; g++) {
-        struct gpu_description gpu;
-        TRY(gpu_describe(gpus->index[g], &gpu));
-        hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine->topology, gpu.bus_id);
+        hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(machine->topology, gpus->description[g].bus_id);
         near[g] = device ? hwloc_get_non_io_ancestor_obj(machine->topology, device)->cpuset
                          : hwloc_topology_get_topology_cpuset(machine->topology);
     }
-    *index = gpus->index[share_gpus(node_self(machine->ranks), machine->shares, gpus->count, near)];
-    return STARCELL_OK;
+    return share_gpus(node_self(machine->ranks), machine->shares, gpus->count, near);
 }
 
-static int choose_gpu(struct placement *placement, const struct machine *machine, const struct usable_gpus *gpus)
+static void choose_gpu(struct placement *placement, const struct machine *machine, const struct usable_gpus *gpus)
 {
-    placement->gpu_index = gpus->index[0];
-    if (gpus->count > 1)
-        TRY(closest_gpu(&placement->gpu_index, machine, gpus));
-    return gpu_describe(placement->gpu_index, &placement->gpu);
+    const int chosen = gpus->count > 1 ? closest_gpu(machine, gpus) : 0;
+    placement->gpu_index = gpus->index[chosen];
+    placement->gpu = gpus->description[chosen];
 }
 
 /* Ranks wait for each other at every halo, so one that has to wait for a core holds up all. */
@@ -135,13 +132,13 @@ int placement_choose(struct placement *placement, struct ranks *ranks, const str
     if (!all_have_one && ranks_any(ranks, gpus.count > 0))
         late_notice("some ranks have no GPU, so all run on their CPUs");
     struct machine machine = {.ranks = ranks};
-    int status = ranks_agree(ranks, machine_open(&machine, gpus.count > 1));
+    const int status = ranks_agree(ranks, machine_open(&machine, gpus.count > 1));
     if (status == STARCELL_OK && machine.shares) {
         choose_cores(placement, &machine);
         remark_on_crowding(&machine);
         describe_machine(placement, machine.topology);
         if (all_have_one)
-            status = ranks_agree(ranks, choose_gpu(placement, &machine, &gpus));
+            choose_gpu(placement, &machine, &gpus);
     }
     machine_close(&machine);
     return status;

@@ -135,8 +135,7 @@ static int adapt_to_caller(struct context *context, const struct context_request
             "compute.device asks for GPU %d, but the calling program's StarPU has no worker there; using GPU %d",
             request->gpu_index, placement->gpu_index);
     const struct gpu_inventory inventory = gpu_inventory_for(request);
-    TRY(gpu_check_usable(&inventory, placement->gpu_index));
-    return gpu_describe(placement->gpu_index, &placement->gpu);
+    return gpu_check_usable(&inventory, placement->gpu_index, &placement->gpu);
 }
 
 static int check_workers(const struct context *context, const struct context_request *request)
