@@ -1,6 +1,8 @@
 core_sources += \
     codelets/geometry/balance.c \
     codelets/geometry/balance.h \
+    codelets/geometry/cube.c \
+    codelets/geometry/cube.h \
     codelets/geometry/forest.c \
     codelets/geometry/forest.h \
     codelets/geometry/images.c \

@@ -46,6 +46,7 @@ void job_close(struct job *job, int status)
         return;
     destroy_model(job);
     field_destroy(job->resampled);
+    field_destroy(job->level_set);
     field_destroy(job->masks);
     context_destroy(job->context);
 }

@@ -27,6 +27,7 @@ struct job {
     struct model *model;
     struct costs costs; /* of the model */
     struct field *design, *direction, *derivative;
+    struct field *level_set; /* NULL unless the job has a part with one; `design` then holds its 0/1 voxels */
     struct field *masks;     /* for constraints_create */
     struct field *resampled; /* the design on another grid, on its way in or out */
 };

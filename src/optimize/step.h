@@ -26,6 +26,7 @@ struct optimize_step {
     int stage, stage_count;
     const struct grid *grid; /* of this stage */
     double sharpening;       /* the gain for submit_sharpen that suits the design to the last grid; none up to 1 */
+    const struct field *level_set;    /* NULL, or the part whose voxels `design` holds; on the finest grid */
     const struct optimize_step *kept; /* NULL, or an earlier result that a checkpoint should hold instead */
 };
 

@@ -1,0 +1,26 @@
+/* A part is a cell with a smooth surface. Its tensors come from the exact shares that it fills of the voxels of two
+ * grids, with a stiffness that is linear in the share, and from Richardson's extrapolation. Every call is collective.
+ */
+#ifndef STARCELL_DESIGN_PART_H
+#define STARCELL_DESIGN_PART_H
+
+#include "codelets/geometry/shares.h"
+#include "design/plan.h"
+
+/* One of the two. */
+struct part {
+    const struct field *level_set; /* at the centres of the voxels of any grid; positive in the solid */
+    const struct triangles *mesh;
+};
+
+/* `shares` comes from field_create_host on any grid. */
+int submit_part_shares(struct field *shares, const struct part *part, int dim);
+/* The model of a part's shares on the plan's grid, for every tensor that the material has. */
+struct model_options part_model(const struct plan *plan, struct costs *costs);
+
+/* Sets the tensors, the volume fraction, the solves and the uncertainty. The two grids are multiples of the plan's, as
+ * fine as the accuracy needs and the memory allows. */
+int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
+                    struct evaluation *result);
+
+#endif
