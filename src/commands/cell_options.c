@@ -19,23 +19,22 @@ int cell_view(struct job *job, enum view_values values)
         view_set_values(job->view, values);
         return STARCELL_OK;
     }
-    struct view_request request = {.values = values,
-                                   .threshold = cell_threshold(job),
-                                   .invert = job->request->options[OPTION_INVERT] != NULL,
-                                   .mirror = job->request->options[OPTION_MIRROR] != NULL,
-                                   .nodal = job->settings.discretization.density == DESIGN_NODAL};
+    struct view_request request = job_view_request(job, values);
+    request.threshold = cell_threshold(job);
+    request.nodal = job->settings.discretization.density == DESIGN_NODAL;
     corner_volume_shares(request.corner_shares, job->grid.dim, job->settings.discretization.element);
     return view_create(&job->view, job->source, &request);
 }
 
-static int view_as_asked(struct job *job)
+/* `stored` is the job's grid before it is mirrored. */
+static int view_as_asked(struct job *job, const struct grid *stored)
 {
     char *const *options = job->request->options;
     if (!options[OPTION_THRESHOLD] && !options[OPTION_INVERT] && !options[OPTION_MIRROR])
         return STARCELL_OK;
-    if (options[OPTION_THRESHOLD] && !same_points(design_grid(job->source), &job->grid))
+    if (options[OPTION_THRESHOLD] && !same_points(design_grid(job->source), stored))
         return fail(STARCELL_ERR_ARGUMENT, "a 0/1 cell has the %s points of its design, but grid.nb_grid_pts is %s",
-                    grid_name(design_grid(job->source)).text, grid_name(&job->grid).text);
+                    grid_name(design_grid(job->source)).text, grid_name(stored).text);
     TRY(cell_view(job, options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY));
     if (options[OPTION_THRESHOLD])
         job->settings.material.void_ratio = settings_thresholded_void_ratio(&job->settings);
@@ -69,11 +68,12 @@ static int settle_source(struct job *job)
     TRY(request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold));
     TRY(settle_stored_design(job));
     TRY(take_voxel_size(job));
-    TRY(view_as_asked(job));
+    const struct grid stored = job->grid;
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
         job->grid.n[axis] *= 2;
         job->grid.length[axis] *= 2;
     }
+    TRY(view_as_asked(job, &stored));
     settings_set_grid(&job->settings, &job->grid);
     plan_resolve(&job->plan, &job->settings, &job->grid);
     return STARCELL_OK;

@@ -168,9 +168,23 @@ const struct grid *job_stored_grid(const struct job *job)
     return job->view ? view_grid(job->view) : design_grid(job->source);
 }
 
-static int load_stored(const struct job *job, struct field *field)
+/* `view` may be NULL. */
+static int load_stored(const struct job *job, struct view *view, struct field *field)
 {
-    return job->view ? field_load_view(field, job->view) : field_load(field, job->source);
+    return view ? field_load_view(field, view) : field_load(field, job->source);
+}
+
+static int load_on_grid(struct job *job, struct view *view, enum design_space space, struct field *field)
+{
+    const struct grid *stored = job_stored_grid(job);
+    if (same_points(stored, &job->grid))
+        return load_stored(job, view, field);
+    TRY(field_create_host(&job->resampled, job->context, stored));
+    TRY(load_stored(job, view, job->resampled));
+    TRY(submit_resample(field, job->resampled, job->grid.dim, space));
+    field_destroy(job->resampled);
+    job->resampled = NULL;
+    return STARCELL_OK;
 }
 
 int job_load_design(struct job *job)
@@ -178,17 +192,41 @@ int job_load_design(struct job *job)
     if (!job->source)
         return start_generate(job->design, &job->grid, &job->plan.start);
     const struct grid *stored = job_stored_grid(job);
-    if (same_points(stored, &job->grid))
-        return load_stored(job, job->design);
+    if (!same_points(stored, &job->grid))
+        notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
+               grid_name(&job->grid).text);
+    return load_on_grid(job, job->view, job->plan.space, job->design);
+}
 
-    notice("the design is resampled from %s points to the %s of grid.nb_grid_pts", grid_name(stored).text,
-           grid_name(&job->grid).text);
-    TRY(field_create_host(&job->resampled, job->context, stored));
-    TRY(load_stored(job, job->resampled));
-    TRY(submit_resample(job->design, job->resampled, job->grid.dim, job->plan.space));
-    field_destroy(job->resampled);
-    job->resampled = NULL;
-    return STARCELL_OK;
+bool job_has_part(const struct job *job)
+{
+    return job->source && design_is_part(job->source) && !job->request->options[OPTION_THRESHOLD];
+}
+
+struct view_request job_view_request(const struct job *job, enum view_values values)
+{
+    char *const *options = job->request->options;
+    const bool mirror = options[OPTION_MIRROR] != NULL;
+    const double stretch = pow(grid_volume(&job->grid) / grid_volume(design_grid(job->source)), 1.0 / job->grid.dim);
+    return (struct view_request){.values = values,
+                                 .level_set_scale = job_has_part(job) ? stretch / (mirror ? 2 : 1) : 0,
+                                 .invert = options[OPTION_INVERT] != NULL,
+                                 .mirror = mirror};
+}
+
+int job_load_level_set(struct job *job)
+{
+    if (!job_has_part(job))
+        return STARCELL_OK;
+    if (!job->level_set)
+        TRY(field_create_host(&job->level_set, job->context, &job->grid));
+    const struct view_request request = job_view_request(job, VIEW_MARGIN);
+    struct view *view = NULL;
+    int status = ranks_agree(job->ranks, view_create(&view, job->source, &request));
+    if (status == STARCELL_OK)
+        status = load_on_grid(job, view, DESIGN_ELEMENT, job->level_set);
+    view_destroy(view);
+    return status;
 }
 
 static int judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)

@@ -66,6 +66,12 @@ static inline enum problem_use job_use(const struct job *job)
 const struct grid *job_stored_grid(const struct job *job);
 /* Writes the design from the job's source, or else generates it. */
 int job_load_design(struct job *job);
+/* Whether the source is a part, and --threshold does not ask for its voxels. Not collective. */
+bool job_has_part(const struct job *job);
+/* Gives such a job its `level_set`, on its grid and in its units, and leaves any other alone. */
+int job_load_level_set(struct job *job);
+/* What --invert and --mirror ask of the source. Not collective. */
+struct view_request job_view_request(const struct job *job, enum view_values values);
 
 /* In these two a failed solve is an error. */
 int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);

@@ -49,6 +49,11 @@ static int write_planes(void *values, int first, int count, void *file)
     return result_write_planes(file, values, first, count);
 }
 
+static int write_level_set(void *values, int first, int count, void *file)
+{
+    return result_write_level_set(file, values, first, count);
+}
+
 /* `evaluation` is NULL for the start. */
 static struct result_frame describe_frame(const struct recorder *recorder, const struct evaluation *evaluation)
 {
@@ -61,10 +66,13 @@ static struct result_frame describe_frame(const struct recorder *recorder, const
     return frame;
 }
 
-/* `design` is on the job's grid. */
-static int store_frame(struct recorder *recorder, const struct field *design, const struct result_frame *frame)
+/* Both fields are on the job's grid, and `level_set` may be NULL. */
+static int store_frame(struct recorder *recorder, const struct field *design, const struct field *level_set,
+                       const struct result_frame *frame)
 {
     TRY(field_stream(design, write_planes, recorder->file));
+    if (level_set)
+        TRY(field_stream(level_set, write_level_set, recorder->file));
     return ON_WRITER(result_end_frame(recorder->file, frame));
 }
 
@@ -77,10 +85,11 @@ static int write_restart_control(const struct recorder *recorder)
     return status == STARCELL_ERR_ARGUMENT ? STARCELL_ERR_IO : status;
 }
 
-static int write_frame(struct recorder *recorder, const struct field *design, const struct evaluation *evaluation)
+static int write_frame(struct recorder *recorder, const struct field *design, const struct field *level_set,
+                       const struct evaluation *evaluation)
 {
     const struct result_frame frame = describe_frame(recorder, evaluation);
-    TRY(store_frame(recorder, design, &frame));
+    TRY(store_frame(recorder, design, level_set, &frame));
     recorder->frame_is_current = true;
     return recorder->frames++ == 0 ? write_restart_control(recorder) : STARCELL_OK;
 }
@@ -89,13 +98,13 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
 {
     struct job *job = recorder->job;
     if (same_points(step->grid, &job->grid))
-        return write_frame(recorder, step->design, &step->evaluation);
+        return write_frame(recorder, step->design, step->level_set, &step->evaluation);
 
     TRY(field_create_host(&job->resampled, recorder->job->context, &job->grid));
     TRY(submit_resample(job->resampled, step->design, job->grid.dim, job->plan.space));
     if (step->sharpening > 1)
         TRY(submit_sharpen(job->resampled, step->sharpening));
-    TRY(write_frame(recorder, job->resampled, &step->evaluation));
+    TRY(write_frame(recorder, job->resampled, NULL, &step->evaluation));
     field_destroy(job->resampled);
     job->resampled = NULL;
     recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
@@ -105,7 +114,7 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
 /* The job's design holds the start until the optimiser has taken a step. */
 static int write_start_frame(struct recorder *recorder, const struct optimize_step *step)
 {
-    TRY(write_frame(recorder, recorder->job->design, NULL));
+    TRY(write_frame(recorder, recorder->job->design, NULL, NULL));
     recorder->frame_is_current = same_points(step->grid, &recorder->job->grid);
     return STARCELL_OK;
 }
@@ -168,7 +177,7 @@ int recorder_finish(struct recorder *recorder, const struct design_result *resul
     if (recorder->frame_is_current && !plan->constraints.open_pores && !plan->run.printable)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
-        TRY(store_frame(recorder, recorder->job->design, &frame));
+        TRY(store_frame(recorder, recorder->job->design, recorder->job->level_set, &frame));
     const struct result_outcome outcome = {.converged = result->converged,
                                            .message = result->message,
                                            .optimizer_steps = result->iterations,

@@ -24,7 +24,7 @@ void recorder_close(struct recorder *recorder);
 int recorder_add_step(struct recorder *recorder, const struct optimize_step *step);
 /* Makes the design of the step that was added last a frame, unless it is one or is the start. */
 int recorder_save(struct recorder *recorder, const struct optimize_step *step);
-/* Makes the job's design the last frame. */
+/* Makes the job's design and level set the last frame. */
 int recorder_finish(struct recorder *recorder, const struct design_result *result);
 
 #endif

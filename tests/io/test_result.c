@@ -1,4 +1,5 @@
 #include "io/result/result.h"
+#include "io/volume/view.h"
 #include "settings/control.h"
 #include "settings/resolve.h"
 #include "tests/io/support.h"
@@ -26,6 +27,7 @@ static int create(struct result **result, const char *control)
     TRY(control_set(&settings, "output.file", temp_path("result.nc")));
     struct plan plan;
     plan_resolve(&plan, &settings, &grid);
+    plan.run.printable = settings_printable(&settings);
     return result_create(result, &settings, &plan, &(struct result_origin){.version = "1.2.3"});
 }
 
@@ -183,6 +185,76 @@ static void records_its_settings(void)
     CU_ASSERT(settings.grid.domain_lengths.at[0] == 2 && settings.compute.precision == PRECISION_SINGLE);
 }
 
+static double format_version(void)
+{
+    const int file = open_result();
+    REQUIRE(read_attribute(file, "starcell_format_version") == 1);
+    nc_close(file);
+    return numbers[0];
+}
+
+static bool holds_part(void)
+{
+    struct design_file *design = NULL;
+    REQUIRE_OK(design_open(&design, temp_path("result.nc"), VALUES_DENSITY));
+    const bool is_part = design_is_part(design);
+    design_close(design);
+    return is_part;
+}
+
+/* The level set is the density of iteration 5, less a half. */
+static void write_part(struct result *result)
+{
+    const struct result_frame frame = {0};
+    REQUIRE_OK(write_planes(result, 1, NX));
+    for (int p = 0; p < POINTS; p++)
+        values[p] = density(5, p) - 0.5;
+    REQUIRE_OK(result_write_level_set(result, values, 0, 2));
+    CU_ASSERT_EQUAL(result_end_frame(result, &frame), STARCELL_ERR_ARGUMENT);
+    REQUIRE_OK(result_write_level_set(result, values + 2 * PLANE, 2, NX - 2));
+    REQUIRE_OK(result_end_frame(result, &frame));
+}
+
+static void assert_margin(struct view_request request, double expected)
+{
+    struct design_file *design = NULL;
+    struct view *view = NULL;
+    REQUIRE_OK(design_open(&design, temp_path("result.nc"), VALUES_DENSITY));
+    REQUIRE_OK(view_create(&view, design, &request));
+    const int last = view_grid(view)->n[0] - 1;
+    REQUIRE_OK(view_read(view, values, last, 1));
+    view_set_values(view, VIEW_MARGIN);
+    REQUIRE_OK(view_read(view, values, last, 1));
+    ASSERT_CLOSE(values[3], expected, 0);
+    view_destroy(view);
+    design_close(design);
+}
+
+static void only_a_part_has_a_level_set(void)
+{
+    struct result *result = NULL;
+    REQUIRE_OK(create(&result, "{}"));
+    REQUIRE_OK(write_frame(result, 0));
+    ASSERT_FAILS(result_write_level_set(result, values, 0, NX), STARCELL_ERR_ARGUMENT, "a grey run");
+    result_destroy(result);
+    CU_ASSERT(format_version() == 1 && !holds_part());
+
+    REQUIRE_OK(create(&result, "{\"constraints\": {\"minimum_feature\": 0.1}, \"output\": {\"dump_every\": 1},"
+                               "\"compute\": {\"precision\": \"single\"}}"));
+    write_part(result);
+    CU_ASSERT(format_version() == 2 && holds_part());
+    REQUIRE_OK(write_frame(result, 2));
+    CU_ASSERT_FALSE(holds_part());
+    write_part(result);
+    REQUIRE_OK(result_finish(result, &outcome));
+    result_destroy(result);
+    assert_design(1);
+    const int point = (NX - 1) * PLANE + 3;
+    assert_margin((struct view_request){.level_set_scale = 1}, density(5, point) - 0.5);
+    assert_margin((struct view_request){.level_set_scale = 2, .invert = true, .mirror = true}, 1 - 2 * density(5, 3));
+    assert_margin((struct view_request){.threshold = 0.25}, density(1, point) - 0.25);
+}
+
 static void lets_histories_grow(void)
 {
     const char *const controls[] = {"{\"optimizer\": {\"max_iterations\": 1e18}}",
@@ -303,6 +375,7 @@ int main(void)
 {
     const struct test tests[] = {TEST(writes_the_layout_of_mutopopt),
                                  TEST(records_its_settings),
+                                 TEST(only_a_part_has_a_level_set),
                                  TEST(lets_histories_grow),
                                  TEST(keeps_an_earlier_result_until_a_frame_is_whole),
                                  TEST(a_lone_frame_is_replaced_whole),

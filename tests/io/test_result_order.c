@@ -17,7 +17,7 @@ static const char ending[] = "CONVERGENCE";
 static struct watch {
     const char *path;                   /* NULL while nothing is watched */
     int iterations[MAX_FRAMES], frames; /* that have been begun */
-    bool appends;
+    bool appends, printable;
     int saved; /* the iteration that the file has reached, or -1 */
     int looks, faults;
     size_t bytes;
@@ -45,6 +45,21 @@ static bool read_record(int file, const char *name, size_t frame, const size_t s
            !nc_get_vara_double(file, id, (size_t[4]){frame}, (size_t[]){1, shape[0], shape[1], shape[2]}, values);
 }
 
+/* Every other frame is a grey checkpoint. */
+static bool is_part(int iteration)
+{
+    return watch.printable && iteration % 800 != 0;
+}
+
+static bool level_set_is_whole(int file, size_t frame, int iteration)
+{
+    double values[POINTS];
+    bool whole = read_record(file, "level_set", frame, (size_t[3]){NX, NY}, values);
+    for (int p = 0; whole && p < POINTS; p++)
+        whole = is_part(iteration) ? values[p] == -density(iteration, p) : isnan(values[p]);
+    return whole == watch.printable;
+}
+
 static bool frame_is_whole(int file, size_t frame, int iteration)
 {
     double values[POINTS];
@@ -55,10 +70,10 @@ static bool frame_is_whole(int file, size_t frame, int iteration)
     for (int m = 0; whole && m < 4; m++)
         whole = read_record(file, names[m], frame, (size_t[3]){0}, values) && floor(values[0]) == iteration + 1;
     const size_t cases[] = {3, 2, 2};
-    return whole && read_record(file, "applied_deformation_gradient", frame, cases, values) &&
-           values[CASE_ENTRIES - 1] == 1 && read_record(file, "homogenized_stress", frame, cases, values) &&
-           values[0] > 0 && read_record(file, "effective_conductivity", frame, (size_t[3]){2, 2}, values) &&
-           values[3] == iteration + 1;
+    return whole && level_set_is_whole(file, frame, iteration) &&
+           read_record(file, "applied_deformation_gradient", frame, cases, values) && values[CASE_ENTRIES - 1] == 1 &&
+           read_record(file, "homogenized_stress", frame, cases, values) && values[0] > 0 &&
+           read_record(file, "effective_conductivity", frame, (size_t[3]){2, 2}, values) && values[3] == iteration + 1;
 }
 
 static bool progress_is_whole(int file, int last_iteration)
@@ -148,8 +163,12 @@ static struct result *begin(const char *control)
     REQUIRE_OK(control_set(&settings, "output.file", temp_path("result.nc")));
     unlink(settings.output.file);
     plan_resolve(&plan, &settings, &(struct grid){2, {NX, NY, 1}, {1, 1, 1}});
+    plan.run.printable = settings_printable(&settings);
     REQUIRE_OK(result_create(&result, &settings, &plan, &(struct result_origin){.version = "1.2.3"}));
-    watch = (struct watch){.path = temp_path("result.nc"), .appends = settings.output.dump_every > 0, .saved = -1};
+    watch = (struct watch){.path = temp_path("result.nc"),
+                           .appends = settings.output.dump_every > 0,
+                           .printable = plan.run.printable,
+                           .saved = -1};
     return result;
 }
 
@@ -172,6 +191,10 @@ static void change_frame(struct result *result, int iteration, enum change chang
     for (int p = 0; p < POINTS; p++)
         values[p] = density(iteration, p);
     REQUIRE_OK(result_write_planes(result, values, 0, NX));
+    for (int p = 0; p < POINTS; p++)
+        values[p] = -values[p];
+    if (is_part(iteration))
+        REQUIRE_OK(result_write_level_set(result, values, 0, NX));
     REQUIRE_OK(result_end_frame(result, &frame));
 }
 
@@ -210,6 +233,14 @@ static void a_lone_frame_is_whole_after_every_page(void)
     watch_runs("{\"optimizer\": {\"max_iterations\": 5000}}");
 }
 
+static void level_sets_are_whole_after_every_page(void)
+{
+    watch_runs("{\"constraints\": {\"minimum_feature\": 0.1}, \"optimizer\": {\"max_iterations\": 5000}}");
+    CU_ASSERT(watch.printable);
+    watch_runs("{\"constraints\": {\"minimum_feature\": 0.1}, \"optimizer\": {\"max_iterations\": 5000},"
+               "\"output\": {\"dump_every\": 400}}");
+}
+
 static void no_save_writes_earlier_frames_again(void)
 {
     struct result *result = begin("{\"optimizer\": {\"max_iterations\": 20}, \"output\": {\"dump_every\": 10}}");
@@ -226,8 +257,8 @@ static void no_save_writes_earlier_frames_again(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(appended_frames_are_whole_after_every_page),
-                                 TEST(a_lone_frame_is_whole_after_every_page),
-                                 TEST(no_save_writes_earlier_frames_again)};
+    const struct test tests[] = {
+        TEST(appended_frames_are_whole_after_every_page), TEST(a_lone_frame_is_whole_after_every_page),
+        TEST(level_sets_are_whole_after_every_page), TEST(no_save_writes_earlier_frames_again)};
     return RUN_TESTS("result order", tests);
 }

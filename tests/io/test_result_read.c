@@ -161,8 +161,8 @@ static void refuses_what_it_would_misread(void)
     nc_rename_var(file, 0, "temperature");
     assert_refused(finish_file(file, "note", ""), "no variable named density");
     file = make_file(0, "nx", 1);
-    nc_put_att_int(file, NC_GLOBAL, "starcell_format_version", NC_INT, 1, (int[]){2});
-    assert_refused(finish_file(file, "note", ""), "has format version 2");
+    nc_put_att_int(file, NC_GLOBAL, "starcell_format_version", NC_INT, 1, (int[]){3});
+    assert_refused(finish_file(file, "note", ""), "has format version 3, but this starcell reads versions up to 2");
     file = make_file(0, "nx", 1);
     nc_put_att_int(file, NC_GLOBAL, "nb_grid_pts", NC_INT, 2, (int[]){2, 3});
     assert_refused(finish_file(file, "note", ""), "gives 2 points along x, but density has 3");

@@ -25,7 +25,7 @@ struct result {
     struct run_state state;
     struct misfit *misfit;
     uint64_t first_frame, frame_size;          /* in bytes */
-    int planes;                                /* of the frame being written */
+    int planes, level_set_planes;              /* of the frame being written */
     char block[BLOCK_VALUES * sizeof(double)]; /* encoded, on their way to the file */
 };
 
@@ -49,6 +49,12 @@ static uint64_t frame_offset(const struct result *result, size_t frame)
     return result->first_frame + frame * result->frame_size;
 }
 
+/* Of the frame being written. */
+static uint64_t level_set_offset(const struct result *result)
+{
+    return frame_offset(result, result->state.frame_count + 1) - density_size(result);
+}
+
 static void choose_first_room(struct result *result)
 {
     const size_t steps = (size_t)result->run.settings.optimizer.max_iterations + 1;
@@ -69,7 +75,7 @@ static int lay_out(struct result *result)
 
 static int check_disk_space(const struct result *result)
 {
-    const double needed = (double)density_size(result);
+    const double needed = (result->run.has_level_set ? 2 : 1) * (double)density_size(result);
     struct statvfs disk;
     if (fstatvfs(result->output.descriptor, &disk) != 0 || disk.f_blocks == 0)
         return STARCELL_OK; /* the file system does not tell */
@@ -108,6 +114,7 @@ int result_create(struct result **result, const struct settings *settings, const
     created->run.grid = plan->grid;
     created->run.target_moduli = plan->target.moduli;
     created->run.conducts = !isnan(plan->material.conductivity);
+    created->run.has_level_set = plan->run.printable;
     settings_set_grid(&created->run.settings, &plan->grid);
     const int status = start(created, plan, origin);
     if (status == STARCELL_OK)
@@ -181,16 +188,25 @@ static void encode(char *bytes, nc_type type, double value)
         memcpy(bytes, &(uint32_t){htobe32(narrow.bits)}, sizeof narrow);
 }
 
+/* NULL stands for NaNs. */
 static int write_values(struct result *result, uint64_t offset, nc_type type, size_t count, const double *values)
 {
     const size_t size = type_size(type);
     for (size_t done = 0; done < count; done += BLOCK_VALUES) {
         const size_t part = count - done < BLOCK_VALUES ? count - done : BLOCK_VALUES;
         for (size_t i = 0; i < part; i++)
-            encode(result->block + i * size, type, values[done + i]);
+            encode(result->block + i * size, type, values ? values[done + i] : NAN);
         TRY(output_write_at(&result->output, offset + done * size, result->block, part * size));
     }
     return STARCELL_OK;
+}
+
+/* Into the variable that begins at `offset`. */
+static int write_planes(struct result *result, uint64_t offset, const double *values, int first, int count)
+{
+    const nc_type type = result->run.density_type;
+    const size_t plane = grid_plane_points(&result->run.grid);
+    return write_values(result, offset + (size_t)first * plane * type_size(type), type, (size_t)count * plane, values);
 }
 
 int result_write_planes(struct result *result, const double *values, int first, int count)
@@ -201,12 +217,30 @@ int result_write_planes(struct result *result, const double *values, int first, 
         const size_t kept = appends(result) ? result->state.frame_count : 0;
         TRY(prepare_change(result, kept, kept + 1));
     }
-    const size_t plane = grid_plane_points(&run->grid);
-    const uint64_t offset = (size_t)first * plane * type_size(run->density_type);
-    TRY(write_values(result, frame_offset(result, result->state.frame_count) + offset, run->density_type,
-                     (size_t)count * plane, values));
+    TRY(write_planes(result, frame_offset(result, result->state.frame_count), values, first, count));
     result->planes += count;
     return STARCELL_OK;
+}
+
+int result_write_level_set(struct result *result, const double *values, int first, int count)
+{
+    const struct run_description *run = &result->run;
+    if (!run->has_level_set)
+        return fail(STARCELL_ERR_ARGUMENT, "%s is the result of a grey run, and has no level set", result->output.name);
+    TRY(output_check_complete(&result->output, result->planes, run->grid.n[0]));
+    TRY(output_check_planes(&result->output, result->level_set_planes, run->grid.n[0], first, count));
+    TRY(write_planes(result, level_set_offset(result), values, first, count));
+    result->level_set_planes += count;
+    return STARCELL_OK;
+}
+
+static int complete_level_set(struct result *result)
+{
+    const int planes = result->run.grid.n[0];
+    if (!result->run.has_level_set)
+        return STARCELL_OK;
+    return result->level_set_planes == 0 ? result_write_level_set(result, NULL, 0, planes)
+                                         : output_check_complete(&result->output, result->level_set_planes, planes);
 }
 
 static int write_frame_numbers(struct result *result, size_t index, const struct result_frame *frame)
@@ -256,13 +290,14 @@ int result_end_frame(struct result *result, const struct result_frame *frame)
 {
     struct run_state *state = &result->state;
     TRY(output_check_complete(&result->output, result->planes, result->run.grid.n[0]));
+    TRY(complete_level_set(result));
     TRY(write_frame_numbers(result, state->frame_count, frame));
     int *iterations = reallocarray(state->frame_iterations, state->frame_count + 1, sizeof *iterations);
     if (!iterations)
         return fail_memory();
     iterations[state->frame_count++] = frame->iteration;
     state->frame_iterations = iterations;
-    result->planes = 0;
+    result->planes = result->level_set_planes = 0;
     return frame->is_last && !result->output.published ? STARCELL_OK : save(result);
 }
 

@@ -3,6 +3,7 @@
  *     result_create
  *     result_add_step                                     for each accepted step
  *     result_write_planes ..., result_end_frame           for each frame; the final design is the last one
+ *     result_write_level_set ...                          between those two, for a frame that is a part
  *     result_finish, result_destroy
  *
  * With output.dump_every = 0 the file keeps one frame, and every change replaces the file in one step. Otherwise
@@ -42,6 +43,8 @@ int result_add_step(struct result *result, const struct result_step *step);
 
 /* Planes [first, first + count) of the next frame, in order. */
 int result_write_planes(struct result *result, const double *values, int first, int count);
+/* The same for its level set, which only the result of a printable run can hold. A frame without one stores NaN. */
+int result_write_level_set(struct result *result, const double *values, int first, int count);
 
 struct result_frame {
     int iteration;                           /* accepted steps so far; 0 for the initial design */

@@ -65,10 +65,10 @@ static int define_variable(struct header *header, const char *name, nc_type type
     return variable;
 }
 
-static void define_density(struct header *header, const struct run_description *run, int frame)
+/* `dimensions` holds that of the frames, and gets those of the grid. */
+static void define_density(struct header *header, const struct run_description *run, int dimensions[4])
 {
     static const char unit[] = "no unit provided";
-    int dimensions[4] = {frame};
     for (int axis = 0; axis < run->grid.dim; axis++)
         dimensions[1 + axis] = define_dimension(header, (char[]){'n', (char)('x' + axis), '\0'}, run->grid.n[axis]);
     const int density = define_variable(header, "density", run->density_type, 1 + run->grid.dim, dimensions);
@@ -193,7 +193,8 @@ static void put_histories(struct header *header, const struct run_state *state)
 static void define(struct header *header, const struct run_description *run, const struct run_state *state)
 {
     const int frame = define_dimension(header, "frame", NC_UNLIMITED);
-    define_density(header, run, frame);
+    int voxels[4] = {frame};
+    define_density(header, run, voxels);
     define_tensors(header, run, frame, "applied_deformation_gradient");
     define_tensors(header, run, frame, "homogenized_stress");
     for (int m = 0; m < MODULUS_COUNT; m++) {
@@ -202,11 +203,14 @@ static void define(struct header *header, const struct run_description *run, con
         define_variable(header, name, NC_DOUBLE, 1, &frame);
     }
     define_conductivity(header, run, frame);
+    if (run->has_level_set)
+        define_variable(header, "level_set", run->density_type, 1 + run->grid.dim, voxels);
     put_description(header, run);
     put_progress(header, state);
     put_histories(header, state);
     put_number(header, "starcell_stages_left", NC_INT, state->stages_left);
-    put_number(header, "starcell_format_version", NC_INT, RESULT_FORMAT_VERSION);
+    put_number(header, "starcell_format_version", NC_INT,
+               run->has_level_set ? RESULT_FORMAT_PART : RESULT_FORMAT_VOXELS);
     put_text(header, "starcell_version", run->origin.version);
 }
 

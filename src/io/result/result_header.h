@@ -20,7 +20,7 @@ struct run_description {
     char *control;
     int load_cases;
     struct isotropic_moduli target_moduli;
-    bool conducts;
+    bool conducts, has_level_set;
 };
 
 /* What changes while it runs. */
@@ -35,8 +35,8 @@ struct run_state {
 
 /* The caller frees the bytes, also after a failure. Until the run has an outcome, the layout depends on the state only
  * through its rooms; the outcome makes it no longer. A frame holds the density, the deformations and the stresses of
- * the load cases, the moduli and the conductivity, in this order. With 0 for `first_frame`, the frames follow at once.
- */
+ * the load cases, the moduli, the conductivity and the level set, in this order. With 0 for `first_frame`, the frames
+ * follow at once. */
 int header_encode(struct cdf_header *header, const struct run_description *run, const struct run_state *state,
                   uint64_t first_frame);
 

@@ -16,6 +16,7 @@ struct result_reader {
     char name[PATH_MAX];
     int file; /* -1 until it is open */
     int density;
+    int level_set;  /* -1 if the frame has none */
     int frame_axes; /* 0 if the file holds just one design */
     size_t frame;
     struct grid grid;
@@ -65,12 +66,12 @@ static int read_numbers(const struct result_reader *reader, const char *name, in
 
 static int check_version(const struct result_reader *reader)
 {
-    double version = RESULT_FORMAT_VERSION;
+    double version = RESULT_FORMAT_VOXELS;
     TRY(read_numbers(reader, "starcell_format_version", 1, &version));
-    if (version != RESULT_FORMAT_VERSION)
+    if (version != RESULT_FORMAT_VOXELS && version != RESULT_FORMAT_PART)
         return fail(STARCELL_ERR_FORMAT,
-                    "%s has format version %g, but this starcell reads version %d; update starcell", reader->name,
-                    version, RESULT_FORMAT_VERSION);
+                    "%s has format version %g, but this starcell reads versions up to %d; update starcell",
+                    reader->name, version, RESULT_FORMAT_LATEST);
     return STARCELL_OK;
 }
 
@@ -126,15 +127,14 @@ static bool run_is_unfinished(const struct result_reader *reader)
     return unfinished;
 }
 
-/* A writer that fills each frame first leaves the fill value where it was stopped. */
-static bool frame_is_unwritten(const struct result_reader *reader, size_t frame)
+/* NaN if it cannot be read. */
+static double last_value(const struct result_reader *reader, int variable, size_t frame)
 {
     const int *n = reader->grid.n;
     const size_t last[] = {frame, (size_t)n[0] - 1, (size_t)n[1] - 1, (size_t)n[2] - 1};
     double value = 0;
-    return LOCKED(nc_get_var1_double(reader->file, reader->density, last + 1 - reader->frame_axes, &value)) ==
-               NC_NOERR &&
-           value == NC_FILL_DOUBLE;
+    const int status = LOCKED(nc_get_var1_double(reader->file, variable, last + 1 - reader->frame_axes, &value));
+    return status == NC_NOERR ? value : NAN;
 }
 
 /* A killed run may end within a frame. A finished one that is short was cut afterwards, and its result is gone. */
@@ -144,7 +144,8 @@ static int choose_frame(struct result_reader *reader, size_t frames, const struc
     if (!extent->complete && (whole == 0 || !reader->frame_axes || !run_is_unfinished(reader)))
         return fail(STARCELL_ERR_FORMAT, "%s is truncated: its %" PRIu64 " bytes hold %zu of its %zu frames",
                     reader->name, size, whole, frames);
-    if (whole > 0 && frame_is_unwritten(reader, whole - 1))
+    /* A writer that fills each frame first leaves the fill value where it was stopped. */
+    if (whole > 0 && last_value(reader, reader->density, whole - 1) == NC_FILL_DOUBLE)
         whole--;
     if (whole == 0)
         return fail(STARCELL_ERR_FORMAT,
@@ -155,6 +156,21 @@ static int choose_frame(struct result_reader *reader, size_t frames, const struc
         notice("%s: its run ended within a frame; using frame %zu of %zu, the last whole one", reader->name, whole,
                frames);
     reader->frame = whole - 1;
+    return STARCELL_OK;
+}
+
+static int find_level_set(struct result_reader *reader)
+{
+    int variables[2] = {reader->density}, axes[2] = {0}, dimensions[2][NC_MAX_VAR_DIMS] = {{0}};
+    reader->level_set = -1;
+    if (LOCKED(nc_inq_varid(reader->file, "level_set", &variables[1])) != NC_NOERR)
+        return STARCELL_OK;
+    for (int v = 0; v < 2; v++)
+        TRY(check(reader, LOCKED(nc_inq_var(reader->file, variables[v], NULL, NULL, &axes[v], dimensions[v], NULL))));
+    if (axes[0] != axes[1] || memcmp(dimensions[0], dimensions[1], sizeof dimensions[0]) != 0)
+        return fail(STARCELL_ERR_FORMAT, "%s: level_set must have the dimensions of density", reader->name);
+    if (!isnan(last_value(reader, variables[1], reader->frame)))
+        reader->level_set = variables[1];
     return STARCELL_OK;
 }
 
@@ -174,7 +190,8 @@ static int open_result(struct result_reader *reader, const struct input *input, 
     TRY(check_version(reader));
     TRY(read_shape(reader, &frames));
     TRY(read_cell(reader));
-    return choose_frame(reader, frames, &extent, input->size);
+    TRY(choose_frame(reader, frames, &extent, input->size));
+    return find_level_set(reader);
 }
 
 int result_reader_open(struct result_reader **reader, const struct input *input, enum input_format format,
@@ -196,14 +213,33 @@ int result_reader_open(struct result_reader **reader, const struct input *input,
     return STARCELL_OK;
 }
 
-int result_reader_read(const struct result_reader *reader, double *values, int first, int count)
+static int read_planes(const struct result_reader *reader, int variable, double *values, int first, int count)
 {
     TRY(input_check_planes(reader->name, &reader->grid, first, count));
     const size_t start[] = {reader->frame, (size_t)first, 0, 0};
     const size_t counts[] = {1, (size_t)count, (size_t)reader->grid.n[1], (size_t)reader->grid.n[2]};
     const int skipped = 1 - reader->frame_axes;
-    return check(reader,
-                 LOCKED(nc_get_vara_double(reader->file, reader->density, start + skipped, counts + skipped, values)));
+    return check(reader, LOCKED(nc_get_vara_double(reader->file, variable, start + skipped, counts + skipped, values)));
+}
+
+int result_reader_read(const struct result_reader *reader, double *values, int first, int count)
+{
+    return read_planes(reader, reader->density, values, first, count);
+}
+
+bool result_reader_has_level_set(const struct result_reader *reader)
+{
+    return reader->level_set >= 0;
+}
+
+int result_reader_read_level_set(const struct result_reader *reader, double *values, int first, int count)
+{
+    TRY(read_planes(reader, reader->level_set, values, first, count));
+    for (size_t i = 0; i < (size_t)count * grid_plane_points(&reader->grid); i++)
+        if (!isfinite(values[i]))
+            return fail(STARCELL_ERR_FORMAT, "%s: level_set holds %g in plane %zu along x; it must be finite",
+                        reader->name, values[i], (size_t)first + i / grid_plane_points(&reader->grid));
+    return STARCELL_OK;
 }
 
 int result_reader_settings(const struct result_reader *reader, struct settings *settings)

@@ -5,14 +5,16 @@
 #include "base/input.h"
 #include "settings/settings.h"
 
-/* Raised when a file would be misread by earlier versions. */
-enum { RESULT_FORMAT_VERSION = 1 };
+/* The version is raised when a file would be misread by earlier releases. A file has the lowest one that suits it. */
+enum { RESULT_FORMAT_VOXELS = 1, RESULT_FORMAT_PART = 2, RESULT_FORMAT_LATEST = RESULT_FORMAT_PART };
 
 struct result_reader;
 
 int result_reader_open(struct result_reader **reader, const struct input *input, enum input_format format,
                        struct grid *grid);
 int result_reader_read(const struct result_reader *reader, double *values, int first, int count);
+bool result_reader_has_level_set(const struct result_reader *reader);
+int result_reader_read_level_set(const struct result_reader *reader, double *values, int first, int count);
 /* As design_recorded_settings. */
 int result_reader_settings(const struct result_reader *reader, struct settings *settings);
 

@@ -102,6 +102,11 @@ bool design_is_result(const struct design_file *file)
     return file->result != NULL;
 }
 
+bool design_is_part(const struct design_file *file)
+{
+    return file->result && result_reader_has_level_set(file->result);
+}
+
 bool design_has_lengths(const struct design_file *file)
 {
     return file->result || file->image_data;
@@ -186,4 +191,11 @@ int design_read(struct design_file *file, double *values, int first, int count)
             values[i] = value > 1;
     }
     return STARCELL_OK;
+}
+
+int design_read_level_set(struct design_file *file, double *values, int first, int count)
+{
+    if (!design_is_part(file))
+        return fail(STARCELL_ERR_ARGUMENT, "%s has no level set", file->input.name);
+    return result_reader_read_level_set(file->result, values, first, count);
 }

@@ -25,6 +25,8 @@ void design_close(struct design_file *file);
 const char *design_name(const struct design_file *file);
 /* Whether it is a NetCDF result rather than an array. */
 bool design_is_result(const struct design_file *file);
+/* Whether it has a smooth surface. Its densities are then 1 at the voxel centres inside that, and 0 elsewhere. */
+bool design_is_part(const struct design_file *file);
 /* Whether the file gives the cell's lengths. */
 bool design_has_lengths(const struct design_file *file);
 /* How the file's order maps to the axes, in words. */
@@ -39,5 +41,7 @@ int design_run_record(const struct design_file *file, struct run_record *record)
 
 /* Reads planes [first, first + count) in C order. Refuses a value that is not allowed, naming its place. */
 int design_read(struct design_file *file, double *values, int first, int count);
+/* The same for a part's level set, in the units of design_grid's lengths. */
+int design_read_level_set(struct design_file *file, double *values, int first, int count);
 
 #endif

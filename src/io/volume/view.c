@@ -52,9 +52,27 @@ const struct grid *view_grid(const struct view *view)
     return &view->grid;
 }
 
+bool view_is_part(const struct view *view)
+{
+    return view->request.level_set_scale > 0 && design_is_part(view->file);
+}
+
+static bool shows_level_set(const struct view *view)
+{
+    return view->request.values == VIEW_MARGIN && view_is_part(view);
+}
+
 void view_set_values(struct view *view, enum view_values values)
 {
+    const bool showed_level_set = shows_level_set(view);
     view->request.values = values;
+    if (shows_level_set(view) != showed_level_set)
+        view->window_first = -1;
+}
+
+static bool is_nodal(const struct view *view)
+{
+    return view->request.nodal && !shows_level_set(view);
 }
 
 static int move_window(struct view *view, int plane)
@@ -69,8 +87,8 @@ static int move_window(struct view *view, int plane)
         return fail_memory();
     const int count = (int)fmin(view->window_planes, stored->n[0] - first);
     view->window_first = -1;
-    TRY(design_read(view->file, view->window, first, count));
-    if (view->request.nodal)
+    TRY((shows_level_set(view) ? design_read_level_set : design_read)(view->file, view->window, first, count));
+    if (is_nodal(view))
         TRY(design_read(view->file, view->window + count * grid_plane_points(stored), (first + count) % stored->n[0],
                         1));
     view->window_first = first;
@@ -81,7 +99,7 @@ static double voxel_mean(const struct view *view, const struct grid *stored, con
 {
     const int ny = stored->n[1], nz = stored->n[2];
     const double first = plane[j * nz + k];
-    if (!view->request.nodal)
+    if (!is_nodal(view))
         return first;
     /* Summing differences keeps the mean of equal values exact, also where they equal the threshold. */
     double change = 0;
@@ -92,15 +110,15 @@ static double voxel_mean(const struct view *view, const struct grid *stored, con
     return first + change;
 }
 
-static double shown_value(const struct view_request *request, double mean)
+static double shown_value(const struct view_request *request, bool is_level_set, double mean)
 {
     if (request->values == VIEW_DENSITY)
         return request->invert ? 1 - mean : mean;
-    const bool solid = (mean > request->threshold) != request->invert;
+    const double margin = is_level_set ? request->level_set_scale * mean : mean - request->threshold;
+    const bool solid = (margin > 0) != request->invert;
     if (request->values == VIEW_SOLID)
         return solid;
-    const double distance = fabs(mean - request->threshold);
-    return solid ? fmax(distance, DBL_MIN) : -distance;
+    return solid ? fmax(fabs(margin), DBL_MIN) : -fabs(margin);
 }
 
 static int reflect(int index, int count)
@@ -112,14 +130,16 @@ int view_read(struct view *view, double *values, int first, int count)
 {
     const struct grid *stored = design_grid(view->file);
     TRY(input_check_planes("the cell", &view->grid, first, count));
+    const bool is_level_set = shows_level_set(view);
     for (int i = first; i < first + count; i++) {
         const int source = reflect(i, stored->n[0]);
         TRY(move_window(view, source));
         const double *plane = view->window + (source - view->window_first) * grid_plane_points(stored);
         for (int j = 0; j < view->grid.n[1]; j++)
             for (int k = 0; k < view->grid.n[2]; k++)
-                *values++ = shown_value(&view->request, voxel_mean(view, stored, plane, reflect(j, stored->n[1]),
-                                                                   reflect(k, stored->n[2])));
+                *values++ =
+                    shown_value(&view->request, is_level_set,
+                                voxel_mean(view, stored, plane, reflect(j, stored->n[1]), reflect(k, stored->n[2])));
     }
     return STARCELL_OK;
 }

@@ -7,12 +7,13 @@
 enum view_values {
     VIEW_DENSITY,
     VIEW_SOLID, /* 1 above the threshold, else 0 */
-    VIEW_MARGIN /* the distance from the threshold, which is positive in the solid alone */
+    VIEW_MARGIN /* the distance from the threshold, or a part's level set; positive in the solid alone */
 };
 
 struct view_request {
     enum view_values values;
     double threshold;
+    double level_set_scale;  /* multiplies a part's level set; 0 takes the part as its voxels */
     bool invert;             /* swaps solid and void */
     bool mirror;             /* appends the mirror image along each axis */
     bool nodal;              /* the stored values lie on nodes */
@@ -28,6 +29,8 @@ void view_destroy(struct view *view);
 
 const struct grid *view_grid(const struct view *view);
 void view_set_values(struct view *view, enum view_values values);
+/* Whether VIEW_MARGIN gives a level set. */
+bool view_is_part(const struct view *view);
 /* Reads planes [first, first + count) in C order. */
 int view_read(struct view *view, double *values, int first, int count);
 
