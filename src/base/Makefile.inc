@@ -8,6 +8,7 @@ core_sources += \
     src/base/inline.h \
     src/base/input.c \
     src/base/input.h \
+    src/base/interval.h \
     src/base/output.c \
     src/base/output.h \
     src/base/path.c \

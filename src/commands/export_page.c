@@ -131,7 +131,8 @@ static int fill_numbers(struct draft *draft, struct job *job, const struct conve
     struct evaluation target = absent;
     if (has_target(job)) {
         TRY(job_check_target(job));
-        target.volume_fraction = job->plan.constraints.volume_fraction;
+        if (interval_is_point(job->plan.constraints.volume_fraction))
+            target.volume_fraction = job->plan.constraints.volume_fraction.low;
         target.stiffness = job->plan.target.tensor[ELASTICITY];
         target.conductivity = job->plan.target.tensor[CONDUCTION];
     }

@@ -104,8 +104,12 @@ static int explain(const struct job *job, const struct mask_check *check, int ma
                     empty, check->place);
     case CONFLICT_TOO_MUCH_SOLID:
     case CONFLICT_TOO_MUCH_VOID:
-        return fail(status, "constraints.volume_fraction is %g, but the mask %s (%s) %s %.4g of the cell%s",
-                    check->constraints.volume_fraction, mask_keys[too_full ? SOLID : VOID], too_full ? solid : empty,
+        return fail(status, "constraints.volume_fraction is %s%g, but the mask %s (%s) %s %.4g of the cell%s",
+                    interval_is_point(check->constraints.volume_fraction) ? ""
+                    : too_full                                            ? "at most "
+                                                                          : "at least ",
+                    interval_clamp(check->constraints.volume_fraction, check->fraction),
+                    mask_keys[too_full ? SOLID : VOID], too_full ? solid : empty,
                     too_full ? "alone fills" : "leaves only", check->fraction,
                     job->plan.space == DESIGN_NODAL ? ", with the nodes on its surface" : "");
     }

@@ -41,7 +41,7 @@ static void explain_failure(const struct plan *plan, const struct design_result 
     if (result->flaw == FLAW_VOLUME)
         notice("the cell has the volume fraction %.3f instead of %g; lower constraints.minimum_feature or refine the "
                "grid",
-               fraction, plan->constraints.volume_fraction);
+               fraction, interval_clamp(plan->constraints.volume_fraction, fraction));
     if (result->flaw == FLAW_PERCOLATION)
         notice("no cell was found that is in one piece and percolates along every axis; leave the solid more room or "
                "volume, or raise optimizer.max_iterations");

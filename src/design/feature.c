@@ -26,11 +26,12 @@ static double ball_span(const struct ball *ball, double diameter)
     return diameter * farthest;
 }
 
-double feature_default_diameter(const struct grid *finest, double volume_fraction)
+double feature_default_diameter(const struct grid *finest, struct interval volume_fraction)
 {
     const double thinnest = THINNEST_WALL * grid_largest_spacing(finest);
     const double edge = pow(grid_volume(finest), 1.0 / finest->dim);
-    return fmin(volume_fraction, 1 - volume_fraction) * edge / finest->dim >= ROOM * thinnest ? thinnest : NAN;
+    const double fraction = interval_clamp(volume_fraction, 0.5);
+    return fmin(fraction, 1 - fraction) * edge / finest->dim >= ROOM * thinnest ? thinnest : NAN;
 }
 
 struct feature feature_on(const struct feature_options *options, const struct grid *grid)

@@ -2,6 +2,7 @@
 #ifndef STARCELL_DESIGN_FEATURE_H
 #define STARCELL_DESIGN_FEATURE_H
 
+#include "base/interval.h"
 #include "codelets/design/filter.h"
 #include "codelets/design/thinness.h"
 #include "codelets/geometry/morphology.h"
@@ -11,8 +12,8 @@ static const double THINNEST_WALL = 2;
 
 struct feature_options {
     struct grid finest;
-    double minimum;  /* as the user asks for it, or NAN */
-    double diameter; /* that walls and gaps get: that, or else from feature_default_diameter */
+    double minimum, minimum_gap; /* the least wall and gap as the user asks for them, or NAN */
+    double diameter, gap;        /* that walls and gaps get: those, or else both from feature_default_diameter */
 };
 
 struct feature {
@@ -24,7 +25,7 @@ struct feature {
 
 /* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges.
  * Otherwise it is NAN. */
-double feature_default_diameter(const struct grid *finest, double volume_fraction);
+double feature_default_diameter(const struct grid *finest, struct interval volume_fraction);
 
 /* On a grid coarser than the finest a feature may be thicker, so that it spans enough voxels. */
 struct feature feature_on(const struct feature_options *options, const struct grid *grid);

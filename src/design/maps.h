@@ -63,21 +63,22 @@ int gather_map_create(struct gather_map *gather, const struct field *output, int
 void gather_map_destroy(struct gather_map *gather);
 
 /* On the device: the smoothed threshold of projection_formulas.h. Under a volume fraction it shifts the threshold until
- * the density has that mean. */
+ * the density has an allowed mean. */
 struct projection_map {
     struct design_map map;
     struct projection projection;
-    double volume_fraction; /* NAN if it is free */
+    struct interval volume_fraction;
     /* The map's own terms of the objective, whose derivatives its transpose includes: the weights of the squared shift
      * of the threshold, and of the material used. */
     double shift_weight, material_weight;
 
     struct reduction sums;
+    bool holds_volume;                       /* as last applied */
     double points, greyness, solid_fraction; /* the last two as last applied; greyness is the sum of rho (1 - rho) */
 };
 /* The transpose writes into `output`, which spares a field. */
 int projection_map_create(struct projection_map *projection, struct field *output, const struct grid *grid,
-                          double volume_fraction);
+                          struct interval volume_fraction);
 void projection_map_destroy(struct projection_map *projection);
 /* Those terms, for the density last applied, whose mean the caller has found. */
 double projection_map_penalty(struct projection_map *projection, double solid_fraction);

@@ -58,7 +58,7 @@ int model_create(struct model **model, struct context *context, const struct mod
     made->options.masks = NULL; /* the caller may destroy them */
     struct constraint_options on_design = options->constraints;
     if (options->projects)
-        on_design.volume_fraction = NAN;
+        on_design.volume_fraction = interval_at(NAN);
     if (options->constrained)
         TRY(constraints_create(&made->constraints, context, &on_design, &options->problem.grid, options->masks));
     TRY(problem_create(&made->problem, context, &options->problem));
@@ -91,7 +91,8 @@ void model_set_terms(struct model *model, const struct model_terms *terms)
     problem_set_void_ratio(model->problem, terms->void_ratio);
     model->projection.projection = (struct projection){terms->sharpness, 1};
     model->projection.shift_weight = terms->shift_weight;
-    model->projection.material_weight = isnan(model->options.constraints.volume_fraction) ? terms->material_weight : 0;
+    model->projection.material_weight =
+        interval_is_point(model->options.constraints.volume_fraction) ? 0 : terms->material_weight;
     if (is_projected(model))
         model->chain = (struct chain){3, {&model->filter.map, &model->transfer.map, &model->projection.map}};
     else if (model->options.space == DESIGN_NODAL)

@@ -20,6 +20,7 @@ struct run_plan {
     bool printable; /* it makes a 0/1 cell, and otherwise a grey design */
     struct stages stages;
     int first_stage, max_iterations;
+    int attempts; /* the most, or 0 if that is automatic */
     struct restart restart;
     bool has_masks;
     bool start_competes;     /* the coarse grids must clearly beat the start, which may be a finished design */

@@ -51,7 +51,7 @@ static int differentiate(struct polish *polish)
     double sums[VECTOR_SUMS];
     TRY(model_gradient(model, polish->gradient));
     TRY(submit_filter(polish->spare, polish->gradient, model->options.problem.grid.dim, &NEIGHBOURS));
-    if (!isnan(model->options.constraints.volume_fraction)) {
+    if (interval_is_point(model->options.constraints.volume_fraction)) {
         TRY(submit_projection_chain(polish->gradient, polish->function, polish->spare, band, &polish->band_sums));
         TRY(reduction_read(&polish->band_sums, sums));
         band.offset = isnormal(sums[PROJECTION_GREYNESS]) ? sums[PROJECTION_VALUE] / sums[PROJECTION_GREYNESS] : 0;

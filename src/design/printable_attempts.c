@@ -152,7 +152,8 @@ static int attempt_from_new_start(struct attempts *attempts)
 static bool add_struts(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
-    if (attempts->score.flaw != FLAW_PERCOLATION || isnan(plan->feature.minimum))
+    if (attempts->score.flaw != FLAW_PERCOLATION || isnan(plan->feature.minimum_gap) ||
+        attempts->count == plan->run.attempts)
         return false;
     const bool everywhere = any_strut(attempts->struts) || plan->constraints.symmetry == SYMMETRY_CUBIC;
     bool added = false;
@@ -177,6 +178,8 @@ static enum grade best_grade(const struct attempts *attempts)
 
 static int most_attempts(const struct plan *plan)
 {
+    if (plan->run.attempts > 0)
+        return plan->run.attempts;
     if (plan->target.maximum.quantity != MAXIMIZE_NOTHING)
         return ATTEMPTS_FOR_MAXIMUM;
     return grid_points(&plan->grid) < SMALL_GRID_POINTS ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;

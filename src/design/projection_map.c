@@ -17,14 +17,15 @@ static double threshold_shift(const struct projection_map *self)
 }
 
 /* Newton's method on the logarithm of the odds, within a shrinking bracket. */
-static int project_to_volume(struct projection_map *self, struct field *density, const struct field *filtered)
+static int project_to_volume(struct projection_map *self, struct field *density, const struct field *filtered,
+                             double volume_fraction)
 {
     double high = LARGEST_SHIFT * self->projection.sharpness, low = -high, sums[PROJECTION_SUM_COUNT];
     for (int step = 1;; step++) {
         TRY(submit_projection(density, filtered, self->projection, &self->sums));
         TRY(reduction_read(&self->sums, sums));
         self->greyness = sums[PROJECTION_GREYNESS];
-        const double excess = sums[PROJECTION_VALUE] - self->volume_fraction * self->points;
+        const double excess = sums[PROJECTION_VALUE] - volume_fraction * self->points;
         if (fabs(excess) < VOLUME_ROUNDING * self->points || step == MAX_VOLUME_STEPS)
             return STARCELL_OK;
         const double here = log(self->projection.odds), next = here - excess / self->greyness;
@@ -36,8 +37,19 @@ static int project_to_volume(struct projection_map *self, struct field *density,
 static int apply(struct design_map *map, struct field *output, const struct field *input)
 {
     struct projection_map *self = (struct projection_map *)map;
-    return isnan(self->volume_fraction) ? submit_projection(output, input, self->projection, NULL)
-                                        : project_to_volume(self, output, input);
+    self->holds_volume = interval_is_point(self->volume_fraction);
+    if (self->holds_volume)
+        return project_to_volume(self, output, input, self->volume_fraction.low);
+    self->projection.odds = 1;
+    if (interval_is_free(self->volume_fraction))
+        return submit_projection(output, input, self->projection, NULL);
+    double sums[PROJECTION_SUM_COUNT];
+    TRY(submit_projection(output, input, self->projection, &self->sums));
+    TRY(reduction_read(&self->sums, sums));
+    const double unshifted = sums[PROJECTION_VALUE] / self->points;
+    const double allowed = interval_clamp(self->volume_fraction, unshifted);
+    self->holds_volume = allowed != unshifted;
+    return self->holds_volume ? project_to_volume(self, output, input, allowed) : STARCELL_OK;
 }
 
 double projection_map_penalty(struct projection_map *projection, double solid_fraction)
@@ -66,13 +78,13 @@ static int transpose(struct design_map *map, struct field *by_input, struct fiel
     struct projection_map *self = (struct projection_map *)map;
     struct projection_arguments chain = {self->projection,
                                          -self->material_weight / (LIGHT_CELL + self->solid_fraction) / self->points};
-    if (!isnan(self->volume_fraction))
+    if (self->holds_volume)
         TRY(find_volume_price(self, by_input, by_output, &chain.offset));
     return submit_projection_chain(by_input, map->input, by_output, chain, NULL);
 }
 
 int projection_map_create(struct projection_map *projection, struct field *output, const struct grid *grid,
-                          double volume_fraction)
+                          struct interval volume_fraction)
 {
     *projection = (struct projection_map){.map = {.apply = apply, .transpose = transpose, .by_input = output},
                                           .projection = {1, 1},

@@ -9,6 +9,11 @@
 static const double VOLUME_AIM = 5e-4, VOLUME_PROMISE = 5e-3;
 static const double FIRST_LEVEL_STEP = 0.005, LEVEL_RESOLUTION = 1e-5;
 
+static double excess_of(const struct model *model, double volume_fraction)
+{
+    return interval_excess(model->options.constraints.volume_fraction, volume_fraction);
+}
+
 static int repair_at_level(const struct model *model, struct field *cell, const struct field *function,
                            struct field *spare, struct repair *repair)
 {
@@ -30,8 +35,7 @@ static int repair_at_level(const struct model *model, struct field *cell, const 
         TRY(pieces_count(cell, dim, PHASE_SOLID, &pieces));
 
     repair->volume_fraction = pieces.fraction;
-    repair->flaw =
-        fabs(pieces.fraction - model->options.constraints.volume_fraction) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
+    repair->flaw = fabs(excess_of(model, pieces.fraction)) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
     for (int axis = 0; axis < dim; axis++) {
         repair->percolates[axis] = pieces.percolates[axis];
         if (!pieces.percolates[axis] || pieces.count != 1)
@@ -47,8 +51,8 @@ static int find_level(const struct model *model, struct field *cell, const struc
     struct repair best = *repair;
     double low = 0, high = 1, step = FIRST_LEVEL_STEP;
     for (;;) {
-        const double excess = repair->volume_fraction - model->options.constraints.volume_fraction;
-        if (fabs(excess) <= fabs(best.volume_fraction - model->options.constraints.volume_fraction))
+        const double excess = excess_of(model, repair->volume_fraction);
+        if (fabs(excess) <= fabs(excess_of(model, best.volume_fraction)))
             best = *repair;
         *(excess > 0 ? &low : &high) = repair->level;
         if (fabs(excess) <= VOLUME_AIM || high - low < LEVEL_RESOLUTION)
@@ -67,6 +71,5 @@ int repair_cell(const struct model *model, struct field *cell, const struct fiel
                 struct repair *repair)
 {
     TRY(repair_at_level(model, cell, function, spare, repair));
-    return isnan(model->options.constraints.volume_fraction) ? STARCELL_OK
-                                                             : find_level(model, cell, function, spare, repair);
+    return find_level(model, cell, function, spare, repair);
 }

@@ -17,7 +17,7 @@ static const double COARSE_MASK_SHARE = 0.3;
 
 bool constraints_bind(const struct constraint_options *options)
 {
-    return options->symmetry != SYMMETRY_NONE || !isnan(options->volume_fraction) || options->open_pores;
+    return options->symmetry != SYMMETRY_NONE || !interval_is_free(options->volume_fraction) || options->open_pores;
 }
 
 static int symmetrize(struct constraints *constraints, struct field *field, enum design_space space)

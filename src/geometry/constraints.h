@@ -4,6 +4,7 @@
 #ifndef STARCELL_GEOMETRY_CONSTRAINTS_H
 #define STARCELL_GEOMETRY_CONSTRAINTS_H
 
+#include "base/interval.h"
 #include "runtime/field/field.h"
 
 enum symmetry { SYMMETRY_NONE, SYMMETRY_ORTHOTROPIC, SYMMETRY_CUBIC };
@@ -12,9 +13,9 @@ struct constraint_options {
     enum design_space space;
     enum element_type element;
     enum symmetry symmetry;
-    double volume_fraction; /* NAN if it is free */
-    bool stored_as_single;  /* a result rounds the design to float32 */
-    bool open_pores;        /* in 3D only */
+    struct interval volume_fraction;
+    bool stored_as_single; /* a result rounds the design to float32 */
+    bool open_pores;       /* in 3D only */
 };
 
 struct constraints;

@@ -132,9 +132,9 @@ static int check_extremes(const struct extremes *at)
     TRY(fill_free(at, 0, &least));
     TRY(submit_threshold(at->cell, at->design, check->grid.dim, options->space, options->element));
     TRY(require_fixed_solid(at, CONFLICT_LOST_SOLID));
-    const bool too_full = options->volume_fraction < least - rounding;
+    const bool too_full = options->volume_fraction.high < least - rounding;
     check->fraction = too_full ? least : most;
-    if (too_full || options->volume_fraction > most + rounding)
+    if (too_full || options->volume_fraction.low > most + rounding)
         return found(check, too_full ? CONFLICT_TOO_MUCH_SOLID : CONFLICT_TOO_MUCH_VOID);
     return STARCELL_OK;
 }

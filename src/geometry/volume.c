@@ -19,7 +19,7 @@ static const double LEAST_MEAN_WEIGHT = 1e-9;
 
 static bool holds_volume(const struct constraints *constraints)
 {
-    return constraints && !isnan(constraints->options.volume_fraction);
+    return constraints && !interval_is_free(constraints->options.volume_fraction);
 }
 
 static int sum_up(const struct constraints *constraints, const struct field *u, struct balance_point at, double *sums)
@@ -46,7 +46,8 @@ static int restore(struct constraints *constraints, struct field *design, double
     const double points = (double)grid_points(&constraints->grid);
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, design, at, sums));
-    const double missing = constraints->options.volume_fraction * points - sums[BALANCE_ALL];
+    const double missing =
+        interval_clamp(constraints->options.volume_fraction, sums[BALANCE_ALL] / points) * points - sums[BALANCE_ALL];
     if (fabs(missing) <= rounding * points)
         return STARCELL_OK;
     if (fabs(missing) <= sums[BALANCE_W])

@@ -184,8 +184,25 @@ static int check_other_side(const struct settings *settings, const struct grid *
                                            : status;
 }
 
+/* A target of two moduli is isotropic already, and gets a note among the unused keys. */
+static int check_isotropy(const struct settings *settings)
+{
+    const enum target_kind kind = settings_target_kind(settings);
+    if (kind == TARGET_MAXIMIZE)
+        return STARCELL_OK;
+    if (!isnan(settings->constraints.poisson_ratio))
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "constraints.poisson_ratio limits a maximum, but target.maximize is not set. Set it, to "
+                    "\"young_modulus\" say, or else give the ratio as target.poisson_ratio, with target.young_modulus");
+    if (settings->constraints.isotropic && kind != TARGET_BULK_SHEAR && kind != TARGET_YOUNG_POISSON)
+        return fail(STARCELL_ERR_ARGUMENT, "constraints.isotropic limits a maximum, but target.maximize is not set. "
+                                           "Set it, or else remove the constraint and give an isotropic target");
+    return STARCELL_OK;
+}
+
 int symmetry_check(const struct settings *settings, const struct grid *grid)
 {
+    TRY(check_isotropy(settings));
     const enum symmetry symmetry = settings->constraints.symmetry;
     const int status = symmetry == SYMMETRY_NONE ? STARCELL_OK : check_other_side(settings, grid);
     if (status == STARCELL_ERR_ARGUMENT)

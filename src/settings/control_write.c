@@ -125,6 +125,11 @@ static json_t *type_schema(const struct key *key)
     switch (key->type) {
     case KEY_NUMBER:
         return number_schema("number", key->range);
+    case KEY_INTERVAL:
+        return json_pack(
+            "{s:[ooo]}", "anyOf", number_schema("number", key->range),
+            list_schema(number_schema("number", (struct range){key->range.low, key->range.high, false, false}), 2, 2),
+            json_pack("{s:s}", "type", "null"));
     case KEY_INTEGER:
     case KEY_LIMIT:
     case KEY_SEED:

@@ -102,6 +102,10 @@ void text_add_allowed(struct text *text, const struct key *key)
     case KEY_NUMBER:
         add_range(text, "a number", key->range);
         break;
+    case KEY_INTERVAL:
+        add_range(text, "a number", key->range);
+        text_add(text, ", or a range [low, high] with %g <= low <= high <= %g", key->range.low, key->range.high);
+        break;
     case KEY_INTEGER:
     case KEY_LIMIT:
     case KEY_SEED:

@@ -39,6 +39,15 @@ static bool is_axis_list(const struct key *key, const json_t *list, bool (*holds
     return count == 2 || count == 3;
 }
 
+static bool is_range(const struct key *key, const json_t *list)
+{
+    const json_t *low = json_array_get(list, 0), *high = json_array_get(list, 1);
+    return json_array_size(list) == 2 && json_is_number(low) && json_is_number(high) &&
+           json_number_value(low) >= key->range.low && json_number_value(low) < key->range.high &&
+           json_number_value(high) > key->range.low && json_number_value(high) <= key->range.high &&
+           json_number_value(low) <= json_number_value(high);
+}
+
 static int find_choice(const struct key *key, const json_t *value)
 {
     for (int c = 0; json_is_string(value) && key->choices[c]; c++)
@@ -54,6 +63,8 @@ static bool is_allowed(const struct key *key, const json_t *value)
     switch (key->type) {
     case KEY_NUMBER:
         return is_number(key, value);
+    case KEY_INTERVAL:
+        return is_number(key, value) || is_range(key, value);
     case KEY_INTEGER:
     case KEY_LIMIT:
         return is_integer(key, value);
@@ -115,6 +126,12 @@ static int store(const struct key *key, const json_t *value, void *member)
     switch (key->type) {
     case KEY_NUMBER:
         return store_number(key, value, member);
+    case KEY_INTERVAL:
+        *(struct interval *)member = json_is_number(value)
+                                         ? interval_at(json_number_value(value))
+                                         : (struct interval){json_number_value(json_array_get(value, 0)),
+                                                             json_number_value(json_array_get(value, 1))};
+        break;
     case KEY_INTEGER:
     case KEY_LIMIT:
         *(int *)member = (int)fmin(json_number_value(value), INT_MAX - 1);
@@ -166,9 +183,13 @@ json_t *key_to_json(const struct key *key, const struct settings *settings)
     const void *value = key_value(key, settings);
     const struct axis_points *points = value;
     const struct axis_lengths *lengths = value;
+    const struct interval *interval = value;
     switch (key->type) {
     case KEY_NUMBER:
         return json_real(*(const double *)value);
+    case KEY_INTERVAL:
+        return interval_is_point(*interval) ? json_real(interval->low)
+                                            : json_pack("[ff]", interval->low, interval->high);
     case KEY_INTEGER:
     case KEY_LIMIT:
         return json_integer(*(const int *)value);

@@ -47,9 +47,12 @@ double key_number(const struct key *key, const struct settings *settings)
 {
     const void *value = key_value(key, settings);
     const struct axis_points *points = value;
+    const struct interval *interval = value;
     switch (key->type) {
     case KEY_NUMBER:
         return *(const double *)value;
+    case KEY_INTERVAL:
+        return interval->low < interval->high ? INFINITY : interval->low;
     case KEY_INTEGER:
     case KEY_LIMIT:
     case KEY_CHOICE:
@@ -83,6 +86,9 @@ void key_set_number(const struct key *key, struct settings *settings, double num
     switch (key->type) {
     case KEY_NUMBER:
         *(double *)member = number;
+        break;
+    case KEY_INTERVAL:
+        *(struct interval *)member = interval_at(number);
         break;
     case KEY_SEED:
         *(int64_t *)member = whole;

@@ -7,6 +7,7 @@
 /* The comment names the member's type. */
 enum key_type {
     KEY_NUMBER,      /* double */
+    KEY_INTERVAL,    /* struct interval */
     KEY_INTEGER,     /* int */
     KEY_LIMIT,       /* int; a value too large for it means no limit */
     KEY_SEED,        /* int64_t */

@@ -83,7 +83,8 @@ void plan_target(struct target *target, const struct settings *settings, const s
     target->tensor[ELASTICITY] = mirrored(target->as_given[ELASTICITY]);
     target->tensor[CONDUCTION] = target->as_given[CONDUCTION] = given_conductivity(&settings->target.conductivity, dim);
     if (settings->target.maximize != MAXIMIZE_NOTHING)
-        target->maximum = maximum_of(settings->target.maximize, material, settings->constraints.volume_fraction);
+        target->maximum =
+            maximum_of(settings->target.maximize, material, fmin(settings->constraints.volume_fraction.high, 1));
 }
 
 static int check_matrix(const char *key, int size, const struct voigt_matrix *matrix)

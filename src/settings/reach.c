@@ -134,8 +134,8 @@ bool explain_unreachable_target(const struct plan *plan)
 {
     const struct target *target = &plan->target;
     const struct voigt_matrix *stiffness = &target->tensor[ELASTICITY], *conductivity = &target->tensor[CONDUCTION];
-    const double fraction = plan->constraints.volume_fraction;
-    const struct reach reach = {&plan->material, target, target->dim, fmax(fraction, 0), fmin(fraction, 1)};
+    const struct interval fraction = plan->constraints.volume_fraction;
+    const struct reach reach = {&plan->material, target, target->dim, fmax(fraction.low, 0), fmin(fraction.high, 1)};
     bool beyond = false;
     if (target_has_tensor(target, ELASTICITY)) {
         const bool bulk = explain_modulus(&reach, MEAN_BULK, stiffness);

@@ -12,6 +12,7 @@
 static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 /* Of a printable run. The correlation length is in edges of the cell. */
 static const double PRINTABLE_EXPONENT = 3, PRINTABLE_ITERATIONS = 5000, PRINTABLE_CORRELATION = 0.05;
+static const double ITERATIONS_PER_ATTEMPT = 500;
 /* A grey run with fewer iterations to spend has no automatic coarse grids. */
 enum { FEWEST_ITERATIONS = 20 };
 
@@ -39,8 +40,14 @@ double settings_thresholded_void_ratio(const struct settings *settings)
 static struct feature_options feature_of(const struct settings *settings, const struct grid *grid)
 {
     const double minimum = settings->constraints.minimum_feature;
-    return (struct feature_options){
-        *grid, minimum, given_or(minimum, feature_default_diameter(grid, settings->constraints.volume_fraction))};
+    const double gap = given_or(settings->constraints.minimum_gap, minimum);
+    const double automatic = isnan(gap) ? feature_default_diameter(grid, settings->constraints.volume_fraction)
+                                        : THINNEST_WALL * grid_largest_spacing(grid);
+    return (struct feature_options){.finest = *grid,
+                                    .minimum = minimum,
+                                    .minimum_gap = gap,
+                                    .diameter = given_or(minimum, automatic),
+                                    .gap = given_or(gap, automatic)};
 }
 
 static double printable_correlation_length(const struct grid *grid)
@@ -48,21 +55,23 @@ static double printable_correlation_length(const struct grid *grid)
     return PRINTABLE_CORRELATION * pow(grid_volume(grid), 1.0 / grid->dim);
 }
 
-static int check_feature(const struct settings *settings, const struct grid *grid)
+/* `other` is the gap beside a wall, or the wall beside a gap. */
+static int check_width(const char *key, double diameter, double other, const struct grid *grid)
 {
-    const double diameter = settings->constraints.minimum_feature, slack = 1 + 1e-9;
+    const double slack = 1 + 1e-9;
     for (int axis = 0; axis < grid->dim; axis++) {
         const double length = grid->length[axis], spacing = grid_spacing(grid, axis);
-        if (diameter > slack * length / 2)
+        const double most = fmax(length / 2, length - other);
+        if (diameter >= other && diameter + other > slack * length)
             return fail(STARCELL_ERR_ARGUMENT,
-                        "constraints.minimum_feature is %g, but a wall and a gap must fit into the cell, whose edge "
+                        "%s is %g, but a wall and a gap must fit into the cell, whose edge "
                         "along %c is %g; it must be at most %g",
-                        diameter, "xyz"[axis], length, length / 2);
+                        key, diameter, "xyz"[axis], length, most);
         if (slack * diameter < THINNEST_WALL * spacing)
             return fail(STARCELL_ERR_ARGUMENT,
-                        "constraints.minimum_feature is %g, which is %.3g voxels along %c and must be at least %g; "
+                        "%s is %g, which is %.3g voxels along %c and must be at least %g; "
                         "raise it to %g, or grid.nb_grid_pts to %.0f along that axis",
-                        diameter, diameter / spacing, "xyz"[axis], THINNEST_WALL, THINNEST_WALL * spacing,
+                        key, diameter, diameter / spacing, "xyz"[axis], THINNEST_WALL, THINNEST_WALL * spacing,
                         ceil(THINNEST_WALL * length / diameter / slack));
     }
     return STARCELL_OK;
@@ -100,12 +109,13 @@ static void replace(struct replacement *replacement, const char *path, double va
 
 static void replace_grey_values(struct settings *settings, const struct settings *earlier)
 {
-    static const struct {
+    const struct {
         const char *path;
         double value;
     } defaults[] = {{"material.simp_exponent", PRINTABLE_EXPONENT},
                     {"regularization.weight", 0},
-                    {"optimizer.max_iterations", PRINTABLE_ITERATIONS}};
+                    {"optimizer.max_iterations",
+                     fmax(PRINTABLE_ITERATIONS, ITERATIONS_PER_ATTEMPT * settings->optimizer.attempts)}};
     struct replacement replacement = {.settings = settings,
                                       .earlier = earlier && settings_printable(earlier) ? earlier : NULL};
     for (size_t d = 0; d < sizeof defaults / sizeof defaults[0]; d++)
@@ -127,13 +137,14 @@ static void replace_grey_values(struct settings *settings, const struct settings
 
 int settings_choose_printable(struct settings *settings, const struct grid *grid, const struct settings *earlier)
 {
-    TRY(check_feature(settings, grid));
+    const struct feature_options feature = feature_of(settings, grid);
+    TRY(check_width("constraints.minimum_feature", feature.minimum, feature.gap, grid));
+    TRY(check_width("constraints.minimum_gap", settings->constraints.minimum_gap, feature.diameter, grid));
     if (settings->discretization.density == DESIGN_NODAL && settings_given(settings, "discretization.density"))
         notice("a printable run cannot honour discretization.density = \"nodal\": each voxel of a 0/1 cell is solid or "
                "void, so it uses \"element\"");
     settings->discretization.density = DESIGN_ELEMENT;
     replace_grey_values(settings, earlier);
-    const struct feature_options feature = feature_of(settings, grid);
     if (isnan(settings->regularization.interface_width))
         settings->regularization.interface_width = feature_on(&feature, grid).thickness;
     if (isnan(settings->initial_density.correlation_length) && settings_start_kind(settings) != START_FILE)
@@ -171,7 +182,7 @@ static struct start_options start_of(const struct settings *settings, double int
     const bool keeps_own = settings_chosen(settings, "initial_density.volume_fraction");
     return (struct start_options){.kind = settings_start_kind(settings),
                                   .uniform_density = own,
-                                  .mean = keeps_own ? own : given_or(settings->constraints.volume_fraction, own),
+                                  .mean = keeps_own ? own : interval_clamp(settings->constraints.volume_fraction, own),
                                   .correlation_length =
                                       given_or(settings->initial_density.correlation_length, 3 * interface_width),
                                   .seed = (uint64_t)settings->initial_density.seed};
@@ -320,6 +331,7 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
     /* A printable design is its own 0/1 cell. A grey one's is judged as a part, whatever void the search was given. */
     plan->thresholded_void_ratio = run->printable ? plan->material.void_ratio : emptied(plan->material.void_ratio);
     run->max_iterations = settings->optimizer.max_iterations;
+    run->attempts = settings->optimizer.attempts == SETTINGS_AUTOMATIC ? 0 : settings->optimizer.attempts;
     run->restart = restart;
     run->has_masks = settings->constraints.solid_mask[0] || settings->constraints.void_mask[0];
     /* A start that breaks the constraints does not compete. */

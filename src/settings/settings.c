@@ -105,6 +105,15 @@ void settings_set_grid(struct settings *settings, const struct grid *grid)
     settings->origin[key_find("grid.domain_lengths") - keys] = ORIGIN_FILE;
 }
 
+static int check_poisson(const struct settings *settings, const char *key, double poisson)
+{
+    if (poisson >= 0.5 && settings->material.plane != PLANE_STRESS)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s is %g; it must be a number in (-1, 0.5), or below 1 in 2D with material.plane = \"stress\"",
+                    key, poisson);
+    return STARCELL_OK;
+}
+
 static int check_young_poisson(const struct settings *settings)
 {
     const double young = settings->target.young_modulus;
@@ -115,12 +124,7 @@ static int check_young_poisson(const struct settings *settings)
     if (isnan(young) && !isnan(poisson))
         return fail(STARCELL_ERR_ARGUMENT, "target.poisson_ratio is %g, but target.young_modulus is missing; give both",
                     poisson);
-    if (poisson >= 0.5 && settings->material.plane != PLANE_STRESS)
-        return fail(STARCELL_ERR_ARGUMENT,
-                    "target.poisson_ratio is %g; it must be a number in (-1, 0.5), or below 1 in 2D with "
-                    "material.plane = \"stress\"",
-                    poisson);
-    return STARCELL_OK;
+    return check_poisson(settings, "target.poisson_ratio", poisson);
 }
 
 static int check_constants(const struct settings *settings, int dim)
@@ -137,7 +141,14 @@ static int check_constants(const struct settings *settings, int dim)
 
 static int check_maximize(const struct settings *settings)
 {
-    if (isnan(settings->constraints.volume_fraction))
+    const double poisson = settings->constraints.poisson_ratio;
+    TRY(check_poisson(settings, "constraints.poisson_ratio", poisson));
+    if (settings->target.maximize == MAXIMIZE_AUXETICITY && !isnan(poisson))
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "target.maximize is \"auxeticity\", but constraints.poisson_ratio prescribes it as %g; remove that "
+                    "key, or maximize \"young_modulus\"",
+                    poisson);
+    if (interval_is_free(settings->constraints.volume_fraction) && isnan(poisson))
         return fail(STARCELL_ERR_ARGUMENT, "target.maximize needs constraints.volume_fraction, the share of the cell "
                                            "that may be solid, such as 0.3");
     if (settings->target.maximize == MAXIMIZE_CONDUCTIVITY && settings->target.conductivity.size > 0)
@@ -187,7 +198,8 @@ enum target_kind settings_target_kind(const struct settings *settings)
 
 bool settings_printable(const struct settings *settings)
 {
-    return !isnan(settings->constraints.minimum_feature) || settings->target.maximize != MAXIMIZE_NOTHING;
+    return !isnan(settings->constraints.minimum_feature) || !isnan(settings->constraints.minimum_gap) ||
+           settings->target.maximize != MAXIMIZE_NOTHING;
 }
 
 enum optimizer_method settings_method(const struct settings *settings)

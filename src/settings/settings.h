@@ -69,11 +69,12 @@ struct settings {
         double tolerance;
     } target;
     struct {
-        double volume_fraction;
+        struct interval volume_fraction;
         enum symmetry symmetry;
         char solid_mask[SETTINGS_TEXT_SIZE], void_mask[SETTINGS_TEXT_SIZE]; /* paths; empty for null */
-        double minimum_feature;
-        bool open_pores;
+        double minimum_feature, minimum_gap;
+        bool open_pores, isotropic;
+        double poisson_ratio;
     } constraints;
     struct {
         double interface_width, weight;
@@ -88,7 +89,7 @@ struct settings {
         enum optimizer_method method;
         int max_iterations; /* below INT_MAX */
         double gradient_tolerance, step_tolerance;
-        int coarse_grids;
+        int coarse_grids, attempts;
         struct {
             double initial_radius, max_radius, acceptance_threshold;
             double hessian_tolerance; /* null: adaptive */

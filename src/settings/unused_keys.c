@@ -76,6 +76,8 @@ static void remark_on_double_well(const struct settings *settings)
 
 static void remark_on_optimizer(const struct settings *settings)
 {
+    if (settings->target.maximize == MAXIMIZE_NOTHING)
+        remark(settings, "a target that is isotropic itself", PATHS("constraints.isotropic"));
     if (settings_printable(settings)) {
         remark(settings, "a printable run",
                PATHS("optimizer.method", "optimizer.gradient_tolerance", "optimizer.trust_region", ADAPTIVE_PATHS));
@@ -88,6 +90,7 @@ static void remark_on_optimizer(const struct settings *settings)
         return;
     }
     remark_on_double_well(settings);
+    remark(settings, "a run without constraints.minimum_feature", PATHS("optimizer.attempts"));
     if (settings_method(settings) == METHOD_TRUST_REGION)
         remark(settings, "the trust region", PATHS("optimizer.step_tolerance", LBFGS_RULE_PATHS));
     else
@@ -103,13 +106,15 @@ static void remark_on_objective(const struct settings *settings, const char *com
     remark_except(settings, command, PATHS("target.tolerance", OPTIMIZER_PATHS), used);
     const bool sets_start = generates_start && settings_start_kind(settings) == START_FILTERED_RANDOM &&
                             !settings_chosen(settings, "initial_density.volume_fraction");
-    const bool uses_fraction = sets_start || settings->target.maximize != MAXIMIZE_NOTHING;
+    const bool maximizes = settings->target.maximize != MAXIMIZE_NOTHING;
     /* Under the energy norm a printable cell must also meet the couplings of an isotropic target. */
     const enum target_kind kind = settings_target_kind(settings);
     const bool uses_feature =
         settings->target.norm == NORM_ENERGY && (kind == TARGET_BULK_SHEAR || kind == TARGET_YOUNG_POISSON);
     remark_except(settings, command, PATHS("constraints"),
-                  PATHS(ONLY_IF(uses_fraction, "constraints.volume_fraction"),
+                  PATHS(ONLY_IF(sets_start || maximizes, "constraints.volume_fraction"),
+                        ONLY_IF(maximizes, "constraints.isotropic"), ONLY_IF(maximizes, "constraints.poisson_ratio"),
+                        ONLY_IF(uses_feature, "constraints.minimum_gap"),
                         ONLY_IF(uses_feature, "constraints.minimum_feature")));
     remark_on_double_well(settings);
 }
@@ -141,7 +146,7 @@ void remark_on_unused_keys(const struct settings *settings, const char *command)
     } else if (strcmp(command, "export") == 0) {
         /* A page shows the volume fraction as part of the target. */
         remark_except(settings, command, PATHS("constraints", "regularization", "initial_density", OPTIMIZER_PATHS),
-                      PATHS("constraints.volume_fraction"));
+                      PATHS("constraints.volume_fraction", "constraints.isotropic", "constraints.poisson_ratio"));
     } else if (strcmp(command, "info") == 0) {
         remark_except(settings, command, PATHS(""), PATHS("grid", "compute", "timing.synchronize"));
     }

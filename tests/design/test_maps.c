@@ -143,7 +143,7 @@ static struct constraints *constraints_on(const struct grid *grid, enum design_s
                                           bool pins)
 {
     const struct constraint_options options = {
-        .space = space, .element = ELEMENT_Q1, .symmetry = symmetry, .volume_fraction = NAN};
+        .space = space, .element = ELEMENT_Q1, .symmetry = symmetry, .volume_fraction = {NAN, NAN}};
     struct constraints *constraints = NULL;
     struct field *masks = pins ? masks_on(grid) : NULL;
     REQUIRE_OK(constraints_create(&constraints, test_context(), &options, grid, masks));
@@ -277,7 +277,7 @@ static void a_printable_chain_has_its_transpose(void)
         const bool constrained = k / 2 % 2;
         struct settings *settings = settings_on(constrained ? &SQUARES[k / 4] : &GRIDS[k / 4]);
         settings->constraints.minimum_feature = 0.3;
-        settings->constraints.volume_fraction = k % 2 ? 0.4 : NAN;
+        settings->constraints.volume_fraction = interval_at(k % 2 ? 0.4 : NAN);
         settings->constraints.symmetry = constrained ? SYMMETRY_CUBIC : SYMMETRY_NONE;
         check_model(settings, constrained, 3);
     }

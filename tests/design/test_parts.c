@@ -100,7 +100,7 @@ static void the_gradient_holds_a_regularization(void)
 static void the_gradient_keeps_the_volume(void)
 {
     struct settings *settings = settings_with_feature(&PLANE, 0.15);
-    settings->constraints.volume_fraction = 0.35;
+    settings->constraints.volume_fraction = interval_at(0.35);
     ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.35, 1e-11);
     settings->target.bulk_modulus = settings->target.shear_modulus = NAN;
     settings->target.maximize = MAXIMIZE_AUXETICITY;
@@ -118,7 +118,7 @@ static void the_gradient_respects_symmetry_and_masks(void)
     }
     struct settings *settings = settings_with_feature(&CUBE, 0.25);
     settings->constraints.symmetry = SYMMETRY_CUBIC;
-    settings->constraints.volume_fraction = 0.6;
+    settings->constraints.volume_fraction = interval_at(0.6);
     check_gradient(settings, &CUBE, masks);
 }
 

@@ -154,7 +154,7 @@ static void masks_and_volume_hold_from_any_design(void)
     const double ranges[][2] = {{0, 1}, {0, 0}, {1, 1}, {0, 0.01}, {0.99, 1}};
     for (int k = 0; k < 10; k++) {
         struct settings *settings = settings_on(grid);
-        settings->constraints.volume_fraction = 0.4;
+        settings->constraints.volume_fraction = interval_at(0.4);
         settings->discretization.density = k % 2 ? DESIGN_NODAL : DESIGN_ELEMENT;
         for (size_t i = 0; i < grid_points(grid); i++)
             masks[i] = depth(grid, (int)i) < 2 ? -1 : depth(grid, (int)i) < 3 ? 1 : 0;
@@ -263,7 +263,7 @@ static void derivatives_are_those_of_the_enforced_design(void)
     for (int k = 1; k < 16; k++) {
         const struct grid *grid = &SQUARES[k & 8 ? 2 : 1];
         struct settings *settings = settings_on(grid);
-        settings->constraints.volume_fraction = k & 1 ? 0.42 : NAN;
+        settings->constraints.volume_fraction = interval_at(k & 1 ? 0.42 : NAN);
         settings->constraints.symmetry = k & 2 ? SYMMETRY_CUBIC : SYMMETRY_ORTHOTROPIC;
         for (size_t i = 0; i < grid_points(grid); i++)
             masks[i] = depth(grid, (int)i) < 1.2;

@@ -62,7 +62,7 @@ static void begin_any_target(struct test_case *c, int variant)
     begin_variant(c, extra < 0 ? variant : (extra / 2 % 2 * 8 + extra / 4 % 2 * 2 + extra % 2));
     if (extra < 0)
         return;
-    c->settings->constraints.volume_fraction = 0.4;
+    c->settings->constraints.volume_fraction = interval_at(0.4);
     for (const char *const *pair = targets[extra / 4][c->grid.dim - 2]; *pair; pair += 2)
         REQUIRE_OK(control_set(c->settings, pair[0], pair[1]));
 }

@@ -49,7 +49,7 @@ static bool is_named(const struct key *key)
 static bool other_value(const struct key *key, char value[64])
 {
     const double usual = isnan(key->number) ? 0 : key->number;
-    if (key->type == KEY_NUMBER)
+    if (key->type == KEY_NUMBER || key->type == KEY_INTERVAL)
         snprintf(value, 64, "%g", usual > 0 ? 0.7 * usual : 0.35);
     else if (key->type == KEY_FLAG)
         snprintf(value, 64, "%s", usual > 0 ? "false" : "true");
