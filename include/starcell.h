@@ -132,7 +132,7 @@ int starcell_homogenize_array(const starcell_settings *settings, const struct st
                               starcell_report **report);
 
 /* Converts a design to the format that the extension of `output` names: .npy, .vti, .stl, .png, .html or .inp. Options:
- * "repeat", "cell-size", "thickness", and those of starcell_homogenize except "trace". */
+ * "repeat", "cell-size", "thickness", the switch "keep-fragments", and those of starcell_homogenize except "trace". */
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
                     starcell_report **report);
 

@@ -7,7 +7,6 @@
 #include "commands/commands.h"
 #include "io/export/card.h"
 #include "io/export/picture.h"
-#include "io/export/stl.h"
 #include "io/export/vti.h"
 #include "io/volume/npy.h"
 #include "runtime/machine/ranks.h"
@@ -35,10 +34,10 @@ static int load_densities(struct job *job, struct block *block)
     return load_view(job, block, job->request->options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY);
 }
 
-static int load_surface(struct job *job, struct block *block)
+int export_load_surface(struct job *job, struct block *block)
 {
     TRY(load_view(job, block, VIEW_MARGIN));
-    return block_smooth(block);
+    return job_has_part(job) ? STARCELL_OK : block_smooth(block);
 }
 
 static int load_picture(struct job *job, struct conversion *conversion)
@@ -46,7 +45,7 @@ static int load_picture(struct job *job, struct conversion *conversion)
     struct block *block = &conversion->block;
     if (block->cell.dim == 2)
         return load_densities(job, block);
-    TRY(load_surface(job, block));
+    TRY(export_load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
         if (block->values[v] > 0)
             return STARCELL_OK;
@@ -115,18 +114,6 @@ static int export_report(struct job *job, struct conversion *conversion, starcel
     return export_page(job, conversion);
 }
 
-static int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
-{
-    const struct grid grid = block_grid(&conversion->block);
-    struct stl_facts facts;
-    TRY(load_surface(job, &conversion->block));
-    TRY(stl_write(conversion->output, &conversion->block, &facts));
-    return report_add(report,
-                      json_pack("{s{so sI sI sI so}}", "mesh", "size", report_reals(grid.length, 3), "triangles",
-                                (json_int_t)facts.triangles, "parts", (json_int_t)facts.parts, "dropped_fragments",
-                                (json_int_t)facts.dropped_fragments, "volume", report_real(facts.volume)));
-}
-
 static int export_card(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     (void)report;
@@ -140,7 +127,8 @@ static int export_card(struct job *job, struct conversion *conversion, starcell_
 enum {
     REPEATS = OPTION_BIT(OPTION_REPEAT),
     SCALES = OPTION_BIT(OPTION_CELL_SIZE),
-    EXTRUDES = OPTION_BIT(OPTION_THICKNESS)
+    EXTRUDES = OPTION_BIT(OPTION_THICKNESS),
+    CUTS = OPTION_BIT(OPTION_KEEP_FRAGMENTS)
 };
 enum solves { NO_SOLVES, SOLVES_SOLID, SOLVES_BOTH };
 
@@ -153,7 +141,7 @@ static const struct format {
 } formats[] = {
     {".npy", export_array, REPEATS, false, NO_SOLVES},
     {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
-    {".stl", export_mesh, REPEATS | SCALES | EXTRUDES, false, NO_SOLVES},
+    {".stl", export_mesh, REPEATS | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
     {".png", export_picture, REPEATS, true, NO_SOLVES},
     {".html", export_report, REPEATS, true, SOLVES_BOTH},
     {".inp", export_card, 0, false, SOLVES_SOLID},
@@ -221,7 +209,7 @@ static int plan_export(struct job *job, struct conversion *conversion)
     conversion->block.cell = job->grid;
     TRY(take_repeat(job, conversion));
     TRY(take_size(job, conversion));
-    for (enum option option = OPTION_REPEAT; option <= OPTION_THICKNESS; option++)
+    for (enum option option = OPTION_REPEAT; option <= OPTION_KEEP_FRAGMENTS; option++)
         if (job->request->options[option] && !(conversion->format->options & OPTION_BIT(option)))
             notice("--%s has no effect on a %s file", request_option_name(option), conversion->format->extension);
     const struct named_path output = {"the output", conversion->output};
@@ -270,7 +258,7 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
 int command_export(const starcell_settings *request, const char *design, const char *output, starcell_report *report)
 {
     struct conversion conversion = {.design = design, .output = output, .format = output ? find_format(output) : NULL};
-    const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES, run_export};
+    const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES | CUTS, run_export};
     const int status = job_run(command, request, &conversion, report);
     free(conversion.block.values);
     free(conversion.stored);

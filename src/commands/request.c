@@ -33,6 +33,7 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_REPEAT] = "repeat",
     [OPTION_CELL_SIZE] = "cell-size",
     [OPTION_THICKNESS] = "thickness",
+    [OPTION_KEEP_FRAGMENTS] = "keep-fragments",
     [OPTION_FIELDS] = "fields",
 };
 
@@ -133,7 +134,7 @@ int request_set_option(struct starcell_settings *request, const char *name, cons
 {
     int option = 0;
     TRY(find_option(name, &option));
-    const bool is_switch = option == OPTION_INVERT || option == OPTION_MIRROR;
+    const bool is_switch = option == OPTION_INVERT || option == OPTION_MIRROR || option == OPTION_KEEP_FRAGMENTS;
     if (value && is_switch != !*value)
         return fail(STARCELL_ERR_ARGUMENT, "--%s %s value", name, is_switch ? "takes no" : "needs a");
     char *copy = value ? strdup(value) : NULL;

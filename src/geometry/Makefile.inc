@@ -1,6 +1,8 @@
 core_sources += \
     src/geometry/block.c \
     src/geometry/block.h \
+    src/geometry/body.c \
+    src/geometry/body.h \
     src/geometry/channel.c \
     src/geometry/channel.h \
     src/geometry/constraints.c \
@@ -11,11 +13,14 @@ core_sources += \
     src/geometry/enforce.c \
     src/geometry/masks.c \
     src/geometry/masks.h \
+    src/geometry/mesh.h \
     src/geometry/parts.c \
     src/geometry/parts.h \
     src/geometry/pieces.c \
     src/geometry/pieces.h \
     src/geometry/pores.c \
+    src/geometry/samples.c \
+    src/geometry/samples.h \
     src/geometry/surface.c \
     src/geometry/surface.h \
     src/geometry/volume.c

@@ -1,123 +1,91 @@
 #include "geometry/parts.h"
 
 #include "base/text.h"
+#include "codelets/geometry/forest.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 
-enum state { EMPTY, KEPT, UNSEEN, MEASURED };
-
-struct flood {
-    struct grid grid;
-    bool periodic;
-    unsigned char *states;
-    uint32_t *queue;
-};
-
-struct voxel {
-    int at[3];
-};
-
-static struct voxel locate(const struct grid *grid, uint32_t index)
+static int plant(struct forest *forest, size_t count)
 {
-    const uint32_t row = index / (uint32_t)grid->n[2];
-    return (struct voxel){{(int)(row / grid->n[1]), (int)(row % grid->n[1]), (int)(index % grid->n[2])}};
-}
-
-/* Gives `state` to the voxels connected to `seed`, lists them in the queue, and counts them. */
-static uint32_t fill(const struct flood *flood, uint32_t seed, enum state state)
-{
-    const int *n = flood->grid.n;
-    const int64_t strides[3] = {(int64_t)n[1] * n[2], n[2], 1};
-    const unsigned char old = flood->states[seed];
-    uint32_t count = 0;
-    flood->queue[count++] = seed;
-    flood->states[seed] = state;
-    for (uint32_t next = 0; next < count; next++) {
-        const uint32_t index = flood->queue[next];
-        const struct voxel voxel = locate(&flood->grid, index);
-        for (int face = 0; face < 2 * flood->grid.dim; face++) {
-            const int axis = face / 2, step = face % 2 ? 1 : -1;
-            const bool wraps = voxel.at[axis] == (step > 0 ? n[axis] - 1 : 0);
-            const int64_t other = index + strides[axis] * step * (wraps ? 1 - n[axis] : 1);
-            if ((flood->periodic || !wraps) && flood->states[other] == old) {
-                flood->states[other] = state;
-                flood->queue[count++] = (uint32_t)other;
-            }
-        }
-    }
-    return count;
-}
-
-static void mark_solid(const struct flood *flood, const struct block *block)
-{
-    unsigned char *state = flood->states;
-    for (int i = 0; i < flood->grid.n[0]; i++)
-        for (int j = 0; j < flood->grid.n[1]; j++)
-            for (int k = 0; k < flood->grid.n[2]; k++)
-                *state++ = block_value(block, i, j, k) > 0 ? UNSEEN : EMPTY;
-}
-
-/* Names each solid voxel of the cell by the first voxel of its piece. */
-static void label_pieces(const struct flood *cell, const struct block *block, uint32_t *pieces)
-{
-    mark_solid(cell, block);
-    for (uint32_t seed = 0; seed < grid_points(&cell->grid); seed++) {
-        const uint32_t count = cell->states[seed] == UNSEEN ? fill(cell, seed, KEPT) : 0;
-        for (uint32_t v = 0; v < count; v++)
-            pieces[cell->queue[v]] = seed;
-    }
-}
-
-static uint32_t piece_of(const struct flood *flood, const struct block *block, const uint32_t *pieces, uint32_t index)
-{
-    const struct voxel voxel = locate(&flood->grid, index);
-    return pieces[block_index(block, voxel.at[0], voxel.at[1], voxel.at[2])];
-}
-
-static void drop_fragments(struct parts *parts, const struct flood *flood, const struct block *block,
-                           const uint32_t *pieces, uint32_t *largest)
-{
-    const size_t voxels = grid_points(&flood->grid);
-    mark_solid(flood, block);
-    for (uint32_t seed = 0; seed < voxels; seed++) {
-        if (flood->states[seed] != UNSEEN)
-            continue;
-        const uint32_t size = fill(flood, seed, MEASURED), piece = piece_of(flood, block, pieces, seed);
-        if (size > largest[piece])
-            largest[piece] = size;
-    }
-    for (uint32_t seed = 0; seed < voxels; seed++) {
-        if (flood->states[seed] != MEASURED)
-            continue;
-        const size_t size = fill(flood, seed, KEPT);
-        if (2 * size >= largest[piece_of(flood, block, pieces, seed)]) {
-            parts->count++;
-            parts->kept_voxels += size;
-        } else {
-            parts->dropped++;
-            parts->dropped_voxels += fill(flood, seed, EMPTY);
-        }
-    }
-}
-
-int parts_find(struct parts *parts, const struct block *block)
-{
-    const struct grid grid = block_grid(block);
-    const size_t voxels = grid_points(&grid), cell_voxels = grid_points(&block->cell);
-    *parts = (struct parts){0};
-    if (voxels > INT32_MAX)
-        return fail(STARCELL_ERR_RESOURCES, "the block has %zu voxels, and a mesh allows %d; lower --repeat", voxels,
-                    INT32_MAX);
-    parts->kept = calloc(voxels, 1);
-    uint32_t *work = calloc(voxels + 2 * cell_voxels, sizeof *work);
-    if (!parts->kept || !work) {
-        free(work);
-        return fail(STARCELL_ERR_RESOURCES, "there is too little memory to mesh %zu voxels; lower --repeat", voxels);
-    }
-    uint32_t *pieces = work + voxels;
-    label_pieces(&(struct flood){block->cell, true, parts->kept, work}, block, pieces);
-    drop_fragments(parts, &(struct flood){grid, false, parts->kept, work}, block, pieces, pieces + cell_voxels);
-    free(work);
+    for (size_t node = 0; node < count; node++)
+        if (!forest_add(forest, 0))
+            return fail_memory();
     return STARCELL_OK;
+}
+
+static void join(struct forest *forest, long a, long b)
+{
+    forest_join(forest, (struct place){.part = a}, (struct place){.part = b}, (struct image){{0}});
+}
+
+/* Joins the pieces that meet across a face: all of them in `endless`, and those of neighbouring copies in `block`. */
+static void join_pieces(struct forest *endless, struct forest *block, const struct mesh *mesh, const int repeat[3])
+{
+    const long pieces = mesh->piece_count, strides[3] = {(long)repeat[1] * repeat[2], repeat[2], 1};
+    for (int axis = 0; axis < mesh->cell.dim; axis++)
+        for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+            const struct mesh_vertex *high = &mesh->vertices[v];
+            const uint32_t low =
+                high->patches >> 2 * axis & 2 ? mesh_image(mesh, v, high->patches ^ 3U << 2 * axis) : MESH_ABOVE;
+            if (low == MESH_ABOVE)
+                continue;
+            join(endless, high->piece, mesh->vertices[low].piece);
+            for (long copy = 0; copy < repeat[0] * strides[0]; copy++)
+                if (copy / strides[axis] % repeat[axis] + 1 < repeat[axis])
+                    join(block, copy * pieces + high->piece,
+                         (copy + strides[axis]) * pieces + mesh->vertices[low].piece);
+        }
+}
+
+struct tally {
+    size_t voxels;
+    long whole;     /* its set in the endless tiling */
+    size_t largest; /* of the parts of the whole that has this index */
+    bool kept;
+};
+
+static int sort_out(struct parts *parts, struct forest *endless, struct forest *block, const struct mesh *mesh,
+                    bool keep_fragments)
+{
+    forest_number_sets(endless);
+    const long count = forest_number_sets(block);
+    struct tally *tallies = calloc((size_t)count + 1, sizeof *tallies);
+    parts->kept = calloc((size_t)block->count + 1, sizeof *parts->kept);
+    if (!tallies || !parts->kept) {
+        free(tallies);
+        return fail_memory();
+    }
+    for (long node = 0; node < block->count; node++) {
+        struct tally *part = &tallies[block->nodes[node].link.part];
+        part->voxels += mesh->piece_voxels[node % mesh->piece_count];
+        part->whole = endless->nodes[node % mesh->piece_count].link.part;
+        if (part->voxels > tallies[part->whole].largest)
+            tallies[part->whole].largest = part->voxels;
+    }
+    for (struct tally *part = tallies; part < tallies + count; part++) {
+        part->kept = keep_fragments || 2 * part->voxels >= tallies[part->whole].largest;
+        parts->count += part->kept;
+        parts->dropped += !part->kept && part->voxels > 0;
+        *(part->kept ? &parts->kept_voxels : &parts->dropped_voxels) += part->voxels;
+    }
+    for (long node = 0; node < block->count; node++)
+        parts->kept[node] = tallies[block->nodes[node].link.part].kept;
+    free(tallies);
+    return STARCELL_OK;
+}
+
+int parts_find(struct parts *parts, const struct mesh *mesh, const int repeat[3], bool keep_fragments)
+{
+    *parts = (struct parts){0};
+    struct forest endless = {0}, block = {0};
+    int status = plant(&endless, mesh->piece_count);
+    if (status == STARCELL_OK)
+        status = plant(&block, (size_t)repeat[0] * repeat[1] * repeat[2] * mesh->piece_count);
+    if (status == STARCELL_OK) {
+        join_pieces(&endless, &block, mesh, repeat);
+        status = sort_out(parts, &endless, &block, mesh, keep_fragments);
+    }
+    forest_release(&endless);
+    forest_release(&block);
+    return status;
 }

@@ -1,200 +1,231 @@
 #include "geometry/surface.h"
 
-#include <math.h>
-#include <stdbool.h>
+#include "base/text.h"
+#include "codelets/geometry/cube.h"
+#include "geometry/samples.h"
 
-/* Corner c of a cube lies at offset (c & 1, c >> 1 & 1, c >> 2). An edge is named 3 c + axis by its lower corner. */
-enum { CORNERS = 8, FACES = 6, EDGE_NAMES = 24, NO_EDGE = -1, LONGEST_LOOP = 12 };
+#include <stdlib.h>
+#include <string.h>
 
-/* Face 2 axis + side, anticlockwise from outside. */
-static const int face_corners[FACES][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
-                                           {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
-
-/* A vertex keeps this share of its edge from the ends, so that no triangle degenerates in float32. */
-static const double END_GAP = 0.05;
+/* A sample has a vertex on each of the edges that start from it, and one of its own. */
+enum { OWN_SLOT = 3, SLOTS = 4, BASE_FACE = 4, MOST_PER_CUBE = 64 };
 
 struct mesher {
-    const struct block *block;
-    const unsigned char *solid;
-    triangle_visitor *visit;
-    void *closure;
-    int voxels[3], cubes[3];
+    struct mesh *mesh;
+    struct samples samples;
+    uint32_t *slots; /* of two planes of samples; 0 until the vertex is made */
+    size_t vertex_room, triangle_room;
 };
 
 struct cube {
-    int voxel[3][2];
-    double position[3][2];
-    unsigned solid; /* one bit per corner */
+    int samples[CUBE_CORNERS][3];
+    double values[CUBE_CORNERS];
 };
 
-static bool is_solid(const struct cube *cube, int corner)
+static uint32_t add_vertex(struct mesh *mesh, struct mesh_vertex vertex)
 {
-    return cube->solid >> corner & 1;
+    vertex.image = mesh->vertex_count;
+    mesh->vertices[mesh->vertex_count] = vertex;
+    return mesh->vertex_count++;
 }
 
-static int edge_between(int a, int b)
+static void add_triangle(struct mesh *mesh, uint32_t a, uint32_t b, uint32_t c, unsigned patch)
 {
-    return 3 * (a & b) + (a ^ b) / 2;
+    mesh->triangles[mesh->triangle_count++] = (struct mesh_triangle){{a, b, c}, patch};
 }
 
-static double margin_at(const struct mesher *mesher, const struct cube *cube, int c)
+static uint32_t *plane_slots(const struct mesher *mesher, int plane)
 {
-    return fabs(block_value(mesher->block, cube->voxel[0][c & 1], cube->voxel[1][c >> 1 & 1], cube->voxel[2][c >> 2]));
+    return mesher->slots + plane % 2 * SLOTS * grid_plane_points(&mesher->samples.grid);
 }
 
-static struct vertex corner_vertex(const struct cube *cube, int c)
+static uint32_t vertex_at(struct mesher *mesher, const struct cube *cube, int point)
 {
-    return (struct vertex){
-        {(float)cube->position[0][c & 1], (float)cube->position[1][c >> 1 & 1], (float)cube->position[2][c >> 2]}};
+    const struct samples *samples = &mesher->samples;
+    const int kind = point < CUBE_EDGE_POINTS ? point % 3 : OWN_SLOT;
+    const int corner = kind == OWN_SLOT ? point - CUBE_EDGE_POINTS : point / 3, *sample = cube->samples[corner];
+    uint32_t *slot =
+        &plane_slots(mesher, sample[0])[((size_t)sample[1] * samples->grid.n[2] + sample[2]) * SLOTS + kind];
+    if (*slot)
+        return *slot;
+    const int solid_corner = cube->values[corner] > 0 ? corner : corner | 1 << kind;
+    struct mesh_vertex vertex = {.piece = samples_piece(samples, cube->samples[solid_corner]) - 1,
+                                 .patches = kind == OWN_SLOT ? 0 : PATCH_SURFACE};
+    double share[3];
+    cube_point(cube->values, point, share);
+    for (int axis = 0; axis < 3; axis++) {
+        vertex.at[axis] = samples_position(samples, axis, sample[axis]);
+        if (axis == kind)
+            vertex.at[axis] += share[axis] * (samples_position(samples, axis, sample[axis] + 1) - vertex.at[axis]);
+        else if (sample[axis] == 0 || sample[axis] == samples->grid.n[axis] - 1)
+            vertex.patches |= 1U << (2 * axis + (sample[axis] > 0));
+    }
+    return *slot = add_vertex(mesher->mesh, vertex);
 }
 
-static struct vertex edge_vertex(const struct mesher *mesher, const struct cube *cube, int edge)
+static void add_surface(struct mesher *mesher, const struct cube *cube, const struct cube_polygon *polygon)
 {
-    const int corner = edge / 3, axis = edge % 3;
-    const double near = margin_at(mesher, cube, corner), far = margin_at(mesher, cube, corner | 1 << axis);
-    const double share = fmin(fmax(near / (near + far), END_GAP), 1 - END_GAP);
-    struct vertex vertex = corner_vertex(cube, corner);
-    vertex.at[axis] = (float)(cube->position[axis][0] + share * (cube->position[axis][1] - cube->position[axis][0]));
-    return vertex;
-}
-
-static void emit_fan(const struct mesher *mesher, const struct vertex *polygon, int count)
-{
-    for (int v = 2; v < count; v++)
-        mesher->visit(polygon[0], polygon[v - 1], polygon[v], mesher->closure);
-}
-
-/* A long loop may cross one face twice. A fan would then put edges into that face, where the next cube has its own. */
-static void emit_loop(const struct mesher *mesher, const struct vertex *loop, int count)
-{
-    if (count < 6) {
-        emit_fan(mesher, loop, count);
+    struct mesh *mesh = mesher->mesh;
+    struct mesh_vertex mean = {.patches = PATCH_SURFACE};
+    uint32_t loop[MAX_POLYGON_POINTS] = {0};
+    for (int p = 0; p < polygon->count; p++) {
+        loop[p] = vertex_at(mesher, cube, polygon->points[p]);
+        mean.piece = mesh->vertices[loop[p]].piece;
+        for (int axis = 0; axis < 3; axis++)
+            mean.at[axis] += mesh->vertices[loop[p]].at[axis] / polygon->count;
+    }
+    if (polygon->count == 3) {
+        add_triangle(mesh, loop[0], loop[1], loop[2], PATCH_SURFACE);
         return;
     }
-    struct vertex centre;
-    for (int axis = 0; axis < 3; axis++) {
-        double sum = 0;
-        for (int v = 0; v < count; v++)
-            sum += loop[v].at[axis];
-        centre.at[axis] = (float)(sum / count);
-    }
-    for (int v = 0; v < count; v++)
-        mesher->visit(centre, loop[v], loop[(v + 1) % count], mesher->closure);
+    const uint32_t centre = add_vertex(mesh, mean);
+    for (int p = 0; p < polygon->count; p++)
+        add_triangle(mesh, centre, loop[p], loop[(p + 1) % polygon->count], PATCH_SURFACE);
 }
 
-/* Consecutive solid corners of a face, and the edges by which its outline enters and leaves them. */
-struct run {
-    int count, corners[4], entry, exit;
+/* A cap is flat and convex. In 2D, its edges on the surface or on another face carry the walls. */
+static void add_cap(struct mesher *mesher, const struct cube *cube, const struct cube_polygon *polygon, int face)
+{
+    struct mesh *mesh = mesher->mesh;
+    uint32_t loop[MAX_POLYGON_POINTS] = {0};
+    for (int p = 0; p < polygon->count; p++)
+        loop[p] = vertex_at(mesher, cube, polygon->points[p]);
+    for (int p = 2; p < polygon->count; p++)
+        add_triangle(mesh, loop[0], loop[p - 1], loop[p], 1U << face);
+    for (int p = 0; p < polygon->count && mesh->cell.dim == 2; p++) {
+        const uint32_t from = loop[(p + 1) % polygon->count], to = loop[p];
+        const unsigned wall = mesh->vertices[from].patches & mesh->vertices[to].patches & ~(unsigned)PATCH_BASE;
+        if (wall)
+            add_triangle(mesh, from, to, MESH_ABOVE, wall);
+    }
+}
+
+/* Makes room for one more cube, and returns the array, or NULL. */
+static void *with_room(void *array, size_t *room, size_t count, size_t size)
+{
+    if (count + MOST_PER_CUBE <= *room)
+        return array;
+    *room = 2 * (count + MOST_PER_CUBE);
+    void *grown = count < INT32_MAX / 3 ? realloc(array, *room * size) : NULL;
+    if (!grown)
+        free(array);
+    return grown;
+}
+
+static int make_room(struct mesher *mesher)
+{
+    struct mesh *mesh = mesher->mesh;
+    mesh->vertices = with_room(mesh->vertices, &mesher->vertex_room, mesh->vertex_count, sizeof *mesh->vertices);
+    mesh->triangles = with_room(mesh->triangles, &mesher->triangle_room, mesh->triangle_count, sizeof *mesh->triangles);
+    return mesh->vertices && mesh->triangles
+               ? STARCELL_OK
+               : fail(STARCELL_ERR_RESOURCES, "there is too little memory for more than %u triangles",
+                      mesh->triangle_count);
+}
+
+static int add_cube(struct mesher *mesher, int i, int j, int k)
+{
+    const struct samples *samples = &mesher->samples;
+    const int dim = samples->grid.dim, first[3] = {i, j, k};
+    struct cube cube;
+    unsigned solid = 0, caps = dim == 2 ? PATCH_BASE : 0;
+    for (int c = 0; c < CUBE_CORNERS; c++) {
+        memcpy(cube.samples[c], (const int[]){i + (c & 1), j + (c >> 1 & 1), dim == 3 ? k + (c >> 2) : 0},
+               sizeof first);
+        solid |= (unsigned)(samples_piece(samples, cube.samples[c]) != 0) << c;
+    }
+    for (int face = 0; face < CUBE_FACES && dim == 3; face++)
+        caps |= (unsigned)(first[face / 2] == (face % 2 ? samples->grid.n[face / 2] - 2 : 0)) << face;
+    if (first[0] > 0 && first[1] > 0 && (first[2] > 0 || dim == 2) && solid & 1)
+        mesher->mesh->piece_voxels[samples_piece(samples, first) - 1]++;
+    if (solid == 0 || (solid == (1U << CUBE_CORNERS) - 1 && !caps))
+        return STARCELL_OK;
+
+    TRY(make_room(mesher));
+    for (int c = 0; c < CUBE_CORNERS; c++)
+        cube.values[c] = samples_value(samples, cube.samples[c]);
+    struct cube_polygon polygons[MAX_CUBE_POLYGONS];
+    for (int p = dim == 3 ? cube_surface(solid, polygons) : 0; p-- > 0;)
+        add_surface(mesher, &cube, &polygons[p]);
+    for (int face = 0; face < CUBE_FACES; face++)
+        for (int p = caps >> face & 1 ? cube_cap(solid, face, polygons) : 0; p-- > 0;)
+            add_cap(mesher, &cube, &polygons[p], face);
+    return STARCELL_OK;
+}
+
+struct tiled_vertex {
+    double at[3];
+    uint32_t index;
 };
 
-/* The run that starts after corner `before` of the face; it is empty if none does. */
-static struct run run_after(const struct cube *cube, int face, int before)
+static int compare_places(const void *left, const void *right)
 {
-    const int *corners = face_corners[face];
-    struct run run = {0};
-    if (is_solid(cube, corners[before]))
-        return run;
-    int next = (before + 1) % 4;
-    run.entry = edge_between(corners[before], corners[next]);
-    for (; run.count < 3 && is_solid(cube, corners[next]); next = (next + 1) % 4) {
-        run.corners[run.count++] = corners[next];
-        run.exit = edge_between(corners[next], corners[(next + 1) % 4]);
-    }
-    return run;
+    const struct tiled_vertex *a = left, *b = right;
+    for (int axis = 0; axis < 3; axis++)
+        if (a->at[axis] != b->at[axis])
+            return a->at[axis] < b->at[axis] ? -1 : 1;
+    return 0;
 }
 
-/* Each run is cut off by one segment, and the segments of all faces join into loops. */
-static void emit_inner_surface(const struct mesher *mesher, const struct cube *cube)
+static int link_images(struct mesh *mesh)
 {
-    int next[EDGE_NAMES];
-    for (int edge = 0; edge < EDGE_NAMES; edge++)
-        next[edge] = NO_EDGE;
-    for (int side = 0; side < 4 * FACES; side++) {
-        const struct run run = run_after(cube, side / 4, side % 4);
-        if (run.count > 0)
-            next[run.entry] = run.exit;
-    }
-    for (int first = 0; first < EDGE_NAMES; first++) {
-        struct vertex loop[LONGEST_LOOP];
-        int count = 0;
-        for (int edge = first; next[edge] != NO_EDGE;) {
-            loop[count++] = edge_vertex(mesher, cube, edge);
-            const int following = next[edge];
-            next[edge] = NO_EDGE;
-            edge = following;
-        }
-        emit_loop(mesher, loop, count);
-    }
-}
-
-static void emit_cap(const struct mesher *mesher, const struct cube *cube, int face)
-{
-    struct vertex polygon[5];
-    int count = 0;
-    for (; count < 4 && is_solid(cube, face_corners[face][count]); count++)
-        polygon[count] = corner_vertex(cube, face_corners[face][count]);
-    if (count == 4)
-        emit_fan(mesher, polygon, count);
-    for (int before = 0; before < 4; before++) {
-        const struct run run = run_after(cube, face, before);
-        if (run.count == 0)
+    struct tiled_vertex *list = calloc(mesh->vertex_count, sizeof *list);
+    if (!list)
+        return fail_memory();
+    size_t count = 0;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        const struct mesh_vertex *vertex = &mesh->vertices[v];
+        if (__builtin_popcount(vertex->patches) < 2)
             continue;
-        polygon[0] = edge_vertex(mesher, cube, run.entry);
-        for (int c = 0; c < run.count; c++)
-            polygon[c + 1] = corner_vertex(cube, run.corners[c]);
-        polygon[run.count + 1] = edge_vertex(mesher, cube, run.exit);
-        emit_fan(mesher, polygon, run.count + 2);
+        for (int axis = 0; axis < 3; axis++)
+            list[count].at[axis] = vertex->patches >> 2 * axis & 2 ? 0 : vertex->at[axis];
+        list[count++].index = v;
     }
-}
-
-static void place_end(const struct mesher *mesher, struct cube *cube, int axis, int end, int point)
-{
-    /* The first and the last point along an axis lie on the block's faces, and repeat the voxel beside them. */
-    const int voxels = mesher->voxels[axis];
-    const bool first = point == 0, last = point == mesher->cubes[axis];
-    cube->voxel[axis][end] = first ? 0 : last ? voxels - 1 : point - 1;
-    cube->position[axis][end] = block_length(mesher->block, axis) * (first ? 0 : last ? 1 : (point - 0.5) / voxels);
-}
-
-/* Not a loop over the ends: GCC 12.2 at -O2 loses the stores of such a loop. */
-static void place_cube(const struct mesher *mesher, struct cube *cube, int axis, int index)
-{
-    place_end(mesher, cube, axis, 0, index);
-    place_end(mesher, cube, axis, 1, index + 1);
-}
-
-static void emit_cube(const struct mesher *mesher, struct cube *cube, const int index[3])
-{
-    cube->solid = 0;
-    for (int c = 0; c < CORNERS; c++) {
-        const size_t row = (size_t)cube->voxel[0][c & 1] * mesher->voxels[1] + cube->voxel[1][c >> 1 & 1];
-        cube->solid |= (unsigned)mesher->solid[row * mesher->voxels[2] + cube->voxel[2][c >> 2]] << c;
-    }
-    if (cube->solid == 0)
-        return;
-    if (cube->solid != (1U << CORNERS) - 1)
-        emit_inner_surface(mesher, cube);
-    for (int face = 0; face < FACES; face++)
-        if (index[face / 2] == (face % 2 ? mesher->cubes[face / 2] - 1 : 0))
-            emit_cap(mesher, cube, face);
-}
-
-void surface_visit(const struct block *block, const unsigned char *solid, triangle_visitor *visit, void *closure)
-{
-    struct mesher mesher = {block, solid, visit, closure, {0}, {0}};
-    for (int axis = 0; axis < 3; axis++) {
-        mesher.voxels[axis] = block_voxels(block, axis);
-        mesher.cubes[axis] = axis < block->cell.dim ? mesher.voxels[axis] + 1 : 1;
-    }
-    struct cube cube = {0};
-    for (int i = 0; i < mesher.cubes[0]; i++) {
-        place_cube(&mesher, &cube, 0, i);
-        for (int j = 0; j < mesher.cubes[1]; j++) {
-            place_cube(&mesher, &cube, 1, j);
-            for (int k = 0; k < mesher.cubes[2]; k++) {
-                place_cube(&mesher, &cube, 2, k);
-                emit_cube(&mesher, &cube, (const int[]){i, j, k});
-            }
+    qsort(list, count, sizeof *list, compare_places);
+    for (size_t v = 1; v < count; v++)
+        if (compare_places(&list[v - 1], &list[v]) == 0) {
+            mesh->vertices[list[v].index].image = mesh->vertices[list[v - 1].index].image;
+            mesh->vertices[list[v - 1].index].image = list[v].index;
         }
+    free(list);
+    return STARCELL_OK;
+}
+
+static int march(struct mesher *mesher, const struct block *block)
+{
+    struct mesh *mesh = mesher->mesh;
+    TRY(samples_take(&mesher->samples, block));
+    const struct grid *grid = &mesher->samples.grid;
+    const size_t plane_size = SLOTS * grid_plane_points(grid) * sizeof *mesher->slots;
+    mesh->piece_count = mesher->samples.piece_count;
+    mesh->piece_voxels = calloc((size_t)mesh->piece_count + 1, sizeof *mesh->piece_voxels);
+    mesher->slots = calloc(2, plane_size);
+    if (!mesh->piece_voxels || !mesher->slots)
+        return fail_memory();
+    TRY(make_room(mesher));
+    add_vertex(mesh, (struct mesh_vertex){0}); /* MESH_ABOVE */
+    for (int i = 0; i + 1 < grid->n[0]; i++) {
+        memset(plane_slots(mesher, i + 1), 0, plane_size);
+        for (int j = 0; j + 1 < grid->n[1]; j++)
+            for (int k = 0; k == 0 || k + 1 < grid->n[2]; k++)
+                TRY(add_cube(mesher, i, j, k));
     }
+    return link_images(mesh);
+}
+
+int surface_mesh(struct mesh *mesh, const struct block *block)
+{
+    *mesh = (struct mesh){.cell = block->cell};
+    struct mesher mesher = {.mesh = mesh};
+    const int status = march(&mesher, block);
+    free(mesher.samples.pieces);
+    free(mesher.slots);
+    return status;
+}
+
+void surface_release(struct mesh *mesh)
+{
+    free(mesh->vertices);
+    free(mesh->triangles);
+    free(mesh->piece_voxels);
 }

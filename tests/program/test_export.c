@@ -157,16 +157,21 @@ static void fragments_go_and_pieces_stay(void)
 {
     enter_new_folder();
     write_drawing("cell.npy", 6, 6,
-                  "##...#"
+                  "##..#."
                   "######"
                   ".#...."
                   ".#.#.."
                   ".#...."
-                  ".#...#");
+                  ".#..#.");
     const struct outcome outcome = succeed("starcell export cell.npy a.stl --repeat 2 --json");
     ASSERT_CLOSE(number(outcome, "mesh.dropped_fragments"), 2, 0);
     ASSERT_CLOSE(number(outcome, "mesh.parts"), 1 + 4, 0);
+    ASSERT_CONTAINS(outcome.log, "another shape");
     read_closed_mesh("a.stl");
+    const struct outcome all = succeed("starcell export --keep-fragments cell.npy a.stl --repeat 2 --json");
+    ASSERT_CLOSE(number(all, "mesh.dropped_fragments"), 0, 0);
+    const struct outcome one = succeed("starcell export --keep-fragments cell.npy a.stl --json");
+    ASSERT_CLOSE(number(all, "mesh.volume"), 4 * number(one, "mesh.volume"), 1e-6);
 }
 
 static void read_card(const char *path, double constants[21])

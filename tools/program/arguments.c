@@ -27,6 +27,7 @@ const char usage[] =
     "      --repeat 3,3,3              cells along each axis\n"
     "      --cell-size MM              the cell's longest edge, for .stl and .vti\n"
     "      --thickness MM              of a 2D cell's .stl\n"
+    "      --keep-fragments            keep what the block's faces cut loose\n"
     "  starcell bench                  kernel and solver speed on a gyroid\n"
     "      --parts LIST                of kernel, homogenize, gradient and hessian, with commas\n"
     "      --runs N                    timed calls after the first; the median counts (1)\n"
@@ -142,7 +143,8 @@ static bool parse_option(struct parser *parser, const char *name)
         *flag = true;
         return !name[length] || complain(parser, "--%.*s takes no value", (int)length, name);
     }
-    if (strcmp(name, "invert") == 0 || strcmp(name, "mirror") == 0) /* the next word is not theirs */
+    /* The next word is not theirs. */
+    if (strcmp(name, "invert") == 0 || strcmp(name, "mirror") == 0 || strcmp(name, "keep-fragments") == 0)
         return add_pair(parser, false, name, length, "");
     const char *value = take_value(parser, name + length);
     if (is_named(name, length, "set"))

@@ -1,15 +1,14 @@
-/* A binary STL file of a block's solid. A 2D block is extruded along z. */
+/* A binary STL file of a block's solid. */
 #ifndef STARCELL_IO_EXPORT_STL_H
 #define STARCELL_IO_EXPORT_STL_H
 
-#include "geometry/block.h"
+#include "geometry/body.h"
 
 struct stl_facts {
-    size_t triangles, parts, dropped_fragments;
+    size_t triangles;
     double volume;
 };
 
-/* The block holds margins. Refuses one without solid. */
-int stl_write(const char *path, const struct block *block, struct stl_facts *facts);
+int stl_write(const char *path, const struct body *body, struct stl_facts *facts);
 
 #endif

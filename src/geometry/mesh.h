@@ -1,0 +1,63 @@
+/* The closed mesh of one cell's solid, in voxels: its surface, and caps where the cell's faces cut it. A 2D cell has
+ * only its cap at z = 0, and for each segment of its outline a wall: a triangle whose last corner is MESH_ABOVE. */
+#ifndef STARCELL_GEOMETRY_MESH_H
+#define STARCELL_GEOMETRY_MESH_H
+
+#include "base/grid.h"
+
+#include <stdint.h>
+
+/* The patches of a mesh, as bits. Bit 2 axis + side is the cap on that face of the cell. */
+enum { PATCH_BASE = 1 << 4, PATCH_CAPS = 63, PATCH_SURFACE = 64 };
+enum { MESH_ABOVE = 0 }; /* a vertex without a place */
+
+struct mesh_vertex {
+    double at[3];
+    uint32_t
+        image; /* the next in the ring of vertices that coincide when cells are tiled; those within a cap have none */
+    uint32_t piece;
+    unsigned patches; /* those of its triangles */
+};
+
+struct mesh_triangle {
+    uint32_t corners[3]; /* anticlockwise from outside */
+    unsigned patch;
+};
+
+struct mesh {
+    struct grid cell;
+    struct mesh_vertex *vertices;
+    struct mesh_triangle *triangles;
+    size_t *piece_voxels; /* of each piece into which the cell's faces cut the solid */
+    uint32_t vertex_count, triangle_count, piece_count;
+};
+
+/* The caps that lie opposite those in `patches`. */
+static inline unsigned opposite_caps(unsigned patches)
+{
+    const unsigned low = 1 | 4 | 16;
+    return (patches & low) << 1 | (patches >> 1 & low);
+}
+
+/* The image of a vertex that has these patches, or MESH_ABOVE. */
+static inline uint32_t mesh_image(const struct mesh *mesh, uint32_t vertex, unsigned patches)
+{
+    for (uint32_t image = mesh->vertices[vertex].image;; image = mesh->vertices[image].image)
+        if (mesh->vertices[image].patches == patches || image == vertex)
+            return mesh->vertices[image].patches == patches ? image : MESH_ABOVE;
+}
+
+/* Its length is twice the triangle's area. */
+static inline void triangle_normal(const double a[3], const double b[3], const double c[3], double normal[3])
+{
+    normal[0] = (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1]);
+    normal[1] = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2]);
+    normal[2] = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+}
+
+static inline double dot3(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+#endif
