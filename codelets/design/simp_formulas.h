@@ -19,6 +19,10 @@ struct simp_values {
 STARCELL_INLINE struct simp_values simp_at(struct simp_law law, double density)
 {
     const double p = law.exponent, range = 1 - law.void_ratio, rho = density > 0 ? density : 0;
+    if (p == 1) {
+        const struct simp_values linear = {law.void_ratio + range * rho, range, 0};
+        return linear;
+    }
     const double base = p < 2 && rho < 1e-12 ? 1e-12 : rho;
     const double power = p == 2 ? 1 : p == 3 ? rho : pow(base, p - 2);
     const double solid = base == rho ? power * rho * rho : pow(rho, p);

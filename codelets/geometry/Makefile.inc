@@ -11,7 +11,11 @@ core_sources += \
     codelets/geometry/morphology.h \
     codelets/geometry/pins.c \
     codelets/geometry/pins.h \
+    codelets/geometry/raster.c \
+    codelets/geometry/raster.h \
     codelets/geometry/runs.c \
     codelets/geometry/runs.h \
+    codelets/geometry/shares.c \
+    codelets/geometry/shares.h \
     codelets/geometry/threshold.c \
     codelets/geometry/threshold.h

@@ -11,7 +11,7 @@ struct triangles {
 };
 
 /* The part lies inside the periodic surface that cube.h makes of values at the voxels' centres. */
-int submit_level_set_shares(struct field *shares, const struct field *level_set, int dim);
+int submit_level_set_shares(struct field *shares, const struct field *level_set);
 /* Every rank holds all triangles until the tasks have run. In 2D the part is the section at half height. */
 int submit_mesh_shares(struct field *shares, const struct triangles *mesh, int dim);
 

@@ -14,6 +14,8 @@ core_sources += \
     src/design/maps.h \
     src/design/model.c \
     src/design/model.h \
+    src/design/part.c \
+    src/design/part.h \
     src/design/patterns.c \
     src/design/patterns.h \
     src/design/plan.c \

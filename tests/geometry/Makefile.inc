@@ -1,7 +1,8 @@
 test_programs += \
     tests/geometry/test_constraints \
     tests/geometry/test_density \
-    tests/geometry/test_pieces
+    tests/geometry/test_pieces \
+    tests/geometry/test_shares
 
 test_scripts += \
     tests/geometry/test_ranks.sh
