@@ -32,6 +32,12 @@ static inline size_t grid_plane_points(const struct grid *grid)
     return (size_t)grid->n[1] * (size_t)grid->n[2];
 }
 
+/* Where a field keeps an axis: along its planes, rows or columns. */
+static inline int storage_axis(const struct grid *grid, int axis)
+{
+    return axis == grid->dim - 1 ? 2 : axis;
+}
+
 static inline double grid_spacing(const struct grid *grid, int axis)
 {
     return grid->length[axis] / grid->n[axis];

@@ -9,12 +9,6 @@ static const double ROOM = 4;
 /* The thickness of a wall over the filter's half base. */
 static const double THICKNESS_PER_RADIUS = 0.85;
 
-/* Where a field keeps a grid's axis: along its planes, rows or columns. */
-static int storage_axis(const struct grid *grid, int axis)
-{
-    return axis == grid->dim - 1 ? 2 : axis;
-}
-
 /* The distance between the centres of the ball's farthest voxels. */
 static double ball_span(const struct ball *ball, double diameter)
 {

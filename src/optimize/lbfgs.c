@@ -54,7 +54,7 @@ static int smoothed_create(void **state, struct search *search)
     struct metric metric = {.gain = SMOOTHING_GAIN};
     for (int axis = 0; axis < grid->dim; axis++) {
         const double reach = SMOOTHING_REACH * search->options->smoothing_length / grid_spacing(grid, axis);
-        metric.reach[axis == grid->dim - 1 ? 2 : axis] = (int)fmin(round(reach), MAX_METRIC_REACH);
+        metric.reach[storage_axis(grid, axis)] = (int)fmin(round(reach), MAX_METRIC_REACH);
     }
     return create(state, search, smoothed_pairs(grid), metric);
 }
