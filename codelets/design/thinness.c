@@ -6,8 +6,8 @@
 #include <assert.h>
 #include <math.h>
 
-/* Rounds the kink of |phi - 1/2|. */
-static const double ROUNDING = 0.02;
+/* Rounds the kink of |phi - 1/2|, as a share of the depth. */
+static const double ROUNDING = 0.11;
 
 enum { OUT, FILTERED, TENSION, SUM, OPERANDS };
 enum { PLANES, ROWS, COLUMNS };
@@ -49,9 +49,15 @@ STARCELL_INLINE double after(const struct star *star, int axis, int z)
     return axis == COLUMNS ? star->centre[wrap_index(z + star->distance, star->columns)] : star->after[axis][z];
 }
 
-STARCELL_INLINE double height(double phi)
+STARCELL_INLINE double side_share(const struct thinness *thinness, double phi)
 {
-    return sqrt((phi - 0.5) * (phi - 0.5) + ROUNDING * ROUNDING);
+    return phi > 0.5 ? thinness->solid_share : thinness->void_share;
+}
+
+STARCELL_INLINE double height(const struct thinness *thinness, double phi)
+{
+    const double rise = side_share(thinness, phi) * (phi - 0.5), rounding = ROUNDING * thinness->depth;
+    return sqrt(rise * rise + rounding * rounding);
 }
 
 /* The factor on the square of a difference across two spacings. */
@@ -65,9 +71,9 @@ static double tension_row(double *tension, const struct star *phi, const struct 
     double sum = 0;
     for (int z = 0; z < phi->columns; z++) {
         tension[z] = 0;
-        if (fabs(phi->centre[z] - 0.5) >= thinness->depth)
+        if (side_share(thinness, phi->centre[z]) * fabs(phi->centre[z] - 0.5) >= thinness->depth)
             continue;
-        double reach = height(phi->centre[z]);
+        double reach = height(thinness, phi->centre[z]);
         UNROLL
         for (int axis = PLANES; axis <= COLUMNS; axis++) {
             const double difference = after(phi, axis, z) - before(phi, axis, z);
@@ -100,8 +106,10 @@ static void gradient_row(double *gradient, const struct star *phi, const struct 
 {
     const double factor = -2 * arguments->weight / arguments->thinness.depth;
     for (int z = 0; z < phi->columns; z++) {
-        const double here = phi->centre[z];
-        double sum = tension->centre[z] > 0 ? tension->centre[z] * (here - 0.5) / height(here) : 0;
+        const double here = phi->centre[z], share = side_share(&arguments->thinness, here);
+        double sum = tension->centre[z] > 0
+                         ? tension->centre[z] * share * share * (here - 0.5) / height(&arguments->thinness, here)
+                         : 0;
         UNROLL
         for (int axis = PLANES; axis <= COLUMNS; axis++)
             sum += 2 * steepness(&arguments->thinness, axis) *

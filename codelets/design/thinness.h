@@ -4,8 +4,9 @@
  * (b / 2R)^2 above the level at which the wall is b thick. So a voxel of a filtered density phi belongs to a feature
  * that is thick enough if the parabola through it rises, or falls, that far from 1/2:
  *     deficit = max(0, 1 - (|phi - 1/2| + |R grad phi|^2 / 4) / depth),        depth = (b / 2R)^2
- * The penalty is the sum of deficit^2 + barrier deficit^4. It is zero on any design with thick features, so it does not
- * bend the optimum. */
+ * If walls and gaps differ, b is the thinner, and |phi - 1/2| counts for less on the side of the other, which must then
+ * reach further from 1/2. The penalty is the sum of deficit^2 + barrier deficit^4. It is zero on any design with thick
+ * features, so it does not bend the optimum. */
 #ifndef STARCELL_CODELETS_DESIGN_THINNESS_H
 #define STARCELL_CODELETS_DESIGN_THINNESS_H
 
@@ -14,6 +15,7 @@
 struct thinness {
     double radius[3]; /* R in spacings, along planes, rows and columns */
     double depth, barrier;
+    double solid_share, void_share; /* the factors on |phi - 1/2| above and below 1/2: depth over that side's own */
 };
 
 /* Writes the tension, which is half the penalty's derivative by the deficit, and without a barrier the deficit itself.

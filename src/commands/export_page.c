@@ -80,9 +80,8 @@ static void add_maximum(struct draft *draft, const struct maximum *maximum, int 
     const enum maximize quantity = maximum->quantity;
     add_row(draft, key_find("target.maximize")->choices[quantity], -1, -1)[column] =
         maximum_quantity(maximum, &cell->tensors[maximum_physics(quantity)]);
-    if (!isnan(maximum_bound(quantity, draft->material, 1)))
-        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] =
-            maximum_bound(quantity, draft->material, cell->volume_fraction);
+    if (!isnan(maximum_bound(maximum, 1)))
+        add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(maximum, cell->volume_fraction);
 }
 
 /* Each column writes the same rows. What a cell lacks is NAN. */

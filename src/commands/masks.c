@@ -121,7 +121,7 @@ int masks_load(struct job *job)
     if (!job->plan.run.has_masks)
         return STARCELL_OK;
     struct mask_check check = {
-        .grid = job->grid, .constraints = job->plan.constraints, .one_piece = !isnan(job->plan.feature.minimum)};
+        .grid = job->grid, .constraints = job->plan.constraints, .one_piece = !isnan(job->plan.feature.minimum_gap)};
     TRY(field_create_host(&job->masks, job->context, &job->grid));
     struct field *values[MASKS] = {[SOLID] = job->masks, [VOID] = job->design};
     for (int mask = 0; mask < MASKS; mask++) {

@@ -10,6 +10,7 @@
 #include "geometry/density.h"
 #include "io/result/restart_control.h"
 #include "runtime/machine/ranks.h"
+#include "settings/contradictions.h"
 #include "settings/reach.h"
 #include "settings/resolve.h"
 
@@ -29,6 +30,7 @@ static int plan_run(struct job *job)
     struct earlier_run earlier;
     struct restart restart;
     TRY(settle_initial_design(job));
+    TRY(isotropy_check(&job->settings));
     TRY(earlier_run_read(&earlier, job));
     if (settings_printable(&job->settings))
         TRY(settings_choose_printable(&job->settings, &job->grid, earlier.known ? &earlier.settings : NULL));

@@ -181,10 +181,14 @@ static json_t *maximized(const struct plan *plan, const struct evaluation *evalu
 {
     const struct maximum maximum = plan->target.maximum;
     const double value = maximum_quantity(&maximum, &evaluation->tensors[maximum_physics(maximum.quantity)]);
-    const double bound = maximum_bound(maximum.quantity, &plan->material, evaluation->volume_fraction);
-    return json_pack("{ss so so so so}", "name", key_find("target.maximize")->choices[maximum.quantity], "value",
-                     report_real(value), "bound", report_real(bound), "share_of_bound", report_real(value / bound),
-                     "stiffness_floor", report_real(maximum.quantity == MAXIMIZE_AUXETICITY ? maximum.floor : NAN));
+    const double bound = maximum_bound(&maximum, evaluation->volume_fraction);
+    const struct maximum_conditions conditions = maximum_conditions(&maximum, evaluation->tensors);
+    return json_pack("{ss so so so so so so sb}", "name", key_find("target.maximize")->choices[maximum.quantity],
+                     "value", report_real(value), "bound", report_real(bound), "share_of_bound",
+                     report_real(value / bound), "stiffness_floor",
+                     report_real(maximum.quantity == MAXIMIZE_AUXETICITY ? maximum.floor : NAN), "spread",
+                     report_real(conditions.spread), "poisson_ratio", report_real(conditions.poisson_ratio),
+                     "conditions_met", conditions.met);
 }
 
 static json_t *put_comparison(json_t *members, const struct plan *plan, const struct evaluation *evaluation)

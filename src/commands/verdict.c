@@ -31,6 +31,23 @@ static int solve_missing_tensor(const struct job *job, struct design_result *res
     return STARCELL_OK;
 }
 
+static void explain_conditions(const struct maximum *maximum, const struct evaluation *evaluation)
+{
+    const struct maximum_conditions found = maximum_conditions(maximum, evaluation->tensors);
+    const char *advice = "raise optimizer.attempts, or leave the cell more room by a smaller "
+                         "constraints.minimum_feature or a finer grid";
+    if (found.met)
+        return;
+    if (maximum->isotropic && !(found.spread <= LARGEST_SPREAD))
+        notice("the cell is not isotropic: its directions differ by %.3g %%, where %g %% is allowed; %s",
+               100 * found.spread, 100 * LARGEST_SPREAD, advice);
+    else if (maximum->quantity == MAXIMIZE_AUXETICITY)
+        notice("no cell was found that is auxetic along every axis and no mechanism; %s", advice);
+    if (fabs(found.poisson_ratio - maximum->poisson_ratio) > LARGEST_RATIO_ERROR)
+        notice("the cell has the Poisson's ratio %.3f instead of %g; %s", found.poisson_ratio, maximum->poisson_ratio,
+               advice);
+}
+
 static void explain_failure(const struct plan *plan, const struct design_result *result)
 {
     const double fraction = result->evaluation.volume_fraction;
@@ -38,6 +55,7 @@ static void explain_failure(const struct plan *plan, const struct design_result 
         notice("the design collapsed to %s; lower regularization.weight (%g), or start from another "
                "initial_density.volume_fraction or seed",
                fraction < 0.5 ? "void" : "solid", plan->regularization.weight);
+    explain_conditions(&plan->target.maximum, &result->evaluation);
     if (result->flaw == FLAW_VOLUME)
         notice("the cell has the volume fraction %.3f instead of %g; lower constraints.minimum_feature or refine the "
                "grid",
@@ -163,8 +181,7 @@ static json_t *advise(const struct job *job, const struct design_result *result,
         text_add(&advice, " A higher optimizer.max_iterations (now %d) gives each stage more steps.",
                  job->plan.run.max_iterations);
     if (misses && job->out_of_reach)
-        text_add(&advice,
-                 " No cell reaches this target: the note before the first step names the bound, and what to change.");
+        text_add(&advice, " The target is out of reach: the note before the first step says why, and what to check.");
     else
         advise_on_method(&advice, job, result);
     char *sentences = NULL;

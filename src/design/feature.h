@@ -17,10 +17,11 @@ struct feature_options {
 };
 
 struct feature {
-    struct ball ball; /* one voxel, or two across, if there is no minimum feature */
+    struct ball ball, gap_ball; /* one voxel, or two across, if there is no minimum feature */
     struct filter filter;
     struct thinness thinness;
-    double thickness, voxels; /* that the penalty asks for: as a length, and in the largest spacings */
+    double thickness, voxels; /* that the penalty asks of walls: as a length, and in the largest spacings */
+    double gap_voxels;        /* the same for gaps */
 };
 
 /* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges.

@@ -25,6 +25,8 @@ static int case_count(const struct target *target)
 
 enum grade goal_grade(const struct target *target, const struct evaluation *value)
 {
+    if (!maximum_conditions(&target->maximum, value->tensors).met)
+        return GRADE_MISSED;
     if (target->maximum.quantity != MAXIMIZE_NOTHING)
         return value->misfit <= GOOD_SHORTFALL ? GRADE_GOOD : GRADE_TOLERABLE;
     /* The misfit also watches the soft directions, which the error of the whole tensor hardly sees. */

@@ -6,8 +6,8 @@
 #include "objective/target.h"
 
 enum grade {
-    GRADE_MISSED,    /* beyond the target's tolerance */
-    GRADE_TOLERABLE, /* worth another attempt; a maximised property is never worse */
+    GRADE_MISSED,    /* beyond the target's tolerance, or the conditions of a maximum */
+    GRADE_TOLERABLE, /* worth another attempt */
     GRADE_GOOD,      /* worth more polish */
     GRADE_EXCELLENT
 };

@@ -89,6 +89,7 @@ void model_set_terms(struct model *model, const struct model_terms *terms)
     model->options.terms = *terms;
     model->energy = regularization_energy(&terms->regularization, &model->options.problem.grid);
     problem_set_void_ratio(model->problem, terms->void_ratio);
+    problem_set_slack(model->problem, terms->slack);
     model->projection.projection = (struct projection){terms->sharpness, 1};
     model->projection.shift_weight = terms->shift_weight;
     model->projection.material_weight =

@@ -10,16 +10,17 @@ static const struct row {
     double thinness_weight; /* rises with it, since thin places cannot be told from grey ones before */
     /* A price on material makes even struts and walls. Without it a cell becomes soft through lumps on grey necks. */
     double material_weight;
+    double slack;      /* falls, since a shape cannot be found under stiff penalties on a maximum */
     double coarseness; /* how far the stage lies on the way from the finest grid to the coarsest */
     int steps;
     enum draining draining; /* channels that are pinned between the stages leave later ones time to make up for them */
 } TABLE[] = {
-    {2, 0, 0.5, 1, 60, DRAIN_NEVER},      /* finds the shape */
-    {3, 0.05, 0.3, 1, 60, DRAIN_NEVER},   /* clears most of the grey */
-    {4, 0.5, 0.1, 1, 60, DRAIN_FIRST},    /* thickens or sheds thin walls */
-    {8, 2.5, 0.02, 0.5, 60, DRAIN_FIRST}, /* refines */
-    {16, 10, 0, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
-    {0, 0, 0, 0, 200, DRAIN_FIRST},       /* polishes the 0/1 cell */
+    {2, 0, 0.5, 100, 1, 60, DRAIN_NEVER},    /* finds the shape */
+    {3, 0.05, 0.3, 30, 1, 60, DRAIN_NEVER},  /* clears most of the grey */
+    {4, 0.5, 0.1, 10, 1, 60, DRAIN_FIRST},   /* thickens or sheds thin walls */
+    {8, 2.5, 0.02, 3, 0.5, 60, DRAIN_FIRST}, /* refines */
+    {16, 10, 0, 0, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
+    {0, 0, 0, 0, 0, 200, DRAIN_FIRST},       /* polishes the 0/1 cell */
 };
 
 /* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
@@ -62,7 +63,7 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.most_steps = row->steps;
     stage.rounds_up = true;
     stage.draining = row->draining;
-    stage.channel_diameter = feature_on(feature, &stage.grid).voxels + 1;
+    stage.channel_diameter = feature_on(feature, &stage.grid).gap_voxels + 1;
     if (row->sharpness == 0) {
         stage.kind = STAGE_POLISH;
         stage.terms.regularization.weight = 0;
@@ -73,6 +74,7 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
     stage.terms.sharpness = row->sharpness;
     stage.terms.thinness_weight = row->thinness_weight;
+    stage.terms.slack = row->slack;
     stage.terms.shift_weight = SHIFT_WEIGHT;
     stage.terms.material_weight = row->material_weight;
     return stage;
@@ -81,7 +83,8 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
 int printable_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids,
                      const struct feature_options *feature)
 {
-    const double voxels = isnan(feature->minimum) ? INFINITY : feature_on(feature, &finest->grid).voxels;
+    const struct feature fine = feature_on(feature, &finest->grid);
+    const double voxels = isnan(feature->minimum_gap) ? INFINITY : fmin(fine.voxels, fine.gap_voxels);
     int levels = 0;
     while (takes_level(&finest->grid, levels + 1, grids, voxels))
         levels++;

@@ -17,10 +17,10 @@ static double excess_of(const struct model *model, double volume_fraction)
 static int repair_at_level(const struct model *model, struct field *cell, const struct field *function,
                            struct field *spare, struct repair *repair)
 {
-    const struct ball ball = model->options.feature.ball;
+    const struct ball ball = model->options.feature.ball, gap_ball = model->options.feature.gap_ball;
     const int dim = model->options.problem.grid.dim;
-    TRY(submit_dilation(spare, function, repair->level, ball));
-    TRY(submit_erosion(cell, spare, 0.5, ball));
+    TRY(submit_dilation(spare, function, repair->level, gap_ball));
+    TRY(submit_erosion(cell, spare, 0.5, gap_ball));
     TRY(constraints_pin(model->constraints, cell));
     TRY(submit_erosion(spare, cell, 0.5, ball));
     TRY(submit_dilation(cell, spare, 0.5, ball));

@@ -14,7 +14,7 @@ struct repair {
     enum flaw flaw;
 };
 
-/* Thresholds `function`, closes and opens the solid with the feature's ball, keeps the largest piece and, for open
+/* Thresholds `function`, closes and opens the solid with the feature's balls, keeps the largest piece and, for open
  * pores, fills the cavities. Overwrites `spare`. */
 int repair_cell(const struct model *model, struct field *cell, const struct field *function, struct field *spare,
                 struct repair *repair);

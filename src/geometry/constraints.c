@@ -95,7 +95,8 @@ int constraints_create(struct constraints **constraints, struct context *context
     struct constraints *made = malloc(sizeof *made);
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the constraints");
-    *made = (struct constraints){.context = context, .grid = *grid, .options = *options};
+    *made = (struct constraints){
+        .context = context, .grid = *grid, .options = *options, .volume_in_force = options->volume_fraction};
     const int status = create_parts(made, masks);
     if (status == STARCELL_OK)
         *constraints = made;

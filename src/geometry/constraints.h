@@ -46,7 +46,8 @@ int constraints_restore_volume(struct constraints *constraints, struct field *de
 /* Symmetrises a gradient or a direction, and zeroes it where the design is pinned. */
 int constraints_confine(struct constraints *constraints, struct field *vector);
 
-/* Turns the gradient at an allowed design into that of the objective of the enforced design. */
+/* Turns the gradient at an allowed design into that of the objective of the enforced design. Where
+ * that would leave a range of volume fractions, designs are held at the range's end until the next call. */
 int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design);
 
 struct constrained_product {

@@ -10,6 +10,10 @@ struct constraints {
     struct grid grid;
     struct constraint_options options;
 
+    /* The volume fraction as a search sees it: that of the options, or the end of their range that it pushes against.
+     */
+    struct interval volume_in_force;
+
     struct field *pins;      /* NULL while nothing is pinned */
     struct field *pin_store; /* what that points to afterwards; NULL if nothing can be pinned */
     struct field *spare, *band;

@@ -4,6 +4,8 @@
  *
  *     gradient   G = Q' g
  *     Hessian    Q' H Q - (1 b' + b 1') / W,    b = G dw/dx
+ *
+ * A range of means is an active set of one constraint: R acts while the gradient pushes against an end of the range.
  */
 #include "geometry/constraints_state.h"
 
@@ -17,9 +19,14 @@ static const double MEAN_ROUNDING = 1e-13;
 /* With a smaller mean of w the design holds only 0 and 1, and R has no derivatives. A uniform w stands in. */
 static const double LEAST_MEAN_WEIGHT = 1e-9;
 
-static bool holds_volume(const struct constraints *constraints)
+static bool limits_volume(const struct constraints *constraints)
 {
     return constraints && !interval_is_free(constraints->options.volume_fraction);
+}
+
+static bool fixes_volume(const struct constraints *constraints)
+{
+    return constraints && interval_is_point(constraints->volume_in_force);
 }
 
 static int sum_up(const struct constraints *constraints, const struct field *u, struct balance_point at, double *sums)
@@ -40,14 +47,14 @@ static double weighted_mean(const double *sums)
 
 static int restore(struct constraints *constraints, struct field *design, double rounding)
 {
-    if (!holds_volume(constraints))
+    if (!limits_volume(constraints))
         return STARCELL_OK;
     const struct balance_point at = {.design = design, .pins = constraints->pins};
     const double points = (double)grid_points(&constraints->grid);
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, design, at, sums));
     const double missing =
-        interval_clamp(constraints->options.volume_fraction, sums[BALANCE_ALL] / points) * points - sums[BALANCE_ALL];
+        interval_clamp(constraints->volume_in_force, sums[BALANCE_ALL] / points) * points - sums[BALANCE_ALL];
     if (fabs(missing) <= rounding * points)
         return STARCELL_OK;
     if (fabs(missing) <= sums[BALANCE_W])
@@ -68,18 +75,32 @@ int constraints_restore_volume(struct constraints *constraints, struct field *de
 
 int constraints_restore_stored_volume(struct constraints *constraints, struct field *design)
 {
-    return restore(constraints, design,
-                   constraints && constraints->options.stored_as_single ? FLT_EPSILON : MEAN_ROUNDING);
+    if (!constraints)
+        return STARCELL_OK;
+    constraints->volume_in_force = constraints->options.volume_fraction;
+    return restore(constraints, design, constraints->options.stored_as_single ? FLT_EPSILON : MEAN_ROUNDING);
+}
+
+static struct interval volume_in_force(struct interval allowed, double mean, double slope)
+{
+    if (slope < 0 && mean >= allowed.high - FLT_EPSILON)
+        return interval_at(allowed.high);
+    return slope > 0 && mean <= allowed.low + FLT_EPSILON ? interval_at(allowed.low) : allowed;
 }
 
 int constraints_reduce_gradient(struct constraints *constraints, struct field *gradient, const struct field *design)
 {
     TRY(constraints_confine(constraints, gradient));
-    if (!holds_volume(constraints))
+    if (!limits_volume(constraints))
         return STARCELL_OK;
     const struct balance_point at = {.design = design, .pins = constraints->pins};
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, gradient, at, sums));
+    constraints->volume_in_force =
+        volume_in_force(constraints->options.volume_fraction,
+                        sums[BALANCE_ALL] / (double)grid_points(&constraints->grid), weighted_mean(sums));
+    if (!fixes_volume(constraints))
+        return STARCELL_OK;
     return submit_balance_combine(gradient, gradient, (struct balance_terms){.scale = 1, .shift = -weighted_mean(sums)},
                                   at);
 }
@@ -87,7 +108,7 @@ int constraints_reduce_gradient(struct constraints *constraints, struct field *g
 int constraints_multiply(struct constraints *constraints, const struct constrained_product *request,
                          struct field *product)
 {
-    if (!holds_volume(constraints)) {
+    if (!fixes_volume(constraints)) {
         TRY(request->multiply(request->direction, product, request->closure));
         return constraints_confine(constraints, product);
     }

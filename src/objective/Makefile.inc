@@ -2,6 +2,8 @@ core_sources += \
     src/objective/concurrency.c \
     src/objective/concurrency.h \
     src/objective/evaluation.h \
+    src/objective/jet.c \
+    src/objective/jet.h \
     src/objective/maximum.c \
     src/objective/maximum.h \
     src/objective/misfit.c \

@@ -1,165 +1,255 @@
 #include "objective/maximum.h"
 
+#include "objective/jet.h"
 #include "physics/bounds.h"
+#include "physics/constants.h"
 #include "physics/matrix.h"
 
 #include <math.h>
 
 /* Without a floor, auxeticity is greatest in a mechanism. It is this share of E times the volume fraction. */
-static const double AUXETIC_FLOOR = 0.05, FLOOR_WEIGHT = 2;
+static const double AUXETIC_FLOOR = 0.01;
+static const double FLOOR_WEIGHT = 2;
+static const double IMBALANCE_WEIGHT = 5;
+/* A cell that falls this far below the floor counts as a mechanism. */
+static const double LEAST_SHARE_OF_FLOOR = 0.5;
+/* With these the quantity pulls a cell off by well under the limits of maximum.h. */
+static const double ANISOTROPY_WEIGHT = 50;
+static const double RATIO_WEIGHT = 50;
 /* This share of the ceiling keeps logarithms and inverses finite for a cell in pieces. */
 static const double GUARD = 1e-9;
 static const struct voigt_matrix NO_CHANGE;
 
-static enum mean_modulus modulus_of(enum maximize quantity)
+static enum mean_modulus modulus_of(const struct maximum *maximum)
 {
-    return quantity == MAXIMIZE_BULK ? MEAN_BULK : quantity == MAXIMIZE_SHEAR ? MEAN_AXIAL_SHEAR : MEAN_CONDUCTIVITY;
+    if (maximum->quantity == MAXIMIZE_SHEAR)
+        return maximum->isotropic ? MEAN_SHEAR : MEAN_AXIAL_SHEAR;
+    return maximum->quantity == MAXIMIZE_BULK ? MEAN_BULK : MEAN_CONDUCTIVITY;
 }
 
-double maximum_bound(enum maximize quantity, const struct material *material, double solid_fraction)
+/* 1 / E = bulk_share / K + shear_share / G in an isotropic cell, with E from the compliance. */
+static double bulk_share(int dim)
 {
-    if (quantity == MAXIMIZE_YOUNG || quantity == MAXIMIZE_AUXETICITY)
+    return 1.0 / (dim * dim);
+}
+
+static double shear_share(int dim)
+{
+    return (dim - 1.0) / (2 * dim);
+}
+
+double maximum_bound(const struct maximum *maximum, double solid_fraction)
+{
+    const struct material *material = &maximum->material;
+    if (maximum->quantity == MAXIMIZE_YOUNG && maximum->isotropic)
+        return 1 / (bulk_share(material->dim) / hashin_shtrikman(material, MEAN_BULK, solid_fraction).upper +
+                    shear_share(material->dim) / hashin_shtrikman(material, MEAN_SHEAR, solid_fraction).upper);
+    if (maximum->quantity == MAXIMIZE_YOUNG || maximum->quantity == MAXIMIZE_AUXETICITY)
         return NAN;
-    return hashin_shtrikman(material, modulus_of(quantity), solid_fraction).upper;
+    return hashin_shtrikman(material, modulus_of(maximum), solid_fraction).upper;
 }
 
-struct maximum maximum_of(enum maximize quantity, const struct material *material, double solid_fraction)
+struct maximum maximum_of(enum maximize quantity, bool isotropic, double poisson_ratio, const struct material *material,
+                          double solid_fraction)
 {
-    const double bound = maximum_bound(quantity, material, solid_fraction);
     const double share = solid_fraction * material->young_modulus;
-    return (struct maximum){quantity, material->dim, isnan(bound) ? share : bound, AUXETIC_FLOOR * share};
+    struct maximum maximum = {quantity, isotropic || !isnan(poisson_ratio), poisson_ratio, *material,
+                              .floor = AUXETIC_FLOOR * share};
+    const double bound = maximum_bound(&maximum, solid_fraction);
+    maximum.ceiling = isnan(bound) ? share : bound;
+    return maximum;
 }
 
-/* A function of C with its slope, and the changes of both along some dC. */
-struct jet {
-    double value, change;
-    struct voigt_matrix slope, slope_change;
-};
-
-/* What a jet is taken at. */
-struct point {
-    int dim, size;
-    const struct voigt_matrix *tensor, *change;
-    double guard;
-};
-
-static struct jet linear(const struct point *at, struct voigt_matrix weights, double offset)
+static struct jet voigt_mean(const struct jet_point *at, int dim, enum mean_modulus modulus)
 {
-    return (struct jet){.value = offset + matrix_contract(at->size, &weights, at->tensor),
-                        .change = matrix_contract(at->size, &weights, at->change),
-                        .slope = weights};
+    return jet_of_tensor(at, modulus_weights(dim, modulus));
 }
 
-/* f(inner), from f and its first two derivatives there. */
-static struct jet compose(struct jet inner, double value, double first, double second)
+/* One over Reuss's mean. Stress and engineering strain differ in the weights of their parts. */
+static struct jet reuss_compliance(const struct jet_point *at, int dim, enum mean_modulus modulus)
 {
-    return (struct jet){value, first * inner.change, matrix_scaled(first, &inner.slope),
-                        matrix_blend(first, &inner.slope_change, second * inner.change, &inner.slope)};
+    struct voigt_matrix weights = modulus_weights(dim, modulus);
+    const double normal = modulus == MEAN_BULK ? dim * dim : modulus == MEAN_SHEAR ? 4 : 1;
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            weights.at[a][b] *= normal;
+    return jet_of_compliance(at, weights);
 }
 
-static struct jet logarithm(struct jet x)
+/* The mean of 1 / E over all directions. */
+static struct jet mean_compliance(const struct jet_point *at, int dim)
 {
-    return compose(x, log(x.value), 1 / x.value, -1 / (x.value * x.value));
+    return jet_add(jet_add(jet_constant(0), bulk_share(dim), reuss_compliance(at, dim, MEAN_BULK)), shear_share(dim),
+                   reuss_compliance(at, dim, MEAN_SHEAR));
 }
 
-static struct jet reciprocal(struct jet x)
+static struct jet compliance_entry(const struct jet_point *at, int a, int b)
 {
-    return compose(x, 1 / x.value, -1 / (x.value * x.value), 2 / pow(x.value, 3));
+    struct voigt_matrix weights = {0};
+    weights.at[a][b] += 0.5;
+    weights.at[b][a] += 0.5;
+    return jet_of_compliance(at, weights);
 }
 
-static struct jet add_scaled(struct jet x, double share, struct jet y)
+static struct jet axial_quantity(const struct jet_point *at, const struct maximum *maximum)
 {
-    return (struct jet){x.value + share * y.value, x.change + share * y.change,
-                        matrix_blend(1, &x.slope, share, &y.slope),
-                        matrix_blend(1, &x.slope_change, share, &y.slope_change)};
-}
-
-static struct jet multiply(struct jet x, struct jet y)
-{
-    const struct voigt_matrix first = matrix_blend(y.value, &x.slope_change, x.value, &y.slope_change);
-    const struct voigt_matrix second = matrix_blend(y.change, &x.slope, x.change, &y.slope);
-    return (struct jet){x.value * y.value, x.change * y.value + x.value * y.change,
-                        matrix_blend(y.value, &x.slope, x.value, &y.slope), matrix_blend(1, &first, 1, &second)};
-}
-
-/* S_ii, from S = C^-1 and dS = -S dC S. */
-static struct jet compliance_entry(const struct point *at, const struct voigt_matrix *compliance, int i)
-{
-    const double *column = compliance->at[i];
-    double column_change[MAX_STRAINS] = {0};
-    for (int a = 0; a < at->size; a++)
-        for (int b = 0; b < at->size; b++)
-            for (int c = 0; c < at->size; c++)
-                column_change[a] -= compliance->at[a][b] * at->change->at[b][c] * column[c];
-    struct jet entry = {.value = column[i], .change = column_change[i]};
-    for (int a = 0; a < at->size; a++)
-        for (int b = 0; b < at->size; b++) {
-            entry.slope.at[a][b] = -column[a] * column[b];
-            entry.slope_change.at[a][b] = -(column_change[a] * column[b] + column[a] * column_change[b]);
-        }
-    return entry;
-}
-
-static struct jet mean_young_modulus(const struct point *at)
-{
-    struct voigt_matrix guarded = *at->tensor;
-    for (int a = 0; a < at->size; a++)
-        guarded.at[a][a] += at->guard;
-    const struct voigt_matrix compliance = compliance_of(at->size, guarded);
+    const int dim = maximum->material.dim;
+    if (maximum->quantity != MAXIMIZE_YOUNG)
+        return voigt_mean(at, dim, modulus_of(maximum));
     struct jet mean = {0};
-    for (int i = 0; i < at->dim; i++)
-        mean = add_scaled(mean, 1.0 / at->dim, reciprocal(compliance_entry(at, &compliance, i)));
+    for (int i = 0; i < dim; i++)
+        mean = jet_add(mean, 1.0 / dim, jet_reciprocal(compliance_entry(at, i, i)));
     return mean;
 }
 
-static struct jet mean_normal_entry(const struct point *at, bool diagonal)
+static struct jet shortfall(const struct jet_point *at, const struct maximum *maximum)
+{
+    const int dim = maximum->material.dim;
+    const struct jet ceiling = jet_constant(log(maximum->ceiling));
+    if (!maximum->isotropic)
+        return jet_add(ceiling, -1, jet_log(axial_quantity(at, maximum)));
+    return jet_add(ceiling, 1,
+                   jet_log(maximum->quantity == MAXIMIZE_YOUNG ? mean_compliance(at, dim)
+                                                               : reuss_compliance(at, dim, modulus_of(maximum))));
+}
+
+/* The mean of the normal block of S, on its diagonal or beside it. */
+static struct jet mean_normal_compliance(const struct jet_point *at, int dim, bool diagonal)
 {
     struct voigt_matrix weights = {0};
-    for (int a = 0; a < at->dim; a++)
-        for (int b = 0; b < at->dim; b++)
-            weights.at[a][b] = (a == b) == diagonal ? 1.0 / (diagonal ? at->dim : at->dim * (at->dim - 1)) : 0;
-    return linear(at, weights, diagonal ? at->guard : 0);
+    for (int a = 0; a < dim; a++)
+        for (int b = 0; b < dim; b++)
+            weights.at[a][b] = (a == b) == diagonal ? 1.0 / (diagonal ? dim : dim * (dim - 1)) : 0;
+    return jet_of_compliance(at, weights);
 }
 
-static struct jet quantity_at(const struct point *at, enum maximize quantity)
+/* The imbalance is 0 if tensile tests along all axes give the same strains, and no shear. Without it, one ratio grows
+ * at the cost of the others, or the cell shears. */
+static struct jet auxetic_objective(const struct jet_point *at, const struct maximum *maximum)
 {
-    if (quantity == MAXIMIZE_YOUNG)
-        return mean_young_modulus(at);
-    if (quantity == MAXIMIZE_AUXETICITY)
-        return add_scaled((struct jet){0}, -1,
-                          multiply(mean_normal_entry(at, false), reciprocal(mean_normal_entry(at, true))));
-    return linear(at, modulus_weights(at->dim, modulus_of(quantity)), at->guard);
+    const int dim = maximum->material.dim;
+    const struct jet along = mean_normal_compliance(at, dim, true), across = mean_normal_compliance(at, dim, false);
+    const struct jet modulus = jet_reciprocal(along);
+    struct jet objective = jet_add(jet_constant(1), -1, jet_product(across, modulus));
+    for (int i = 0; i < dim; i++)
+        for (int a = i; a < at->size; a++) {
+            const struct jet excess = jet_add(compliance_entry(at, i, a), a < dim ? -1 : 0, a == i ? along : across);
+            objective =
+                jet_add(objective, IMBALANCE_WEIGHT / (1 + maximum->slack), jet_square(jet_product(excess, modulus)));
+        }
+    const struct jet softness = jet_add(jet_constant(log(maximum->floor)), 1, jet_log(mean_compliance(at, dim)));
+    return softness.value > 0 ? jet_add(objective, FLOOR_WEIGHT, jet_square(softness)) : objective;
 }
 
-static struct jet objective_at(const struct maximum *maximum, const struct voigt_matrix *tensor,
+static struct jet voigt_over_reuss(const struct jet_point *at, int dim, enum mean_modulus modulus)
+{
+    return jet_log(jet_product(voigt_mean(at, dim, modulus), reuss_compliance(at, dim, modulus)));
+}
+
+static struct jet isotropy_penalty(const struct jet_point *at, const struct maximum *maximum, enum physics physics)
+{
+    const int dim = maximum->material.dim;
+    if (physics == CONDUCTION)
+        return jet_add(jet_constant(0), ANISOTROPY_WEIGHT * dim, voigt_over_reuss(at, dim, MEAN_CONDUCTIVITY));
+    const struct jet anisotropy =
+        jet_add(voigt_over_reuss(at, dim, MEAN_BULK), at->size - 1, voigt_over_reuss(at, dim, MEAN_SHEAR));
+    const struct jet penalty = jet_add(jet_constant(0), ANISOTROPY_WEIGHT, anisotropy);
+    if (isnan(maximum->poisson_ratio))
+        return penalty;
+    const struct isotropic_moduli wanted = material_from_young_poisson(&maximum->material, 1, maximum->poisson_ratio);
+    const struct jet ratio =
+        jet_product(reuss_compliance(at, dim, MEAN_SHEAR), jet_reciprocal(reuss_compliance(at, dim, MEAN_BULK)));
+    return jet_add(penalty, RATIO_WEIGHT,
+                   jet_square(jet_add(jet_constant(log(wanted.shear / wanted.bulk)), 1, jet_log(ratio))));
+}
+
+static struct jet objective_at(const struct maximum *maximum, enum physics physics, const struct voigt_matrix *tensor,
                                const struct voigt_matrix *change)
 {
-    const struct point at = {maximum->dim, strain_count(maximum->dim), tensor, change, GUARD * maximum->ceiling};
-    const struct jet quantity = quantity_at(&at, maximum->quantity);
-    if (maximum->quantity != MAXIMIZE_AUXETICITY)
-        return add_scaled((struct jet){.value = log(maximum->ceiling)}, -1, logarithm(quantity));
-    const struct jet ratio = add_scaled((struct jet){.value = 1}, -1, quantity);
-    const struct jet shortfall =
-        add_scaled((struct jet){.value = log(maximum->floor)}, -1, logarithm(mean_normal_entry(&at, true)));
-    return shortfall.value > 0 ? add_scaled(ratio, FLOOR_WEIGHT, multiply(shortfall, shortfall)) : ratio;
+    const int size = tensor_size(maximum->material.dim, physics);
+    const bool has_quantity = physics == maximum_physics(maximum->quantity);
+    struct voigt_matrix guarded = *tensor;
+    for (int a = 0; a < size; a++)
+        guarded.at[a][a] += GUARD * (has_quantity ? maximum->ceiling : maximum->material.young_modulus);
+    const struct jet_point at = jet_point_at(size, &guarded, change);
+    struct jet objective = {0};
+    if (has_quantity)
+        objective =
+            maximum->quantity == MAXIMIZE_AUXETICITY ? auxetic_objective(&at, maximum) : shortfall(&at, maximum);
+    return maximum->isotropic ? jet_add(objective, 1 / (1 + maximum->slack), isotropy_penalty(&at, maximum, physics))
+                              : objective;
 }
 
-double maximum_objective(const struct maximum *maximum, const struct voigt_matrix *tensor, struct voigt_matrix *slope)
+double maximum_objective(const struct maximum *maximum, enum physics physics, const struct voigt_matrix *tensor,
+                         struct voigt_matrix *slope)
 {
-    const struct jet objective = objective_at(maximum, tensor, &NO_CHANGE);
+    const struct jet objective = objective_at(maximum, physics, tensor, &NO_CHANGE);
     if (slope)
         *slope = objective.slope;
     return objective.value;
 }
 
-struct voigt_matrix maximum_curvature(const struct maximum *maximum, const struct voigt_matrix *tensor,
-                                      const struct voigt_matrix *change)
+struct voigt_matrix maximum_curvature(const struct maximum *maximum, enum physics physics,
+                                      const struct voigt_matrix *tensor, const struct voigt_matrix *change)
 {
-    return objective_at(maximum, tensor, change).slope_change;
+    return objective_at(maximum, physics, tensor, change).slope_change;
+}
+
+/* Of the Poisson's ratios along the axes, the one that lies farthest from `ratio`. */
+static double farthest_ratio(int dim, const struct voigt_matrix *stiffness, double ratio)
+{
+    const struct engineering_constants constants = engineering_constants(dim, stiffness);
+    double farthest = constants.poisson[0][1];
+    for (int i = 0; i < dim; i++)
+        for (int j = 0; j < dim; j++)
+            if (i != j && fabs(constants.poisson[i][j] - ratio) > fabs(farthest - ratio))
+                farthest = constants.poisson[i][j];
+    return farthest;
 }
 
 double maximum_quantity(const struct maximum *maximum, const struct voigt_matrix *tensor)
 {
-    const struct point at = {maximum->dim, strain_count(maximum->dim), tensor, &NO_CHANGE, 0};
-    return quantity_at(&at, maximum->quantity).value;
+    const int dim = maximum->material.dim;
+    if (maximum->quantity == MAXIMIZE_AUXETICITY)
+        return -farthest_ratio(dim, tensor, -1e6);
+    const struct jet_point at = jet_point_at(tensor_size(dim, maximum_physics(maximum->quantity)), tensor, &NO_CHANGE);
+    return axial_quantity(&at, maximum).value;
+}
+
+/* In plane strain, a ratio is that of the 3D material, and the compliance shows nu / (1 - nu). */
+static double farthest_prescribed_ratio(const struct maximum *maximum, const struct voigt_matrix *stiffness)
+{
+    const double wanted = maximum->poisson_ratio;
+    if (maximum->material.dim == 3 || maximum->material.plane == PLANE_STRESS)
+        return farthest_ratio(maximum->material.dim, stiffness, wanted);
+    const double in_plane = farthest_ratio(2, stiffness, wanted / (1 - wanted));
+    return in_plane / (1 + in_plane);
+}
+
+static bool is_sound_auxetic(const struct maximum *maximum, const struct voigt_matrix *stiffness)
+{
+    const int dim = maximum->material.dim;
+    const struct jet_point at = jet_point_at(strain_count(dim), stiffness, &NO_CHANGE);
+    return maximum_quantity(maximum, stiffness) > 0 &&
+           1 / mean_compliance(&at, dim).value >= LEAST_SHARE_OF_FLOOR * maximum->floor;
+}
+
+struct maximum_conditions maximum_conditions(const struct maximum *maximum,
+                                             const struct voigt_matrix tensors[PHYSICS_COUNT])
+{
+    struct maximum_conditions found = {NAN, NAN, true};
+    const bool has_ratio = !isnan(maximum->poisson_ratio);
+    for (enum physics physics = 0; maximum->isotropic && physics < PHYSICS_COUNT; physics++)
+        if (physics == maximum_physics(maximum->quantity) || (physics == ELASTICITY && has_ratio)) {
+            const double spread = directional_spread(maximum->material.dim, physics, &tensors[physics]);
+            found.spread = fmax(found.spread, spread);
+            found.met = found.met && spread <= LARGEST_SPREAD;
+        }
+    if (has_ratio) {
+        found.poisson_ratio = farthest_prescribed_ratio(maximum, &tensors[ELASTICITY]);
+        found.met = found.met && fabs(found.poisson_ratio - maximum->poisson_ratio) <= LARGEST_RATIO_ERROR;
+    }
+    if (maximum->quantity == MAXIMIZE_AUXETICITY)
+        found.met = found.met && is_sound_auxetic(maximum, &tensors[ELASTICITY]);
+    return found;
 }

@@ -26,6 +26,7 @@ struct term {
 
 struct misfit {
     int dim, size, case_count, term_count;
+    enum physics physics;
     bool has_tensor, maximizes;
     struct voigt_matrix target;
     struct maximum maximum;
@@ -176,6 +177,7 @@ int misfit_create(struct misfit **misfit, const struct target *target, enum phys
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for the misfit");
     made->dim = target->dim;
+    made->physics = physics;
     made->size = tensor_size(made->dim, physics);
     made->has_tensor = target_has_tensor(target, physics);
     made->target = target->tensor[physics];
@@ -193,6 +195,11 @@ int misfit_create(struct misfit **misfit, const struct target *target, enum phys
 void misfit_destroy(struct misfit *misfit)
 {
     free(misfit);
+}
+
+void misfit_set_slack(struct misfit *misfit, double slack)
+{
+    misfit->maximum.slack = slack;
 }
 
 /* The misfit against `share` times the targets. Its slope at share 0 is linear in the tensor: it is F''. */
@@ -218,14 +225,15 @@ static double sum_terms(const struct misfit *misfit, const struct voigt_matrix *
 
 double misfit_value(const struct misfit *misfit, const struct voigt_matrix *tensor, struct voigt_matrix *slope)
 {
-    return misfit->maximizes ? maximum_objective(&misfit->maximum, tensor, slope) : sum_terms(misfit, tensor, 1, slope);
+    return misfit->maximizes ? maximum_objective(&misfit->maximum, misfit->physics, tensor, slope)
+                             : sum_terms(misfit, tensor, 1, slope);
 }
 
 void misfit_curvature(const struct misfit *misfit, const struct voigt_matrix *tensor, const struct voigt_matrix *change,
                       struct voigt_matrix *slope_change)
 {
     if (misfit->maximizes)
-        *slope_change = maximum_curvature(&misfit->maximum, tensor, change);
+        *slope_change = maximum_curvature(&misfit->maximum, misfit->physics, tensor, change);
     else
         sum_terms(misfit, change, 0, slope_change);
 }

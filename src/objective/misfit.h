@@ -16,6 +16,8 @@ struct misfit;
 int misfit_create(struct misfit **misfit, const struct target *target, enum physics physics);
 /* NULL is allowed. */
 void misfit_destroy(struct misfit *misfit);
+/* See struct maximum. It is 0 at first. */
+void misfit_set_slack(struct misfit *misfit, double slack);
 
 /* Returns F. Unless NULL, `slope` becomes the symmetric A = dF/dC, so that dF is the sum of A_ab dC_ab over all a, b.
  */

@@ -18,6 +18,7 @@ struct problem {
     struct simp_fields simp;
     struct field *gradient, *product, *scale_change;
     struct reduction simp_sums;
+    double slack;
     bool evaluated;
 };
 
@@ -65,8 +66,12 @@ static int create_physics(struct problem *problem, struct context *context, enum
     TRY(cell_create(&problem->cells[physics], &cell, problem->input));
     if (!responds)
         return STARCELL_OK;
-    const struct response_basis basis = {physics, problem->cells[physics], unit_of(&options->material, physics),
-                                         (double)grid_points(&options->grid), problem->simp};
+    const struct response_basis basis = {physics,
+                                         problem->cells[physics],
+                                         unit_of(&options->material, physics),
+                                         (double)grid_points(&options->grid),
+                                         problem->simp,
+                                         &problem->slack};
     return tensor_response_create(&problem->responses[problem->response_count++], &basis, options->target,
                                   cell.changes);
 }
@@ -119,6 +124,11 @@ const struct field *problem_scale(const struct problem *problem)
 void problem_set_void_ratio(struct problem *problem, double void_ratio)
 {
     problem->options.material.void_ratio = void_ratio;
+}
+
+void problem_set_slack(struct problem *problem, double slack)
+{
+    problem->slack = slack;
 }
 
 void problem_forget_solutions(struct problem *problem)

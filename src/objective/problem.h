@@ -41,8 +41,9 @@ void problem_destroy(struct problem *problem);
 /* The caller writes the density here before an evaluation, and the direction before a product. The gradient reads
  * neither. */
 struct field *problem_input(const struct problem *problem);
-/* Holds from the next evaluation on. */
+/* Both hold from the next evaluation on. */
 void problem_set_void_ratio(struct problem *problem, double void_ratio);
+void problem_set_slack(struct problem *problem, double slack); /* see struct maximum */
 /* Makes the next solves start from zero. */
 void problem_forget_solutions(struct problem *problem);
 

@@ -39,6 +39,7 @@ struct response_basis {
     double unit; /* the solid's modulus or conductivity, which is 1 in the cell */
     double voxels;
     struct simp_fields simp;
+    const double *slack; /* of a maximum's penalties */
 };
 
 /* F(C), the target's misfit as a function of one effective tensor. Without `products` it keeps one sensitivity, not one

@@ -10,7 +10,9 @@ bool target_has_tensor(const struct target *target, enum physics physics)
 
 bool target_maximizes(const struct target *target, enum physics physics)
 {
-    return target->maximum.quantity != MAXIMIZE_NOTHING && maximum_physics(target->maximum.quantity) == physics;
+    const struct maximum *maximum = &target->maximum;
+    return maximum->quantity != MAXIMIZE_NOTHING &&
+           (maximum_physics(maximum->quantity) == physics || (physics == ELASTICITY && !isnan(maximum->poisson_ratio)));
 }
 
 bool target_concerns(const struct target *target, enum physics physics)

@@ -34,6 +34,7 @@ struct target {
 
 /* Whether some entry of that tensor is prescribed. */
 bool target_has_tensor(const struct target *target, enum physics physics);
+/* Whether a maximum concerns that tensor, by its quantity or by a prescribed Poisson's ratio. */
 bool target_maximizes(const struct target *target, enum physics physics);
 /* Whether the objective depends on that tensor. */
 bool target_concerns(const struct target *target, enum physics physics);

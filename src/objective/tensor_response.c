@@ -32,6 +32,7 @@ static void evaluate(struct response *response, struct evaluation *result)
     const struct cell *cell = self->basis.cell;
     self->tensor = result->tensors[self->basis.physics];
     self->has_sensitivities = false;
+    misfit_set_slack(self->misfit, *self->basis.slack);
     result->misfit += misfit_value(self->misfit, &self->tensor, &self->slope);
     /* The error in C_ab is the energy product of the errors of two states, and at most the root of their own two. */
     double error = 0;

@@ -84,9 +84,8 @@ struct engineering_constants engineering_constants(int dim, const struct voigt_m
     return constants;
 }
 
-double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3])
+static double strain_along(int dim, const struct voigt_matrix *compliance, const double direction[3])
 {
-    const struct voigt_matrix compliance = compliance_of(strain_count(dim), *stiffness);
     double stress[MAX_STRAINS] = {0}, strain = 0;
     for (int a = 0; a < strain_count(dim); a++) {
         int i, j;
@@ -96,8 +95,34 @@ double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const 
     for (int a = 0; a < strain_count(dim); a++)
         for (int b = 0; b < strain_count(dim); b++)
             if (stress[a] * stress[b] != 0)
-                strain += stress[a] * compliance.at[a][b] * stress[b];
-    return 1 / strain;
+                strain += stress[a] * compliance->at[a][b] * stress[b];
+    return strain;
+}
+
+double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3])
+{
+    const struct voigt_matrix compliance = compliance_of(strain_count(dim), *stiffness);
+    return 1 / strain_along(dim, &compliance, direction);
+}
+
+double directional_spread(int dim, enum physics physics, const struct voigt_matrix *tensor)
+{
+    enum { STEPS = 72 }; /* in half a turn; the extremes are then right to 1 % of their difference */
+    const struct voigt_matrix inverse = compliance_of(tensor_size(dim, physics), *tensor);
+    if (!matrix_is_complete(tensor_size(dim, physics), &inverse))
+        return NAN;
+    if (physics == CONDUCTION)
+        return 1 / (least_given_eigenvalue(dim, tensor) * least_given_eigenvalue(dim, &inverse)) - 1;
+    double least = INFINITY, most = 0;
+    for (int tilt = 0; tilt < (dim == 3 ? STEPS : 1); tilt++)
+        for (int turn = 0; turn < STEPS; turn++) {
+            const double latitude = M_PI * tilt / STEPS, longitude = M_PI * turn / STEPS;
+            const double direction[3] = {cos(latitude) * cos(longitude), cos(latitude) * sin(longitude), sin(latitude)};
+            const double strain = strain_along(dim, &inverse, direction);
+            least = fmin(least, strain);
+            most = fmax(most, strain);
+        }
+    return most / least - 1;
 }
 
 /* The traces of a tensor over the spherical and the deviatoric strains. `shear_weight` undoes the engineering shear. */

@@ -33,6 +33,8 @@ struct engineering_constants engineering_constants(int dim, const struct voigt_m
 
 /* Along a unit vector. NAN if the cell gives way freely under any stress that it takes. */
 double young_modulus_along(int dim, const struct voigt_matrix *stiffness, const double direction[3]);
+/* The greatest Young's modulus or conductivity in any direction over the least, minus 1. NAN as above. */
+double directional_spread(int dim, enum physics physics, const struct voigt_matrix *tensor);
 /* The universal anisotropy index, from the Voigt and Reuss moduli: 0 for an isotropic cell, and positive otherwise. */
 double anisotropy_index(int dim, const struct voigt_matrix *stiffness);
 

@@ -185,7 +185,7 @@ static int check_other_side(const struct settings *settings, const struct grid *
 }
 
 /* A target of two moduli is isotropic already, and gets a note among the unused keys. */
-static int check_isotropy(const struct settings *settings)
+int isotropy_check(const struct settings *settings)
 {
     const enum target_kind kind = settings_target_kind(settings);
     if (kind == TARGET_MAXIMIZE)
@@ -202,7 +202,6 @@ static int check_isotropy(const struct settings *settings)
 
 int symmetry_check(const struct settings *settings, const struct grid *grid)
 {
-    TRY(check_isotropy(settings));
     const enum symmetry symmetry = settings->constraints.symmetry;
     const int status = symmetry == SYMMETRY_NONE ? STARCELL_OK : check_other_side(settings, grid);
     if (status == STARCELL_ERR_ARGUMENT)

@@ -8,5 +8,7 @@
 int symmetry_check(const struct settings *settings, const struct grid *grid);
 /* As in a control file. */
 const char *symmetry_name(enum symmetry symmetry);
+/* Refuses the constraints of a maximum beside a target that is none. */
+int isotropy_check(const struct settings *settings);
 
 #endif

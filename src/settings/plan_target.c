@@ -74,7 +74,7 @@ void plan_target(struct target *target, const struct settings *settings, const s
     *target = (struct target){.dim = dim,
                               .moduli = given_moduli(settings, material),
                               .load_cases = settings->target.load_cases,
-                              .maximum.quantity = MAXIMIZE_NOTHING,
+                              .maximum = {.quantity = MAXIMIZE_NOTHING, .poisson_ratio = NAN},
                               .norm = settings->target.norm,
                               .tolerance = settings->target.tolerance};
     /* A printable cell must meet those entries all the same. */
@@ -84,7 +84,8 @@ void plan_target(struct target *target, const struct settings *settings, const s
     target->tensor[CONDUCTION] = target->as_given[CONDUCTION] = given_conductivity(&settings->target.conductivity, dim);
     if (settings->target.maximize != MAXIMIZE_NOTHING)
         target->maximum =
-            maximum_of(settings->target.maximize, material, fmin(settings->constraints.volume_fraction.high, 1));
+            maximum_of(settings->target.maximize, settings->constraints.isotropic, settings->constraints.poisson_ratio,
+                       material, fmin(settings->constraints.volume_fraction.high, 1));
 }
 
 static int check_matrix(const char *key, int size, const struct voigt_matrix *matrix)

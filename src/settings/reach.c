@@ -6,6 +6,9 @@
 #include <math.h>
 
 static const double ROUNDING = 1e-9;
+/* A target is far too soft below these shares, in 2D and 3D, of what one straight wall or strut gives the cell, and
+ * below the last of the solid's own. Searches miss targets that are several times stiffer still. */
+static const double SHARE_OF_WALL = 0.03, SHARE_OF_STRUT = 0.2, SHARE_OF_SOLID = 2e-3;
 
 struct reach {
     const struct material *material;
@@ -39,18 +42,20 @@ static bool explain_modulus(const struct reach *reach, enum mean_modulus modulus
     const double solid = hashin_shtrikman(reach->material, modulus, 1).upper;
     const double upper = hashin_shtrikman(reach->material, modulus, reach->most).upper;
     const double lower = hashin_shtrikman(reach->material, modulus, reach->least).lower;
+    const char *key = material_key(modulus == MEAN_CONDUCTIVITY ? CONDUCTION : ELASTICITY);
     if (value > solid * (1 + ROUNDING))
         notice("the target's %s, %g, lies above the Hashin-Shtrikman upper bound at every volume fraction: the solid "
-               "itself has %g. No cell reaches it; lower the target or raise %s",
-               names[modulus], value, solid, material_key(modulus == MEAN_CONDUCTIVITY ? CONDUCTION : ELASTICITY));
+               "itself has %g. No cell reaches it; check that the target has the units of %s, and lower the one or "
+               "raise the other",
+               names[modulus], value, solid, key);
     else if (value > upper * (1 + ROUNDING))
         notice("the target's %s, %g, lies above the Hashin-Shtrikman upper bound, %g, at the volume fraction %g. No "
                "cell reaches it; lower the target or raise constraints.volume_fraction above %.3f",
                names[modulus], value, upper, reach->most, needed_fraction(reach->material, modulus, value));
     else if (value < lower * (1 - ROUNDING))
         notice("the target's %s, %g, lies below the Hashin-Shtrikman lower bound, %g, which the void sets. No cell "
-               "reaches it; raise the target or lower material.void_ratio",
-               names[modulus], value, lower);
+               "reaches it; check that the target has the units of %s, and raise it or lower material.void_ratio",
+               names[modulus], value, lower, key);
     else
         return false;
     return true;
@@ -97,7 +102,8 @@ static bool explain_case(const struct reach *reach, int index)
     const bool beyond = work < 0 || work > most * (1 + ROUNDING);
     if (beyond)
         notice("target.load_cases[%d] asks for strain:stress = %g, but Voigt's and the Hashin-Shtrikman bounds keep "
-               "every cell between 0 and %g. No cell reaches it",
+               "every cell between 0 and %g. No cell reaches it; check its signs, and that it has the units of "
+               "material.young_modulus",
                index, work, most);
     return beyond;
 }
@@ -130,6 +136,39 @@ static bool explain_cross_property(const struct reach *reach)
     return beyond;
 }
 
+/* The largest entry of the target, or stress per strain. NAN if it has none. */
+static double target_size(const struct target *target, enum physics physics)
+{
+    double size = largest_given_entry(tensor_size(target->dim, physics), &target->tensor[physics]);
+    for (int c = 0; physics == ELASTICITY && c < target->load_cases.count; c++) {
+        double stress = 0, strain = 0;
+        for (int k = 0; k < 9; k++) {
+            stress = hypot(stress, target->load_cases.at[c].stress[k / 3][k % 3]);
+            strain = hypot(strain, target->load_cases.at[c].strain[k / 3][k % 3]);
+        }
+        size = fmax(size, stress / strain);
+    }
+    return size;
+}
+
+/* No bound says this, since a meander can be very soft. But such a target is nearly always a slip in the units. */
+static bool explain_softness(const struct plan *plan, enum physics physics)
+{
+    const int dim = plan->grid.dim;
+    const double solid = physics == ELASTICITY ? plan->material.young_modulus : plan->material.conductivity;
+    const double member = pow(plan->feature.diameter / pow(grid_volume(&plan->grid), 1.0 / dim), dim - 1);
+    const double size = target_size(&plan->target, physics);
+    const bool soft =
+        size < solid * member * (dim == 2 ? SHARE_OF_WALL : SHARE_OF_STRUT) && size < solid * SHARE_OF_SOLID;
+    if (soft)
+        notice("the target's %s is at most %g, but %s is %g, and a single straight %s of the minimum feature gives the "
+               "cell about %.2g. Check that the target and the solid have the same units, such as MPa; so soft a cell "
+               "needs a much smaller constraints.minimum_feature",
+               physics == ELASTICITY ? "stiffness" : "conductivity", size, material_key(physics), solid,
+               dim == 2 ? "wall" : "strut", solid * member);
+    return soft;
+}
+
 bool explain_unreachable_target(const struct plan *plan)
 {
     const struct target *target = &plan->target;
@@ -148,5 +187,7 @@ bool explain_unreachable_target(const struct plan *plan)
                   explain_directions(&reach, CONDUCTION, conductivity);
     for (int c = 0; c < target->load_cases.count; c++)
         beyond |= explain_case(&reach, c);
+    for (enum physics physics = 0; physics < PHYSICS_COUNT && !beyond; physics++)
+        beyond = explain_softness(plan, physics);
     return explain_cross_property(&reach) || beyond;
 }

@@ -179,10 +179,11 @@ static struct regularization regularization_of(const struct settings *settings, 
 static struct start_options start_of(const struct settings *settings, double interface_width)
 {
     const double own = settings->initial_density.volume_fraction;
+    const struct interval allowed = settings->constraints.volume_fraction;
     const bool keeps_own = settings_chosen(settings, "initial_density.volume_fraction");
     return (struct start_options){.kind = settings_start_kind(settings),
                                   .uniform_density = own,
-                                  .mean = keeps_own ? own : interval_clamp(settings->constraints.volume_fraction, own),
+                                  .mean = keeps_own ? own : interval_clamp(allowed, own),
                                   .correlation_length =
                                       given_or(settings->initial_density.correlation_length, 3 * interface_width),
                                   .seed = (uint64_t)settings->initial_density.seed};

@@ -191,8 +191,8 @@ static void the_greatest_auxeticity_is_near_minus_one(void)
     enter_new_folder();
     const struct outcome run = succeed("starcell '%s' --set optimizer.max_iterations=500 --json",
                                        source_path("examples/max_auxeticity_2d.json"));
-    CU_ASSERT(number(run, "stiffness.0.1") < -0.85 * number(run, "stiffness.0.0"));
-    CU_ASSERT(number(run, "stiffness.0.0") > 0.01);
+    CU_ASSERT(number(run, "constants.nu12") < -0.85 && number(run, "constants.nu21") < -0.85);
+    CU_ASSERT(number(run, "constants.E1") > 0.002 && number(run, "constants.G12") > 0.001);
     assert_printable(run, 100, 2, 1);
 }
 

@@ -107,6 +107,27 @@ static void the_gradient_keeps_the_volume(void)
     ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.35, 1e-11);
 }
 
+static void a_range_of_volume_acts_only_at_its_ends(void)
+{
+    struct settings *settings = settings_with_feature(&PLANE, 0.15);
+    settings->constraints.volume_fraction = (struct interval){0.2, 0.35};
+    ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.35, 1e-11);
+    settings->constraints.volume_fraction = (struct interval){0.65, 0.8};
+    ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.65, 1e-11);
+    settings->constraints.volume_fraction = (struct interval){0.2, 0.8};
+    ASSERT_NEAR(check_gradient(settings, &PLANE, NULL).volume_fraction, 0.5, 0.1);
+}
+
+static void the_gradient_holds_for_a_gap_unlike_the_wall(void)
+{
+    struct settings *settings = settings_with_feature(&PLANE, 0.15);
+    settings->constraints.minimum_gap = 0.25;
+    check_gradient(settings, &PLANE, NULL);
+    settings->constraints.minimum_feature = 0.3;
+    settings->constraints.minimum_gap = 0.15;
+    check_gradient(settings, &PLANE, NULL);
+}
+
 static void the_gradient_respects_symmetry_and_masks(void)
 {
     double masks[MOST_POINTS] = {0};
@@ -254,6 +275,8 @@ int main(void)
     const struct test tests[] = {TEST(the_gradient_matches_differences),
                                  TEST(the_gradient_holds_a_regularization),
                                  TEST(the_gradient_keeps_the_volume),
+                                 TEST(a_range_of_volume_acts_only_at_its_ends),
+                                 TEST(the_gradient_holds_for_a_gap_unlike_the_wall),
                                  TEST(the_gradient_respects_symmetry_and_masks),
                                  TEST(erosion_and_dilation_follow_their_definition),
                                  TEST(a_repair_removes_islands_pinholes_and_thin_walls),

@@ -45,6 +45,8 @@ static const char *const targets[][2][7] = {
     {{"target.norm", "energy"}, {"target.norm", "energy"}},
     {{"target.maximize", "bulk_modulus"}, {"target.maximize", "shear_modulus"}},
     {{"target.maximize", "young_modulus"}, {"target.maximize", "young_modulus"}},
+    {{"target.maximize", "young_modulus", "constraints.poisson_ratio", "-0.5"},
+     {"target.maximize", "young_modulus", "constraints.isotropic", "true"}},
     {{"target.maximize", "auxeticity"}, {"target.maximize", "auxeticity"}},
     {{"target.maximize", "conductivity", "material.conductivity", "400"}, {"target.maximize", "conductivity"}},
     {{"target.conductivity", "[[0.2,0.05],[0.05,0.1]]"},

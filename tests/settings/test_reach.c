@@ -43,9 +43,33 @@ static void unreachable_targets_are_explained(void)
     CU_ASSERT_STRING_EQUAL(explanation(SETTINGS(2, "target.conductivity", "0.2", "target.bulk_modulus", "0.1")), "");
 }
 
+static const char *on_sheet(const char *young_modulus)
+{
+    return explanation(SETTINGS(2, "grid.domain_lengths", "[20,20]", "constraints.minimum_feature", "1",
+                                "material.plane", "stress", "material.young_modulus", "3200", "material.void_ratio",
+                                "1e-6", "target.poisson_ratio", "-0.7", "target.young_modulus", young_modulus));
+}
+
+static void a_slip_in_the_units_is_explained(void)
+{
+    ASSERT_CONTAINS(on_sheet("0.2"), "the same units");
+    ASSERT_CONTAINS(on_sheet("2e8"), "the units of material.young_modulus");
+    CU_ASSERT_STRING_EQUAL(on_sheet("50"), "");
+    for (int dim = 2; dim <= 3; dim++) {
+        struct settings *settings = SETTINGS(dim, "constraints.minimum_feature", "0.03", "material.void_ratio", "1e-6",
+                                             "target.young_modulus", "0.02", "target.poisson_ratio", "-0.5");
+        CU_ASSERT_STRING_EQUAL(explanation(settings), "");
+        settings->material.young_modulus = 1000;
+        ASSERT_CONTAINS(explanation(settings), "the same units");
+    }
+    ASSERT_CONTAINS(explanation(SETTINGS(2, "constraints.minimum_feature", "0.03", "material.void_ratio", "1e-6",
+                                         "target.conductivity", "2e-4")),
+                    "material.conductivity is 1");
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(moduli_and_load_cases_beyond_any_cell_are_explained),
-                                 TEST(unreachable_targets_are_explained)};
+                                 TEST(unreachable_targets_are_explained), TEST(a_slip_in_the_units_is_explained)};
     return RUN_TESTS("reach", tests);
 }

@@ -60,8 +60,12 @@ static void print_maximum(const starcell_report *report, const char *prefix)
         printf(", which is %.1f %% of the Hashin-Shtrikman bound at this volume fraction, %.5g",
                100 * number(report, "%smaximized.share_of_bound", prefix), number(report, "%smaximized.bound", prefix));
     if (has(report, "%smaximized.stiffness_floor", prefix))
-        printf(", which is -C12/C11, with a floor of %.3g on C11",
+        printf(", which is the least -nu of a tensile test along an axis, with a floor of %.3g on E",
                number(report, "%smaximized.stiffness_floor", prefix));
+    if (has(report, "%smaximized.spread", prefix))
+        printf("\nisotropic within %.2g %%", 100 * number(report, "%smaximized.spread", prefix));
+    if (has(report, "%smaximized.poisson_ratio", prefix))
+        printf(", with Poisson's ratio %.3f", number(report, "%smaximized.poisson_ratio", prefix));
     printf("\n");
 }
 
