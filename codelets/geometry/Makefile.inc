@@ -3,6 +3,10 @@ core_sources += \
     codelets/geometry/balance.h \
     codelets/geometry/cube.c \
     codelets/geometry/cube.h \
+    codelets/geometry/distance.c \
+    codelets/geometry/distance.h \
+    codelets/geometry/facets.c \
+    codelets/geometry/facets.h \
     codelets/geometry/forest.c \
     codelets/geometry/forest.h \
     codelets/geometry/images.c \
@@ -17,5 +21,10 @@ core_sources += \
     codelets/geometry/runs.h \
     codelets/geometry/shares.c \
     codelets/geometry/shares.h \
+    codelets/geometry/stuck_ball.c \
+    codelets/geometry/stuck_ball.h \
     codelets/geometry/threshold.c \
-    codelets/geometry/threshold.h
+    codelets/geometry/threshold.h \
+    codelets/geometry/vector3.h \
+    codelets/geometry/widths.c \
+    codelets/geometry/widths.h

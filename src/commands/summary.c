@@ -114,7 +114,21 @@ json_t *summary_cell(const struct material *material, const struct evaluation *e
     json_t *cell = stiffness_members(material, &evaluation->stiffness, &resolved);
     if (!isnan(material->conductivity))
         cell = report_put(cell, "conductivity", summary_matrix(material->dim, &evaluation->conductivity));
+    if (evaluation->uncertainty > 0)
+        cell = report_put(cell, "uncertainty", report_real(evaluation->uncertainty));
     return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
+}
+
+json_t *summary_geometry(const struct geometry *geometry)
+{
+    json_t *members =
+        json_pack("{so so so sI so sI}", "thinnest_wall", report_real(geometry->widths.wall), "narrowest_gap",
+                  report_real(geometry->widths.gap), "surface_area", report_real(geometry->surface_area), "pieces",
+                  (json_int_t)geometry->pieces, "percolates", report_flags(geometry->percolates, geometry->dim),
+                  "cavities", (json_int_t)geometry->cavities);
+    if (geometry->dim == 3)
+        members = report_put(members, "pore_throat", report_real(geometry->pore_throat));
+    return json_pack("{so}", "geometry", members);
 }
 
 json_t *summary_anisotropy(const struct material *material, const struct evaluation *evaluation)

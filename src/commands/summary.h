@@ -4,6 +4,7 @@
 
 #include "commands/report.h"
 #include "design/plan.h"
+#include "geometry/measure.h"
 #include "objective/misfit.h"
 #include "physics/constants.h"
 #include "runtime/context.h"
@@ -21,8 +22,10 @@ json_t *summary_points(const struct grid *grid);
 
 /* The grid, the material and what computes. */
 json_t *summary_setup(struct context *context, const struct plan *plan);
-/* The stiffness, its constants, the conductivity if there is one, and the volume fraction. */
+/* The stiffness, its constants, the conductivity if there is one, the volume fraction, and a part's uncertainty. */
 json_t *summary_cell(const struct material *material, const struct evaluation *evaluation);
+/* An object with the one member `geometry`. */
+json_t *summary_geometry(const struct geometry *geometry);
 /* The universal anisotropy index. */
 json_t *summary_anisotropy(const struct material *material, const struct evaluation *evaluation);
 /* How the cell compares with the target: its errors in all and by constant, and what is maximised beside its bound. */

@@ -13,6 +13,8 @@ core_sources += \
     src/geometry/enforce.c \
     src/geometry/masks.c \
     src/geometry/masks.h \
+    src/geometry/measure.c \
+    src/geometry/measure.h \
     src/geometry/mesh.h \
     src/geometry/parts.c \
     src/geometry/parts.h \

@@ -1,6 +1,7 @@
 test_programs += \
     tests/geometry/test_constraints \
     tests/geometry/test_density \
+    tests/geometry/test_measure \
     tests/geometry/test_pieces \
     tests/geometry/test_shares
 

@@ -6,6 +6,6 @@ if [[ -z ${MPIEXEC:-} ]]; then
     echo "skipped: no MPI launcher"
     exit 77
 fi
-for program in test_constraints test_pieces test_shares; do
+for program in test_constraints test_measure test_pieces test_shares; do
     timeout 300 "$MPIEXEC" -n 4 "${builddir:?}/tests/geometry/$program" >/dev/null
 done
