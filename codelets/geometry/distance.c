@@ -155,8 +155,8 @@ REGISTER_CODELET(in_plane_codelet)
 static struct codelet distance_codelet = {.name = "distance_across_planes", .cpu = distance_cpu};
 REGISTER_CODELET(distance_codelet)
 
-int submit_signed_distance(struct field *distance, struct field *spare, const struct field *level_set,
-                           struct voxel voxel, double reach)
+int submit_surface_distance(struct field *distance, struct field *spare, const struct field *level_set,
+                            struct voxel voxel, double reach)
 {
     const struct shape shape = field_shape(level_set);
     const int halves[3] = {shape.planes / 2, shape.rows / 2, shape.columns / 2};

@@ -16,8 +16,8 @@ int planes_within(const struct field *field, struct voxel voxel, double length);
 
 /* Measures to the nearest point at which the surface crosses an edge of the grid, and no further than `reach`. The
  * distance has the level set's sign. `spare` is a float32 field that is tiled like it. */
-int submit_signed_distance(struct field *distance, struct field *spare, const struct field *level_set,
-                           struct voxel voxel, double reach);
+int submit_surface_distance(struct field *distance, struct field *spare, const struct field *level_set,
+                            struct voxel voxel, double reach);
 /* 0 where a ball of this radius fits into the void, and else 1. For a radius of 0 any level set will do. */
 int submit_clearance(struct field *voxels, const struct field *distance, double radius);
 

@@ -47,8 +47,8 @@ static double largest_radius(const struct grid *grid)
 static int look_further(struct survey *survey)
 {
     survey->radius = fmin(fmax(GROWTH * survey->radius, FIRST_RADIUS), largest_radius(survey->grid));
-    return submit_signed_distance(survey->distance, survey->spare, survey->level_set, survey->voxel,
-                                  survey->radius + DISTANCE_MARGIN);
+    return submit_surface_distance(survey->distance, survey->spare, survey->level_set, survey->voxel,
+                                   survey->radius + DISTANCE_MARGIN);
 }
 
 static int find_smallest(const struct survey *survey, const struct radii radii[SIDES], double found[SIDES])
