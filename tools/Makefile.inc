@@ -3,6 +3,8 @@ bin_PROGRAMS += starcell
 starcell_SOURCES = \
     tools/program/arguments.c \
     tools/program/arguments.h \
+    tools/program/help.c \
+    tools/program/help.h \
     tools/program/log.c \
     tools/program/log.h \
     tools/program/main.c \
@@ -12,6 +14,8 @@ starcell_SOURCES = \
     tools/program/print_verdict.c \
     tools/program/signals.c \
     tools/program/signals.h \
+    tools/program/status_line.c \
+    tools/program/status_line.h \
     tools/program/values.c \
     tools/program/values.h
 starcell_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(JANSSON_CFLAGS) $(MPI_CFLAGS)

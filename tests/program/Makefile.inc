@@ -7,6 +7,7 @@ test_programs += \
     tests/program/test_fields \
     tests/program/test_inputs \
     tests/program/test_launch \
+    tests/program/test_log \
     tests/program/test_lost_work \
     tests/program/test_model_files \
     tests/program/test_optimize \

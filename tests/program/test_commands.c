@@ -13,7 +13,6 @@ static void prints_help_version_and_defaults(void)
     const struct outcome help = succeed("starcell --help");
     ASSERT_CONTAINS(help.output, "homogenize DESIGN");
     ASSERT_CONTAINS(help.output, "hessian_warm_start");
-    CU_ASSERT_STRING_EQUAL(succeed("starcell evaluate -h").output, help.output);
     ASSERT_CONTAINS(succeed("starcell --version").output, starcell_version());
     CU_ASSERT_STRING_EQUAL(word(succeed("starcell --version --json"), "version"), starcell_version());
 
@@ -21,6 +20,16 @@ static void prints_help_version_and_defaults(void)
     const struct outcome uniform = succeed("starcell evaluate all.json --set grid.nb_grid_pts=[4,4,4] --json "
                                            "--set initial_density.source=uniform");
     ASSERT_CLOSE(number(uniform, "misfit"), 5.97287560096, 1e-10);
+}
+
+static void a_command_has_its_own_help(void)
+{
+    enter_new_folder();
+    const char *export = succeed("starcell export --help").output, *optimize = succeed("starcell -h optimize").output;
+    CU_ASSERT(strstr(export, "--repeat") && strstr(export, "--mirror") && strstr(export, "--set"));
+    CU_ASSERT(!strstr(export, "homogenize") && !strstr(export, "--trace") && !strstr(export, "hessian_warm_start"));
+    CU_ASSERT(strstr(optimize, "--quiet") && !strstr(optimize, "--mirror") && occurrences(optimize, "\n") < 30);
+    CU_ASSERT_STRING_EQUAL(succeed("starcell run.json --help").output, succeed("starcell --help").output);
 }
 
 static void the_last_assignment_wins_over_the_file(void)
@@ -218,6 +227,7 @@ static void a_trace_goes_to_its_folder(void)
 int main(void)
 {
     const struct test tests[] = {TEST(prints_help_version_and_defaults),
+                                 TEST(a_command_has_its_own_help),
                                  TEST(the_last_assignment_wins_over_the_file),
                                  TEST(evaluate_writes_the_derivatives),
                                  TEST(evaluate_prints_target_and_result),

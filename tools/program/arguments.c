@@ -6,47 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const char usage[] =
-    "starcell designs periodic unit cells with a prescribed stiffness.\n"
-    "\n"
-    "Commands:\n"
-    "  starcell [optimize] CONTROL     design a cell\n"
-    "  starcell evaluate [CONTROL]     objective and derivatives at the initial design\n"
-    "      --gradient G.npy            write the gradient\n"
-    "      --direction Y.npy --hessian-product HY.npy\n"
-    "                                  write the Hessian times Y\n"
-    "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, .npy, .vti, PNG, TIFF stack\n"
-    "                                  or folder of slices\n"
-    "      --fields F.vti              write local strain, stress and von Mises stress\n"
-    "      --threshold T               of the 0/1 cell whose stored values are above T\n"
-    "      --invert                    swap solid and void\n"
-    "      --voxel-size A,B,C          the edges of a voxel\n"
-    "      --mirror                    append mirror images, which makes any cell periodic\n"
-    "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus); takes the four\n"
-    "                                  options above, and\n"
-    "      --repeat 3,3,3              cells along each axis\n"
-    "      --cell-size MM              the cell's longest edge, for .stl and .vti\n"
-    "      --thickness MM              of a 2D cell's .stl\n"
-    "      --keep-fragments            keep what the block's faces cut loose\n"
-    "  starcell bench                  kernel and solver speed on a gyroid\n"
-    "      --parts LIST                of kernel, homogenize, gradient and hessian, with commas\n"
-    "      --runs N                    timed calls after the first; the median counts (1)\n"
-    "      --write-cell CELL.npy       only write the gyroid\n"
-    "  starcell info                   build, codelets, and each rank's cores, workers and GPU\n"
-    "  starcell --write-defaults FILE  write a control file with every default, and its schema\n"
-    "  starcell --help, --version\n"
-    "\n"
-    "Options:\n"
-    "  --control FILE                  read settings from a control file\n"
-    "  --set section.key=VALUE         override one; VALUE is JSON, or else a string\n"
-    "  --json                          print the result as one JSON object\n"
-    "  --trace DIR                     write StarPU's FxT traces to a folder\n"
-    "\n"
-    "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"
-    "For several ranks, start any command with mpirun or srun. STARCELL_MPI=0 runs each copy alone.\n"
-    "\n"
-    "Keys of a control file, with their defaults:";
-
 /* A command takes from `least` to `most` files. */
 static const struct form {
     const char *name, *synopsis;
@@ -68,7 +27,7 @@ struct parser {
     char **next; /* ends with NULL */
     const char *words[MAX_WORDS];
     int word_count;
-    bool json, help, version, write_defaults, has_assignment;
+    bool json, quiet, verbose, help, version, write_defaults, has_assignment;
 };
 
 __attribute__((format(printf, 2, 3))) static bool complain(struct parser *parser, const char *format, ...)
@@ -122,6 +81,10 @@ static bool *find_switch(struct parser *parser, const char *name, size_t length)
 {
     if (is_named(name, length, "json"))
         return &parser->json;
+    if (is_named(name, length, "quiet"))
+        return &parser->quiet;
+    if (is_named(name, length, "verbose"))
+        return &parser->verbose;
     if (is_named(name, length, "help"))
         return &parser->help;
     return is_named(name, length, "version") ? &parser->version : NULL;
@@ -228,9 +191,13 @@ bool arguments_parse(struct arguments *arguments, int count, char **words)
         return false;
     arguments->json = parser.json;
     if (parser.help || parser.version) {
+        arguments->topic = find_command(&parser) ? arguments->command : COMMAND_HELP;
         arguments->command = parser.help ? COMMAND_HELP : COMMAND_VERSION;
         return true;
     }
+    if (parser.quiet && parser.verbose)
+        return complain(&parser, "--quiet and --verbose contradict each other; give one of them");
+    arguments->verbosity = parser.quiet ? QUIET : parser.verbose ? VERBOSE : USUAL;
     if (!settle_command(&parser))
         return false;
     if (arguments->command == COMMAND_WRITE_DEFAULTS && (arguments->control || arguments->pair_count > 0))

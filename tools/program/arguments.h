@@ -16,6 +16,8 @@ enum command {
     COMMAND_VERSION
 };
 
+enum verbosity { USUAL, QUIET, VERBOSE };
+
 /* An assignment of --set, or an option for the library. */
 struct pair {
     bool is_assignment;
@@ -25,6 +27,8 @@ struct pair {
 
 struct arguments {
     enum command command;
+    enum command topic; /* of the help; COMMAND_HELP for all */
+    enum verbosity verbosity;
     const char *control; /* may be NULL */
     const char *files[2];
     bool json;
@@ -39,7 +43,5 @@ void arguments_release(struct arguments *arguments);
 
 /* The words quoted for a POSIX shell. The caller frees the text; NULL if memory runs out. */
 char *arguments_quote(int count, char **words);
-
-extern const char usage[];
 
 #endif

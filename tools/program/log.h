@@ -1,12 +1,15 @@
-/* What goes to standard error: notices, one line per step, and on a terminal a progress bar below them. */
+/* What goes to standard error: notices, and the log of an optimisation. */
 #ifndef STARCELL_PROGRAM_LOG_H
 #define STARCELL_PROGRAM_LOG_H
+
+#include "arguments.h"
 
 #include <starcell.h>
 
 void log_notice(const char *line, void *context);
-void log_step(const starcell_report *step);
-/* Removes the progress bar. */
+/* A grey run gets a line per step. A printable one gets a line per stage, and one for each further attempt. */
+void log_step(const starcell_report *step, enum verbosity verbosity);
+/* Ends the last stage. */
 void log_end(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* The starcell program: hands the command line to the library, and prints what comes back. Only rank 0 prints. */
 #include "arguments.h"
+#include "help.h"
 #include "log.h"
 #include "print.h"
 #include "signals.h"
@@ -55,11 +56,10 @@ static int exit_status_for(int status)
     return complain(starcell_error_message(), refused ? EXIT_REFUSED : EXIT_FAILURE);
 }
 
-static int on_step(const starcell_report *step, void *context)
+static int on_step(const starcell_report *step, void *verbosity)
 {
-    (void)context;
     if (speaks())
-        log_step(step);
+        log_step(step, *(const enum verbosity *)verbosity);
     return signals_ask_to_stop();
 }
 
@@ -76,7 +76,8 @@ static int make_settings(starcell_settings **settings, const struct arguments *a
     return starcell_agree(status);
 }
 
-static int optimize(starcell_settings *settings, const char *command_line, starcell_report **report)
+static int optimize(starcell_settings *settings, enum verbosity verbosity, const char *command_line,
+                    starcell_report **report)
 {
     int status = starcell_settings_set_option(settings, "command-line", command_line);
     if (status != STARCELL_OK)
@@ -84,7 +85,7 @@ static int optimize(starcell_settings *settings, const char *command_line, starc
     signals_catch();
     /* The design is worth more than its log: a reader that leaves must not end the run. */
     (void)signal(SIGPIPE, SIG_IGN);
-    status = starcell_optimize(settings, on_step, NULL, report);
+    status = starcell_optimize(settings, on_step, &verbosity, report);
     log_end();
     return status;
 }
@@ -94,7 +95,7 @@ static int call_library(const struct arguments *arguments, starcell_settings *se
 {
     switch (arguments->command) {
     case COMMAND_OPTIMIZE:
-        return optimize(settings, command_line, report);
+        return optimize(settings, arguments->verbosity, command_line, report);
     case COMMAND_EVALUATE:
         return starcell_evaluate(settings, report);
     case COMMAND_HOMOGENIZE:
@@ -153,9 +154,8 @@ static void print_text(const struct arguments *arguments, const char *before, co
 
 static int print_help(const struct arguments *arguments)
 {
-    const char *keys = starcell_settings_help();
-    char *help = NULL;
-    if (!keys || asprintf(&help, "%s\n%s", usage, keys) < 0)
+    char *help = help_text(arguments->topic);
+    if (!help)
         return complain("no memory for the help", EXIT_FAILURE);
     print_text(arguments, "", "help", help);
     free(help);

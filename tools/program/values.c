@@ -31,7 +31,7 @@ bool has(const starcell_report *report, const char *key, ...)
     return starcell_report_text(report, path.text) || !isnan(starcell_report_number(report, path.text));
 }
 
-__attribute__((format(printf, 1, 2))) static struct label label(const char *format, ...)
+struct label label(const char *format, ...)
 {
     FORMAT_ARGUMENTS(result, format);
     return result;

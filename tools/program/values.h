@@ -16,6 +16,7 @@ struct label {
     char text[256];
 };
 
+struct label label(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* In `format`, which takes one double; "-" for NaN. */
 struct label label_number(const char *format, double value);
 /* A list with one entry per axis, as "64 x 64". */

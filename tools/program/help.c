@@ -1,0 +1,96 @@
+#include "help.h"
+
+#include "print.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    OPTIMIZE = 1 << COMMAND_OPTIMIZE,
+    EVALUATE = 1 << COMMAND_EVALUATE,
+    HOMOGENIZE = 1 << COMMAND_HOMOGENIZE,
+    EXPORT = 1 << COMMAND_EXPORT,
+    BENCH = 1 << COMMAND_BENCH,
+    INFO = 1 << COMMAND_INFO,
+    ALL = 1 << COMMAND_HELP, /* the help on all commands */
+    EACH = OPTIMIZE | EVALUATE | HOMOGENIZE | EXPORT | BENCH | INFO
+};
+
+static const struct passage {
+    unsigned topics;
+    const char *text;
+} passages[] = {
+    {ALL, "starcell designs periodic unit cells with a prescribed stiffness.\n"
+          "\n"
+          "Commands:\n"},
+    {EACH, "Usage:\n"},
+    {ALL | OPTIMIZE, "  starcell [optimize] CONTROL     design a cell\n"
+                     "      --quiet                     print no log\n"
+                     "      --verbose                   print a line for every step, also in a printable run\n"},
+    {ALL | EVALUATE, "  starcell evaluate [CONTROL]     objective and derivatives at the initial design\n"
+                     "      --gradient G.npy            write the gradient\n"
+                     "      --direction Y.npy --hessian-product HY.npy\n"
+                     "                                  write the Hessian times Y\n"},
+    {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, .npy, .vti, PNG,\n"
+                       "                                  TIFF stack or folder of slices\n"
+                       "      --fields F.vti              write local strain, stress and von Mises stress\n"},
+    {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus)\n"
+                   "      --repeat 3,3,3              cells along each axis\n"
+                   "      --cell-size MM              the cell's longest edge, for .stl and .vti\n"
+                   "      --thickness MM              of a 2D cell's .stl\n"
+                   "      --keep-fragments            keep what the block's faces cut loose\n"},
+    {ALL | BENCH, "  starcell bench                  kernel and solver speed on a gyroid\n"
+                  "      --parts LIST                of kernel, homogenize, gradient and hessian, with commas\n"
+                  "      --runs N                    timed calls after the first; the median counts (1)\n"
+                  "      --write-cell CELL.npy       only write the gyroid\n"},
+    {ALL | INFO, "  starcell info                   build, codelets, and each rank's cores, workers and GPU\n"},
+    {ALL, "  starcell --write-defaults FILE  write a control file with every default, and its schema\n"
+          "  starcell --help, --version      after a command, --help shows that command alone\n"},
+    {ALL | HOMOGENIZE | EXPORT,
+     "\n"
+     "How a DESIGN is read:\n"
+     "  --threshold T                   as the 0/1 cell whose stored values are above T\n"
+     "  --invert                        swap solid and void\n"
+     "  --voxel-size A,B,C              the edges of a voxel\n"
+     "  --mirror                        append mirror images, which makes any cell periodic\n"},
+    {ALL | EACH, "\n"
+                 "Options:\n"
+                 "  --control FILE                  read settings from a control file\n"
+                 "  --set section.key=VALUE         override one; VALUE is JSON, or else a string\n"
+                 "  --json                          print the result as one JSON object\n"},
+    {ALL | OPTIMIZE | EVALUATE | HOMOGENIZE | BENCH,
+     "  --trace DIR                     write StarPU's FxT traces to a folder\n"},
+    {EACH & ~INFO, "\nExamples:\n"},
+    {OPTIMIZE, "  starcell examples/quickstart.json\n"
+               "  starcell optimize --set 'grid.nb_grid_pts=[128,128]' --set constraints.minimum_feature=0.03 \\\n"
+               "      --set target.young_modulus=0.05 --set target.poisson_ratio=-0.5\n"},
+    {EVALUATE, "  starcell evaluate run.json --set initial_density.source=x.npy --gradient g.npy\n"},
+    {HOMOGENIZE, "  starcell homogenize design.nc\n"
+                 "  starcell homogenize scan.tif --threshold 21000 --mirror --set material.young_modulus=210e9\n"},
+    {EXPORT, "  starcell export design.nc report.html\n"
+             "  starcell export design.nc block.stl --repeat 3 --cell-size 20\n"},
+    {BENCH, "  starcell bench --set 'grid.nb_grid_pts=[96,96,96]' --parts homogenize --runs 5\n"},
+    {ALL | EACH, "\n"
+                 "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"
+                 "For several ranks, start any command with mpirun or srun. STARCELL_MPI=0 runs each copy alone.\n"},
+    {ALL, "\nKeys of a control file, with their defaults:\n"},
+    {EACH, "`starcell --help` lists the other commands, and every key of a control file."},
+};
+
+char *help_text(enum command topic)
+{
+    const char *keys = topic == COMMAND_HELP ? starcell_settings_help() : "";
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = keys ? open_memstream(&text, &size) : NULL;
+    if (!stream)
+        return NULL;
+    for (size_t p = 0; p < COUNT_OF(passages); p++)
+        if (passages[p].topics >> topic & 1)
+            (void)fputs(passages[p].text, stream);
+    (void)fputs(keys, stream);
+    if (fclose(stream) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
