@@ -1,10 +1,13 @@
 core_sources += \
+    codelets/design/crossings.c \
+    codelets/design/crossings.h \
     codelets/design/density.c \
     codelets/design/density.h \
     codelets/design/filter.c \
     codelets/design/filter.h \
-    codelets/design/nudge.c \
-    codelets/design/nudge.h \
+    codelets/design/level_set.c \
+    codelets/design/level_set.h \
+    codelets/design/neighbours.h \
     codelets/design/phase_field.c \
     codelets/design/phase_field.h \
     codelets/design/phase_field_voxel.h \
@@ -14,6 +17,8 @@ core_sources += \
     codelets/design/simp.c \
     codelets/design/simp.h \
     codelets/design/simp_formulas.h \
+    codelets/design/surface_penalty.c \
+    codelets/design/surface_penalty.h \
     codelets/design/thinness.c \
     codelets/design/thinness.h
 

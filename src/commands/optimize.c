@@ -51,7 +51,7 @@ static json_t *method_members(const struct run_plan *run)
 {
     const struct search_options *search = &run->stages.at[run->stages.count - 1].search;
     return json_pack("{ss si so}", "method",
-                     run->printable ? "L-BFGS on a projected design, then steps on the 0/1 cell" : search->method->name,
+                     run->printable ? "L-BFGS on a projected design, then on the part's surface" : search->method->name,
                      "max_iterations", run->max_iterations, "gradient_tolerance",
                      report_real(run->printable ? NAN : search->gradient_tolerance));
 }
@@ -135,6 +135,14 @@ static int warn_of_uniform_start(const struct job *job)
     return STARCELL_OK;
 }
 
+static int provide_level_set(struct job *job, struct design_request *request)
+{
+    request->starts_from_part = job->plan.run.restart.from_result && job_has_part(job);
+    TRY(request->starts_from_part ? job_load_level_set(job) : field_create_host(&job->level_set, job->context, &job->grid));
+    request->level_set = job->level_set;
+    return STARCELL_OK;
+}
+
 static int run_optimize(struct job *job, starcell_report *report, void *closure)
 {
     struct optimization *run = closure;
@@ -150,12 +158,18 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     TRY(recorder_open(&run->recorder, job));
     TRY(job_load_design(job));
     TRY(warn_of_uniform_start(job));
+    if (job->plan.run.printable)
+        TRY(provide_level_set(job, &request));
 
     struct design_result result;
     const double before = clock_seconds() - job->start.seconds;
     const int status = design_run(&job->plan, job->design, &request, &result);
     if (status != STARCELL_OK) /* memory that runs out once the work has begun is no refusal */
         return status == STARCELL_ERR_RESOURCES && run->under_way ? STARCELL_ERR_RUNTIME : status;
+    if (!result.is_part) {
+        field_destroy(job->level_set);
+        job->level_set = NULL;
+    }
     TRY(verdict_complete(job, &result));
     const double finished = clock_seconds();
     TRY(recorder_finish(&run->recorder, &result));

@@ -58,7 +58,8 @@ int earlier_run_compare(const struct earlier_run *earlier, struct job *job, stru
     TRY(compare(&now, &earlier->settings, &restart->resumes, &same_goal));
     if (!restart->resumes)
         return STARCELL_OK;
-    restart->finished = same_goal && earlier->converged;
+    /* A printable result without a level set has yet to become a part. */
+    restart->finished = same_goal && earlier->converged && (job_has_part(job) || !settings_printable(&now));
     restart->stages_left = earlier->stages_left;
     if (earlier->stages_left > 0 && job->settings.optimizer.coarse_grids == SETTINGS_AUTOMATIC)
         job->settings.optimizer.coarse_grids = earlier->settings.optimizer.coarse_grids;

@@ -85,7 +85,7 @@ int verdict_complete(const struct job *job, struct design_result *result)
 {
     if (result->status != DESIGN_INTERRUPTED)
         explain_failure(&job->plan, result);
-    const int status = solve_missing_tensor(job, result);
+    const int status = result->is_part ? STARCELL_OK : solve_missing_tensor(job, result);
     if (status == STARCELL_ERR_RUNTIME)
         return status;
     if (status != STARCELL_OK) /* the design is saved all the same */
@@ -224,7 +224,7 @@ static json_t *meets_target(const struct job *job, const struct design_result *r
 int verdict_add(const struct job *job, struct design_result *result, starcell_report *report)
 {
     struct thresholded cell;
-    TRY(thresholded_examine(&cell, &job->plan, job->design, &result->evaluation));
+    TRY(thresholded_examine(&cell, &job->plan, job->design, result->is_part ? NULL : &result->evaluation));
     result->costs.cg_iterations += cell.cg_iterations;
     /* Without solves of its own, the cell has the result's numbers and their note. */
     if (cell.solved && cell.cg_iterations > 0 && cell.evaluation.solves.outcome == SOLVE_FAILED)

@@ -20,17 +20,21 @@ core_sources += \
     src/design/patterns.h \
     src/design/plan.c \
     src/design/plan.h \
-    src/design/polish.c \
-    src/design/polish.h \
     src/design/printable_attempts.c \
     src/design/printable_stages.c \
     src/design/progress.h \
     src/design/projection_map.c \
     src/design/repair.c \
     src/design/repair.h \
+    src/design/score.c \
+    src/design/score.h \
     src/design/stages.h \
     src/design/start.c \
     src/design/start.h \
+    src/design/surface_maps.c \
+    src/design/surface_maps.h \
+    src/design/surface_stage.c \
+    src/design/surface_stage.h \
     src/design/thicken.c \
     src/design/thicken.h \
     src/design/thresholded.c \

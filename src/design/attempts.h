@@ -7,8 +7,8 @@
 
 /* One attempt from the start. If the coarse grids fail, a second one takes that start to the finest grid. */
 int attempt_grey(struct driver *driver);
-/* Attempts from new starts until one gives a good 0/1 cell, or the steps run out. */
-int attempt_printable(struct driver *driver);
+/* Attempts from new starts until one gives a good part, or the steps run out. */
+int attempt_printable(struct driver *driver, const struct design_request *request);
 
 /* muTopOpt's words. */
 static const char LIMIT_MESSAGE[] = "NO CONVERGENCE: MAXITERATIONS REACHED";

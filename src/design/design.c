@@ -5,27 +5,27 @@
 #include "design/attempts.h"
 #include "objective/concurrency.h"
 
-/* The most that a run holds at once: the caller's fields, and a search on the finest grid. A polish holds less. */
+/* The most that a run holds at once: the caller's fields, and the last stage. */
 static int allocate_run(void *closure)
 {
     struct driver *driver = closure;
     const struct plan *plan = driver->plan;
-    struct field *design = NULL, *masks = NULL;
-    int last_search = plan->run.stages.count - 1;
-    while (plan->run.stages.at[last_search].kind != STAGE_SEARCH)
-        last_search--;
+    struct field *design = NULL, *masks = NULL, *level_set = NULL;
     int status = field_create_host(&design, driver->context, &plan->grid);
     if (status == STARCELL_OK && plan->run.has_masks)
         status = field_create_host(&masks, driver->context, &plan->grid);
+    if (status == STARCELL_OK && plan->run.printable)
+        status = field_create_host(&level_set, driver->context, &plan->grid);
     driver->options.masks = masks;
     driver->returned = design;
     if (status == STARCELL_OK)
-        status = driver_begin(driver, last_search);
+        status = driver_begin(driver, plan->run.stages.count - 1);
     if (status == STARCELL_OK) /* on several ranks, symmetry keeps copies of their planes */
         status = constraints_symmetrize(driver->model->constraints, driver->design);
     if (status == STARCELL_OK)
-        status = driver_allocate_search(driver);
+        status = driver_allocate_stage(driver);
     driver_end(driver);
+    field_destroy(level_set);
     field_destroy(masks);
     field_destroy(design);
     return status;
@@ -54,7 +54,7 @@ int design_run(const struct plan *plan, struct field *design, const struct desig
     *result = (struct design_result){0};
     struct driver driver = driver_of(field_context(design), plan, request, result);
     driver.returned = design;
-    const int status = plan->run.printable ? attempt_printable(&driver) : attempt_grey(&driver);
+    const int status = plan->run.printable ? attempt_printable(&driver, request) : attempt_grey(&driver);
     driver_end(&driver);
 
     const struct costs *costs = &result->costs;

@@ -2,14 +2,17 @@
 #ifndef STARCELL_DESIGN_DESIGN_H
 #define STARCELL_DESIGN_DESIGN_H
 
-#include "design/plan.h"
-#include "design/repair.h"
+#include "design/progress.h"
+#include "design/score.h"
 
 struct design_request {
     step_observer *observer; /* may be NULL */
     void *closure;
     const struct field *masks; /* for constraints_create */
     int most_solves;           /* from design_fit_memory */
+    /* A printable run writes its part here, which is a field like the design. With `starts_from_part` it holds one. */
+    struct field *level_set;
+    bool starts_from_part;
 };
 
 enum design_status {
@@ -24,7 +27,9 @@ struct design_result {
     enum design_status status;
     bool converged;      /* a tolerance ended the run, which a collapsed one can share */
     const char *message; /* muTopOpt's optimizer_message; a literal */
-    enum flaw flaw;      /* of a printable cell */
+    bool is_part; /* the design is the 0/1 voxels of the request's level set, and the evaluation is that part's */
+    enum flaw flaw;      /* of the part */
+    struct widths widths; /* of the part, outside the masks */
     int iterations, accepted_steps;
     struct evaluation evaluation; /* of the returned design, with tight solves for the tensors of the target */
     double gamma;

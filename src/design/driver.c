@@ -2,6 +2,7 @@
 
 #include "codelets/design/density.h"
 #include "design/goal.h"
+#include "design/part.h"
 #include "design/patterns.h"
 #include "design/thicken.h"
 #include "geometry/density.h"
@@ -14,6 +15,8 @@ enum { FEWEST_BETWEEN_DRAININGS = 10 };
 enum { FEWEST_AFTER_THICKENING = 8 };
 /* The steps over which a search's progress is judged. */
 enum { WINDOW = 10 };
+/* Of the surface stage. The defect goes stale as the surface moves. */
+enum { STEPS_PER_ROUND = 60 };
 
 struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,
                         struct design_result *result)
@@ -83,8 +86,9 @@ void driver_end(struct driver *driver)
     if (driver->design != driver->returned)
         field_destroy(driver->design);
     field_destroy(driver->density);
+    field_destroy(driver->level_set);
     model_destroy(driver->model);
-    driver->design = driver->density = NULL;
+    driver->design = driver->density = driver->level_set = NULL;
     driver->model = NULL;
 }
 
@@ -92,7 +96,6 @@ int driver_begin(struct driver *driver, int stage)
 {
     driver_end(driver);
     driver->progress.step.stage = stage;
-    driver->polished = false;
     return open_grid(driver);
 }
 
@@ -154,7 +157,7 @@ struct watch {
 static bool has_slowed(struct watch *watch, double objective)
 {
     double *earlier = &watch->objectives[watch->steps % WINDOW];
-    const double least_fall = goal_least_fall(&watch->driver->plan->target, objective);
+    const double least_fall = goal_least_fall(&watch->driver->plan->target, objective, !watch->driver->surface);
     const bool slow = watch->steps++ >= WINDOW && *earlier - objective < least_fall;
     *earlier = objective;
     return slow;
@@ -165,11 +168,11 @@ static int observe(const struct optimize_step *step, bool *stop, void *closure)
     struct watch *watch = closure;
     struct driver *driver = watch->driver;
     if (driver->density) {
-        TRY(model_density(driver->model, driver->density));
+        TRY(driver->surface ? surface_stage_voxels(driver->surface, driver->density) : model_density(driver->model, driver->density));
         driver->progress.step.design = driver->density;
     }
     TRY(progress_report(&driver->progress));
-    *stop = driver->progress.interrupted ||
+    *stop = driver->progress.interrupted || (driver->surface && surface_stage_is_settled(driver->surface, &step->evaluation)) ||
             (current_stage(driver)->ends_when_slow && has_slowed(watch, step->evaluation.objective));
     return STARCELL_OK;
 }
@@ -179,18 +182,12 @@ static struct search search_of(struct driver *driver)
     const struct stage *stage = current_stage(driver);
     struct model *model = driver->model;
     /* A projection changes the scale of the steps, so the regularisation's curvature says nothing of them. */
-    const double curvature = stage->terms.sharpness > 0 ? 0 : regularization_diagonal(&model->energy);
+    const double curvature = driver->options.projects ? 0 : regularization_diagonal(&model->energy);
     return (struct search){
         .options = &stage->search,
         .objective = {evaluate_model, differentiate_model, multiply_model, model, &stage->grid, curvature},
         .constraints = model->constraints,
         .step = &driver->progress.step};
-}
-
-int driver_allocate_search(struct driver *driver)
-{
-    struct search search = search_of(driver);
-    return search_allocate(&search, driver->design);
 }
 
 static int search_until(struct driver *driver, int last_iteration)
@@ -224,6 +221,61 @@ static int search_and_drain(struct driver *driver, int last_iteration)
     return STARCELL_OK;
 }
 
+static int move_surface(struct driver *driver, int last_iteration)
+{
+    struct surface_stage *surface = driver->surface;
+    struct progress *progress = &driver->progress;
+    TRY(driver->given_part ? surface_stage_resume(surface, driver->given_part, progress->step.iteration == last_iteration)
+                           : surface_stage_start(surface));
+    progress->step.level_set = surface_level_set(&surface->maps);
+    while (!surface->finished) {
+        TRY(search_until(driver, (int)fmin(last_iteration, progress->step.iteration + STEPS_PER_ROUND)));
+        /* Measuring takes time, which an interrupted run spends only if it has no part yet. */
+        if (progress->interrupted && progress->step.kept)
+            return STARCELL_OK;
+        TRY(surface_stage_end_round(surface, &driver->search.here.value,
+                                    progress->interrupted || progress->step.iteration == last_iteration));
+    }
+    return STARCELL_OK;
+}
+
+static int allocate_surface(struct driver *driver, int last_iteration)
+{
+    (void)last_iteration;
+    struct search search = search_of(driver);
+    TRY(search_allocate(&search, driver->design));
+    return part_allocate(driver->context, driver->plan);
+}
+
+static int with_surface(struct driver *driver, int (*work)(struct driver *driver, int last_iteration), int last_iteration)
+{
+    struct surface_stage surface;
+    TRY(model_field(driver->model, &driver->level_set));
+    const struct surface_request request = {.plan = driver->plan, .model = driver->model, .masks = driver->options.masks,
+        .tolerance = current_stage(driver)->search.solves.first,
+        .design = driver->design, .level_set = driver->level_set, .cell = driver->density, .score = &driver->score};
+    driver->surface = &surface;
+    int status = surface_stage_create(&surface, &request);
+    if (status == STARCELL_OK)
+        status = work(driver, last_iteration);
+    surface_stage_destroy(&surface);
+    driver->surface = NULL;
+    driver->progress.step.level_set = NULL;
+    if (!surface.finished) {
+        field_destroy(driver->level_set);
+        driver->level_set = NULL;
+    }
+    return status;
+}
+
+int driver_allocate_stage(struct driver *driver)
+{
+    if (current_stage(driver)->kind == STAGE_SURFACE)
+        return with_surface(driver, allocate_surface, 0);
+    struct search search = search_of(driver);
+    return search_allocate(&search, driver->design);
+}
+
 static int drain_density(struct driver *driver)
 {
     struct constraints *constraints = driver->model->constraints;
@@ -247,7 +299,7 @@ static int run_stage(struct driver *driver)
     const enum draining draining = driver->plan->constraints.open_pores ? stage->draining : DRAIN_NEVER;
     step->grid = &stage->grid;
     step->sharpening = stage_sharpening(stage, &driver->stages.at[driver->stages.count - 1]);
-    if (draining == DRAIN_FIRST)
+    if (draining == DRAIN_FIRST && !driver->given_part)
         TRY(drain_density(driver));
     if (steps == 0 && stage->optional)
         return STARCELL_OK;
@@ -258,10 +310,7 @@ static int run_stage(struct driver *driver)
     }
     if (stage->kind == STAGE_SEARCH)
         return draining == DRAIN_BETWEEN_STEPS ? search_and_drain(driver, last) : search_until(driver, last);
-    const struct polish_request request = {driver->plan, driver->model, &driver->progress, stage->search.solves.first,
-                                           last};
-    driver->polished = true;
-    return polish(&request, driver->design, driver->density, &driver->score);
+    return with_surface(driver, move_surface, last);
 }
 
 int driver_run(struct driver *driver)

@@ -7,7 +7,7 @@
 #define STARCELL_DESIGN_DRIVER_H
 
 #include "design/design.h"
-#include "design/polish.h"
+#include "design/surface_stage.h"
 
 struct driver {
     struct context *context;
@@ -21,17 +21,19 @@ struct driver {
     struct model_options options; /* but for the grid and the terms, which are a stage's */
     bool struts[3];               /* along these axes a bar through the cell's centre is fixed solid */
     int max_iterations;
+    const struct field *given_part; /* NULL, or the level set that the surface stage starts from */
     bool (*gives_up)(struct driver *driver, void *closure); /* asked after each stage but the last; may be NULL */
     void *closure;
 
     /* On the grid of the current stage. */
     struct model *model;
     struct field *design;  /* on the finest grid a grey design is `returned` itself */
-    struct field *density; /* of a printable design, and its 0/1 cell after the polish; NULL for a grey one */
+    struct field *density; /* of a printable design, and the 0/1 voxels of its part; NULL for a grey one */
 
-    struct search search;    /* the last one */
-    struct cell_score score; /* of the polish */
-    bool polished;
+    struct search search;         /* the last one */
+    struct surface_stage *surface; /* while that stage runs */
+    struct field *level_set;      /* NULL until that stage has made a part */
+    struct part_score score;      /* of that part */
 };
 
 struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,
@@ -45,7 +47,7 @@ int driver_run(struct driver *driver);
 /* Releases the model and the fields. Call it even after a failure. */
 void driver_end(struct driver *driver);
 
-/* For a dry run: creates what the current stage's search holds, and destroys it again. */
-int driver_allocate_search(struct driver *driver);
+/* For a dry run: creates what the current stage holds, and destroys it again. */
+int driver_allocate_stage(struct driver *driver);
 
 #endif

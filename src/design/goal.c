@@ -3,8 +3,11 @@
 #include <math.h>
 
 /* Errors, in units of the target's tolerance or of USUAL_TOLERANCE if that is less. */
-static const double GOOD_ERROR = 0.3;
-static const double EXCELLENT_ERROR = 0.08;
+static const double GOOD_ERROR = 0.07;
+static const double EXCELLENT_ERROR = 0.04;
+static const double HIT_ERROR = 0.02;
+/* A shaping stage needs no more than this, since the surface stage follows. */
+static const double SHAPING_ERROR = 0.08;
 static const double USUAL_TOLERANCE = 0.05;
 /* The misfit of a maximised property is its shortfall from a bound. */
 static const double GOOD_SHORTFALL = 0.025;
@@ -23,24 +26,48 @@ static int case_count(const struct target *target)
     return (target_concerns(target, ELASTICITY) ? elastic : 0) + (target_concerns(target, CONDUCTION) ? dim : 0);
 }
 
+double goal_modulus_error(const struct target *target, const struct evaluation *value)
+{
+    struct compared_constant rows[MAX_COMPARED];
+    double worst = 0;
+    for (int row = target_compare(target, value->tensors, rows); row-- > 0;)
+        if (!rows[row].absolute)
+            worst = fmax(worst, isnan(rows[row].error) ? 1 : fabs(rows[row].error));
+    return worst;
+}
+
+static double error_by_case(const struct target *target, const struct evaluation *value)
+{
+    return sqrt(value->misfit / case_count(target));
+}
+
+/* The misfit and the single moduli also watch the soft directions, which the error of the whole tensor hardly sees. */
+static double error_of(const struct target *target, const struct evaluation *value)
+{
+    return fmax(fmax(error_by_case(target, value), target_worst_error(target, value->tensors)),
+                goal_modulus_error(target, value) / 2);
+}
+
+bool goal_is_hit(const struct target *target, const struct evaluation *value)
+{
+    return target->maximum.quantity == MAXIMIZE_NOTHING && error_of(target, value) <= aim(target, HIT_ERROR);
+}
+
 enum grade goal_grade(const struct target *target, const struct evaluation *value)
 {
     if (!maximum_conditions(&target->maximum, value->tensors).met)
         return GRADE_MISSED;
     if (target->maximum.quantity != MAXIMIZE_NOTHING)
         return value->misfit <= GOOD_SHORTFALL ? GRADE_GOOD : GRADE_TOLERABLE;
-    /* The misfit also watches the soft directions, which the error of the whole tensor hardly sees. */
-    const double by_case = sqrt(value->misfit / case_count(target));
-    const double of_tensor = target_worst_error(target, value->tensors);
-    const double error = fmax(by_case, of_tensor);
+    const double error = error_of(target, value), of_tensor = target_worst_error(target, value->tensors);
     if (error <= aim(target, GOOD_ERROR))
         return error <= aim(target, EXCELLENT_ERROR) ? GRADE_EXCELLENT : GRADE_GOOD;
-    return (isnan(of_tensor) ? by_case : of_tensor) <= target->tolerance ? GRADE_TOLERABLE : GRADE_MISSED;
+    return (isnan(of_tensor) ? error_by_case(target, value) : of_tensor) <= target->tolerance ? GRADE_TOLERABLE : GRADE_MISSED;
 }
 
-double goal_least_fall(const struct target *target, double objective)
+double goal_least_fall(const struct target *target, double objective, bool shaping)
 {
     if (target->maximum.quantity != MAXIMIZE_NOTHING)
         return LEAST_GAIN;
-    return LEAST_SHARE * objective + pow(aim(target, EXCELLENT_ERROR), 2);
+    return LEAST_SHARE * objective + pow(aim(target, shaping ? SHAPING_ERROR : HIT_ERROR), 2);
 }

@@ -8,13 +8,17 @@
 enum grade {
     GRADE_MISSED,    /* beyond the target's tolerance, or the conditions of a maximum */
     GRADE_TOLERABLE, /* worth another attempt */
-    GRADE_GOOD,      /* worth more polish */
+    GRADE_GOOD,      /* worth another round of the surface stage */
     GRADE_EXCELLENT
 };
 
 enum grade goal_grade(const struct target *target, const struct evaluation *value);
+/* The largest relative error of a prescribed Young's or shear modulus, or diagonal entry; 0 if there is none. */
+double goal_modulus_error(const struct target *target, const struct evaluation *value);
+/* Whether a search may stop here, because a new defect would outweigh the error that is left. Never for a maximum. */
+bool goal_is_hit(const struct target *target, const struct evaluation *value);
 
-/* The least fall from this objective that is worth ten more steps. */
-double goal_least_fall(const struct target *target, double objective);
+/* The least fall from this objective that is worth ten more steps, in a shaping stage or in the last. */
+double goal_least_fall(const struct target *target, double objective, bool shaping);
 
 #endif

@@ -3,6 +3,7 @@
  *
  *     a grey design         x -- transfer -- (gather, if x is nodal) --> rho
  *     a printable design    x -- filter -- transfer -- projection -----> rho
+ *     its surface stage     x -- those of surface_maps.h -- transfer --> rho
  *
  * All fields hold one float64 per point. Each map must be destroyed even after a failure to create it, and a zeroed
  * one may be. Every call is collective. */

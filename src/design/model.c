@@ -84,6 +84,18 @@ void model_destroy(struct model *model)
     free(model);
 }
 
+static struct chain chain_of(struct model *model)
+{
+    struct surface_maps *surface = model->surface;
+    if (surface)
+        return (struct chain){4, {&surface->filter.map, &surface->displacement.map, &surface->ramp.map, &model->transfer.map}};
+    if (is_projected(model))
+        return (struct chain){3, {&model->filter.map, &model->transfer.map, &model->projection.map}};
+    if (model->options.space == DESIGN_NODAL)
+        return (struct chain){2, {&model->transfer.map, &model->gather.map}};
+    return (struct chain){1, {&model->transfer.map}};
+}
+
 void model_set_terms(struct model *model, const struct model_terms *terms)
 {
     model->options.terms = *terms;
@@ -94,12 +106,15 @@ void model_set_terms(struct model *model, const struct model_terms *terms)
     model->projection.shift_weight = terms->shift_weight;
     model->projection.material_weight =
         interval_is_point(model->options.constraints.volume_fraction) ? 0 : terms->material_weight;
-    if (is_projected(model))
-        model->chain = (struct chain){3, {&model->filter.map, &model->transfer.map, &model->projection.map}};
-    else if (model->options.space == DESIGN_NODAL)
-        model->chain = (struct chain){2, {&model->transfer.map, &model->gather.map}};
-    else
-        model->chain = (struct chain){1, {&model->transfer.map}};
+    model->chain = chain_of(model);
+}
+
+void model_set_surface(struct model *model, struct surface_maps *surface)
+{
+    model->surface = surface;
+    model->chain = chain_of(model);
+    problem_set_exponent(model->problem, surface ? 1 : model->options.problem.material.simp_exponent);
+    problem_correct(model->problem, NULL, NULL);
 }
 
 static struct thinness thinness_of(const struct model *model)
@@ -117,6 +132,8 @@ static double points_of(const struct model *model)
 static int read_penalties(struct model *model, struct evaluation *result)
 {
     double thinness = 0;
+    if (model->surface)
+        TRY(surface_penalties(model->surface, result->volume_fraction, &result->regularization));
     if (is_regularized(model))
         TRY(reduction_read(&model->energy_sum, &result->regularization));
     if (is_projected(model)) {
@@ -137,6 +154,8 @@ int model_evaluate(struct model *model, const struct field *design, double toler
         TRY(submit_phase_field(&model->energy_sum, model->energy_gradient, filtered, &model->energy));
     if (is_projected(model))
         TRY(submit_thinness(model->tension, filtered, thinness_of(model), &model->thinness_sum));
+    if (model->surface)
+        TRY(submit_surface_penalties(model->surface));
     TRY(problem_evaluate(model->problem, tolerance, result));
     return read_penalties(model, result);
 }
@@ -166,7 +185,7 @@ int model_gradient(struct model *model, struct field *gradient)
 int model_hessian_product(struct model *model, const struct field *design, const struct field *direction,
                           double tolerance, struct field *product, struct solve_report *solves)
 {
-    if (is_projected(model))
+    if (is_projected(model) || model->surface)
         return fail(STARCELL_ERR_ARGUMENT, "a Hessian product needs linear design maps, and the projection is not one");
     struct field *by_density = NULL;
     TRY(chain_apply(&model->chain, problem_input(model->problem), direction));

@@ -3,12 +3,12 @@
  *
  *     f(x) = responses(rho(x)) + regularisation(phi) + thinness(phi) + the projection's own terms
  *
+ * In the surface stage the penalties are those of surface_maps.h instead.
  * Designs, directions and results come from field_create_host on the model's grid. Every call is collective. */
 #ifndef STARCELL_DESIGN_MODEL_H
 #define STARCELL_DESIGN_MODEL_H
 
-#include "design/feature.h"
-#include "design/maps.h"
+#include "design/surface_maps.h"
 #include "objective/problem.h"
 #include "objective/regularization.h"
 
@@ -42,6 +42,7 @@ struct model {
     struct transfer_map transfer;
     struct gather_map gather;
     struct projection_map projection;
+    struct surface_maps *surface; /* the caller's, or NULL */
     struct chain chain;
 
     struct phase_field energy; /* of the regularisation */
@@ -54,6 +55,9 @@ int model_create(struct model **model, struct context *context, const struct mod
 void model_destroy(struct model *model);
 /* Puts the chain together for these terms. The next solves still start from the last solutions. */
 void model_set_terms(struct model *model, const struct model_terms *terms);
+/* Puts these maps before a model that projects, under terms without a sharpness, and makes the stiffness linear in the
+ * density. NULL undoes that, and drops the problem's defect. */
+void model_set_surface(struct model *model, struct surface_maps *surface);
 
 /* Solves to |r| <= tolerance |b|. Under USE_TENSORS the design may be any field on the grid. */
 int model_evaluate(struct model *model, const struct field *design, double tolerance, struct evaluation *result);

@@ -71,6 +71,14 @@ static int allocate_shares_and_model(void *closure)
     return status;
 }
 
+int part_allocate(struct context *context, const struct plan *plan)
+{
+    struct costs costs;
+    struct measurement measurement = {.context = context, .options = part_model(plan, &costs)};
+    measurement.options.problem.most_solves = 1;
+    return allocate_shares_and_model(&measurement);
+}
+
 static bool fits(struct measurement measurement, struct grid grid)
 {
     struct memory_amount need;

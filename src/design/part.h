@@ -22,5 +22,7 @@ struct model_options part_model(const struct plan *plan, struct costs *costs);
  * fine as the accuracy needs and the memory allows. */
 int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
                     struct evaluation *result);
+/* For a dry run: creates the least that this needs, and destroys it again. */
+int part_allocate(struct context *context, const struct plan *plan);
 
 #endif

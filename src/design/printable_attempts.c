@@ -14,15 +14,16 @@ enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMAL
 enum { SEED_STRIDE = 1000003 };
 /* With more contrast the first stage keeps too much of the noise. */
 static const double START_DEVIATION = 0.2;
-static const double ADOPTING_TOLERANCE = 1e-4;
 
-/* The best result so far is in the driver's `returned`. */
+/* The best result so far is in the driver's `returned`, and in `level_set` once it is a part. */
 struct attempts {
     struct driver *driver;
     const struct plan *plan;
+    struct field *level_set;
+    bool starts_from_part; /* which that field holds at first */
     int count;
-    struct cell_score score;   /* of that result */
-    struct optimize_step kept; /* that result once it is a 0/1 cell, and until then zero */
+    struct part_score score;   /* of that result */
+    struct optimize_step kept; /* that result once it is a part, and until then zero */
     bool struts[3];            /* that some attempts get */
 };
 
@@ -34,14 +35,16 @@ static int last_stage(const struct attempts *attempts)
 static int keep_if_better(struct attempts *attempts)
 {
     struct driver *driver = attempts->driver;
-    if (attempts->kept.design && !(driver->polished && score_is_better(&driver->score, &attempts->score)))
+    if (attempts->kept.design && !(driver->level_set && score_is_better(&driver->score, &attempts->score)))
         return STARCELL_OK;
     attempts->score = driver->score;
-    if (driver->polished) {
+    if (driver->level_set) {
+        TRY(submit_copy(attempts->level_set, driver->level_set));
         attempts->kept = (struct optimize_step){.stage = last_stage(attempts),
                                                 .stage_count = driver->stages.count,
                                                 .grid = &attempts->plan->grid,
                                                 .design = driver->returned,
+.level_set = attempts->level_set,
                                                 .evaluation = attempts->score.value};
         driver->progress.step.kept = &attempts->kept;
     }
@@ -72,36 +75,26 @@ static int finish(struct attempts *attempts)
     return keep_if_better(attempts);
 }
 
-/* Repairs and judges the start as it is. */
-static int adopt_start(struct attempts *attempts)
+/* Takes the start through the last stage alone, as the part that it is or else from its voxels. */
+static int run_last_stage(struct attempts *attempts, int max_iterations)
 {
     struct driver *driver = attempts->driver;
-    struct repair repair = {.level = 0.5};
-    struct field *spare = NULL;
     TRY(begin(attempts, driver->returned, false, last_stage(attempts)));
-    TRY(model_field(driver->model, &spare));
-    const int status = repair_cell(driver->model, driver->density, driver->design, spare, &repair);
-    field_destroy(spare);
-    TRY(status);
-    driver->polished = true;
-    driver->score.flaw = repair.flaw;
-    memcpy(driver->score.percolates, repair.percolates, sizeof repair.percolates);
-    return model_evaluate(driver->model, driver->density, ADOPTING_TOLERANCE, &driver->score.value);
+    driver->given_part = attempts->starts_from_part ? attempts->level_set : NULL;
+    driver->max_iterations = max_iterations;
+    const int status = driver_run(driver);
+    driver->given_part = NULL;
+    driver->max_iterations = attempts->plan->run.max_iterations;
+    return status;
 }
 
-/* An earlier run's 0/1 cell competes with the attempts, so that a restart never ends with a worse one. */
-static int keep_earlier_cell(struct attempts *attempts)
+/* An earlier run's part competes with the attempts, so that a restart never ends with a worse one. A part for another
+ * target would only displace the new design from the checkpoints. */
+static int keep_earlier_part(struct attempts *attempts)
 {
-    const struct plan *plan = attempts->plan;
-    struct density_spread spread;
-    TRY(density_spread(attempts->driver->returned, &spread));
-    const double greyness = spread.mean * (1 - spread.mean) - spread.deviation * spread.deviation;
-    if (greyness > 1e-12)
-        return STARCELL_OK;
-    TRY(adopt_start(attempts));
-    /* A cell for another target would only displace the new design from the checkpoints. */
-    const bool competes =
-        plan->run.restart.resumes || goal_grade(&plan->target, &attempts->driver->score.value) > GRADE_MISSED;
+    TRY(run_last_stage(attempts, 0));
+    const bool competes = attempts->plan->run.restart.resumes ||
+                          goal_grade(&attempts->plan->target, &attempts->driver->score.value) > GRADE_MISSED;
     return competes ? keep_if_better(attempts) : STARCELL_OK;
 }
 
@@ -109,10 +102,15 @@ static int attempt_from_given_start(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
     struct field *start = attempts->driver->returned;
+    if (plan->run.first_stage == last_stage(attempts)) {
+        TRY(run_last_stage(attempts, plan->run.restart.finished ? 0 : plan->run.max_iterations));
+        attempts->count++;
+        return keep_if_better(attempts);
+    }
     if (plan->run.single_pore_attempt == 0)
         TRY(pattern_single_pore(start, &plan->grid));
-    else if (plan->run.restart.from_result)
-        TRY(keep_earlier_cell(attempts));
+    else if (attempts->starts_from_part)
+        TRY(keep_earlier_part(attempts));
     const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
     TRY(begin(attempts, start, random, plan->run.first_stage));
     return finish(attempts);
@@ -172,7 +170,7 @@ static int attempt_with_struts(struct attempts *attempts)
 
 static enum grade best_grade(const struct attempts *attempts)
 {
-    const struct cell_score *best = &attempts->score;
+    const struct part_score *best = &attempts->score;
     return best->flaw == FLAW_NONE ? goal_grade(&attempts->plan->target, &best->value) : GRADE_MISSED;
 }
 
@@ -206,7 +204,7 @@ static bool may_start_anew(const struct attempts *attempts)
 static int make_attempts(struct attempts *attempts)
 {
     TRY(attempt_from_given_start(attempts));
-    while (!attempts->driver->progress.interrupted && best_grade(attempts) < GRADE_GOOD) {
+    while (!attempts->driver->progress.interrupted && !attempts->plan->run.restart.finished && best_grade(attempts) < GRADE_GOOD) {
         /* One cell that falls apart may be bad luck. */
         if ((attempts->count > 1 || !may_start_anew(attempts)) && add_struts(attempts))
             TRY(attempt_with_struts(attempts));
@@ -224,10 +222,11 @@ static void conclude(const struct attempts *attempts, struct design_result *resu
     const bool cut_short = !attempts->plan->run.restart.finished && !has_steps_left(attempts);
     result->gamma = NAN;
     result->flaw = attempts->score.flaw;
+    result->widths = attempts->score.widths;
     result->converged = best_grade(attempts) >= (cut_short ? GRADE_GOOD : GRADE_TOLERABLE);
     if (result->converged) {
         result->status = DESIGN_CONVERGED;
-        result->message = "CONVERGENCE: THE 0/1 CELL MEETS THE GOAL";
+        result->message = "CONVERGENCE: THE PART MEETS THE GOAL";
     } else if (cut_short) {
         result->status = DESIGN_ITERATION_LIMIT;
         result->message = LIMIT_MESSAGE;
@@ -241,16 +240,18 @@ static int attempt_and_conclude(struct attempts *attempts)
 {
     struct driver *driver = attempts->driver;
     const double tight = driver->stages.at[last_stage(attempts)].search.solves.tight;
-    TRY(attempts->plan->run.restart.finished ? driver_begin(driver, last_stage(attempts)) : make_attempts(attempts));
-    TRY(model_evaluate(driver->model, driver->returned, tight, &driver->result->evaluation));
-    attempts->score.value = driver->result->evaluation;
+    TRY(make_attempts(attempts));
+    driver->result->is_part = attempts->kept.design;
+    if (!driver->result->is_part)
+        TRY(model_evaluate(driver->model, driver->returned, tight, &attempts->score.value));
+    driver->result->evaluation = attempts->score.value;
     conclude(attempts, driver->result);
     return STARCELL_OK;
 }
 
-int attempt_printable(struct driver *driver)
+int attempt_printable(struct driver *driver, const struct design_request *request)
 {
-    struct attempts attempts = {.driver = driver, .plan = driver->plan};
+    struct attempts attempts = {.driver = driver, .plan = driver->plan, .level_set = request->level_set, .starts_from_part = request->starts_from_part};
     const int status = attempt_and_conclude(&attempts);
     driver->progress.step.kept = NULL;
     return status;

@@ -1,9 +1,10 @@
-/* The stages of a printable design: five that shape a projected design, from coarse to fine, and the polish. */
+/* The stages of a printable design: five that shape a projected design, from coarse to fine, and the surface stage. */
 #include "design/stages.h"
 
 #include "runtime/task/task.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const struct row {
     int sharpness;          /* rises, so that the shape is found while it can still change */
@@ -20,11 +21,13 @@ static const struct row {
     {4, 0.5, 0.1, 10, 1, 60, DRAIN_FIRST},   /* thickens or sheds thin walls */
     {8, 2.5, 0.02, 3, 0.5, 60, DRAIN_FIRST}, /* refines */
     {16, 10, 0, 0, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
-    {0, 0, 0, 0, 0, 200, DRAIN_FIRST},       /* polishes the 0/1 cell */
+    {0, 0, 0, 0, 0, 300, DRAIN_FIRST},       /* moves the part's surface */
 };
 
 /* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
 static const double LEAST_VOID_RATIO = 1e-4;
+/* The last stage aims at a tenth of the error that the others do. */
+#define SURFACE_SOLVE_TOLERANCE (getenv("ST")?atof(getenv("ST")):1e-3)
 /* A shifted threshold moves the surface away from the 1/2 at which thinness is measured. */
 static const double SHIFT_WEIGHT = 3;
 
@@ -62,15 +65,16 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.grid = halved(stage.grid, (int)(row->coarseness * levels));
     stage.most_steps = row->steps;
     stage.rounds_up = true;
+    stage.ends_when_slow = true;
     stage.draining = row->draining;
     stage.channel_diameter = feature_on(feature, &stage.grid).gap_voxels + 1;
     if (row->sharpness == 0) {
-        stage.kind = STAGE_POLISH;
+        stage.kind = STAGE_SURFACE;
         stage.terms.regularization.weight = 0;
+        stage.search.solves.first = stage.search.solves.least = fmin(stage.search.solves.first, SURFACE_SOLVE_TOLERANCE);
         return stage;
     }
     stage.optional = true;
-    stage.ends_when_slow = true;
     stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
     stage.terms.sharpness = row->sharpness;
     stage.terms.thinness_weight = row->thinness_weight;

@@ -9,7 +9,7 @@ enum { MAX_STAGES = 16, AUTOMATIC_COARSE_GRIDS = -1 };
 
 enum stage_kind {
     STAGE_SEARCH, /* by a method of optimize/methods.h */
-    STAGE_POLISH  /* by steps on the 0/1 cell */
+    STAGE_SURFACE /* by rounds of such searches on a level set */
 };
 
 /* When closed cavities get their channels, under open pores. */
@@ -19,7 +19,7 @@ struct stage {
     enum stage_kind kind;
     struct grid grid;
     struct model_terms terms;
-    struct search_options search; /* a polish takes only the first solve tolerance from it */
+    struct search_options search;
 
     double share; /* of the steps that are left */
     int most_steps;

@@ -56,7 +56,7 @@ static int examine_voxels(struct thresholded *cell, const struct plan *plan, con
     TRY(pieces_count(voxels, plan->grid.dim, PHASE_SOLID, &cell->solid));
     TRY(pieces_count(voxels, plan->grid.dim, PHASE_VOID, &cell->voids));
     int status = STARCELL_OK;
-    if (cell->is_design && plan->thresholded_void_ratio == plan->material.void_ratio)
+    if (known && cell->is_design && plan->thresholded_void_ratio == plan->material.void_ratio)
         cell->evaluation = *known;
     else
         status = homogenize(cell, plan, voxels);

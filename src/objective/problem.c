@@ -19,6 +19,7 @@ struct problem {
     struct field *gradient, *product, *scale_change;
     struct reduction simp_sums;
     double slack;
+    struct evaluation defect; /* its tensors and volume fraction */
     bool evaluated;
 };
 
@@ -131,6 +132,25 @@ void problem_set_slack(struct problem *problem, double slack)
     problem->slack = slack;
 }
 
+void problem_set_exponent(struct problem *problem, double simp_exponent)
+{
+    problem->options.material.simp_exponent = simp_exponent;
+}
+
+void problem_correct(struct problem *problem, const struct evaluation *truth, const struct evaluation *seen)
+{
+    struct evaluation *defect = &problem->defect;
+    if (!truth) {
+        *defect = (struct evaluation){0};
+        return;
+    }
+    defect->volume_fraction += truth->volume_fraction - seen->volume_fraction;
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
+        const struct voigt_matrix lack = matrix_blend(1, &truth->tensors[physics], -1, &seen->tensors[physics]);
+        defect->tensors[physics] = matrix_blend(1, &defect->tensors[physics], 1, &lack);
+    }
+}
+
 void problem_forget_solutions(struct problem *problem)
 {
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
@@ -161,7 +181,7 @@ static int find_tensor(struct problem *problem, enum physics physics, double squ
     TRY(cell_solve(cell, squares, tolerance, &solves));
     TRY(submit_cell_tensor(cell, problem->simp.scale));
     TRY(cell_read_tensor(cell, &tensor));
-    result->tensors[physics] = matrix_scaled(unit_of(&problem->options.material, physics), &tensor);
+    result->tensors[physics] = matrix_blend(unit_of(&problem->options.material, physics), &tensor, 1, &problem->defect.tensors[physics]);
     solve_report_add(&result->solves, &solves);
     return STARCELL_OK;
 }
@@ -173,7 +193,7 @@ int problem_evaluate(struct problem *problem, double tolerance, struct evaluatio
     problem->evaluated = false;
     *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
     TRY(set_coefficients(problem, sums));
-    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid);
+    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid) + problem->defect.volume_fraction;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
             TRY(find_tensor(problem, physics, sums[SUM_OF_SQUARES], tolerance, result));

@@ -41,9 +41,13 @@ void problem_destroy(struct problem *problem);
 /* The caller writes the density here before an evaluation, and the direction before a product. The gradient reads
  * neither. */
 struct field *problem_input(const struct problem *problem);
-/* Both hold from the next evaluation on. */
+/* These hold from the next evaluation on. */
 void problem_set_void_ratio(struct problem *problem, double void_ratio);
 void problem_set_slack(struct problem *problem, double slack); /* see struct maximum */
+void problem_set_exponent(struct problem *problem, double simp_exponent);
+/* From now on, what the evaluation `seen` lacked of `truth` is added to the tensors and the volume fraction, before the
+ * responses see them. With NULL for both, nothing is added any more. */
+void problem_correct(struct problem *problem, const struct evaluation *truth, const struct evaluation *seen);
 /* Makes the next solves start from zero. */
 void problem_forget_solutions(struct problem *problem);
 

@@ -1,0 +1,55 @@
+#include "design/score.h"
+
+#include "base/error.h"
+#include "design/part.h"
+#include "geometry/pieces.h"
+#include "objective/misfit.h"
+
+#include <math.h>
+
+int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
+                const struct field *cell, const struct field *masks)
+{
+    const int dim = plan->grid.dim;
+    struct pieces solid, voids = {0};
+    TRY(pieces_count(cell, dim, PHASE_SOLID, &solid));
+    if (plan->constraints.open_pores)
+        TRY(pieces_count(cell, dim, PHASE_VOID, &voids));
+    *score = (struct part_score){.pieces = solid.count, .cavities = voids.closed};
+    TRY(measure_widths(level_set, &plan->grid, masks, &score->widths));
+    if (voids.closed > 0)
+        score->flaw = FLAW_CAVITY;
+    if (score->widths.wall < WIDTH_PROMISE * plan->feature.minimum ||
+        score->widths.gap < WIDTH_PROMISE * plan->feature.minimum_gap)
+        score->flaw = FLAW_THIN;
+    for (int axis = 0; axis < dim; axis++) {
+        score->percolates[axis] = solid.percolates[axis];
+        if (!solid.percolates[axis] || solid.count != 1)
+            score->flaw = FLAW_PERCOLATION;
+    }
+    return STARCELL_OK;
+}
+
+int score_value(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs)
+{
+    struct evaluation *value = &score->value;
+    TRY(part_homogenize(field_context(level_set), plan, &(struct part){.level_set = level_set}, costs, value));
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
+        struct misfit *misfit = NULL;
+        if (!target_concerns(&plan->target, physics))
+            continue;
+        TRY(misfit_create(&misfit, &plan->target, physics));
+        value->misfit += misfit_value(misfit, &value->tensors[physics], NULL);
+        misfit_destroy(misfit);
+    }
+    value->objective = value->misfit;
+    if (score->flaw == FLAW_NONE &&
+        fabs(interval_excess(plan->constraints.volume_fraction, value->volume_fraction)) > VOLUME_PROMISE)
+        score->flaw = FLAW_VOLUME;
+    return STARCELL_OK;
+}
+
+bool score_is_better(const struct part_score *score, const struct part_score *other)
+{
+    return score->flaw != other->flaw ? score->flaw < other->flaw : score->value.misfit < other->value.misfit;
+}

@@ -1,0 +1,31 @@
+/* What a part is worth. */
+#ifndef STARCELL_DESIGN_SCORE_H
+#define STARCELL_DESIGN_SCORE_H
+
+#include "design/plan.h"
+#include "geometry/measure.h"
+
+/* What it may lack, from the least to the gravest. */
+enum flaw { FLAW_NONE, FLAW_VOLUME, FLAW_CAVITY, FLAW_THIN, FLAW_PERCOLATION };
+
+/* A wall or gap below this share of its limit is a flaw, and so is a volume fraction that is further off than this. */
+static const double WIDTH_PROMISE = 0.95, VOLUME_PROMISE = 5e-3;
+
+struct part_score {
+    struct evaluation value; /* with the misfit of the part's own tensors */
+    struct widths widths;    /* outside the masks */
+    bool percolates[3];
+    long pieces, cavities; /* the second only under open pores */
+    enum flaw flaw;
+};
+
+/* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective. */
+int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
+                const struct field *cell, const struct field *masks);
+/* Adds the rest to that. Collective. */
+int score_value(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs);
+
+/* A graver flaw outweighs any misfit. */
+bool score_is_better(const struct part_score *score, const struct part_score *other);
+
+#endif

@@ -1,0 +1,141 @@
+#include "design/surface_maps.h"
+
+#include "base/error.h"
+#include "codelets/design/density.h"
+#include "codelets/geometry/distance.h"
+#include "codelets/vector/vector.h"
+#include "runtime/task/copy.h"
+
+#include <math.h>
+#include <stdlib.h>
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
+
+/* The surface is sampled at every voxel, or at least so many times across the least width. */
+static const double SAMPLES_PER_WIDTH = 3.5;
+/* In those samples. The filter keeps steps smooth, and the blur takes the stairs from the start. */
+#define FILTER_WIDTH ENV("FW",1.2)
+static const double  BLUR = 1, REACH = 6, RANGE = 16;
+/* More blur than this share of the least width would break thin walls. */
+static const double BLUR_PER_WIDTH = 0.27;
+static const double MASK_ROUNDING = 0.1; /* in voxels */
+#define FLATNESS ENV("FL",0.3)
+
+static int displace(struct design_map *map, struct field *output, const struct field *input)
+{
+    return submit_displacement(output, input, &((struct displacement_map *)map)->fields);
+}
+
+/* Both derivatives lie in the same field. */
+static int transpose_displacement(struct design_map *map, struct field *by_input, struct field *by_output)
+{
+    (void)by_output;
+    return submit_displacement_chain(by_input, map->input, &((struct displacement_map *)map)->fields);
+}
+
+static int apply_ramp(struct design_map *map, struct field *output, const struct field *input)
+{
+    (void)map;
+    return submit_ramp(output, input);
+}
+
+static int transpose_ramp(struct design_map *map, struct field *by_input, struct field *by_output)
+{
+    const struct ramp_map *self = (struct ramp_map *)map;
+    return submit_ramp_chain(by_input, self->penalty_gradient, map->input, by_output, self->price);
+}
+
+static struct filter gaussian(const struct grid *grid, double deviation)
+{
+    struct filter filter = {.profile = FILTER_GAUSSIAN, .width = {1, 1, 1}, .unbounded = true};
+    for (int axis = 0; axis < grid->dim; axis++)
+        filter.width[axis] = deviation / grid_spacing(grid, axis);
+    return filter;
+}
+
+/* The signed distance of the voxels in which `side` times the value is 1. It overwrites the ramp's two derivatives. */
+static int find_distance(struct surface_maps *maps, struct field *distance, const struct field *voxels, double side, double reach)
+{
+    const double unit = grid_largest_spacing(&maps->grid);
+    struct field *margin = maps->ramp.map.by_input, *half = maps->ramp.penalty_gradient, *spare = NULL;
+    TRY(submit_vector_combine(margin, side, voxels, 0, NULL, NULL));
+    TRY(submit_stretch(margin, 0, 0, 1));
+    TRY(submit_zero(half));
+    TRY(submit_stretch(half, 0, 0.5, 0));
+    TRY(submit_vector_combine(margin, 1, margin, -1, half, NULL));
+    TRY(field_create_like(&spare, distance, 1, PRECISION_SINGLE));
+    const int status = submit_surface_distance(distance, spare, margin, grid_voxel(&maps->grid), reach / unit);
+    field_destroy(spare);
+    TRY(status);
+    return submit_vector_combine(distance, unit, distance, 0, NULL, NULL);
+}
+
+static int create_fields(struct surface_maps *maps, struct context *context, const struct field *masks)
+{
+    struct field **fields[] = {&maps->origin, &maps->displacement.map.input, &maps->ramp.map.input,
+                               &maps->ramp.map.by_input, &maps->ramp.penalty_gradient};
+    for (size_t f = 0; f < sizeof fields / sizeof fields[0]; f++)
+        TRY(field_create_host(fields[f], context, &maps->grid));
+    /* Their reach is longer, so that they limit nothing far from the masks. */
+    for (int side = 0; masks && side < 2; side++) {
+        TRY(field_create_host(&maps->fixed[side], context, &maps->grid));
+        TRY(find_distance(maps, maps->fixed[side], masks, side == 0 ? 1 : -1, 1.5 * maps->reach));
+    }
+    return reduction_create(&maps->penalty_sum, maps->origin, 1, 0);
+}
+
+int surface_maps_create(struct surface_maps *maps, struct context *context, const struct feature_options *feature,
+                        const struct field *masks)
+{
+    const struct grid *grid = &feature->finest;
+    const double voxel = grid_largest_spacing(grid);
+    /* Without limits, walls and gaps still get a voxel, below which the level set cannot hold them. */
+    const double wall = fmax(feature->diameter, voxel), gap = fmax(feature->gap, voxel);
+    const double sample = voxel * fmax(1, floor(fmin(wall, gap) / SAMPLES_PER_WIDTH / voxel));
+    *maps = (struct surface_maps){
+        .grid = *grid,
+        .reach = REACH * sample,
+        .filter = filter_map_of(grid->dim, gaussian(grid, FILTER_WIDTH * sample), NULL),
+        .displacement.map = {.apply = displace, .transpose = transpose_displacement},
+        .ramp.map = {.apply = apply_ramp, .transpose = transpose_ramp},
+        /* A little more, so that rounding costs no whole voxel. */
+        .penalty = {.wall = wall, .gap = gap, .flatness = FLATNESS, .sampling = 1.001 * sample},
+        .volume = interval_at(NAN)};
+    TRY(create_fields(maps, context, masks));
+    maps->displacement.map.by_input = maps->ramp.map.by_input;
+    maps->displacement.fields =
+        (struct displacement){maps->origin, maps->fixed[0], maps->fixed[1], RANGE * sample, MASK_ROUNDING * voxel};
+    return STARCELL_OK;
+}
+
+void surface_maps_destroy(struct surface_maps *maps)
+{
+    struct field *fields[] = {maps->origin,   maps->displacement.map.input, maps->ramp.map.input, maps->ramp.map.by_input,
+                              maps->fixed[0], maps->ramp.penalty_gradient,  maps->fixed[1]};
+    for (size_t f = 0; f < sizeof fields / sizeof fields[0]; f++)
+        field_destroy(fields[f]);
+    reduction_destroy(&maps->penalty_sum);
+}
+
+int surface_maps_start(struct surface_maps *maps, const struct field *cell)
+{
+    const struct surface_penalty *penalty = &maps->penalty;
+    const struct filter blur =
+        gaussian(&maps->grid, fmin(BLUR * penalty->sampling, BLUR_PER_WIDTH * fmin(penalty->wall, penalty->gap)));
+    TRY(find_distance(maps, surface_level_set(maps), cell, 1, maps->reach));
+    return submit_filter(maps->origin, surface_level_set(maps), maps->grid.dim, &blur);
+}
+
+int submit_surface_penalties(struct surface_maps *maps)
+{
+    return submit_surface_penalty(&maps->penalty_sum, maps->ramp.penalty_gradient, surface_level_set(maps), &maps->grid,
+                                  &maps->penalty);
+}
+
+int surface_penalties(struct surface_maps *maps, double volume_fraction, double *value)
+{
+    const double excess = interval_excess(maps->volume, volume_fraction + maps->volume_shift);
+    maps->ramp.price = 2 * maps->volume_weight * excess / (double)grid_points(&maps->grid);
+    TRY(reduction_read(&maps->penalty_sum, value));
+    *value += maps->volume_weight * excess * excess;
+    return STARCELL_OK;
+}

@@ -1,0 +1,60 @@
+/* The design maps of the surface stage, and its penalties:
+ *
+ *     x -- Gaussian filter -- displacement --> level set -- ramp --> rho
+ *
+ * x moves the surface of a given level set, and leaves it alone at 1/2. All of it is on the host, and collective. */
+#ifndef STARCELL_DESIGN_SURFACE_MAPS_H
+#define STARCELL_DESIGN_SURFACE_MAPS_H
+
+#include "codelets/design/level_set.h"
+#include "codelets/design/surface_penalty.h"
+#include "design/feature.h"
+#include "design/maps.h"
+
+struct displacement_map {
+    struct design_map map;
+    struct displacement fields;
+};
+
+struct ramp_map {
+    struct design_map map; /* its input is the level set */
+    struct field *penalty_gradient;
+    double price; /* the derivative of the volume's penalty by one density */
+};
+
+struct surface_maps {
+    struct grid grid;
+    double reach; /* of the signed distances */
+    struct filter_map filter;
+    struct displacement_map displacement;
+    struct ramp_map ramp;
+    struct field *origin, *fixed[2];
+    struct reduction penalty_sum;
+
+    /* The caller may change these between searches. */
+    struct surface_penalty penalty;
+    /* An augmented Lagrangian holds the volume fraction V: weight (excess of V + shift over the interval)^2. */
+    struct interval volume;
+    double volume_weight, volume_shift;
+};
+
+/* On the feature's finest grid. `masks` is as for constraints_create. The maps must be destroyed even after a failure,
+ * and a zeroed struct may be. The caller writes the origin. */
+int surface_maps_create(struct surface_maps *maps, struct context *context, const struct feature_options *feature,
+                        const struct field *masks);
+void surface_maps_destroy(struct surface_maps *maps);
+
+/* Writes the origin: the blurred signed distance of a 0/1 cell. */
+int surface_maps_start(struct surface_maps *maps, const struct field *cell);
+
+/* Of the x last applied. */
+static inline struct field *surface_level_set(const struct surface_maps *maps)
+{
+    return maps->ramp.map.input;
+}
+
+/* The penalties of that x, whose derivatives the maps' transposes include. The first call returns at once. */
+int submit_surface_penalties(struct surface_maps *maps);
+int surface_penalties(struct surface_maps *maps, double volume_fraction, double *value);
+
+#endif

@@ -1,0 +1,181 @@
+#include "design/surface_stage.h"
+
+#include "base/error.h"
+#include "base/clock.h"
+#include "codelets/design/density.h"
+#include "design/goal.h"
+#include "design/repair.h"
+#include "runtime/task/copy.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
+
+/* The bending term smooths the start. It then fades, since it holds the part off its target. */
+#define FIRST_BENDING ENV("B0",0.03)
+#define BENDING_FALL ENV("BF",0.3)
+/* The barrier rises while a wall or gap stays below this share of its limit. */
+static const double WIDTH_AIM = 0.98;
+#define FIRST_BARRIER ENV("K0",10)
+static const double  BARRIER_RISE = 5, MOST_BARRIER = 1000;
+/* On the squared relative excess of the volume fraction, and the excess that is aimed at. */
+static const double VOLUME_WEIGHT = 50, VOLUME_AIM = 1e-3;
+/* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
+static const double SLOW_FALL = 0.6;
+enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 5 };
+
+static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
+
+int surface_stage_create(struct surface_stage *stage, const struct surface_request *request)
+{
+    const struct interval volume = request->plan->constraints.volume_fraction;
+    struct surface_maps *maps = &stage->maps;
+    *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY};
+    TRY(surface_maps_create(maps, request->model->context, &request->plan->feature, request->masks));
+    maps->penalty.barrier = FIRST_BARRIER;
+    maps->penalty.bending = FIRST_BENDING;
+    maps->volume = volume;
+    maps->volume_weight = interval_is_free(volume) ? 0 : VOLUME_WEIGHT / pow(interval_middle(volume), 2);
+    model_set_surface(request->model, maps);
+    return STARCELL_OK;
+}
+
+void surface_stage_destroy(struct surface_stage *stage)
+{
+    model_set_surface(stage->request.model, NULL);
+    surface_maps_destroy(&stage->maps);
+}
+
+int surface_stage_voxels(const struct surface_stage *stage, struct field *cell)
+{
+    return submit_dilation(cell, surface_level_set(&stage->maps), 0, ONE_VOXEL);
+}
+
+static int rest_at_origin(struct surface_stage *stage)
+{
+    TRY(constraints_symmetrize(stage->request.model->constraints, stage->maps.origin));
+    TRY(submit_zero(stage->request.design));
+    return submit_stretch(stage->request.design, 0, 0.5, 0);
+}
+
+int surface_stage_start(struct surface_stage *stage)
+{
+    const struct surface_request *request = &stage->request;
+    struct field *filtered = stage->maps.origin;
+    TRY(model_filter(request->model, filtered, request->design));
+    TRY(constraints_symmetrize(request->model->constraints, filtered));
+    TRY(repair_cell(request->model, request->cell, filtered, request->design));
+    TRY(surface_maps_start(&stage->maps, request->cell));
+    return rest_at_origin(stage);
+}
+
+static int examine_shape(struct surface_stage *stage, struct part_score *score)
+{
+    const struct surface_request *request = &stage->request;
+    TRY(constraints_symmetrize(request->model->constraints, surface_level_set(&stage->maps)));
+    TRY(surface_stage_voxels(stage, request->cell));
+    return score_shape(score, request->plan, surface_level_set(&stage->maps), request->cell, request->masks);
+}
+
+static int measure(struct surface_stage *stage, struct part_score *score)
+{
+    const struct surface_request *request = &stage->request;
+    TRY(score_value(score, request->plan, surface_level_set(&stage->maps), request->model->options.problem.costs));
+    stage->measurements++;
+    if (stage->has_part && !score_is_better(score, request->score))
+        return STARCELL_OK;
+    stage->has_part = true;
+    *request->score = *score;
+    return submit_copy(request->level_set, surface_level_set(&stage->maps));
+}
+
+static bool is_thin(const struct surface_stage *stage, const struct part_score *score)
+{
+    const struct feature_options *feature = &stage->request.plan->feature;
+    return score->widths.wall < WIDTH_AIM * feature->minimum || score->widths.gap < WIDTH_AIM * feature->minimum_gap;
+}
+
+static bool holds_volume(const struct surface_stage *stage, const struct evaluation *value)
+{
+    return fabs(interval_excess(stage->maps.volume, value->volume_fraction)) <= VOLUME_AIM;
+}
+
+static bool is_excellent(const struct surface_stage *stage, const struct part_score *score)
+{
+    return score->flaw == FLAW_NONE && holds_volume(stage, &score->value) &&
+           goal_grade(&stage->request.plan->target, &score->value) == GRADE_EXCELLENT;
+}
+
+static int finish(struct surface_stage *stage)
+{
+    stage->finished = true;
+    return submit_dilation(stage->request.cell, stage->request.level_set, 0, ONE_VOXEL);
+}
+
+int surface_stage_resume(struct surface_stage *stage, const struct field *level_set, bool last)
+{
+    const struct surface_request *request = &stage->request;
+    struct part_score score;
+    struct evaluation seen;
+    TRY(submit_copy(surface_level_set(&stage->maps), level_set));
+    TRY(examine_shape(stage, &score));
+    TRY(measure(stage, &score));
+    if (last || is_excellent(stage, &score))
+        return finish(stage);
+    TRY(submit_copy(stage->maps.origin, level_set));
+    TRY(rest_at_origin(stage));
+    TRY(model_evaluate(request->model, request->design, request->tolerance, &seen));
+    problem_correct(request->model->problem, &score.value, &seen);
+    return STARCELL_OK;
+}
+
+bool surface_stage_is_settled(const struct surface_stage *stage, const struct evaluation *value)
+{
+    return stage->stops_early && holds_volume(stage, value) && goal_is_hit(&stage->request.plan->target, value);
+}
+
+/* Islands and cavities that a round has pinched off would only be pushed to the least width. */
+static int start_again_without_fragments(struct surface_stage *stage)
+{
+    TRY(repair_pieces(stage->request.model, stage->request.cell));
+    TRY(surface_maps_start(&stage->maps, stage->request.cell));
+    stage->maps.penalty.bending = FIRST_BENDING;
+    return rest_at_origin(stage);
+}
+
+static bool has_stalled(const struct surface_stage *stage, const struct evaluation *value)
+{
+    const struct target *target = &stage->request.plan->target;
+    if (target->maximum.quantity != MAXIMIZE_NOTHING)
+        return stage->measurements > 1;
+    return value->misfit > SLOW_FALL * stage->last_misfit && !goal_is_hit(target, value);
+}
+
+int surface_stage_end_round(struct surface_stage *stage, const struct evaluation *value, bool last)
+{
+    struct surface_maps *maps = &stage->maps;
+    struct part_score score;
+    double t0=clock_seconds();
+    last = ++stage->rounds == MOST_ROUNDS || last;
+    TRY(examine_shape(stage, &score));
+    if(getenv("DBG")){static double T; if(!T)T=t0; fprintf(stderr,"  t %.2f round %d ev %ld K %g est %.3f%% mis %.2e pen %.2e vol %.4f wall %.3f gap %.3f pieces %ld flaw %d\n",t0-T,stage->rounds,stage->request.model->options.problem.costs->evaluations,maps->penalty.barrier,100*target_worst_error(&stage->request.plan->target,value->tensors),value->misfit,value->regularization,value->volume_fraction,score.widths.wall/maps->penalty.wall,score.widths.gap/maps->penalty.gap,score.pieces,score.flaw);}
+    maps->penalty.bending *= BENDING_FALL;
+    maps->volume_shift = interval_excess(maps->volume, value->volume_fraction + maps->volume_shift);
+    stage->stops_early = false;
+    if (!last && stage->rounds <= 2 && (score.pieces > 1 || score.cavities > 0))
+        return start_again_without_fragments(stage);
+    if (!last && score.flaw != FLAW_PERCOLATION && is_thin(stage, &score) && maps->penalty.barrier < MOST_BARRIER) {
+        maps->penalty.barrier *= BARRIER_RISE;
+        return STARCELL_OK;
+    }
+    TRY(measure(stage, &score));
+    if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*goal_modulus_error(&stage->request.plan->target,&score.value),score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
+    if (last || score.flaw > FLAW_VOLUME || is_excellent(stage, &score) || stage->measurements == MOST_MEASUREMENTS ||
+        (has_stalled(stage, value) && holds_volume(stage, &score.value)))
+        return finish(stage);
+    stage->last_misfit = value->misfit;
+    stage->stops_early = true;
+    problem_correct(stage->request.model->problem, &score.value, value);
+    return STARCELL_OK;
+}
