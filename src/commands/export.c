@@ -25,6 +25,7 @@ static int allocate(double **values, size_t count)
 static int load_view(struct job *job, struct block *block, enum view_values values)
 {
     TRY(cell_view(job, values));
+    block->has_margins = values == VIEW_MARGIN;
     TRY(allocate(&block->values, grid_points(&block->cell)));
     return view_read(job->view, block->values, 0, block->cell.n[0]);
 }
@@ -43,7 +44,7 @@ int export_load_surface(struct job *job, struct block *block)
 static int load_picture(struct job *job, struct conversion *conversion)
 {
     struct block *block = &conversion->block;
-    if (block->cell.dim == 2)
+    if (block->cell.dim == 2 && !job_has_part(job))
         return load_densities(job, block);
     TRY(export_load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
@@ -142,6 +143,8 @@ static const struct format {
     {".npy", export_array, REPEATS, false, NO_SOLVES},
     {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
     {".stl", export_mesh, REPEATS | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
+    {".svg", export_outline, REPEATS | SCALES | CUTS, false, NO_SOLVES},
+    {".dxf", export_outline, REPEATS | SCALES | CUTS, false, NO_SOLVES},
     {".png", export_picture, REPEATS, true, NO_SOLVES},
     {".html", export_report, REPEATS, true, SOLVES_BOTH},
     {".inp", export_card, 0, false, SOLVES_SOLID},
@@ -200,7 +203,7 @@ static int plan_export(struct job *job, struct conversion *conversion)
     if (!conversion->format)
         return fail(
             STARCELL_ERR_ARGUMENT,
-            "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .png, .html or .inp",
+            "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, .png, .html or .inp",
             conversion->output);
     TRY(settle_cell(job, conversion->design));
     if (!same_points(job_stored_grid(job), &job->grid))

@@ -20,6 +20,7 @@ struct conversion {
 /* Nothing below is collective. Fills the block with margins: a part's level set, or a voxel cell's, smoothed. */
 int export_load_surface(struct job *job, struct block *block);
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report);
+int export_outline(struct job *job, struct conversion *conversion, starcell_report *report);
 /* The block holds the values for the picture. */
 int export_page(struct job *job, const struct conversion *conversion);
 

@@ -1,7 +1,9 @@
 /* The exports that a part is made from. */
 #include "commands/export.h"
 
-#include "commands/cell_options.h"
+#include "base/path.h"
+#include "commands/checks.h"
+#include "io/export/drawing.h"
 #include "io/export/stl.h"
 
 typedef int shape_writer(const char *path, const struct body *body, starcell_report *report);
@@ -50,4 +52,35 @@ static int write_mesh(const char *path, const struct body *body, starcell_report
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     return export_shape(job, conversion, report, write_mesh);
+}
+
+static int report_outline(const struct outline *outline, const struct parts *parts, starcell_report *report)
+{
+    double area = 0;
+    for (size_t l = 0; l < outline->loop_count; l++)
+        area += outline->loops[l].area;
+    return report_add(report, json_pack("{s{so sI sI sI sI so}}", "outline", "size", report_reals(outline->size, 2),
+                                        "points", (json_int_t)outline->point_count, "parts", (json_int_t)parts->count,
+                                        "holes", (json_int_t)(outline->loop_count - parts->count), "dropped_fragments",
+                                        (json_int_t)parts->dropped, "area", report_real(area)));
+}
+
+static int write_outline(const char *path, const struct body *body, starcell_report *report)
+{
+    struct outline outline;
+    int status = outline_trace(&outline, body);
+    if (status == STARCELL_OK)
+        status = path_has_extension(path, ".svg") ? svg_write(path, &outline) : dxf_write(path, &outline);
+    if (status == STARCELL_OK)
+        status = report_outline(&outline, &body->parts, report);
+    outline_release(&outline);
+    return status;
+}
+
+int export_outline(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    if (job->grid.dim == 3)
+        return fail(STARCELL_ERR_ARGUMENT, "%s would be the outline of a 2D cell, but %s has %s points; use .stl",
+                    conversion->output, conversion->design, grid_name(&job->grid).text);
+    return export_shape(job, conversion, report, write_outline);
 }

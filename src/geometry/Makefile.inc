@@ -5,9 +5,13 @@ core_sources += \
     src/geometry/body.h \
     src/geometry/channel.c \
     src/geometry/channel.h \
+    src/geometry/collapse.c \
+    src/geometry/collapse.h \
     src/geometry/constraints.c \
     src/geometry/constraints.h \
     src/geometry/constraints_state.h \
+    src/geometry/decimate.c \
+    src/geometry/decimate.h \
     src/geometry/density.c \
     src/geometry/density.h \
     src/geometry/enforce.c \
@@ -16,11 +20,15 @@ core_sources += \
     src/geometry/measure.c \
     src/geometry/measure.h \
     src/geometry/mesh.h \
+    src/geometry/outline.c \
+    src/geometry/outline.h \
     src/geometry/parts.c \
     src/geometry/parts.h \
     src/geometry/pieces.c \
     src/geometry/pieces.h \
     src/geometry/pores.c \
+    src/geometry/quadric.c \
+    src/geometry/quadric.h \
     src/geometry/samples.c \
     src/geometry/samples.h \
     src/geometry/surface.c \

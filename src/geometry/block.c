@@ -5,6 +5,28 @@
 #include <math.h>
 #include <stdlib.h>
 
+double block_interpolate(const struct block *block, const double point[3])
+{
+    const int *n = block->cell.n;
+    int index[3][2];
+    double share[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double shifted = point[axis] - 0.5 + 2 * n[axis];
+        const int low = (int)shifted;
+        share[axis] = shifted - low;
+        index[axis][0] = low % n[axis];
+        index[axis][1] = index[axis][0] + 1 < n[axis] ? index[axis][0] + 1 : 0;
+    }
+    double value = 0;
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2; j++) {
+            const double *row = block->values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
+            value += (i ? share[0] : 1 - share[0]) * (j ? share[1] : 1 - share[1]) *
+                      ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
+        }
+    return value;
+}
+
 struct line_step {
     size_t before, after;
 };

@@ -4,10 +4,13 @@
 
 #include "base/grid.h"
 
+#include <stdbool.h>
+
 struct block {
     struct grid cell; /* for a 2D mesh, length[2] is the thickness */
     int repeat[3];
     double *values; /* of one cell, in C order */
+    bool has_margins; /* the values are positive in the solid alone; otherwise they are densities */
 };
 
 static inline int block_voxels(const struct block *block, int axis)
@@ -39,7 +42,10 @@ static inline double block_value(const struct block *block, int i, int j, int k)
     return block->values[block_index(block, i, j, k)];
 }
 
-/* Takes margins, which are positive in the solid. If they jump from solid to void, it rounds off the stairs of their
+/* Between the voxels' centres. `point` is in voxels, and at most one outside the block. */
+double block_interpolate(const struct block *block, const double point[3]);
+
+/* Takes margins. If they jump from solid to void, it rounds off the stairs of their
  * zero level. No voxel changes its side. */
 int block_smooth(struct block *block);
 

@@ -15,10 +15,7 @@ struct body {
 int body_create(struct body *body, const struct block *block, bool keep_fragments);
 void body_release(struct body *body);
 
-/* In the block's units. A point has the same bits wherever it occurs. */
-struct position {
-    double at[3];
-};
+/* Positions are in the block's units, and a point has the same bits wherever it occurs. */
 
 /* Anticlockwise, seen from outside. There are fewer than 2^32. */
 typedef void triangle_visitor(const struct position corners[3], void *closure);

@@ -47,6 +47,20 @@ static inline uint32_t mesh_image(const struct mesh *mesh, uint32_t vertex, unsi
             return mesh->vertices[image].patches == patches ? image : MESH_ABOVE;
 }
 
+struct position {
+    double at[3];
+};
+
+/* For qsort and bsearch, on anything that starts with a position. */
+static inline int compare_positions(const void *left, const void *right)
+{
+    const struct position *a = left, *b = right;
+    for (int axis = 0; axis < 3; axis++)
+        if (a->at[axis] != b->at[axis])
+            return a->at[axis] < b->at[axis] ? -1 : 1;
+    return 0;
+}
+
 /* Its length is twice the triangle's area. */
 static inline void triangle_normal(const double a[3], const double b[3], const double c[3], double normal[3])
 {

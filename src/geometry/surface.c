@@ -154,18 +154,9 @@ static int add_cube(struct mesher *mesher, int i, int j, int k)
 }
 
 struct tiled_vertex {
-    double at[3];
+    struct position position;
     uint32_t index;
 };
-
-static int compare_places(const void *left, const void *right)
-{
-    const struct tiled_vertex *a = left, *b = right;
-    for (int axis = 0; axis < 3; axis++)
-        if (a->at[axis] != b->at[axis])
-            return a->at[axis] < b->at[axis] ? -1 : 1;
-    return 0;
-}
 
 static int link_images(struct mesh *mesh)
 {
@@ -178,12 +169,12 @@ static int link_images(struct mesh *mesh)
         if (__builtin_popcount(vertex->patches) < 2)
             continue;
         for (int axis = 0; axis < 3; axis++)
-            list[count].at[axis] = vertex->patches >> 2 * axis & 2 ? 0 : vertex->at[axis];
+            list[count].position.at[axis] = vertex->patches >> 2 * axis & 2 ? 0 : vertex->at[axis];
         list[count++].index = v;
     }
-    qsort(list, count, sizeof *list, compare_places);
+    qsort(list, count, sizeof *list, compare_positions);
     for (size_t v = 1; v < count; v++)
-        if (compare_places(&list[v - 1], &list[v]) == 0) {
+        if (compare_positions(&list[v - 1], &list[v]) == 0) {
             mesh->vertices[list[v].index].image = mesh->vertices[list[v - 1].index].image;
             mesh->vertices[list[v - 1].index].image = list[v].index;
         }

@@ -1,6 +1,8 @@
 core_sources += \
     src/io/export/card.c \
     src/io/export/card.h \
+    src/io/export/drawing.c \
+    src/io/export/drawing.h \
     src/io/export/page.c \
     src/io/export/page.h \
     src/io/export/picture.c \

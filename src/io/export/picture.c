@@ -8,7 +8,7 @@
 #include <png.h>
 #include <stdlib.h>
 
-enum { SMALLEST_EDGE = 768, LARGEST_EDGE = 4096, RENDERED_EDGE = 900, WHITE = 255 };
+enum { SMALLEST_EDGE = 768, SMOOTH_EDGE = 1024, LARGEST_EDGE = 4096, RENDERED_EDGE = 900, WHITE = 255 };
 
 /* Rows run from the top down. */
 static int encode(struct picture *picture, png_image image, const unsigned char *pixels)
@@ -24,26 +24,38 @@ static int encode(struct picture *picture, png_image image, const unsigned char 
     return STARCELL_OK;
 }
 
-/* The finest spacing takes a whole number of pixels, so that its voxels come out equal. */
-static png_image flat_image(const struct grid *grid)
+/* Where voxels are drawn, the finest spacing takes a whole number of pixels, so that they come out equal. */
+static png_image flat_image(const struct grid *grid, bool is_smooth)
 {
     const double longest = fmax(grid->length[0], grid->length[1]);
     const double finest = fmin(grid_spacing(grid, 0), grid_spacing(grid, 1));
-    const double per_voxel = ceil(SMALLEST_EDGE * finest / longest * (1 - 1e-9));
+    const double per_voxel =
+        is_smooth ? fmax(1, SMOOTH_EDGE * finest / longest) : ceil(SMALLEST_EDGE * finest / longest * (1 - 1e-9));
     const double per_length = fmin(per_voxel / finest, LARGEST_EDGE / longest);
     return (png_image){.width = (png_uint_32)fmax(1, round(per_length * grid->length[0])),
                        .height = (png_uint_32)fmax(1, round(per_length * grid->length[1])),
                        .format = PNG_FORMAT_GRAY};
 }
 
-/* Each pixel shows the voxel under its centre. */
+/* The share of a pixel that the solid covers, from the margin's value and slope. All is in voxels. */
+static double coverage(const struct block *block, double x, double y, const double pixel[2])
+{
+    const double left = block_interpolate(block, (const double[]){x - pixel[0] / 2, y, 0.5}),
+                 right = block_interpolate(block, (const double[]){x + pixel[0] / 2, y, 0.5}),
+                 low = block_interpolate(block, (const double[]){x, y - pixel[1] / 2, 0.5}),
+                 high = block_interpolate(block, (const double[]){x, y + pixel[1] / 2, 0.5});
+    const double margin = (left + right + low + high) / 4, slope = hypot(right - left, high - low);
+    return 2 * fabs(margin) >= slope ? margin > 0 : 0.5 + margin / slope;
+}
+
 static void draw_flat(const struct block *block, unsigned char *pixels, int width, int height)
 {
-    for (int y = height - 1; y >= 0; y--)
-        for (int x = 0; x < width; x++) {
-            const double density = block_value(block, (int)((x + 0.5) / width * block_voxels(block, 0)),
-                                               (int)((y + 0.5) / height * block_voxels(block, 1)), 0);
-            *pixels++ = (unsigned char)lround(WHITE * (1 - density));
+    const double pixel[2] = {(double)block_voxels(block, 0) / width, (double)block_voxels(block, 1) / height};
+    for (int row = height - 1; row >= 0; row--)
+        for (int column = 0; column < width; column++) {
+            const double x = (column + 0.5) * pixel[0], y = (row + 0.5) * pixel[1];
+            const double solid = block->has_margins ? coverage(block, x, y, pixel) : block_value(block, (int)x, (int)y, 0);
+            *pixels++ = (unsigned char)lround(WHITE * (1 - solid));
         }
 }
 
@@ -51,7 +63,7 @@ int picture_draw(struct picture *picture, const struct block *block)
 {
     const struct grid grid = block_grid(block);
     const png_image image =
-        grid.dim == 2 ? flat_image(&grid)
+        grid.dim == 2 ? flat_image(&grid, block->has_margins)
                       : (png_image){.width = RENDERED_EDGE, .height = RENDERED_EDGE, .format = PNG_FORMAT_RGB};
     *picture = (struct picture){0};
     unsigned char *pixels = malloc(PNG_IMAGE_SIZE(image));

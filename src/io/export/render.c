@@ -11,6 +11,8 @@ static const struct vector RIGHT = {{0.8660254, 0.5, 0}}, UP = {{-0.2113091, 0.3
                            AHEAD = {{-0.4531539, 0.7848856, -0.4226183}};
 static const struct vector TO_LIGHT = {{0.15, -0.39, 0.91}};
 static const struct vector CUT = {{240, 165, 80}}, SURFACE = {{120, 175, 235}}, BACKGROUND = {{255, 255, 255}};
+/* In voxels. Where the surface lies in a face of the block, rounding must not choose the side. */
+static const double INSET = 1e-3;
 
 static double dot(struct vector a, struct vector b)
 {
@@ -24,35 +26,9 @@ static struct vector advance(struct vector from, double distance, struct vector 
     return from;
 }
 
-/* Interpolates between the voxels' centres. `point` is in voxels, and at most one outside the block. */
 static double margin_at(const struct block *block, struct vector point)
 {
-    const int *n = block->cell.n;
-    int index[3][2];
-    double share[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const double shifted = point.at[axis] - 0.5 + n[axis];
-        const int low = (int)shifted;
-        share[axis] = shifted - low;
-        index[axis][0] = low % n[axis];
-        index[axis][1] = index[axis][0] + 1 < n[axis] ? index[axis][0] + 1 : 0;
-    }
-    double margin = 0;
-    for (int i = 0; i < 2; i++)
-        for (int j = 0; j < 2; j++) {
-            const double *row = block->values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
-            margin += (i ? share[0] : 1 - share[0]) * (j ? share[1] : 1 - share[1]) *
-                      ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
-        }
-    return margin;
-}
-
-/* Towards the block's faces the last voxels hold, or a face would show the solid that follows it periodically. */
-static double margin_within(const struct block *block, struct vector point)
-{
-    for (int axis = 0; axis < 3; axis++)
-        point.at[axis] = fmin(fmax(point.at[axis], 0.5), block_voxels(block, axis) - 0.5);
-    return margin_at(block, point);
+    return block_interpolate(block, point.at);
 }
 
 static struct vector in_voxels(const struct block *block, struct vector vector)
@@ -90,8 +66,8 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
     double enter = -INFINITY, leave = INFINITY;
     struct vector face = {{0}};
     for (int axis = 0; axis < 3; axis++) {
-        const double low = -origin.at[axis] / direction.at[axis];
-        const double high = low + block_voxels(block, axis) / direction.at[axis];
+        const double low = (INSET - origin.at[axis]) / direction.at[axis];
+        const double high = low + (block_voxels(block, axis) - 2 * INSET) / direction.at[axis];
         leave = fmin(leave, fmax(low, high));
         if (fmin(low, high) > enter) {
             enter = fmin(low, high);
@@ -102,14 +78,14 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
     if (!(enter < leave))
         return BACKGROUND;
     const struct vector start = advance(origin, enter, direction);
-    double before = margin_within(block, start);
+    double before = margin_at(block, start);
     if (before > 0)
         return shade(CUT, face, 0);
 
     const int steps = 1 + (int)((leave - enter) * sqrt(dot(direction, direction)) / 0.7);
     const double step = (leave - enter) / steps;
     for (int s = 1; s <= steps; s++) {
-        const double margin = margin_within(block, advance(start, s * step, direction));
+        const double margin = margin_at(block, advance(start, s * step, direction));
         if (margin > 0) {
             const double depth = (s - margin / (margin - before)) * step;
             return shade(SURFACE, outward_normal(block, advance(start, depth, direction)), depth / cell_size);
