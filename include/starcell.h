@@ -114,8 +114,8 @@ int starcell_optimize(const starcell_settings *settings, starcell_step_handler *
 int starcell_evaluate(const starcell_settings *settings, starcell_report **report);
 
 /* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array, a .vti file, a PNG or TIFF
- * file or a folder of slices. Options: "trace", "threshold", "voxel-size", "fields", and the switches "invert" and
- * "mirror". */
+ * file, a folder of slices, an STL or "lattice:NAME". Options: "trace", "threshold", "voxel-size", "fields", and the
+ * switches "invert" and "mirror". */
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
 
 /* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */

@@ -65,6 +65,13 @@ static inline double grid_volume(const struct grid *grid)
     return grid->length[0] * grid->length[1] * grid->length[2];
 }
 
+/* In words; `axes` has a bit for each. */
+static inline const char *axes_name(unsigned axes)
+{
+    static const char *const names[] = {"", "x", "y", "x and y", "z", "x and z", "y and z", "x, y and z"};
+    return names[axes];
+}
+
 /* The number of basis strains, which is the size of a Voigt matrix. */
 STARCELL_INLINE int strain_count(int dim)
 {

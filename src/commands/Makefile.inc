@@ -27,6 +27,8 @@ core_sources += \
     src/commands/masks.c \
     src/commands/masks.h \
     src/commands/optimize.c \
+    src/commands/part_input.c \
+    src/commands/part_input.h \
     src/commands/recorder.c \
     src/commands/recorder.h \
     src/commands/report.c \

@@ -224,7 +224,7 @@ static int measure(struct bench *bench, starcell_report *report)
 static int write_cell(struct job *job, const char *path, starcell_report *report)
 {
     TRY(job_start_runtime(job));
-    TRY(job_create_design(job));
+    TRY(job_create_field(job, &job->design, &job->grid));
     TRY(bench_write_design(job->design, &job->grid));
     TRY(field_save(job->design, &job->grid, path));
     return report_add(report, json_pack("{so so}", "file", report_string(path), "grid", summary_points(&job->grid)));

@@ -47,6 +47,11 @@ static int take_voxel_size(struct job *job)
 {
     if (!job->request->options[OPTION_VOXEL_SIZE])
         return STARCELL_OK;
+    if (design_is_shape(job->source))
+        return fail(STARCELL_ERR_ARGUMENT, "--voxel-size is for arrays and scans, but %s has no voxels of its own; %s",
+                    design_name(job->source),
+                    design_stl(job->source) ? "export scales it with --cell-size"
+                                            : "grid.domain_lengths gives its size");
     if (settings_given(&job->request->values, "grid.domain_lengths"))
         return fail(STARCELL_ERR_ARGUMENT, "--voxel-size and grid.domain_lengths both give the cell's size; use one");
     double sizes[3];
@@ -61,6 +66,33 @@ static enum design_values cell_values(const struct job *job)
     return job->request->options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY;
 }
 
+static int check_stl(const struct job *job)
+{
+    const struct stl_cell *stl = design_stl(job->source);
+    const bool mirror = job->request->options[OPTION_MIRROR] != NULL;
+    if (stl && mirror && stl->sticks_out && job_has_part(job))
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "--mirror needs a mesh that ends at the cell's faces, but %s sticks out of grid.domain_lengths; "
+                    "`starcell export` writes an STL that is cut there",
+                    design_name(job->source));
+    if (stl && !mirror && stl->unmatched)
+        notice("%s does not tile: opposite faces do not match along %s. The cell is taken as periodic, so the seam "
+               "makes it too soft; "
+               "--mirror mends that",
+               design_name(job->source), axes_name(stl->unmatched));
+    return STARCELL_OK;
+}
+
+/* As part_model has it, so that the report names the material that was solved. */
+static void take_part_material(struct job *job)
+{
+    if (settings_origin(&job->request->values, "material.simp_exponent") == ORIGIN_ASSIGNMENT &&
+        job->settings.material.simp_exponent != 1)
+        notice("a part has no grey material, and does not use material.simp_exponent");
+    job->settings.material.void_ratio = settings_thresholded_void_ratio(&job->settings);
+    job->settings.material.simp_exponent = 1;
+}
+
 static int settle_source(struct job *job)
 {
     char *const *options = job->request->options;
@@ -68,6 +100,9 @@ static int settle_source(struct job *job)
     TRY(request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold));
     TRY(settle_stored_design(job));
     TRY(take_voxel_size(job));
+    TRY(check_stl(job));
+    if (job_has_part(job))
+        take_part_material(job);
     const struct grid stored = job->grid;
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
         job->grid.n[axis] *= 2;
@@ -81,7 +116,7 @@ static int settle_source(struct job *job)
 
 int settle_cell(struct job *job, const char *path)
 {
-    TRY(design_open(&job->source, path, cell_values(job)));
+    TRY(design_open_cell(&job->source, path, cell_values(job), &job->settings));
     return settle_source(job);
 }
 

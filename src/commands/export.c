@@ -5,6 +5,7 @@
 #include "commands/cell_options.h"
 #include "commands/checks.h"
 #include "commands/commands.h"
+#include "commands/part_input.h"
 #include "io/export/card.h"
 #include "io/export/picture.h"
 #include "io/export/vti.h"
@@ -13,6 +14,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int allocate(double **values, size_t count)
 {
@@ -26,6 +28,7 @@ static int load_view(struct job *job, struct block *block, enum view_values valu
 {
     TRY(cell_view(job, values));
     block->has_margins = values == VIEW_MARGIN;
+    memcpy(block->cell.n, view_grid(job->view)->n, sizeof block->cell.n);
     TRY(allocate(&block->values, grid_points(&block->cell)));
     return view_read(job->view, block->values, 0, block->cell.n[0]);
 }
@@ -233,12 +236,14 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     const struct model_options grey = plan_model(&job->plan, USE_TENSORS, &job->costs);
     const struct model_options solid = plan_thresholded_model(&job->plan, &job->costs);
     conversion->material = solid.problem.material;
-    conversion->has_grey = conversion->format->solves == SOLVES_BOTH && !job->request->options[OPTION_THRESHOLD];
+    conversion->has_grey =
+        conversion->format->solves == SOLVES_BOTH && !job->request->options[OPTION_THRESHOLD] && !job_has_part(job);
     TRY(job_start_runtime(job));
     if (conversion->has_grey)
         TRY(homogenize(job, &grey, &conversion->grey));
     TRY(ranks_agree(job->ranks, cell_view(job, VIEW_SOLID)));
-    TRY(homogenize(job, &solid, &conversion->solid));
+    TRY(job_has_part(job) ? part_input_homogenize(job, &conversion->solid)
+                          : homogenize(job, &solid, &conversion->solid));
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 

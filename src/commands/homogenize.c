@@ -3,7 +3,10 @@
 #include "commands/checks.h"
 #include "commands/commands.h"
 #include "commands/homogenize_fields.h"
+#include "commands/part_input.h"
 #include "commands/survey.h"
+#include "design/part.h"
+#include "geometry/lattice.h"
 #include "geometry/pieces.h"
 #include "runtime/machine/ranks.h"
 
@@ -12,9 +15,10 @@
 static json_t *input_members(const struct job *job)
 {
     char *const *options = job->request->options;
-    return json_pack("{s{ss so sb sb}}", "input", "axes", design_axes(job->source), "threshold",
+    return json_pack("{s{ss so sb sb sb}}", "input", "axes", design_axes(job->source), "threshold",
                      report_real(options[OPTION_THRESHOLD] ? cell_threshold(job) : NAN), "inverted",
-                     options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL);
+                     options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL, "part",
+                     job_has_part(job));
 }
 
 static int report_pieces(const struct job *job, starcell_report *report)
@@ -36,6 +40,9 @@ static int plan_homogenize(struct job *job, const struct homogenization *task)
     if (!task->design && !task->array)
         return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
     TRY(task->array ? settle_array_cell(job, task->array) : settle_cell(job, task->design));
+    if (!interval_is_free(job->request->values.constraints.volume_fraction) &&
+        !(task->design && lattice_name(task->design)))
+        notice("homogenize does not use constraints.volume_fraction, except for a lattice");
     return check_fields_path(job, task->design);
 }
 
@@ -47,32 +54,59 @@ static int create_fields(const struct job *job, struct local_fields **fields)
                                                      problem_input(problem), problem_scale(problem)});
 }
 
+/* Solves on the job's grid: for a part, with the shares that it fills of the voxels. */
+static int solve_voxels(struct job *job, struct homogenization *task, struct evaluation *evaluation)
+{
+    const bool has_fields = job->request->options[OPTION_FIELDS] != NULL;
+    const struct model_options options =
+        job_has_part(job) ? part_model(&job->plan, &job->costs) : plan_model(&job->plan, USE_TENSORS, &job->costs);
+    TRY(job_create_model(job, &options));
+    if (has_fields)
+        TRY(create_fields(job, &task->fields));
+    TRY(job_has_part(job) ? part_input_shares(job) : job_load_design(job));
+    if (!job_has_part(job))
+        TRY(survey_design(job));
+    TRY(job_evaluate(job, job->plan.solver.tolerance, evaluation));
+    return has_fields ? write_fields(job, task->fields) : STARCELL_OK;
+}
+
+static int homogenize_voxels(struct job *job, struct homogenization *task, struct evaluation *evaluation,
+                             starcell_report *report)
+{
+    TRY(solve_voxels(job, task, evaluation));
+    if (!job->request->options[OPTION_THRESHOLD])
+        return STARCELL_OK;
+    if (fabs(evaluation->volume_fraction - 0.5) > 0.5 - 1e-12)
+        notice("the cell is all %s: the threshold %g lies outside the design's values",
+               evaluation->volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
+    return report_pieces(job, report);
+}
+
+static int homogenize_part(struct job *job, struct homogenization *task, struct evaluation *evaluation,
+                           starcell_report *report)
+{
+    struct evaluation local;
+    struct geometry geometry;
+    TRY(part_input_homogenize(job, evaluation));
+    TRY(part_input_measure(job, &geometry));
+    if (job->request->options[OPTION_FIELDS])
+        TRY(solve_voxels(job, task, &local));
+    return report_add(report, summary_geometry(&geometry));
+}
+
 static int run_homogenize(struct job *job, starcell_report *report, void *closure)
 {
-    struct homogenization *task = closure;
     const char *fields = job->request->options[OPTION_FIELDS];
-    TRY(ranks_agree(job->ranks, plan_homogenize(job, task)));
-    TRY(job_start_model(job, USE_TENSORS));
-    if (fields)
-        TRY(create_fields(job, &task->fields));
-    TRY(job_load_design(job));
-    TRY(survey_design(job));
-
     struct evaluation evaluation;
-    TRY(job_evaluate(job, job->plan.solver.tolerance, &evaluation));
-    if (fields) {
-        TRY(write_fields(job, task->fields));
+    TRY(ranks_agree(job->ranks, plan_homogenize(job, closure)));
+    TRY(job_start_runtime(job));
+    TRY((job_has_part(job) ? homogenize_part : homogenize_voxels)(job, closure, &evaluation, report));
+    if (fields)
         TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
-    }
-    if (job->request->options[OPTION_THRESHOLD] && fabs(evaluation.volume_fraction - 0.5) > 0.5 - 1e-12)
-        notice("the cell is all %s: the threshold %g lies outside the design's values",
-               evaluation.volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
     TRY(job_report_design(job, &evaluation, report));
     TRY(report_add(report, input_members(job)));
-    if (job->request->options[OPTION_THRESHOLD])
-        TRY(report_pieces(job, report));
     TRY(report_add(report, summary_anisotropy(&job->plan.material, &evaluation)));
-    return job_report_costs(job, evaluation.solves.cg_iterations, report);
+    return job_report_costs(job, job->costs.cg_iterations, report);
 }
 
 int command_homogenize(const starcell_settings *request, const char *design, const struct starcell_array *array,

@@ -58,9 +58,9 @@ static int settle_start(struct job *job)
         return settle_grid(job);
 
     const char *path = settings->initial_density.source;
-    const int status = design_open(&job->source, path, VALUES_DENSITY);
+    const int status = design_open_cell(&job->source, path, VALUES_DENSITY, settings);
     if (status != STARCELL_OK)
-        return fail(status, "%s (initial_density.source is uniform, random, filtered_random, or a NetCDF or .npy file)",
+        return fail(status, "%s (initial_density.source is uniform, random, filtered_random, lattice:NAME or a file)",
                     error_message());
 
     /* As in muTopOpt a result is resampled to the default grid, where its axes allow that. */
@@ -69,6 +69,8 @@ static int settle_start(struct job *job)
     if (!settings_given(settings, "grid.nb_grid_pts") &&
         (!is_result || stored->dim != settings->grid.nb_grid_pts.count))
         take_points(settings, stored);
+    if (design_is_shape(job->source) && settings->grid.domain_lengths.count == 0)
+        take_lengths(settings, job->source);
     TRY(settle_grid_for_source(job));
     if (is_result)
         remark_on_stretch(job, path);
@@ -94,9 +96,9 @@ static void take_array_settings(struct job *job)
     const struct grid *stored = design_grid(job->source);
     if (!settings_given(settings, "grid.nb_grid_pts"))
         take_points(settings, stored);
-    if (!settings_given(settings, "grid.domain_lengths"))
+    if (settings->grid.domain_lengths.count == 0)
         take_lengths(settings, job->source);
-    if (!settings_given(settings, "discretization.density"))
+    if (!settings_given(settings, "discretization.density") || design_is_shape(job->source))
         settings->discretization.density = DESIGN_ELEMENT;
 }
 

@@ -49,6 +49,7 @@ void job_close(struct job *job, int status)
     field_destroy(job->level_set);
     field_destroy(job->masks);
     context_destroy(job->context);
+    free(job->mesh.corners); /* no task reads them now */
 }
 
 int job_run(struct command command, const starcell_settings *request, void *closure, starcell_report *report)
@@ -107,20 +108,26 @@ int job_check_target(struct job *job)
     return misfit_create(&job->misfit, &job->plan.target, ELASTICITY);
 }
 
-static int allocate_design(void *closure)
+struct field_order {
+    struct context *context;
+    const struct grid *grid;
+};
+
+static int allocate_field(void *closure)
 {
-    struct job *job = closure;
-    const int status = field_create_host(&job->design, job->context, &job->grid);
-    destroy_model(job);
+    const struct field_order *order = closure;
+    struct field *field = NULL;
+    const int status = field_create_host(&field, order->context, order->grid);
+    field_destroy(field);
     return status;
 }
 
-int job_create_design(struct job *job)
+int job_create_field(struct job *job, struct field **field, const struct grid *grid)
 {
     struct memory_amount need;
-    TRY(context_dry_run(job->context, allocate_design, job, &need));
+    TRY(context_dry_run(job->context, allocate_field, &(struct field_order){job->context, grid}, &need));
     TRY(context_check_memory(job->context, need));
-    return field_create_host(&job->design, job->context, &job->grid);
+    return field_create_host(field, job->context, grid);
 }
 
 struct model_order {
@@ -176,7 +183,7 @@ static int load_stored(const struct job *job, struct view *view, struct field *f
 
 static int load_on_grid(struct job *job, struct view *view, enum design_space space, struct field *field)
 {
-    const struct grid *stored = job_stored_grid(job);
+    const struct grid *stored = view ? view_grid(view) : design_grid(job->source);
     if (same_points(stored, &job->grid))
         return load_stored(job, view, field);
     TRY(field_create_host(&job->resampled, job->context, stored));
@@ -229,7 +236,7 @@ int job_load_level_set(struct job *job)
     return status;
 }
 
-static int judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)
+int job_judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)
 {
     const bool single = job->plan.solver.precision == PRECISION_SINGLE;
     if (isinf(solves->relative_residual))
@@ -255,7 +262,7 @@ int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluatio
 {
     TRY(model_evaluate(job->model, job->design, tolerance, evaluation));
     const char *purpose = job_use(job) == USE_TENSORS ? "the stiffness" : "the objective";
-    return judge_solves(job, purpose, tolerance, &evaluation->solves);
+    return job_judge_solves(job, purpose, tolerance, &evaluation->solves);
 }
 
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves)
@@ -268,7 +275,7 @@ int job_hessian_product(struct job *job, double tolerance, struct solve_report *
                "Hessian product of a design with empty voxels; use double precision for those",
                softest_in_single);
     TRY(model_hessian_product(job->model, job->design, job->direction, tolerance, job->derivative, solves));
-    return judge_solves(job, "the Hessian product", tolerance, solves);
+    return job_judge_solves(job, "the Hessian product", tolerance, solves);
 }
 
 int job_report_design(const struct job *job, const struct evaluation *evaluation, starcell_report *report)

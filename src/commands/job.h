@@ -28,6 +28,7 @@ struct job {
     struct costs costs; /* of the model */
     struct field *design, *direction, *derivative;
     struct field *level_set; /* NULL unless the job has a part with one; `design` then holds its 0/1 voxels */
+    struct triangles mesh;   /* an STL's, inverted and mirrored as asked */
     struct field *masks;     /* for constraints_create */
     struct field *resampled; /* the design on another grid, on its way in or out */
 };
@@ -50,8 +51,8 @@ int job_run(struct command command, const starcell_settings *request, void *clos
 int job_start_runtime(struct job *job);
 /* Refuses a target that makes no sense, and gives the job its misfit. Not collective. */
 int job_check_target(struct job *job);
-/* Creates the design alone, whose values are undefined. */
-int job_create_design(struct job *job);
+/* Creates a float64 host field, unless it would not fit in memory. Its values are undefined. */
+int job_create_field(struct job *job, struct field **field, const struct grid *grid);
 /* Starts the runtime, and creates the plan's model with the fields that its use needs. Their values are undefined. */
 int job_start_model(struct job *job, enum problem_use use);
 /* The same for a job whose runtime runs, in place of its earlier model and fields. */
@@ -73,7 +74,8 @@ int job_load_level_set(struct job *job);
 /* What --invert and --mirror ask of the source. Not collective. */
 struct view_request job_view_request(const struct job *job, enum view_values values);
 
-/* In these two a failed solve is an error. */
+/* In these three a failed solve is an error. */
+int job_judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves);
 int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
 /* The Hessian times the direction, into `derivative`. */
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);

@@ -112,16 +112,15 @@ static int survey_axis(const struct job *job, int axis, bool *mismatch)
 
 int survey_design(const struct job *job)
 {
-    static const char *const names[] = {"", "x", "y", "x and y", "z", "x and z", "y and z", "x, y and z"};
     unsigned axes = 0;
     for (int axis = 0; axis < job->grid.dim; axis++) {
         bool mismatch = false;
         TRY(survey_axis(job, axis, &mismatch));
         axes |= (unsigned)mismatch << axis;
     }
-    if (axes && !design_is_result(job->source))
+    if (axes && !design_is_result(job->source) && !design_is_shape(job->source))
         notice("opposite faces do not match along %s. The cell is taken as periodic, so the seam makes it too soft; "
                "--mirror mends that",
-               names[axes]);
+               axes_name(axes));
     return STARCELL_OK;
 }

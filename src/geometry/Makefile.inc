@@ -15,6 +15,8 @@ core_sources += \
     src/geometry/density.c \
     src/geometry/density.h \
     src/geometry/enforce.c \
+    src/geometry/lattice.c \
+    src/geometry/lattice.h \
     src/geometry/masks.c \
     src/geometry/masks.h \
     src/geometry/measure.c \
@@ -29,8 +31,17 @@ core_sources += \
     src/geometry/pores.c \
     src/geometry/quadric.c \
     src/geometry/quadric.h \
+    src/geometry/rays.c \
+    src/geometry/rays.h \
     src/geometry/samples.c \
     src/geometry/samples.h \
+    src/geometry/sampling.c \
+    src/geometry/sampling.h \
+    src/geometry/segment.h \
+    src/geometry/shell_distance.c \
+    src/geometry/shell_distance.h \
+    src/geometry/shells.c \
+    src/geometry/shells.h \
     src/geometry/surface.c \
     src/geometry/surface.h \
     src/geometry/volume.c

@@ -44,9 +44,15 @@ core_sources += \
     src/io/volume/npy_write.c \
     src/io/volume/number.h \
     src/io/volume/png_slice.c \
+    src/io/volume/shape.c \
+    src/io/volume/shape.h \
     src/io/volume/slice.h \
     src/io/volume/stack.c \
     src/io/volume/stack.h \
+    src/io/volume/stl_cell.c \
+    src/io/volume/stl_cell.h \
+    src/io/volume/stl_read.c \
+    src/io/volume/stl_read.h \
     src/io/volume/tiff_slice.c \
     src/io/volume/view.c \
     src/io/volume/view.h \

@@ -107,7 +107,7 @@ const struct key keys[] = {
      .help = "Integrate the double well of a nodal design exactly, or sum it over the nodes. null: consistent."},
 
     {KEY(initial_density.source, KEY_TEXT), .text = "filtered_random",
-     .help = "uniform, random, filtered_random, or the name of a NetCDF result or .npy array."},
+     .help = "uniform, random, filtered_random, lattice:NAME, or the name of a NetCDF result, .npy array or STL."},
     {KEY(initial_density.volume_fraction, KEY_NUMBER), .number = 0.5, FROM_TO(0, 1),
      .help = "Mean of a uniform or filtered_random start, before clipping."},
     {KEY(initial_density.correlation_length, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, NAN, POSITIVE,

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "geometry/lattice.h"
 #include "settings/keys.h"
 
 #include <stdlib.h>
@@ -104,8 +105,9 @@ static void remark_on_objective(const struct settings *settings, const char *com
                                 const char *const *used)
 {
     remark_except(settings, command, PATHS("target.tolerance", OPTIMIZER_PATHS), used);
-    const bool sets_start = generates_start && settings_start_kind(settings) == START_FILTERED_RANDOM &&
-                            !settings_chosen(settings, "initial_density.volume_fraction");
+    const bool shifts_start = settings_start_kind(settings) == START_FILTERED_RANDOM &&
+                              !settings_chosen(settings, "initial_density.volume_fraction");
+    const bool sets_start = generates_start && (shifts_start || lattice_name(settings->initial_density.source));
     const bool maximizes = settings->target.maximize != MAXIMIZE_NOTHING;
     /* Under the energy norm a printable cell must also meet the couplings of an isotropic target. */
     const enum target_kind kind = settings_target_kind(settings);
@@ -120,13 +122,14 @@ static void remark_on_objective(const struct settings *settings, const char *com
 }
 
 /* A conduction target is left out, since it makes homogenize report the conductivity. So are load cases, which
- * are the loads of --fields. */
+ * are the loads of --fields, and the volume fraction, which a lattice takes. */
 static void remark_on_homogenize(const struct settings *settings)
 {
-    remark(settings, "homogenize",
-           PATHS(ELASTIC_TARGET_PATHS, ONLY_IF(settings->target.maximize != MAXIMIZE_CONDUCTIVITY, "target.maximize"),
-                 "target.norm", "target.tolerance", "constraints", "regularization", "initial_density",
-                 OPTIMIZER_PATHS));
+    remark_except(settings, "homogenize",
+                  PATHS(ELASTIC_TARGET_PATHS,
+                        ONLY_IF(settings->target.maximize != MAXIMIZE_CONDUCTIVITY, "target.maximize"), "target.norm",
+                        "target.tolerance", "constraints", "regularization", "initial_density", OPTIMIZER_PATHS),
+                  PATHS("constraints.volume_fraction"));
 }
 
 void remark_on_unused_keys(const struct settings *settings, const char *command)

@@ -1,5 +1,6 @@
 /* A libFuzzer target for everything that reads a user's file. .ci/fuzz builds and runs it. */
 #include "base/error.h"
+#include "geometry/shell_distance.h"
 #include "io/result/cdf_extent.h"
 #include "io/result/recorded.h"
 #include "io/volume/design.h"
@@ -63,15 +64,23 @@ static void read_as_text(const uint8_t *bytes, size_t size)
     free(line);
 }
 
-static void read_as_design(const char *path)
+static void read_as_design(const char *path, int dim)
 {
     static double values[MOST_VALUES];
     struct design_file *file = NULL;
-    if (design_open(&file, path, VALUES_DENSITY) != STARCELL_OK)
+    static struct settings small;
+    settings_defaults(&small);
+    settings_set_grid(&small, &(struct grid){dim, {4, 4, dim == 3 ? 4 : 1}, {1, 1, 1}});
+    small.grid.domain_lengths.count = 0;
+    if (design_open_cell(&file, path, VALUES_DENSITY, &small) != STARCELL_OK)
         return;
     check_settings(design_recorded_settings(file, &settings));
     if (grid_points(design_grid(file)) <= MOST_VALUES)
         (void)design_read(file, values, 0, design_grid(file)->n[0]);
+    if (design_stl(file))
+        (void)shells_level_set(&design_stl(file)->mesh, design_grid(file), values, 0, design_grid(file)->n[0]);
+    else if (design_is_part(file) && grid_points(design_grid(file)) <= MOST_VALUES)
+        (void)design_read_level_set(file, values, 0, design_grid(file)->n[0]);
     design_close(file);
 }
 
@@ -81,7 +90,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const enum input_format format = input_format(bytes, size);
     if (format == FORMAT_UNKNOWN)
         read_as_text(bytes, size);
-    else if (format == FORMAT_NPY || format == FORMAT_CDF || format == FORMAT_XML) /* libraries parse the rest */
-        read_as_design(as_file("input", bytes, size));
+    /* Libraries parse the rest. An unknown format is taken for an STL. */
+    if (format == FORMAT_NPY || format == FORMAT_CDF || format == FORMAT_XML || format == FORMAT_UNKNOWN)
+        read_as_design(as_file("input.stl", bytes, size), size % 4 ? 3 : 2);
     return 0;
 }

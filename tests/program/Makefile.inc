@@ -6,6 +6,7 @@ test_programs += \
     tests/program/test_export \
     tests/program/test_fields \
     tests/program/test_inputs \
+    tests/program/test_lattices \
     tests/program/test_launch \
     tests/program/test_log \
     tests/program/test_lost_work \
@@ -15,6 +16,7 @@ test_programs += \
     tests/program/test_refusals \
     tests/program/test_resumption \
     tests/program/test_scans \
+    tests/program/test_stl_cells \
     tests/program/test_targets
 
 test_scripts += \

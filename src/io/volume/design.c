@@ -5,7 +5,9 @@
 #include "io/result/result_read.h"
 #include "io/volume/array.h"
 #include "io/volume/npy.h"
+#include "io/volume/shape.h"
 #include "io/volume/stack.h"
+#include "io/volume/stl_read.h"
 #include "io/volume/vti_read.h"
 
 #include <math.h>
@@ -17,18 +19,37 @@ struct design_file {
     struct input input;
     enum design_values values;
     struct grid grid;
-    struct npy_reader *array; /* one of these five */
+    struct npy_reader *array; /* one of these six */
     const struct starcell_array *memory;
     struct result_reader *result;
     struct stack *stack;
     struct vti_reader *image_data;
+    struct shape_file *shape;
 };
 
-static int open_reader(struct design_file *file)
+/* `lattice` is NULL for an STL. */
+static int open_shape(struct design_file *file, const char *lattice, const struct settings *settings)
+{
+    if (!settings)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s is a surface, but an array is needed here; `starcell export` makes a .npy of it",
+                    file->input.name);
+    file->shape = calloc(1, sizeof *file->shape);
+    if (!file->shape)
+        return fail_memory();
+    TRY(lattice ? shape_open_lattice(file->shape, lattice, settings)
+                : shape_open_stl(file->shape, &file->input, settings));
+    file->grid = file->shape->voxels;
+    return STARCELL_OK;
+}
+
+static int open_reader(struct design_file *file, const struct settings *settings)
 {
     const struct input *input = &file->input;
     enum input_format format = FORMAT_UNKNOWN;
     TRY(input_find_format(input, &format));
+    if (stl_recognize(input, format))
+        return open_shape(file, NULL, settings);
     switch (format) {
     case FORMAT_NPY:
         return npy_open(&file->array, input->name, &file->grid);
@@ -43,12 +64,18 @@ static int open_reader(struct design_file *file)
     case FORMAT_ZIP:
         return fail(STARCELL_ERR_FORMAT, "%s is an archive, such as .npz; save one array with numpy.save", input->name);
     default:
-        return fail(STARCELL_ERR_FORMAT, "%s is neither a NetCDF result nor a .npy array, nor a .vti, PNG or TIFF file",
-                    input->name);
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s is neither a NetCDF result nor a .npy array, nor a .vti, STL, PNG or TIFF file", input->name);
     }
 }
 
 int design_open(struct design_file **file, const char *path, enum design_values values)
+{
+    return design_open_cell(file, path, values, NULL);
+}
+
+int design_open_cell(struct design_file **file, const char *path, enum design_values values,
+                     const struct settings *settings)
 {
     *file = NULL;
     struct design_file *opened = calloc(1, sizeof *opened);
@@ -57,8 +84,10 @@ int design_open(struct design_file **file, const char *path, enum design_values 
     opened->values = values;
     int status = input_open(&opened->input, path);
     struct stat kind;
-    if (status == STARCELL_OK)
-        status = open_reader(opened);
+    if (lattice_name(path))
+        status = open_shape(opened, lattice_name(path), settings);
+    else if (status == STARCELL_OK)
+        status = open_reader(opened, settings);
     else if (stat(path, &kind) == 0 && S_ISDIR(kind.st_mode))
         status = stack_open(&opened->stack, path, &opened->grid);
     input_close(&opened->input); /* the readers have their own */
@@ -89,6 +118,9 @@ void design_close(struct design_file *file)
     result_reader_close(file->result);
     stack_close(file->stack);
     vti_close(file->image_data);
+    if (file->shape)
+        shape_close(file->shape);
+    free(file->shape);
     free(file);
 }
 
@@ -104,12 +136,22 @@ bool design_is_result(const struct design_file *file)
 
 bool design_is_part(const struct design_file *file)
 {
-    return file->result && result_reader_has_level_set(file->result);
+    return file->shape || (file->result && result_reader_has_level_set(file->result));
+}
+
+bool design_is_shape(const struct design_file *file)
+{
+    return file->shape != NULL;
+}
+
+const struct stl_cell *design_stl(const struct design_file *file)
+{
+    return file->shape && !file->shape->lattice.kind ? &file->shape->stl : NULL;
 }
 
 bool design_has_lengths(const struct design_file *file)
 {
-    return file->result || file->image_data;
+    return file->result || file->image_data || file->shape;
 }
 
 const char *design_axes(const struct design_file *file)
@@ -118,12 +160,19 @@ const char *design_axes(const struct design_file *file)
         return file->grid.dim == 2 ? "x to the right, y up" : "x to the right, y up, z through the slices";
     if (file->array || file->memory)
         return file->grid.dim == 2 ? "the array's indices are x, y" : "the array's indices are x, y, z";
-    return "those of the file";
+    if (design_stl(file) && file->grid.dim == 2)
+        return "x and y of the file, in its section at half height";
+    return file->shape && !design_stl(file) ? "those of the lattice" : "those of the file";
 }
 
 const struct grid *design_grid(const struct design_file *file)
 {
     return &file->grid;
+}
+
+const struct grid *design_level_set_grid(const struct design_file *file)
+{
+    return file->shape ? &file->shape->level_set : &file->grid;
 }
 
 int design_recorded_settings(const struct design_file *file, struct settings *settings)
@@ -164,6 +213,8 @@ static int read_stored(struct design_file *file, double *values, int first, int 
 {
     if (file->result)
         return result_reader_read(file->result, values, first, count);
+    if (file->shape)
+        return shape_read_voxels(file->shape, values, first, count);
     if (file->array)
         return npy_read(file->array, values, first, count);
     if (file->memory)
@@ -197,5 +248,6 @@ int design_read_level_set(struct design_file *file, double *values, int first, i
 {
     if (!design_is_part(file))
         return fail(STARCELL_ERR_ARGUMENT, "%s has no level set", file->input.name);
-    return result_reader_read_level_set(file->result, values, first, count);
+    return file->shape ? shape_read_level_set(file->shape, values, first, count)
+                       : result_reader_read_level_set(file->result, values, first, count);
 }

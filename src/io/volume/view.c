@@ -13,30 +13,29 @@ enum { WINDOW_COUNT = 8, SMALLEST_WINDOW_VALUES = 1 << 21 };
 struct view {
     struct design_file *file;
     struct view_request request;
-    struct grid grid;
-    int window_planes;
-    int window_first; /* -1 while it is empty */
-    double *window;   /* stored planes, and for a nodal design the one after them */
+    struct grid grids[2]; /* of the voxels, and of the level set */
+    int window_first;     /* -1 while it is empty */
+    double *window;       /* stored planes, and for a nodal design the one after them */
 };
+
+static int find_grid(struct grid *grid, const struct grid *stored, bool mirror)
+{
+    uint64_t shape[3];
+    for (int axis = 0; axis < 3; axis++)
+        shape[axis] = (uint64_t)stored->n[axis] * (mirror ? 2 : 1);
+    return grid_from_shape(grid, "the mirrored cell", stored->dim, shape);
+}
 
 int view_create(struct view **view, struct design_file *file, const struct view_request *request)
 {
-    const struct grid *stored = design_grid(file);
-    uint64_t shape[3];
-    for (int axis = 0; axis < 3; axis++)
-        shape[axis] = (uint64_t)stored->n[axis] * (request->mirror ? 2 : 1);
-    struct grid grid;
+    struct view created = {.file = file, .request = *request, .window_first = -1};
     *view = NULL;
-    TRY(grid_from_shape(&grid, "the mirrored cell", stored->dim, shape));
-
-    const double plane = (double)grid_plane_points(stored);
-    const double planes =
-        fmin(stored->n[0], ceil(fmax(SMALLEST_WINDOW_VALUES / plane, stored->n[0] / (double)WINDOW_COUNT)));
-    struct view *created = malloc(sizeof *created);
-    if (!created)
+    TRY(find_grid(&created.grids[0], design_grid(file), request->mirror));
+    TRY(find_grid(&created.grids[1], design_level_set_grid(file), request->mirror));
+    *view = malloc(sizeof **view);
+    if (!*view)
         return fail_memory();
-    *created = (struct view){file, *request, grid, (int)planes, -1, NULL};
-    *view = created;
+    **view = created;
     return STARCELL_OK;
 }
 
@@ -47,27 +46,36 @@ void view_destroy(struct view *view)
     free(view);
 }
 
-const struct grid *view_grid(const struct view *view)
-{
-    return &view->grid;
-}
-
-bool view_is_part(const struct view *view)
-{
-    return view->request.level_set_scale > 0 && design_is_part(view->file);
-}
-
 static bool shows_level_set(const struct view *view)
 {
-    return view->request.values == VIEW_MARGIN && view_is_part(view);
+    return view->request.values == VIEW_MARGIN && view->request.level_set_scale > 0 && design_is_part(view->file);
+}
+
+const struct grid *view_grid(const struct view *view)
+{
+    return &view->grids[shows_level_set(view)];
+}
+
+static const struct grid *stored_grid(const struct view *view)
+{
+    return shows_level_set(view) ? design_level_set_grid(view->file) : design_grid(view->file);
 }
 
 void view_set_values(struct view *view, enum view_values values)
 {
     const bool showed_level_set = shows_level_set(view);
     view->request.values = values;
-    if (shows_level_set(view) != showed_level_set)
-        view->window_first = -1;
+    if (shows_level_set(view) == showed_level_set)
+        return;
+    free(view->window);
+    view->window = NULL;
+    view->window_first = -1;
+}
+
+static int window_planes(const struct grid *stored)
+{
+    const double plane = (double)grid_plane_points(stored);
+    return (int)fmin(stored->n[0], ceil(fmax(SMALLEST_WINDOW_VALUES / plane, stored->n[0] / (double)WINDOW_COUNT)));
 }
 
 static bool is_nodal(const struct view *view)
@@ -77,15 +85,15 @@ static bool is_nodal(const struct view *view)
 
 static int move_window(struct view *view, int plane)
 {
-    const struct grid *stored = design_grid(view->file);
-    const int first = plane - plane % view->window_planes;
+    const struct grid *stored = stored_grid(view);
+    const int planes = window_planes(stored), first = plane - plane % planes;
     if (first == view->window_first)
         return STARCELL_OK;
     if (!view->window)
-        view->window = calloc((size_t)view->window_planes + 1, grid_plane_points(stored) * sizeof(double));
+        view->window = calloc((size_t)planes + 1, grid_plane_points(stored) * sizeof(double));
     if (!view->window)
         return fail_memory();
-    const int count = (int)fmin(view->window_planes, stored->n[0] - first);
+    const int count = (int)fmin(planes, stored->n[0] - first);
     view->window_first = -1;
     TRY((shows_level_set(view) ? design_read_level_set : design_read)(view->file, view->window, first, count));
     if (is_nodal(view))
@@ -128,15 +136,16 @@ static int reflect(int index, int count)
 
 int view_read(struct view *view, double *values, int first, int count)
 {
-    const struct grid *stored = design_grid(view->file);
-    TRY(input_check_planes("the cell", &view->grid, first, count));
+    const struct grid *stored = stored_grid(view);
+    const struct grid *grid = view_grid(view);
+    TRY(input_check_planes("the cell", grid, first, count));
     const bool is_level_set = shows_level_set(view);
     for (int i = first; i < first + count; i++) {
         const int source = reflect(i, stored->n[0]);
         TRY(move_window(view, source));
         const double *plane = view->window + (source - view->window_first) * grid_plane_points(stored);
-        for (int j = 0; j < view->grid.n[1]; j++)
-            for (int k = 0; k < view->grid.n[2]; k++)
+        for (int j = 0; j < grid->n[1]; j++)
+            for (int k = 0; k < grid->n[2]; k++)
                 *values++ =
                     shown_value(&view->request, is_level_set,
                                 voxel_mean(view, stored, plane, reflect(j, stored->n[1]), reflect(k, stored->n[2])));

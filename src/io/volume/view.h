@@ -27,10 +27,9 @@ int view_create(struct view **view, struct design_file *file, const struct view_
 /* NULL is allowed. */
 void view_destroy(struct view *view);
 
+/* Of its present values: the level set of an STL or a lattice has points of its own. */
 const struct grid *view_grid(const struct view *view);
 void view_set_values(struct view *view, enum view_values values);
-/* Whether VIEW_MARGIN gives a level set. */
-bool view_is_part(const struct view *view);
 /* Reads planes [first, first + count) in C order. */
 int view_read(struct view *view, double *values, int first, int count);
 

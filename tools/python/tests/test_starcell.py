@@ -55,6 +55,16 @@ class Homogenize(unittest.TestCase):
         assert_allclose(plain, cubic, atol=1e-12)
         self.assertGreater(np.abs(plain - square).max(), 1e-3)
 
+    def test_a_lattice_and_its_stl_conduct_as_obnosov_says(self) -> None:
+        settings = {"grid.nb_grid_pts": [32, 32], "material.conductivity": 1}
+        lattice = {**settings, "constraints.volume_fraction": 0.75}
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "square.stl")
+            written = starcell.export("lattice:square", path, lattice, repeat=(2, 1), cell_size=5, thickness=2)
+            assert_allclose(written["mesh"]["volume"], 0.75 * 10 * 5 * 2, rtol=1e-3)
+            for report in (starcell.homogenize("lattice:square", lattice), starcell.homogenize(path, settings)):
+                assert_allclose(report["conductivity"][0, 0], 3**-0.5, rtol=report["uncertainty"])
+
     def test_bad_input_names_its_cause(self) -> None:
         with self.assertRaisesRegex(starcell.Error, r"1\.5; it must be in \[0, 1\]") as caught:
             starcell.homogenize(np.full((4, 4), 1.5))

@@ -1,6 +1,6 @@
 """Design of periodic unit cells with a prescribed stiffness, on NumPy arrays."""
 
-from ._commands import homogenize, optimize, read_design
+from ._commands import export, homogenize, optimize, read_design
 from ._library import Error, Report, Settings, rank, rank_count, version
 from ._problem import Problem
 
@@ -9,6 +9,7 @@ __all__ = [
     "Problem",
     "Report",
     "Settings",
+    "export",
     "homogenize",
     "optimize",
     "rank",

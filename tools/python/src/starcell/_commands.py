@@ -8,11 +8,11 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import byref
+from ctypes import byref, c_void_p
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._library import (
     Array,
@@ -71,12 +71,24 @@ def optimize(
     return report
 
 
-def _numbers(values: ArrayLike | None) -> bytes | None:
-    return None if values is None else ",".join(repr(float(value)) for value in np.ravel(values)).encode()
+def _set_options(handle: c_void_p, switches: dict[str, bool], numbers: dict[str, ArrayLike | None]) -> None:
+    texts = {name: "" for name, is_on in switches.items() if is_on}
+    for name, values in numbers.items():
+        if values is not None:
+            texts[name] = ",".join(repr(float(value)) for value in np.ravel(values))
+    for name, text in texts.items():
+        check(library().starcell_settings_set_option(handle, name.encode(), text.encode()))
+
+
+def _real_array(density: ArrayLike) -> NDArray[np.generic]:
+    array = np.asarray(density)
+    if array.ndim not in (2, 3) or min(array.shape) < 2:
+        raise ValueError(f"the density has the shape {array.shape}; it needs 2 or 3 axes of at least 2 points")
+    return array if array.dtype.kind in "biuf" else array.astype(np.float64, casting="same_kind")
 
 
 def homogenize(
-    density: ArrayLike,
+    density: ArrayLike | FileName,
     settings: Settings | None = None,
     *,
     control: FileName | None = None,
@@ -86,31 +98,52 @@ def homogenize(
     voxel_size: ArrayLike | None = None,
     fields: FileName | None = None,
 ) -> Report:
-    """What `starcell homogenize` reports for a whole 2D or 3D array in a .npy file. The keywords are its options."""
-    array = np.asarray(density)
-    if array.ndim not in (2, 3) or min(array.shape) < 2:
-        raise ValueError(f"the density has the shape {array.shape}; it needs 2 or 3 axes of at least 2 points")
-    if array.dtype.kind not in "biuf":
-        array = array.astype(np.float64, casting="same_kind")
-    view = ArrayView(array.ctypes.data, array.dtype.str.encode(), array.ndim, array.shape, array.strides)
-    options = {
-        b"threshold": _numbers(threshold),
-        b"invert": b"" if invert else None,
-        b"mirror": b"" if mirror else None,
-        b"voxel-size": _numbers(voxel_size),
-        b"fields": None if fields is None else os.fsencode(fields),
-    }
+    """What `starcell homogenize` reports for a whole 2D or 3D array, a file or "lattice:NAME".
+
+    The keywords are its options.
+    """
     with settings_handle(control, settings) as handle:
-        for name, value in options.items():
-            check(library().starcell_settings_set_option(handle, name, value))
+        _set_options(handle, {"invert": invert, "mirror": mirror}, {"threshold": threshold, "voxel-size": voxel_size})
+        if fields is not None:
+            check(library().starcell_settings_set_option(handle, b"fields", os.fsencode(fields)))
+        if isinstance(density, (str, os.PathLike)):
+            return call_for_report("starcell_homogenize", handle, os.fsencode(density))
+        array = _real_array(density)
+        view = ArrayView(array.ctypes.data, array.dtype.str.encode(), array.ndim, array.shape, array.strides)
         return call_for_report("starcell_homogenize_array", handle, byref(view))
+
+
+def export(
+    design: FileName,
+    output: FileName,
+    settings: Settings | None = None,
+    *,
+    control: FileName | None = None,
+    threshold: float | None = None,
+    invert: bool = False,
+    mirror: bool = False,
+    voxel_size: ArrayLike | None = None,
+    repeat: ArrayLike | None = None,
+    cell_size: float | None = None,
+    thickness: float | None = None,
+    keep_fragments: bool = False,
+) -> Report:
+    """Writes a file or "lattice:NAME" in the format that the extension of `output` names, as `starcell export` does.
+
+    The keywords are its options.
+    """
+    switches = {"invert": invert, "mirror": mirror, "keep-fragments": keep_fragments}
+    sizes = {"voxel-size": voxel_size, "repeat": repeat, "cell-size": cell_size, "thickness": thickness}
+    with settings_handle(control, settings) as handle:
+        _set_options(handle, switches, {"threshold": threshold, **sizes})
+        return call_for_report("starcell_export", handle, os.fsencode(design), os.fsencode(output))
 
 
 def read_design(path: FileName) -> Array:
     """The last design in a result file of starcell or muTopOpt."""
     if rank_count() > 1:
         raise RuntimeError('read_design needs one rank; on several, use Problem(control="restart.json").design')
-    with tempfile.TemporaryDirectory() as folder, settings_handle(None) as handle:
+    with tempfile.TemporaryDirectory() as folder:
         array = Path(folder, "design.npy")
-        call_for_report("starcell_export", handle, os.fsencode(path), os.fsencode(array))
+        export(path, array)
         return np.asarray(np.load(array), dtype=np.float64)

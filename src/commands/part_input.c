@@ -1,0 +1,68 @@
+#include "commands/part_input.h"
+
+#include "base/text.h"
+#include "commands/cell_options.h"
+#include "commands/field_files.h"
+#include "design/part.h"
+#include "geometry/shells.h"
+#include "runtime/machine/ranks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The level set keeps its own points, which define the surface. */
+static int load_level_set(struct job *job, struct grid *grid)
+{
+    TRY(ranks_agree(job->ranks, cell_view(job, VIEW_MARGIN)));
+    *grid = job->grid;
+    memcpy(grid->n, view_grid(job->view)->n, sizeof grid->n);
+    if (job->level_set)
+        return STARCELL_OK;
+    TRY(job_create_field(job, &job->level_set, grid));
+    return field_load_view(job->level_set, job->view);
+}
+
+static int load_mesh(struct job *job, const struct triangles *stored)
+{
+    struct triangles *mesh = &job->mesh;
+    if (mesh->corners)
+        return STARCELL_OK;
+    *mesh = (struct triangles){stored->count, calloc(stored->count, sizeof *stored->corners)};
+    if (!mesh->corners)
+        return fail_memory();
+    memcpy(mesh->corners, stored->corners, stored->count * sizeof *stored->corners);
+    for (int axis = 0; axis < job->grid.dim && job->request->options[OPTION_MIRROR]; axis++)
+        TRY(shells_mirror(mesh, axis));
+    return job->request->options[OPTION_INVERT] ? shells_invert(mesh) : STARCELL_OK;
+}
+
+static int load_part(struct job *job, struct part *part)
+{
+    const struct stl_cell *stl = design_stl(job->source);
+    struct grid grid;
+    TRY(stl ? ranks_agree(job->ranks, load_mesh(job, &stl->mesh)) : load_level_set(job, &grid));
+    *part = stl ? (struct part){.mesh = &job->mesh} : (struct part){.level_set = job->level_set};
+    return STARCELL_OK;
+}
+
+int part_input_homogenize(struct job *job, struct evaluation *evaluation)
+{
+    struct part part;
+    TRY(load_part(job, &part));
+    TRY(part_homogenize(job->context, &job->plan, &part, &job->costs, evaluation));
+    return job_judge_solves(job, "the stiffness", job->plan.solver.tolerance, &evaluation->solves);
+}
+
+int part_input_measure(struct job *job, struct geometry *geometry)
+{
+    struct grid grid;
+    TRY(load_level_set(job, &grid));
+    return measure_geometry(job->level_set, &grid, geometry);
+}
+
+int part_input_shares(struct job *job)
+{
+    struct part part;
+    TRY(load_part(job, &part));
+    return submit_part_shares(job->design, &part, job->grid.dim);
+}

@@ -1,0 +1,13 @@
+/* The part that homogenize or export was given. The job has one, and its runtime runs. Every call is collective. */
+#ifndef STARCELL_COMMANDS_PART_INPUT_H
+#define STARCELL_COMMANDS_PART_INPUT_H
+
+#include "commands/job.h"
+#include "geometry/measure.h"
+
+int part_input_homogenize(struct job *job, struct evaluation *evaluation);
+int part_input_measure(struct job *job, struct geometry *geometry);
+/* Makes the job's design the shares that the part fills of its voxels. */
+int part_input_shares(struct job *job);
+
+#endif
