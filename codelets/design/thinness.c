@@ -1,53 +1,20 @@
 #include "codelets/design/thinness.h"
 
 #include "base/error.h"
+#include "codelets/design/neighbours.h"
 #include "runtime/task/task.h"
 
-#include <assert.h>
 #include <math.h>
 
 /* Rounds the kink of |phi - 1/2|, as a share of the depth. */
 static const double ROUNDING = 0.11;
 
 enum { OUT, FILTERED, TENSION, SUM, OPERANDS };
-enum { PLANES, ROWS, COLUMNS };
 
 struct arguments {
     struct thinness thinness;
     double weight;
 };
-
-static const double *row_at(const struct planes *planes, int x, int y)
-{
-    const double *plane = plane_at(planes, x);
-    assert(plane);
-    return plane + (size_t)wrap_index(y, planes->shape.rows) * planes->shape.columns;
-}
-
-/* A row, and those that lie `distance` before and after it along x and y. */
-struct star {
-    const double *centre, *before[2], *after[2];
-    int distance, columns;
-};
-
-static struct star star_at(const struct planes *planes, int x, int y, int distance)
-{
-    return (struct star){row_at(planes, x, y),
-                         {row_at(planes, x - distance, y), row_at(planes, x, y - distance)},
-                         {row_at(planes, x + distance, y), row_at(planes, x, y + distance)},
-                         distance,
-                         planes->shape.columns};
-}
-
-STARCELL_INLINE double before(const struct star *star, int axis, int z)
-{
-    return axis == COLUMNS ? star->centre[wrap_index(z - star->distance, star->columns)] : star->before[axis][z];
-}
-
-STARCELL_INLINE double after(const struct star *star, int axis, int z)
-{
-    return axis == COLUMNS ? star->centre[wrap_index(z + star->distance, star->columns)] : star->after[axis][z];
-}
 
 STARCELL_INLINE double side_share(const struct thinness *thinness, double phi)
 {
@@ -76,7 +43,7 @@ static double tension_row(double *tension, const struct star *phi, const struct 
         double reach = height(thinness, phi->centre[z]);
         UNROLL
         for (int axis = PLANES; axis <= COLUMNS; axis++) {
-            const double difference = after(phi, axis, z) - before(phi, axis, z);
+            const double difference = star_difference(phi, axis, z);
             reach += steepness(thinness, axis) * difference * difference;
         }
         const double deficit = reach < thinness->depth ? 1 - reach / thinness->depth : 0;
@@ -113,8 +80,8 @@ static void gradient_row(double *gradient, const struct star *phi, const struct 
         UNROLL
         for (int axis = PLANES; axis <= COLUMNS; axis++)
             sum += 2 * steepness(&arguments->thinness, axis) *
-                   (before(tension, axis, z) * (here - before(phi, axis, z)) +
-                    after(tension, axis, z) * (here - after(phi, axis, z)));
+                   (star_before(tension, axis, z) * (here - star_before(phi, axis, z)) +
+                    star_after(tension, axis, z) * (here - star_after(phi, axis, z)));
         gradient[z] += factor * sum;
     }
 }

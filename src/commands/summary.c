@@ -191,6 +191,12 @@ static json_t *constant_errors(const struct target *target, const struct evaluat
     return errors;
 }
 
+static json_t *worst_modulus(const struct target *target, const struct evaluation *evaluation)
+{
+    const struct compared_constant worst = target_worst_modulus(target, evaluation->tensors);
+    return worst.name[0] ? json_pack("{ss so}", "name", worst.name, "error", report_real(worst.error)) : json_null();
+}
+
 static json_t *maximized(const struct plan *plan, const struct evaluation *evaluation)
 {
     const struct maximum maximum = plan->target.maximum;
@@ -213,6 +219,7 @@ static json_t *put_comparison(json_t *members, const struct plan *plan, const st
                              report_real(target_tensor_error(&plan->target, CONDUCTION, &evaluation->conductivity)));
     if (plan->target.maximum.quantity != MAXIMIZE_NOTHING)
         members = report_put(members, "maximized", maximized(plan, evaluation));
+    members = report_put(members, "worst_modulus", worst_modulus(&plan->target, evaluation));
     return report_put(members, "constant_errors", constant_errors(&plan->target, evaluation));
 }
 

@@ -5,6 +5,7 @@
 #include "objective/target.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A minimum feature to suggest: this share of the shortest edge, but no fewer voxels than this. */
@@ -48,6 +49,36 @@ static void explain_conditions(const struct maximum *maximum, const struct evalu
                advice);
 }
 
+static const char *const REMEDIES[] = {
+    [FLAW_VOLUME] = "lower constraints.minimum_feature or refine the grid",
+    [FLAW_CAVITY] = "try another initial_density.seed, or leave the void more room",
+    [FLAW_THIN] = "refine the grid, raise optimizer.attempts, or relax the target or the limits",
+    [FLAW_PERCOLATION] = "leave the solid more room or volume, or raise optimizer.max_iterations"};
+
+enum { MAX_FLAW = 128 };
+
+/* Returns whether there is one. */
+static bool describe_flaw(char text[MAX_FLAW], const struct plan *plan, const struct design_result *result)
+{
+    const double fraction = result->evaluation.volume_fraction;
+    const bool of_wall = result->widths.wall < WIDTH_PROMISE * plan->feature.minimum;
+    switch (result->flaw) {
+    case FLAW_NONE:
+        return false;
+    case FLAW_VOLUME:
+        return snprintf(text, MAX_FLAW, "the cell has the volume fraction %.3f instead of %g", fraction,
+                        interval_clamp(plan->constraints.volume_fraction, fraction)) > 0;
+    case FLAW_CAVITY:
+        return snprintf(text, MAX_FLAW, "the part keeps closed cavities in spite of constraints.open_pores") > 0;
+    case FLAW_THIN:
+        return snprintf(text, MAX_FLAW, "a %s of the part is %.3g wide, below its limit of %g", of_wall ? "wall" : "gap",
+                        of_wall ? result->widths.wall : result->widths.gap,
+                        of_wall ? plan->feature.minimum : plan->feature.minimum_gap) > 0;
+    default:
+        return snprintf(text, MAX_FLAW, "no cell was found that is in one piece and percolates along every axis") > 0;
+    }
+}
+
 static void explain_failure(const struct plan *plan, const struct design_result *result)
 {
     const double fraction = result->evaluation.volume_fraction;
@@ -56,13 +87,9 @@ static void explain_failure(const struct plan *plan, const struct design_result 
                "initial_density.volume_fraction or seed",
                fraction < 0.5 ? "void" : "solid", plan->regularization.weight);
     explain_conditions(&plan->target.maximum, &result->evaluation);
-    if (result->flaw == FLAW_VOLUME)
-        notice("the cell has the volume fraction %.3f instead of %g; lower constraints.minimum_feature or refine the "
-               "grid",
-               fraction, interval_clamp(plan->constraints.volume_fraction, fraction));
-    if (result->flaw == FLAW_PERCOLATION)
-        notice("no cell was found that is in one piece and percolates along every axis; leave the solid more room or "
-               "volume, or raise optimizer.max_iterations");
+    char flaw[MAX_FLAW];
+    if (describe_flaw(flaw, plan, result))
+        notice("%s; %s", flaw, REMEDIES[result->flaw]);
 }
 
 /* Neither a small gradient nor a met target means much unless the solves behind them are finished. */
@@ -166,13 +193,19 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
     advise_on_limits(advice, &job->settings);
 }
 
+/* A part is judged as it is, and any other design by its 0/1 cell. */
+static bool misses_target(const struct job *job, const struct design_result *result, const struct thresholded *cell)
+{
+    return error_of(job, result->is_part ? &result->evaluation : &cell->evaluation) > job->plan.target.tolerance;
+}
+
 /* null if there is nothing to mend. */
 static json_t *advise(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
-    const bool misses = error_of(job, &cell->evaluation) > job->plan.target.tolerance;
-    if (!cell->solved)
+    const bool misses = misses_target(job, result, cell);
+    if (!cell->solved && !result->is_part)
         return json_string("The solves for the 0/1 cell did not finish; raise inner_solver.max_iterations.");
-    if (!misses && cell->solid.count == 1 && percolates_everywhere(&cell->solid, job->grid.dim))
+    if (!misses && result->flaw == FLAW_NONE && cell->solid.count == 1 && percolates_everywhere(&cell->solid, job->grid.dim))
         return json_null();
     struct text advice = {0};
     if (result->status == DESIGN_INTERRUPTED || result->status == DESIGN_ITERATION_LIMIT)
@@ -218,7 +251,16 @@ static json_t *meets_target(const struct job *job, const struct design_result *r
 {
     if (isnan(tensor_error_of(job, &result->evaluation)))
         return json_null();
-    return json_boolean(error_of(job, &cell->evaluation) <= job->plan.target.tolerance);
+    return json_boolean(!misses_target(job, result, cell) && (result->is_part || cell->solved));
+}
+
+static int add_part(const struct job *job, const struct design_result *result, starcell_report *report)
+{
+    struct geometry geometry;
+    char flaw[MAX_FLAW];
+    TRY(measure_geometry(job->level_set, &job->grid, &geometry));
+    TRY(report_add(report, summary_geometry(&geometry)));
+    return report_add(report, json_pack("{ss?}", "flaw", describe_flaw(flaw, &job->plan, result) ? flaw : NULL));
 }
 
 int verdict_add(const struct job *job, struct design_result *result, starcell_report *report)
@@ -231,8 +273,10 @@ int verdict_add(const struct job *job, struct design_result *result, starcell_re
         notice("the solves for the 0/1 cell ended at |r|/|b| = %.2g, so its numbers are inexact; homogenize "
                "--threshold 0.5 goes on for inner_solver.max_iterations (now %d)",
                cell.evaluation.solves.relative_residual, job->plan.solver.max_iterations);
-    if (job->plan.constraints.open_pores && cell.voids.closed > 0)
+    if (job->plan.constraints.open_pores && cell.voids.closed > 0 && result->flaw != FLAW_CAVITY)
         notice("the 0/1 cell keeps %ld closed cavities in spite of constraints.open_pores", cell.voids.closed);
+    if (result->is_part)
+        TRY(add_part(job, result, report));
     return report_add(report, json_pack("{so so sf so}", "thresholded", cell_members(job, &cell), "target_met",
                                         meets_target(job, result, &cell), "target_tolerance",
                                         job->plan.target.tolerance, "advice", advise(job, result, &cell)));

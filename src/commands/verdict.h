@@ -1,4 +1,4 @@
-/* What the 0/1 cell of a finished run is worth, and what to change if it misses the target. */
+/* What the part or the 0/1 cell of a finished run is worth, and what to change if it misses the target. */
 #ifndef STARCELL_COMMANDS_VERDICT_H
 #define STARCELL_COMMANDS_VERDICT_H
 
@@ -9,8 +9,8 @@
  * what went wrong in the run, and lets no result be converged whose solves are unfinished. Collective. */
 int verdict_complete(const struct job *job, struct design_result *result);
 
-/* Examines the job's design, adds `thresholded`, `target_met` and `advice`, and counts the solves among the result's
- * costs. Collective. */
+/* Examines the job's design, adds `thresholded`, `target_met` and `advice`, and for a part `geometry` and `flaw`. It
+ * counts the solves among the result's costs. Collective. */
 int verdict_add(const struct job *job, struct design_result *result, starcell_report *report);
 
 #endif

@@ -26,16 +26,6 @@ static int case_count(const struct target *target)
     return (target_concerns(target, ELASTICITY) ? elastic : 0) + (target_concerns(target, CONDUCTION) ? dim : 0);
 }
 
-double goal_modulus_error(const struct target *target, const struct evaluation *value)
-{
-    struct compared_constant rows[MAX_COMPARED];
-    double worst = 0;
-    for (int row = target_compare(target, value->tensors, rows); row-- > 0;)
-        if (!rows[row].absolute)
-            worst = fmax(worst, isnan(rows[row].error) ? 1 : fabs(rows[row].error));
-    return worst;
-}
-
 static double error_by_case(const struct target *target, const struct evaluation *value)
 {
     return sqrt(value->misfit / case_count(target));
@@ -45,7 +35,7 @@ static double error_by_case(const struct target *target, const struct evaluation
 static double error_of(const struct target *target, const struct evaluation *value)
 {
     return fmax(fmax(error_by_case(target, value), target_worst_error(target, value->tensors)),
-                goal_modulus_error(target, value) / 2);
+                fabs(target_worst_modulus(target, value->tensors).error) / 2);
 }
 
 bool goal_is_hit(const struct target *target, const struct evaluation *value)

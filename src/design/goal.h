@@ -13,8 +13,6 @@ enum grade {
 };
 
 enum grade goal_grade(const struct target *target, const struct evaluation *value);
-/* The largest relative error of a prescribed Young's or shear modulus, or diagonal entry; 0 if there is none. */
-double goal_modulus_error(const struct target *target, const struct evaluation *value);
 /* Whether a search may stop here, because a new defect would outweigh the error that is left. Never for a maximum. */
 bool goal_is_hit(const struct target *target, const struct evaluation *value);
 

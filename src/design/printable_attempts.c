@@ -232,7 +232,8 @@ static void conclude(const struct attempts *attempts, struct design_result *resu
         result->message = LIMIT_MESSAGE;
     } else {
         result->status = fraction > 0 && fraction < 1 ? DESIGN_STALLED : DESIGN_COLLAPSED;
-        result->message = "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
+        result->message = result->flaw == FLAW_THIN ? "NO CONVERGENCE: A WALL OR GAP IS BELOW ITS LIMIT"
+                                                    : "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
     }
 }
 

@@ -170,7 +170,7 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
         return STARCELL_OK;
     }
     TRY(measure(stage, &score));
-    if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*goal_modulus_error(&stage->request.plan->target,&score.value),score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
+    if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*target_worst_modulus(&stage->request.plan->target,score.value.tensors).error,score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
     if (last || score.flaw > FLAW_VOLUME || is_excellent(stage, &score) || stage->measurements == MOST_MEASUREMENTS ||
         (has_stalled(stage, value) && holds_volume(stage, &score.value)))
         return finish(stage);

@@ -101,3 +101,17 @@ int target_compare(const struct target *target, const struct voigt_matrix tensor
                           : compare_entries("C", size, wanted, &tensors[ELASTICITY], rows);
     return count + compare_entries("kappa", dim, &target->tensor[CONDUCTION], &tensors[CONDUCTION], rows + count);
 }
+
+struct compared_constant target_worst_modulus(const struct target *target,
+                                              const struct voigt_matrix tensors[PHYSICS_COUNT])
+{
+    struct compared_constant rows[MAX_COMPARED], worst = {0};
+    const int count = target_compare(target, tensors, rows);
+    for (struct compared_constant *row = rows; row < rows + count; row++) {
+        if (isnan(row->error)) /* a mechanism */
+            row->error = -1;
+        if (!row->absolute && (!worst.name[0] || fabs(row->error) > fabs(worst.error)))
+            worst = *row;
+    }
+    return worst;
+}
