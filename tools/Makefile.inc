@@ -11,6 +11,7 @@ starcell_SOURCES = \
     tools/program/print.h \
     tools/program/print_cell.c \
     tools/program/print_machine.c \
+    tools/program/print_part.c \
     tools/program/print_verdict.c \
     tools/program/signals.c \
     tools/program/signals.h \

@@ -124,7 +124,7 @@ static int export_card(struct job *job, struct conversion *conversion, starcell_
     if (conversion->solid.volume_fraction == 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: no voxel is solid at the threshold %g",
                     conversion->output, cell_threshold(job));
-    return card_write(conversion->output, &conversion->solid.stiffness, conversion->solid.volume_fraction,
+    return card_write(conversion->output, &conversion->solid, job_has_part(job) ? &conversion->geometry : NULL,
                       &conversion->material);
 }
 
@@ -204,10 +204,10 @@ static int plan_export(struct job *job, struct conversion *conversion)
     if (!conversion->design || !conversion->output)
         return fail(STARCELL_ERR_ARGUMENT, "export: %s is NULL", conversion->design ? "output" : "design");
     if (!conversion->format)
-        return fail(
-            STARCELL_ERR_ARGUMENT,
-            "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, .png, .html or .inp",
-            conversion->output);
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
+                    ".png, .html or .inp",
+                    conversion->output);
     TRY(settle_cell(job, conversion->design));
     if (!same_points(job_stored_grid(job), &job->grid))
         return fail(STARCELL_ERR_ARGUMENT, "grid.nb_grid_pts is %s, but export writes %s as stored, with %s points",
@@ -244,6 +244,10 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     TRY(ranks_agree(job->ranks, cell_view(job, VIEW_SOLID)));
     TRY(job_has_part(job) ? part_input_homogenize(job, &conversion->solid)
                           : homogenize(job, &solid, &conversion->solid));
+    if (job_has_part(job)) {
+        TRY(part_input_measure(job, &conversion->geometry));
+        TRY(report_add(report, summary_geometry(&conversion->geometry)));
+    }
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 

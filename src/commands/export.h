@@ -4,6 +4,7 @@
 
 #include "commands/job.h"
 #include "geometry/block.h"
+#include "geometry/measure.h"
 
 struct conversion {
     const char *design, *output;
@@ -14,6 +15,7 @@ struct conversion {
     /* For the formats that need solves. */
     struct material material; /* of the 0/1 cell */
     struct evaluation grey, solid;
+    struct geometry geometry; /* of a part */
     bool has_grey;
 };
 

@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ROWS = 32 + MAX_LOAD_CASES * MAX_STRAINS };
+enum { MAX_ROWS = 40 + MAX_LOAD_CASES * MAX_STRAINS };
 
 struct draft {
     const struct material *material; /* of the 0/1 cell */
@@ -112,6 +112,26 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
         add_load_cases(draft, job, column);
 }
 
+static void add_part_row(struct draft *draft, const char *name, double value)
+{
+    double *values = add_row(draft, name, -1, -1);
+    for (int column = 0; column < PAGE_COLUMNS; column++)
+        values[column] = column == COLUMN_SOLID ? value : NAN;
+}
+
+static void add_part(struct draft *draft, const struct conversion *conversion)
+{
+    const struct geometry *geometry = &conversion->geometry;
+    add_part_row(draft, "uncertainty, in %", 100 * conversion->solid.uncertainty);
+    add_part_row(draft, "thinnest wall", geometry->widths.wall);
+    add_part_row(draft, "narrowest gap", geometry->widths.gap);
+    if (geometry->dim == 3)
+        add_part_row(draft, "pore throat", geometry->pore_throat);
+    add_part_row(draft, geometry->dim == 3 ? "surface area" : "outline length", geometry->surface_area);
+    add_part_row(draft, "pieces", (double)geometry->pieces);
+    add_part_row(draft, geometry->dim == 3 ? "closed cavities" : "holes", (double)geometry->cavities);
+}
+
 static bool has_target(const struct job *job)
 {
     return design_is_result(job->source) || settings_chosen(&job->settings, "target");
@@ -144,6 +164,8 @@ static int fill_numbers(struct draft *draft, struct job *job, const struct conve
             set_tensor(&draft->page.tensors[column], job->grid.dim, &cells[column]->stiffness);
     for (int column = 0; column < PAGE_COLUMNS; column++)
         fill_column(draft, job, column, cells[column]);
+    if (job_has_part(job))
+        add_part(draft, conversion);
     return STARCELL_OK;
 }
 
@@ -151,18 +173,21 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
 {
     struct page *page = &draft->page;
     const int *repeat = conversion->block.repeat;
-    (void)snprintf(
-        draft->remark, sizeof draft->remark,
-        "A periodic cell of %s voxels, shown %s times. The solid has E = %g and nu = %g%s. The 0/1 cell is the "
-        "voxels %s %g, with a void ratio of %g. Written by starcell %s.",
-        grid_name(&job->grid).text,
-        grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
-        draft->material->young_modulus, draft->material->poisson_ratio,
-        job->grid.dim == 3                       ? ""
-        : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
-                                                 : ", and all constants are for plane strain",
-        job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job), draft->material->void_ratio,
-        starcell_version());
+    char solid[64] = "The part is the solid within a smooth surface";
+    page->is_part = job_has_part(job);
+    if (!page->is_part)
+        (void)snprintf(solid, sizeof solid, "The 0/1 cell is the voxels %s %g",
+                       job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job));
+    (void)snprintf(draft->remark, sizeof draft->remark,
+                   "A periodic cell of %s voxels, shown %s times. The solid has E = %g and nu = %g%s. %s, "
+                   "with a void ratio of %g. Written by starcell %s.",
+                   grid_name(&job->grid).text,
+                   grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
+                   draft->material->young_modulus, draft->material->poisson_ratio,
+                   job->grid.dim == 3                       ? ""
+                   : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
+                                                            : ", and all constants are for plane strain",
+                   solid, draft->material->void_ratio, starcell_version());
     TRY(fill_numbers(draft, job, conversion));
     TRY(design_run_record(job->source, &draft->record));
     const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;

@@ -197,7 +197,8 @@ static void the_card_has_the_order_of_abaqus(void)
     for (int a = 0; a < 6; a++)
         for (int b = 0; b < 6; b++)
             stiffness.at[a][b] = pow(pairs[a], 3) + pow(pairs[b], 3);
-    REQUIRE_OK(card_write("a.inp", &stiffness, 1, &material));
+    REQUIRE_OK(
+        card_write("a.inp", &(struct evaluation){.volume_fraction = 1, .stiffness = stiffness}, NULL, &material));
     double constants[21];
     read_card("a.inp", constants);
     for (int c = 0; c < 21; c++) {

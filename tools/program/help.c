@@ -31,8 +31,8 @@ static const struct passage {
                      "      --gradient G.npy            write the gradient\n"
                      "      --direction Y.npy --hessian-product HY.npy\n"
                      "                                  write the Hessian times Y\n"},
-    {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, .npy, .vti, PNG,\n"
-                       "                                  TIFF stack or folder of slices\n"
+    {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, STL, lattice:NAME,\n"
+                       "                                  .npy, .vti, PNG, TIFF stack or folder of slices\n"
                        "      --fields F.vti              write local strain, stress and von Mises stress\n"},
     {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus)\n"
                    "      --repeat 3,3,3              cells along each axis\n"
@@ -53,6 +53,14 @@ static const struct passage {
      "  --invert                        swap solid and void\n"
      "  --voxel-size A,B,C              the edges of a voxel\n"
      "  --mirror                        append mirror images, which makes any cell periodic\n"},
+    {ALL | HOMOGENIZE | EXPORT,
+     "\n"
+     "Parts, which have a smooth surface:\n"
+     "  CELL.stl                        the cell is its bounding box, or grid.domain_lengths; with\n"
+     "                                  two grid.nb_grid_pts, it is the section at half height\n"
+     "  lattice:NAME                    built in, at constraints.volume_fraction; in 3D gyroid,\n"
+     "                                  primitive, diamond, cubic, bcc, octet or kelvin, and in 2D\n"
+     "                                  square, triangular, hexagonal or kagome\n"},
     {ALL | EACH, "\n"
                  "Options:\n"
                  "  --control FILE                  read settings from a control file\n"
@@ -66,6 +74,8 @@ static const struct passage {
                "      --set target.young_modulus=0.05 --set target.poisson_ratio=-0.5\n"},
     {EVALUATE, "  starcell evaluate run.json --set initial_density.source=x.npy --gradient g.npy\n"},
     {HOMOGENIZE, "  starcell homogenize design.nc\n"
+                 "  starcell homogenize cell.stl --set material.young_modulus=2300\n"
+                 "  starcell homogenize lattice:gyroid --set constraints.volume_fraction=0.3\n"
                  "  starcell homogenize scan.tif --threshold 21000 --mirror --set material.young_modulus=210e9\n"},
     {EXPORT, "  starcell export design.nc report.html\n"
              "  starcell export design.nc block.stl --repeat 3 --cell-size 20\n"},

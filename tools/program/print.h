@@ -11,6 +11,12 @@ void print_optimization(const starcell_report *report);
 /* Also for a homogenisation, which lacks the objective. */
 void print_evaluation(const starcell_report *report);
 
+/* print_part.c */
+/* The uncertainty and the geometry; nothing for a cell of voxels. */
+void print_part_facts(const starcell_report *report);
+/* `prefix` is "", or the key of what was counted with a dot. */
+void print_pieces(const starcell_report *report, const char *prefix);
+
 /* print_verdict.c */
 /* Target beside result, or the maximum beside its bound. `prefix` is "", or the cell's key with a dot. */
 void print_comparison(const starcell_report *report, const char *prefix);

@@ -94,19 +94,12 @@ static void print_input(const starcell_report *report)
     const bool inverted = number(report, "input.inverted") == 1;
     printf("axes       %s%s\n", text(report, "input.axes"),
            number(report, "input.mirrored") == 1 ? "; mirrored along each" : "");
-    if (has(report, "input.threshold"))
+    if (number(report, "input.part") == 1)
+        printf("values     a part, which is solid %s its smooth surface\n", inverted ? "outside" : "inside");
+    else if (has(report, "input.threshold"))
         printf("values     solid %s %g, else void\n", inverted ? "up to" : "above", number(report, "input.threshold"));
     else
         printf("values     densities; %s is solid\n", inverted ? "0, or black," : "1, or white,");
-}
-
-static void print_pieces(const starcell_report *report)
-{
-    printf("%-17s%.0f", "pieces", number(report, "pieces"));
-    for (int axis = 0; has(report, "grid.%d", axis); axis++)
-        if (number(report, "percolates.%d", axis) == 0)
-            printf("; only the void carries load along %c", 'x' + axis);
-    printf("\n");
 }
 
 void print_evaluation(const starcell_report *report)
@@ -119,7 +112,8 @@ void print_evaluation(const starcell_report *report)
     if (has(report, "anisotropy"))
         printf("%-17s%.4g (universal index; 0 is isotropic)\n", "anisotropy", number(report, "anisotropy"));
     if (has(report, "pieces"))
-        print_pieces(report);
+        print_pieces(report, "");
+    print_part_facts(report);
     if (has(report, "objective"))
         print_objective(report);
     printf("\n%.0f CG iterations, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"), number(report, "residual"),

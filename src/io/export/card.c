@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "io/export/sink.h"
 
+#include <math.h>
+
 /* The 3D stiffness of a cell that is extruded along z. With one Poisson's ratio throughout, stress 33 is
  * nu (stress 11 + stress 22) + E strain 33 at every point, which gives the third row exactly. A plane solve says
  * nothing of the shears 13 and 23; they get the mean shear modulus, an upper bound.
@@ -35,9 +37,31 @@ static void print_constants(struct sink *sink, const struct voigt_matrix *stiffn
         }
 }
 
-int card_write(const char *path, const struct voigt_matrix *stiffness, double volume_fraction,
+static void print_part(struct sink *sink, const struct evaluation *cell, const struct geometry *part)
+{
+    sink_print(sink, "** The uncertainty of the stiffness is %.2g %%.\n", 100 * cell->uncertainty);
+    if (isfinite(part->widths.wall))
+        sink_print(sink, "** Thinnest wall: %.4g, in the unit of the cell's lengths\n", part->widths.wall);
+    if (isfinite(part->widths.gap))
+        sink_print(sink, "** Narrowest gap: %.4g, in the unit of the cell's lengths\n", part->widths.gap);
+    if (part->pieces > 1)
+        sink_print(sink, "** The solid is in %ld separate pieces.\n", part->pieces);
+}
+
+static void print_conductivity(struct sink *sink, int dim, const struct voigt_matrix *conductivity)
+{
+    sink_print(sink, "** Conductivity");
+    for (int j = 0; j < dim; j++)
+        for (int i = 0; i <= j; i++)
+            sink_print(sink, "%s k%d%d = %.6g", j > 0 ? "," : ":", i + 1, j + 1, conductivity->at[i][j]);
+    sink_print(sink, "\n");
+}
+
+int card_write(const char *path, const struct evaluation *cell, const struct geometry *part,
                const struct material *material)
 {
+    const struct voigt_matrix *stiffness = &cell->stiffness;
+    const double volume_fraction = cell->volume_fraction;
     const double young = material->young_modulus, poisson = material->poisson_ratio;
     const double mean_young = young * (volume_fraction + (1 - volume_fraction) * material->void_ratio);
     const bool sheet = material->plane == PLANE_STRESS;
@@ -45,10 +69,14 @@ int card_write(const char *path, const struct voigt_matrix *stiffness, double vo
     struct sink *sink = NULL;
     TRY(sink_create(&sink, path));
     sink_print(sink,
-               "** Effective stiffness of a periodic 0/1 cell, from starcell\n"
+               "** Effective stiffness of a periodic %s, from starcell\n"
                "** Solid: E = %g, nu = %g, volume fraction %.6g. The constants have the unit of E.\n"
                "** Order 11, 22, 33, 12, 13, 23, for engineering shear strain\n",
-               young, poisson, volume_fraction);
+               part ? "part" : "0/1 cell", young, poisson, volume_fraction);
+    if (part)
+        print_part(sink, cell, part);
+    if (part && !isnan(material->conductivity))
+        print_conductivity(sink, material->dim, &cell->conductivity);
     if (sheet)
         sink_print(
             sink, "** A thin sheet: use plane-stress, membrane or shell elements. D1313 and D2323 are upper bounds.\n");

@@ -2,10 +2,11 @@
 #ifndef STARCELL_IO_EXPORT_CARD_H
 #define STARCELL_IO_EXPORT_CARD_H
 
-#include "physics/material.h"
+#include "geometry/measure.h"
+#include "objective/evaluation.h"
 
-/* The stiffness is that of a 0/1 cell with this share of the settings' solid. */
-int card_write(const char *path, const struct voigt_matrix *stiffness, double volume_fraction,
+/* `cell` is a part with this geometry, or with NULL a 0/1 cell. */
+int card_write(const char *path, const struct evaluation *cell, const struct geometry *part,
                const struct material *material);
 
 #endif

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const column_titles[PAGE_COLUMNS] = {"target", "design as stored", "0/1 cell"};
-
 static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:62em;margin:2em auto;padding:0 1em}"
     "h1,p{overflow-wrap:anywhere}h2{border-bottom:1px solid #ccc;margin-top:1.6em}"
@@ -19,6 +17,12 @@ static const char style[] =
     "svg text{font-size:13px;fill:#444}.grid{stroke:#ccc;fill:none}polyline,polygon{fill:none;stroke-width:2}"
     ".c0{stroke:#222;color:#222;stroke-dasharray:5 "
     "4}.c1{stroke:#2a6fbb;color:#2a6fbb}.c2{stroke:#c96a00;color:#c96a00}";
+
+static const char *column_title(const struct page *page, int column)
+{
+    static const char *const titles[PAGE_COLUMNS] = {"target", "design as stored", "0/1 cell"};
+    return page->is_part && column == COLUMN_SOLID ? "part" : titles[column];
+}
 
 static void print_text(struct sink *sink, const char *text)
 {
@@ -67,7 +71,7 @@ static void print_overview(struct sink *sink, const struct page *page)
     sink_print(sink, "\">\n<table>\n<tr><th></th>");
     for (int column = 0; column < PAGE_COLUMNS; column++)
         if (column_is_used(page, column))
-            sink_print(sink, "<th class=\"c%d\">%s</th>", column, column_titles[column]);
+            sink_print(sink, "<th class=\"c%d\">%s</th>", column, column_title(page, column));
     for (size_t r = 0; r < page->row_count; r++) {
         sink_print(sink, "</tr>\n<tr><th>%s</th>", page->rows[r].name);
         for (int column = 0; column < PAGE_COLUMNS; column++)
@@ -83,7 +87,7 @@ static void print_directions(struct sink *sink, const struct page *page)
     for (int column = 0; column < PAGE_COLUMNS; column++)
         if (page->tensors[column].has_moduli)
             sink_print(sink, "<b class=\"c%d\">%s %s</b> &emsp;", column, column == COLUMN_TARGET ? "- -" : "&mdash;",
-                       column_titles[column]);
+                       column_title(page, column));
     sink_print(sink, "</p>\n");
     for (int plane = 0; plane < (page->block->cell.dim == 3 ? PAGE_PLANES : 1); plane++)
         plot_directions(sink, page->tensors, plane);
@@ -121,7 +125,7 @@ int page_write(const char *path, const struct page *page)
                dim == 3 ? "11, 22, 33, 23, 13, 12" : "11, 22, 12");
     for (int column = 0; column < PAGE_COLUMNS; column++)
         if (page->tensors[column].present)
-            print_stiffness(sink, strain_count(dim), column_titles[column], &page->tensors[column].stiffness);
+            print_stiffness(sink, strain_count(dim), column_title(page, column), &page->tensors[column].stiffness);
     sink_print(sink, "</div>\n<h2>Settings</h2>\n<pre>");
     print_text(sink, page->settings);
     sink_print(sink, "</pre>\n</body>\n</html>\n");

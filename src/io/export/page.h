@@ -25,6 +25,7 @@ struct page_tensor {
 struct page {
     const char *name, *settings, *remark;
     const struct block *block;
+    bool is_part; /* in the place of the 0/1 cell */
     struct picture picture;
     const struct page_row *rows;
     size_t row_count;
