@@ -11,10 +11,10 @@ double block_interpolate(const struct block *block, const double point[3])
     int index[3][2];
     double share[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double shifted = point[axis] - 0.5 + 2 * n[axis];
-        const int low = (int)shifted;
+        const double shifted = point[axis] - 0.5;
+        const int low = (int)floor(shifted), wrapped = low % n[axis];
         share[axis] = shifted - low;
-        index[axis][0] = low % n[axis];
+        index[axis][0] = wrapped < 0 ? wrapped + n[axis] : wrapped;
         index[axis][1] = index[axis][0] + 1 < n[axis] ? index[axis][0] + 1 : 0;
     }
     double value = 0;
@@ -25,6 +25,24 @@ double block_interpolate(const struct block *block, const double point[3])
                       ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
         }
     return value;
+}
+
+double block_width(const struct block *block, const double point[3], const double normal[3], double reach)
+{
+    for (int side = -1; side <= 1; side += 2) {
+        double before = 0;
+        for (int step = 0; step < reach; step++) {
+            const double distance = step + 0.5, way = side * distance;
+            const double at[3] = {point[0] + way * normal[0], point[1] + way * normal[1], point[2] + way * normal[2]};
+            const double depth = -side * block_interpolate(block, at);
+            if (depth <= 0) {
+                reach = fmin(reach, step == 0 ? distance : distance - depth / (depth - before));
+                break;
+            }
+            before = depth;
+        }
+    }
+    return reach;
 }
 
 struct line_step {

@@ -42,8 +42,12 @@ static inline double block_value(const struct block *block, int i, int j, int k)
     return block->values[block_index(block, i, j, k)];
 }
 
-/* Between the voxels' centres. `point` is in voxels, and at most one outside the block. */
+/* Between the voxels' centres. `point` is in voxels, and anywhere. */
 double block_interpolate(const struct block *block, const double point[3]);
+
+/* The width of the wall or of the gap, whichever is less, along the unit `normal` of the surface at `point`; at most
+ * `reach`. All is in voxels, and the block holds margins. */
+double block_width(const struct block *block, const double point[3], const double normal[3], double reach);
 
 /* Takes margins. If they jump from solid to void, it rounds off the stairs of their
  * zero level. No voxel changes its side. */

@@ -10,7 +10,7 @@ int body_create(struct body *body, const struct block *block, bool keep_fragment
 {
     *body = (struct body){.block = block};
     TRY(surface_mesh(&body->mesh, block));
-    TRY(decimate(&body->mesh));
+    TRY(decimate(&body->mesh, block));
     const double triangles = (double)block->repeat[0] * block->repeat[1] * block->repeat[2] * body->mesh.triangle_count;
     if (triangles > INT32_MAX)
         return fail(STARCELL_ERR_RESOURCES, "the block would have about %.2g triangles; lower --repeat", triangles);

@@ -10,7 +10,10 @@ static const uint32_t NO_CORNER = UINT32_MAX;
 /* A triangle's least height over its longest edge, and the cosine by which one collapse may turn it. */
 static const double LEAST_ASPECT = 0.02, LEAST_COSINE = 0.5;
 /* An error is averaged over no more than this area, or a wide plane would hide a small feature. */
-static double WIDEST_MEAN; double knob(const char *, double);
+static const double WIDEST_MEAN = 30;
+/* In walls and gaps below this width, the tolerance falls with the square of the width: they decide the stiffness, and
+ * must keep their limits. */
+static const double NARROW_WIDTH = 8;
 static const double ROUNDING = 1e-7, FACE_GAP = 1e-3;
 
 static const double *place(const struct mesh *mesh, uint32_t vertex)
@@ -57,33 +60,49 @@ static void add_corner(struct collapser *collapser, uint32_t vertex, uint32_t co
     collapser->first[vertex] = corner;
 }
 
-int collapser_create(struct collapser *collapser, struct mesh *mesh)
+static void start_vertex(struct collapser *collapser, const struct block *block, uint32_t vertex)
+{
+    const double *at = place(collapser->mesh, vertex);
+    double normal[3] = {0};
+    struct star star;
+    find_star(collapser, vertex, &star);
+    for (const struct spoke *spoke = star.spokes; spoke < star.spokes + star.count; spoke++) {
+        if (spoke->patch != PATCH_SURFACE)
+            continue;
+        quadric_add_triangle(&collapser->quadrics[vertex], spoke->normal, at);
+        for (int axis = 0; axis < 3; axis++)
+            normal[axis] += spoke->normal[axis];
+    }
+    const double length = sqrt(dot3(normal, normal));
+    for (int axis = 0; axis < 3; axis++)
+        normal[axis] /= length;
+    const double narrowness = length > 0 ? NARROW_WIDTH / block_width(block, at, normal, NARROW_WIDTH) : 1;
+    collapser->weights[vertex] = (float)pow(narrowness, 4);
+}
+
+int collapser_create(struct collapser *collapser, struct mesh *mesh, const struct block *block)
 {
     *collapser = (struct collapser){.mesh = mesh,
                                     .quadrics = calloc(mesh->vertex_count, sizeof *collapser->quadrics),
+                                    .weights = calloc(mesh->vertex_count, sizeof *collapser->weights),
                                     .first = calloc(mesh->vertex_count, sizeof *collapser->first),
                                     .next = calloc((size_t)mesh->triangle_count + 1, 3 * sizeof *collapser->next),
                                     .triangle_count = mesh->triangle_count};
-    if (!collapser->quadrics || !collapser->first || !collapser->next)
+    if (!collapser->quadrics || !collapser->weights || !collapser->first || !collapser->next)
         return fail_memory();
-    WIDEST_MEAN = knob("WIDEST", 30);
     for (uint32_t v = 0; v < mesh->vertex_count; v++)
         collapser->first[v] = NO_CORNER;
     for (uint32_t corner = 0; corner < 3 * mesh->triangle_count; corner++)
         add_corner(collapser, mesh->triangles[corner / 3].corners[corner % 3], corner);
-    for (uint32_t v = MESH_ABOVE + 1; v < mesh->vertex_count; v++) {
-        struct star star;
-        find_star(collapser, v, &star);
-        for (int s = 0; s < star.count; s++)
-            if (star.spokes[s].patch == PATCH_SURFACE)
-                quadric_add_triangle(&collapser->quadrics[v], star.spokes[s].normal, place(mesh, v));
-    }
+    for (uint32_t v = MESH_ABOVE + 1; v < mesh->vertex_count; v++)
+        start_vertex(collapser, block, v);
     return STARCELL_OK;
 }
 
 void collapser_release(struct collapser *collapser)
 {
     free(collapser->quadrics);
+    free(collapser->weights);
     free(collapser->first);
     free(collapser->next);
 }
@@ -172,10 +191,11 @@ struct collapse collapse_plan(const struct collapser *collapser, const struct st
         collapse.at[axis] = place(mesh, to)[axis] + x[axis];
         fits &= !(axes >> axis & 1) || (collapse.at[axis] > FACE_GAP && collapse.at[axis] < mesh->cell.n[axis] - FACE_GAP);
     }
+    const double weight = fmaxf(collapser->weights[collapse.from], collapser->weights[to]);
+    const double area = fmin(quadric_area(&effects.error) + ROUNDING, WIDEST_MEAN);
     /* Where the mesh is flat, short edges go first. */
     if (fits)
-        collapse.error = quadric_value(&effects.error, x) / fmin(quadric_area(&effects.error) + ROUNDING, WIDEST_MEAN) +
-                         1e-9 * dot3(edge, edge);
+        collapse.error = weight * quadric_value(&effects.error, x) / area + 1e-9 * dot3(edge, edge);
     return collapse;
 }
 
@@ -255,6 +275,7 @@ static void merge(struct collapser *collapser, const struct star *from, uint32_t
             }
     }
     quadric_add(&collapser->quadrics[to], &collapser->quadrics[from->centre], (const double[3]){0});
+    collapser->weights[to] = fmaxf(collapser->weights[to], collapser->weights[from->centre]);
     memcpy(mesh->vertices[to].at, at, sizeof mesh->vertices[to].at);
     mesh->vertices[from->centre].patches = 0;
     collapser->triangle_count -= 2;

@@ -3,6 +3,7 @@
 #ifndef STARCELL_GEOMETRY_COLLAPSE_H
 #define STARCELL_GEOMETRY_COLLAPSE_H
 
+#include "geometry/block.h"
 #include "geometry/mesh.h"
 #include "geometry/quadric.h"
 
@@ -12,12 +13,13 @@
 struct collapser {
     struct mesh *mesh;
     struct quadric *quadrics; /* per vertex, of the original surface that it stands for */
+    float *weights;           /* per vertex, of its error; above 1 at thin walls and narrow gaps */
     uint32_t *first, *next;   /* each vertex's list of corners; corner 3 t + c is of triangle t */
     uint32_t triangle_count; /* of those that remain */
 };
 
 /* The caller releases the collapser, also after a failure. */
-int collapser_create(struct collapser *collapser, struct mesh *mesh);
+int collapser_create(struct collapser *collapser, struct mesh *mesh, const struct block *block);
 void collapser_release(struct collapser *collapser);
 
 enum { MAX_VALENCE = 24 };
@@ -39,7 +41,8 @@ void find_star(const struct collapser *collapser, uint32_t vertex, struct star *
 struct collapse {
     uint32_t from, to;
     double at[3];
-    double error; /* the mean square distance of `at` from the original surface, in voxels; infinite if the edge must stay */
+    /* The weighted mean square distance of `at` from the original surface, in voxels; infinite if the edge must stay. */
+    double error;
 };
 
 struct collapse collapse_plan(const struct collapser *collapser, const struct star *from, uint32_t to);

@@ -5,13 +5,10 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <stdio.h>
-
-double knob(const char *name, double value);
-double knob(const char *name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
 
 /* Tolerances are in voxels. */
-static const double FIRST_TOLERANCE = 0.005, WIDEST_TOLERANCE = 0.15, WIDEST_PER_EDGE = 1.15e-3;
+static const double FIRST_TOLERANCE = 0.005, WIDEST_TOLERANCE = 0.4, WIDEST_PER_EDGE = 3e-3;
+/* By dimension. The fans have up to twice the triangles of plain marching cubes. */
 static const double REDUCTION[] = {[2] = 6.5, [3] = 10};
 
 /* Sweeps with a rising limit take the place of a priority queue, and keep to the order of the memory. */
@@ -82,13 +79,12 @@ static void sweep_all(struct collapser *collapser, struct progress *progress)
 {
     const struct mesh *mesh = collapser->mesh;
     const double voxels_per_edge = pow((double)grid_points(&mesh->cell), 1.0 / mesh->cell.dim);
-    const double widest = knob("TOL", fmin(WIDEST_TOLERANCE, voxels_per_edge * WIDEST_PER_EDGE));
-    const double goal = mesh->triangle_count / knob("RED", REDUCTION[mesh->cell.dim]);
-    double tolerance = fmin(knob("FIRST", FIRST_TOLERANCE), widest);
+    const double widest = fmin(WIDEST_TOLERANCE, voxels_per_edge * WIDEST_PER_EDGE);
+    const double goal = mesh->triangle_count / REDUCTION[mesh->cell.dim];
+    double tolerance = fmin(FIRST_TOLERANCE, widest);
     for (int sweep = 1;; sweep++) {
         const size_t removed = sweep_once(collapser, progress, tolerance, sweep);
         const double excess = collapser->triangle_count / goal;
-        if (getenv("V")) fprintf(stderr, "%d %g %g\n", sweep, tolerance, excess);
         if (removed == 0 && (excess <= 1 || tolerance == widest))
             return;
         /* The count falls as the tolerance rises. */
@@ -118,13 +114,15 @@ static int compact(struct mesh *mesh)
     return STARCELL_OK;
 }
 
-int decimate(struct mesh *mesh)
+int decimate(struct mesh *mesh, const struct block *block)
 {
+    if (mesh->triangle_count == 0)
+        return STARCELL_OK;
     struct progress *progress = calloc(mesh->vertex_count, sizeof *progress);
     if (!progress)
         return fail_memory();
     struct collapser collapser;
-    const int status = collapser_create(&collapser, mesh);
+    const int status = collapser_create(&collapser, mesh, block);
     if (status == STARCELL_OK)
         sweep_all(&collapser, progress);
     collapser_release(&collapser);

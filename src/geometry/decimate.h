@@ -2,8 +2,10 @@
 #ifndef STARCELL_GEOMETRY_DECIMATE_H
 #define STARCELL_GEOMETRY_DECIMATE_H
 
+#include "geometry/block.h"
 #include "geometry/mesh.h"
 
-int decimate(struct mesh *mesh);
+/* `block` holds the margins that were meshed. */
+int decimate(struct mesh *mesh, const struct block *block);
 
 #endif
