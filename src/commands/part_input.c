@@ -41,7 +41,8 @@ static int load_part(struct job *job, struct part *part)
     const struct stl_cell *stl = design_stl(job->source);
     struct grid grid;
     TRY(stl ? ranks_agree(job->ranks, load_mesh(job, &stl->mesh)) : load_level_set(job, &grid));
-    *part = stl ? (struct part){.mesh = &job->mesh} : (struct part){.level_set = job->level_set};
+    *part =
+        stl ? (struct part){.mesh = &job->mesh, .overlaps = stl->overlaps} : (struct part){.level_set = job->level_set};
     return STARCELL_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "design/part.h"
 
 #include "base/error.h"
+#include "geometry/shell_shares.h"
 #include "physics/matrix.h"
 #include "runtime/task/task.h"
 
@@ -21,7 +22,10 @@ static const double LEAST_UNCERTAINTY = 0.0015;
 
 int submit_part_shares(struct field *shares, const struct part *part, int dim)
 {
-    return part->mesh ? submit_mesh_shares(shares, part->mesh, dim) : submit_level_set_shares(shares, part->level_set);
+    if (!part->mesh)
+        return submit_level_set_shares(shares, part->level_set);
+    TRY(submit_mesh_shares(shares, part->mesh, dim));
+    return part->overlaps ? shells_unite_shares(shares, part->mesh, dim) : STARCELL_OK;
 }
 
 struct model_options part_model(const struct plan *plan, struct costs *costs)

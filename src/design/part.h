@@ -11,6 +11,7 @@
 struct part {
     const struct field *level_set; /* at the centres of the voxels of any grid; positive in the solid */
     const struct triangles *mesh;
+    bool overlaps; /* some of the mesh's shells do */
 };
 
 /* `shares` comes from field_create_host on any grid. */

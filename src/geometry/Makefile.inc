@@ -40,6 +40,8 @@ core_sources += \
     src/geometry/segment.h \
     src/geometry/shell_distance.c \
     src/geometry/shell_distance.h \
+    src/geometry/shell_shares.c \
+    src/geometry/shell_shares.h \
     src/geometry/shells.c \
     src/geometry/shells.h \
     src/geometry/surface.c \

@@ -43,21 +43,33 @@ static int add_hit(struct cast *cast, struct ray_hit hit)
     return STARCELL_OK;
 }
 
-/* The first of the lines [first, end) that lies at or beyond a place, or else `end`. */
-static int line_from(double place, int lines, int first, int end)
+/* The rays' places along an axis across them. */
+struct lines {
+    int count, first, end;
+    double offset;
+};
+
+static double line_place(struct lines lines, int line)
 {
-    return (int)fmin(fmax(ceil(place * lines - 0.5), first), end);
+    return (line + lines.offset) / lines.count;
+}
+
+/* The first of the lines [first, end) that lies at or beyond a place, or else `end`. */
+static int line_from(struct lines lines, double place)
+{
+    return (int)fmin(fmax(ceil(place * lines.count - lines.offset), lines.first), lines.end);
 }
 
 static int add_section(struct cast *cast, int line, double ends[2][3])
 {
-    const int axis = cast->rays.axis, inner = cast->inner, lines = cast->rays.grid->n[inner];
+    const int axis = cast->rays.axis, inner = cast->inner, count = cast->rays.grid->n[inner];
+    const struct lines lines = {count, 0, count, 0.5 + cast->rays.shift[1]};
     const double span = ends[1][inner] - ends[0][inner];
     const int step = (span > 0) == (axis != 1) ? 1 : -1; /* the axes x, z, y are left-handed */
-    const int end = line_from(ends[span > 0][inner], lines, 0, lines);
-    for (int j = line_from(ends[!(span > 0)][inner], lines, 0, lines); j < end; j++) {
-        const double share = ((j + 0.5) / lines - ends[0][inner]) / span;
-        TRY(add_hit(cast, (struct ray_hit){(size_t)(line - cast->rays.first) * lines + j,
+    const int end = line_from(lines, ends[span > 0][inner]);
+    for (int j = line_from(lines, ends[!(span > 0)][inner]); j < end; j++) {
+        const double share = (line_place(lines, j) - ends[0][inner]) / span;
+        TRY(add_hit(cast, (struct ray_hit){(size_t)(line - cast->rays.first) * count + j,
                                            ends[0][axis] + share * (ends[1][axis] - ends[0][axis]), step}));
     }
     return STARCELL_OK;
@@ -65,14 +77,14 @@ static int add_section(struct cast *cast, int line, double ends[2][3])
 
 static int find_hits(struct cast *cast, const struct triangles *mesh)
 {
-    const int outer = cast->outer, lines = cast->rays.grid->n[outer];
-    const int first = cast->rays.first, end = first + cast->rays.count;
+    const int outer = cast->outer, first = cast->rays.first;
+    const struct lines lines = {cast->rays.grid->n[outer], first, first + cast->rays.count, 0.5 + cast->rays.shift[0]};
     for (size_t t = 0; t < mesh->count; t++) {
         float(*corners)[3] = mesh->corners[t];
         const double low = fminf(corners[0][outer], fminf(corners[1][outer], corners[2][outer]));
         double ends[2][3] = {{0}};
-        for (int i = line_from(low, lines, first, end);
-             i < end && triangle_section(corners, outer, (i + 0.5) / lines, ends); i++)
+        for (int i = line_from(lines, low);
+             i < lines.end && triangle_section(corners, outer, line_place(lines, i), ends); i++)
             TRY(add_section(cast, i, ends));
     }
     return STARCELL_OK;

@@ -18,6 +18,7 @@ struct ray_hit {
 struct rays {
     const struct grid *grid;
     int axis, first, count;
+    double shift[2]; /* from the centres along those two axes, in voxels */
 };
 
 /* The hits are in the order of their depth, also those outside the cell, and their steps add up to 0. */

@@ -20,6 +20,7 @@ struct slab {
 /* A triangle in the grid's units, or in 2D a segment, whose normal is 0. */
 struct patch {
     double at[3][3], normal[3];
+    double outward[3]; /* of any length, and also in 2D */
 };
 
 /* The voxels from `low` to `high`, which may lie beyond the cell. */
@@ -48,6 +49,14 @@ static double distance_squared(const struct patch *patch, const double point[3],
     return above_it ? height * height : least;
 }
 
+static bool faces(const struct patch *patch, const double point[3])
+{
+    double from[3];
+    subtract3(from, point, patch->at[0]);
+    return dot3(from, patch->outward) > 0;
+}
+
+/* A patch that faces a point of the solid is not the nearest surface, unless it lies within another shell. */
 static void measure_region(const struct slab *slab, const struct patch *patch, const struct region *region)
 {
     const int *n = slab->grid->n;
@@ -59,7 +68,8 @@ static void measure_region(const struct slab *slab, const struct patch *patch, c
                                          (k + 0.5) * slab->spacing[2]};
                 double *square =
                     slab->squares + ((size_t)plane * n[1] + wrap_index(j, n[1])) * n[2] + wrap_index(k, n[2]);
-                *square = copysign(distance_squared(patch, point, fabs(*square)), *square);
+                if (*square < 0 || !faces(patch, point))
+                    *square = copysign(distance_squared(patch, point, fabs(*square)), *square);
             }
     }
 }
@@ -124,7 +134,7 @@ static bool find_region(const struct slab *slab, const struct patch *patch, stru
 static void add_triangle(const struct slab *slab, float corners[3][3])
 {
     const int dim = slab->grid->dim;
-    double ends[2][3] = {{0}}, product[3];
+    double ends[2][3] = {{0}};
     if (dim == 2 && !triangle_section(corners, 2, 0.5, ends))
         return;
     struct patch patch = {0};
@@ -132,9 +142,10 @@ static void add_triangle(const struct slab *slab, float corners[3][3])
     for (int c = 0; c < 3; c++)
         for (int a = 0; a < dim; a++)
             patch.at[c][a] = slab->grid->length[a] * (dim == 2 ? ends[c > 0][a] : corners[c][a]);
-    triangle_normal(product, patch.at[0], patch.at[1], patch.at[2]);
-    if (dim == 3 && length3(product) > 0)
-        add3(patch.normal, 1 / length3(product), product);
+    const double above[3] = {patch.at[0][0], patch.at[0][1], 1};
+    triangle_normal(patch.outward, patch.at[0], patch.at[1], dim == 2 ? above : patch.at[2]);
+    if (dim == 3 && length3(patch.outward) > 0)
+        add3(patch.normal, 1 / length3(patch.outward), patch.outward);
     if (find_region(slab, &patch, &region))
         measure_around(slab, &patch, region);
 }

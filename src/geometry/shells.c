@@ -46,7 +46,7 @@ int shells_open_area(const struct triangles *mesh, double *area)
 /* Sums over the rays along one axis. */
 struct tally {
     double solid, overlap, inside_out;
-    double surfaces, coincident, joined, unmatched;
+    double surfaces, joined, unmatched;
 };
 
 static double within_cell(double depth)
@@ -72,10 +72,8 @@ static void tally_ray(size_t ray, const struct ray_hit *hits, size_t count, void
         tally->inside_out += winding < 0 ? length : 0;
         starts_solid = depth < FACE_TOLERANCE ? winding > 0 : starts_solid;
         ends_solid = depth < 1 - FACE_TOLERANCE ? winding > 0 : ends_solid;
-        if (depth >= FACE_TOLERANCE && depth < 1 - FACE_TOLERANCE && (before > 0) != (winding > 0)) {
+        if (depth >= FACE_TOLERANCE && depth < 1 - FACE_TOLERANCE && (before > 0) != (winding > 0))
             tally->surfaces++;
-            tally->coincident += labs(winding - before) > 1;
-        }
     }
     tally->joined += starts_solid && ends_solid;
     tally->unmatched += starts_solid != ends_solid;
@@ -86,21 +84,18 @@ int shells_survey(const struct triangles *mesh, const struct grid *cell, struct 
     const int dim = cell->dim, lines = dim == 3 ? 127 : 4093; /* primes, which few meshes follow */
     const struct grid grid = {dim, {lines, lines, dim == 3 ? lines : 1}, {1, 1, 1}};
     const double rays = (double)grid_plane_points(&grid);
-    double surfaces = 0, coincident = 0, densest = 0;
+    double densest = 0;
     *survey = (struct shell_survey){0};
     for (int axis = 0; axis < dim; axis++) {
         struct tally tally = {0};
-        TRY(rays_cast(mesh, (struct rays){&grid, axis, 0, lines}, tally_ray, &tally));
+        TRY(rays_cast(mesh, (struct rays){&grid, axis, 0, lines, {0}}, tally_ray, &tally));
         survey->solid += tally.solid / rays / dim;
         survey->overlap += tally.overlap / rays / dim;
         survey->inside_out += tally.inside_out / rays / dim;
         survey->joined[axis] = tally.joined / rays;
         survey->unmatched[axis] = tally.unmatched / rays;
-        surfaces += tally.surfaces;
-        coincident += tally.coincident;
         densest = fmax(densest, (tally.surfaces + tally.unmatched) / rays / cell->length[axis]);
     }
-    survey->coincident = coincident / fmax(surfaces, 1);
     /* The mean chord of a wall is about twice its thickness. */
     survey->thickness = densest > 0 ? fmin(survey->solid, 1 - survey->solid) / densest : INFINITY;
     return STARCELL_OK;
@@ -127,7 +122,7 @@ int shells_voxels(const struct triangles *mesh, const struct grid *grid, double 
 {
     struct voxel_lines lines = {.length = grid->n[grid->dim - 1]};
     lines.values = values;
-    return rays_cast(mesh, (struct rays){grid, grid->dim - 1, first, count}, fill_line, &lines);
+    return rays_cast(mesh, (struct rays){grid, grid->dim - 1, first, count, {0}}, fill_line, &lines);
 }
 
 static int make_room(struct triangles *mesh, size_t more)

@@ -18,7 +18,6 @@ int shells_open_area(const struct triangles *mesh, double *area);
 /* Estimates from a sample of rays. */
 struct shell_survey {
     double solid, overlap, inside_out; /* shares of the cell with a winding number above 0, above 1 and below 0 */
-    double coincident;                 /* the share of the solid's surface that lies on several shells */
     double thickness;                  /* of the walls, or of the gaps if those take less room; in the grid's units */
     /* The shares of a face at which there is solid on both sides, and on one side only, once cells are tiled. */
     double joined[3], unmatched[3];

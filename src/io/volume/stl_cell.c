@@ -60,6 +60,26 @@ static void place(struct triangles *mesh, const struct stl *stl, const struct bo
         triangle_flip(mesh->corners[t]);
 }
 
+/* Rays cost time and memory in proportion to the area. */
+static int check_area(const char *name, const struct triangles *mesh)
+{
+    const double most_faces = 1000;
+    double area = 0;
+    for (size_t t = 0; t < mesh->count; t++) {
+        double at[3][3], normal[3];
+        for (int i = 0; i < 9; i++)
+            at[i / 3][i % 3] = mesh->corners[t][i / 3][i % 3];
+        triangle_normal(normal, at[0], at[1], at[2]);
+        area += length3(normal) / 2;
+    }
+    if (area > most_faces)
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s has %.0f times the area of a face of its bounding box, and the most is %g: no grid resolves "
+                    "so many walls. Save a single cell",
+                    name, area, most_faces);
+    return STARCELL_OK;
+}
+
 static int check_closed(const char *name, const struct triangles *mesh)
 {
     double area = 0;
@@ -67,8 +87,8 @@ static int check_closed(const char *name, const struct triangles *mesh)
     if (area > 0)
         return fail(
             STARCELL_ERR_FORMAT,
-            "%s is open: its surface is not closed, or some triangles face the wrong way, over about %.2g %% of "
-            "the area of a face. A cell must be watertight, with caps where its faces cut the solid",
+            "%s is open: its surface is not closed, or some triangles face the wrong way or are stored twice, over "
+            "about %.3g %% of the area of a face. A cell must be watertight, with caps where its faces cut the solid",
             name, 100 * area);
     return STARCELL_OK;
 }
@@ -96,7 +116,7 @@ static int fit_box(const char *name, struct box *box, const struct grid *cell, b
 static int judge(struct stl_cell *read, const char *name, const struct grid *cell)
 {
     /* Less than these comes from rounding, and from faceting opposite faces differently. */
-    const double negligible = 1e-3, unmatched_share = 0.05;
+    const double negligible = 1e-3, unmatched_share = 0.02;
     struct shell_survey survey;
     TRY(shells_survey(&read->mesh, cell, &survey));
     if (survey.inside_out > negligible * survey.solid)
@@ -107,13 +127,9 @@ static int judge(struct stl_cell *read, const char *name, const struct grid *cel
     if (survey.solid == 0)
         return fail(STARCELL_ERR_FORMAT, "%s is empty: it encloses no solid %s", name,
                     cell->dim == 2 ? "at half its height" : "within the cell");
-    if (survey.coincident > negligible)
-        return fail(STARCELL_ERR_FORMAT,
-                    "%s has shells that overlap, and whose surfaces coincide on %.2g %% of the solid's; unite them, or "
-                    "remove the duplicates",
-                    name, 100 * survey.coincident);
+    read->overlaps = survey.overlap > 0 || survey.inside_out > 0;
     if (survey.overlap > negligible * survey.solid)
-        notice("shells of %s overlap in %.2g %% of the cell, and the solid is their union. One that is meant as a "
+        notice("shells of %s overlap in %.3g %% of the cell, and the solid is their union. One that is meant as a "
                "cavity must face inwards",
                name, 100 * survey.overlap);
     unsigned apart = 0;
@@ -139,6 +155,7 @@ static int make_cell(struct stl_cell *read, const char *name, struct stl *stl, s
     if (!read->mesh.corners)
         return fail_memory();
     place(&read->mesh, stl, &box);
+    TRY(check_area(name, &read->mesh));
     TRY(check_closed(name, &read->mesh));
     for (int axis = 0; axis < cell->dim && !has_lengths; axis++)
         cell->length[axis] = box.size[axis];

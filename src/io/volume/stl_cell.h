@@ -10,6 +10,7 @@
 struct stl_cell {
     struct triangles mesh;
     bool sticks_out;    /* of the cell */
+    bool overlaps;      /* some of its shells do */
     double thickness;   /* of its typical wall or gap */
     unsigned unmatched; /* a bit for each axis along which opposite faces differ */
 };

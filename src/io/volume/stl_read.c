@@ -12,7 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { COUNT_OFFSET = 80, HEADER_SIZE = 84, RECORD_SIZE = 50, NORMAL_SIZE = 12 };
+enum { COUNT_OFFSET = 80, HEADER_SIZE = 84, RECORD_SIZE = 50, NORMAL_SIZE = 12, MOST_GIB = 2 };
 
 static const char SPACES[] = " \t\r\n\f\v";
 
@@ -165,6 +165,11 @@ static int check_corners(const struct input *input, const struct stl *stl)
 int stl_read(const struct input *input, struct stl *stl)
 {
     *stl = (struct stl){0};
+    if (input->size > (uint64_t)MOST_GIB << 30)
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s has %" PRIu64 " bytes, and the most for an STL is %d GiB; save one cell, in binary form or "
+                    "with fewer triangles",
+                    input->name, input->size, MOST_GIB);
     char *bytes = calloc(input->size + 1, 1);
     int status = bytes ? input_read(input, 0, bytes, input->size) : fail_memory();
     if (status == STARCELL_OK)
