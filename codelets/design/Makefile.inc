@@ -19,12 +19,14 @@ core_sources += \
     codelets/design/simp_formulas.h \
     codelets/design/surface_penalty.c \
     codelets/design/surface_penalty.h \
+    codelets/design/surface_penalty_task.h \
     codelets/design/thinness.c \
     codelets/design/thinness.h
 
 vector_sources += \
     codelets/design/phase_field_cpu.c \
-    codelets/design/simp_rows.c
+    codelets/design/simp_rows.c \
+    codelets/design/surface_penalty_cpu.c
 
 hip_sources += \
     codelets/design/projection.hip \

@@ -67,8 +67,10 @@ static void ramp_cpu(const struct kernel_call *call)
     for (int x = call->first; x < call->first + call->count; x++)
         for (int y = 0; y < shape.rows; y++) {
             const struct star phi = star_at(&call->operands[LEVEL_SET], x, y, 1);
-            for (int z = 0; z < shape.columns; z++)
-                *density++ = smooth_step(ramp_position(&phi, z, difference, &squares));
+            for (int z = 0; z < shape.columns; z++) {
+                const double position = ramp_position(&phi, z, difference, &squares);
+                *density++ = SMOOTH_STEP(position);
+            }
         }
 }
 
@@ -81,7 +83,7 @@ static void add_row_chain(const struct kernel_call *call, int x, int y)
         const double position = ramp_position(&phi, z, difference, &squares);
         if (position <= 0 || position >= 1)
             continue;
-        const double by_position = (by_density[z] + price) * smooth_step_slope(position);
+        const double by_position = (by_density[z] + price) * SMOOTH_STEP_SLOPE(position);
         for (int axis = PLANES; axis <= COLUMNS; axis++)
             difference[axis] *= by_position * (0.5 - position) / squares;
         add_star_to_slab(call, (const int[]){x, y, z}, 2 * by_position / (RAMP_WIDTH * sqrt(squares)), difference);

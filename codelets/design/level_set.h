@@ -5,16 +5,9 @@
 
 #include "runtime/field/field.h"
 
-/* S(u) = 3 u^2 - 2 u^3, continued by 0 and 1, and its slope. */
-static inline double smooth_step(double u)
-{
-    return u <= 0 ? 0 : u >= 1 ? 1 : u * u * (3 - 2 * u);
-}
-
-static inline double smooth_step_slope(double u)
-{
-    return u <= 0 || u >= 1 ? 0 : 6 * u * (1 - u);
-}
+/* S(u) = 3 u^2 - 2 u^3, for u from 0 to 1, and its slope. They take numbers or lanes. */
+#define SMOOTH_STEP(u) ((u) * (u) * (3 - 2 * (u)))
+#define SMOOTH_STEP_SLOPE(u) (6 * (u) * (1 - (u)))
 
 /* phi = origin + range (offset - 1/2), but no less than `solid` and no more than minus `empty`. Those two are the
  * signed distances of what masks fix, and may be NULL. */
