@@ -172,7 +172,7 @@ static int observe(const struct optimize_step *step, bool *stop, void *closure)
         driver->progress.step.design = driver->density;
     }
     TRY(progress_report(&driver->progress));
-    *stop = driver->progress.interrupted || (driver->surface && surface_stage_is_settled(driver->surface, &step->evaluation)) ||
+    *stop = driver->progress.interrupted || (driver->surface && surface_stage_is_settled(driver->surface, watch->steps + 1, &step->evaluation)) ||
             (current_stage(driver)->ends_when_slow && has_slowed(watch, step->evaluation.objective));
     return STARCELL_OK;
 }

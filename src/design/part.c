@@ -7,18 +7,22 @@
 
 #include <math.h>
 
-/* The finer grid's points along an axis, over the plan's. The coarser grid has half as many. */
-static const int REFINEMENTS[] = {1, 2, 3, 4, 6, 8};
-/* The first finer grid has about FIRST_POINTS. It is at least twice the plan's, unless
- * that has more than LARGE_GRID_POINTS. No later one has more than MOST_POINTS. */
-static const double FIRST_POINTS = 1 << 18, LARGE_GRID_POINTS = 1 << 23, MOST_POINTS = 1 << 27;
-/* Finer grids follow while the extrapolation changes the tensor, or a single modulus, by more than this. */
-static const double TENSOR_CORRECTION = 0.004, MODULUS_CORRECTION = 0.015;
-/* The error that is left is at most this many corrections, if it falls at least in proportion to the spacing. It does
- * so at sharp corners, and beside a void that is a second material. */
-static const double SAFETY = 2;
+#include <stdio.h>
+#include <stdlib.h>
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
+/* The grids' points along an axis, over the plan's. */
+static const double REFINEMENTS[] = {1, 2, 3, 4, 6, 8};
+/* The first fine grid has about FIRST_POINTS. It is at least twice the plan's, unless that has more than
+ * LARGE_GRID_POINTS. No later one has more than MOST_POINTS. */
+#define FIRST_POINTS ENV("FP",1 << 17)
+static const double LARGE_GRID_POINTS = 1 << 23, MOST_POINTS = 1 << 27;
+/* Finer grids follow while the uncertainty is larger, or the extrapolation changes a single modulus by more. */
+static const double MOST_UNCERTAINTY = 0.0095;
+#define MODULUS_CORRECTION ENV("MC",0.015)
 /* For the exported mesh, which has fewer triangles, and for the solves. */
 static const double LEAST_UNCERTAINTY = 0.0015;
+/* A softer void is empty space. */
+static const double EMPTY_VOID = 1e-5;
 
 int submit_part_shares(struct field *shares, const struct part *part, int dim)
 {
@@ -35,13 +39,6 @@ struct model_options part_model(const struct plan *plan, struct costs *costs)
     return options;
 }
 
-struct measurement {
-    struct context *context;
-    const struct part *part;
-    struct model_options options;
-    double tolerance;
-};
-
 static struct grid refined(struct grid grid, double factor)
 {
     for (int axis = 0; axis < grid.dim; axis++)
@@ -49,12 +46,12 @@ static struct grid refined(struct grid grid, double factor)
     return grid;
 }
 
-static int solve_on(struct measurement *measurement, struct grid grid, struct evaluation *result)
+static int solve_on(struct part_measurement *measurement, struct grid grid, struct evaluation *result)
 {
     struct field *shares = NULL;
     measurement->options.problem.grid = grid;
     TRY(field_create_host(&shares, measurement->context, &grid));
-    int status = submit_part_shares(shares, measurement->part, grid.dim);
+    int status = submit_part_shares(shares, &measurement->part, grid.dim);
     if (status == STARCELL_OK)
         status =
             model_evaluate_once(measurement->context, &measurement->options, shares, measurement->tolerance, result);
@@ -64,7 +61,7 @@ static int solve_on(struct measurement *measurement, struct grid grid, struct ev
 
 static int allocate_shares_and_model(void *closure)
 {
-    const struct measurement *measurement = closure;
+    const struct part_measurement *measurement = closure;
     struct field *shares = NULL;
     struct model *model = NULL;
     int status = field_create_host(&shares, measurement->context, &measurement->options.problem.grid);
@@ -78,12 +75,12 @@ static int allocate_shares_and_model(void *closure)
 int part_allocate(struct context *context, const struct plan *plan)
 {
     struct costs costs;
-    struct measurement measurement = {.context = context, .options = part_model(plan, &costs)};
+    struct part_measurement measurement = {.context = context, .options = part_model(plan, &costs)};
     measurement.options.problem.most_solves = 1;
     return allocate_shares_and_model(&measurement);
 }
 
-static bool fits(struct measurement measurement, struct grid grid)
+static bool fits(struct part_measurement measurement, struct grid grid)
 {
     struct memory_amount need;
     for (int axis = 0; axis < grid.dim; axis++)
@@ -108,7 +105,7 @@ static double modulus_change(int size, const struct voigt_matrix *from, const st
 }
 
 /* Returns the correction over the one that is allowed. */
-static double extrapolate(struct evaluation *fine, const struct evaluation *coarse, double ratio, int dim)
+static double extrapolate(struct evaluation *fine, const struct evaluation *coarse, double ratio, int dim, double safety)
 {
     const double share = 1 / (ratio * ratio - 1), negligible = 1e-4;
     double tensor = 0, modulus = 0;
@@ -126,45 +123,68 @@ static double extrapolate(struct evaluation *fine, const struct evaluation *coar
                                                negligible * largest_given_entry(size, &solved)));
     }
     solve_report_add(&fine->solves, &coarse->solves);
-    fine->uncertainty = SAFETY * tensor + LEAST_UNCERTAINTY;
-    return fmax(tensor / TENSOR_CORRECTION, modulus / MODULUS_CORRECTION);
+    fine->uncertainty = safety * tensor + LEAST_UNCERTAINTY;
+    if(getenv("DBG"))fprintf(stderr,"     measured corr %.3f%% %.3f%% ratio %g\n",100*tensor,100*modulus,ratio);
+    return fmax(safety * tensor / (MOST_UNCERTAINTY - LEAST_UNCERTAINTY), modulus / MODULUS_CORRECTION);
 }
 
-static int measure(struct measurement *measurement, const struct grid *grid, int refinement, struct evaluation *result,
-                   double *excess)
+/* The error that is left, in corrections. That of a smooth surface falls with the square of the spacing, and the
+ * correction then removes most of it. At a mesh's sharp corners, and beside a void that is a second material, it may
+ * fall only in proportion, which leaves twice the correction. */
+static double safety_of(const struct part_measurement *measurement)
 {
-    const struct grid coarser = refined(*grid, refinement / 2.0), finer = refined(*grid, refinement);
-    const double ratio = pow((double)grid_points(&finer) / (double)grid_points(&coarser), 1.0 / grid->dim);
-    struct evaluation coarse;
-    TRY(solve_on(measurement, coarser, &coarse));
-    TRY(solve_on(measurement, finer, result));
-    *excess = extrapolate(result, &coarse, ratio, grid->dim);
+    return measurement->part.mesh || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2 : 1;
+}
+
+/* The first rung with at least that refinement, or the last one above the present one that fits. */
+static int climb(const struct part_measurement *measurement, double wanted)
+{
+    int rung = measurement->rung;
+    while (rung + 1 < COUNT_OF(REFINEMENTS) && REFINEMENTS[rung] < wanted &&
+           fits(*measurement, refined(measurement->grid, REFINEMENTS[rung + 1])))
+        rung++;
+    return rung;
+}
+
+/* Extrapolates from the grid that was solved last and the next rung's. */
+static int solve_next(struct part_measurement *measurement, struct evaluation *result)
+{
+    const struct evaluation coarse = measurement->solved;
+    const struct grid coarser = measurement->options.problem.grid;
+    measurement->rung = measurement->next;
+    const double refinement = REFINEMENTS[measurement->rung];
+    const struct grid finer = refined(measurement->grid, refinement);
+    const double ratio = pow((double)grid_points(&finer) / (double)grid_points(&coarser), 1.0 / finer.dim);
+    TRY(solve_on(measurement, finer, &measurement->solved));
+    *result = measurement->solved;
+    const double excess = extrapolate(result, &coarse, ratio, finer.dim, safety_of(measurement));
+    /* The correction falls with the square of the spacing. */
+    measurement->next = climb(measurement, refinement * sqrt(excess));
     return STARCELL_OK;
 }
 
-/* The first rung with at least that refinement, or the last one above `rung` that fits. */
-static int climb(const struct measurement *measurement, const struct grid *grid, int rung, double wanted)
+int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
+                  const struct part *part, struct costs *costs, struct evaluation *result)
 {
-    while (rung + 1 < COUNT_OF(REFINEMENTS) && REFINEMENTS[rung] < wanted &&
-           fits(*measurement, refined(*grid, REFINEMENTS[rung + 1])))
-        rung++;
-    return rung;
+    const double points = (double)grid_points(&plan->grid), cheap = pow(FIRST_POINTS / points, 1.0 / plan->grid.dim);
+    *measurement = (struct part_measurement){.context = context, .part = *part, .grid = plan->grid,
+                                             .options = part_model(plan, costs), .tolerance = plan->solver.tolerance};
+    measurement->next = climb(measurement, points > LARGE_GRID_POINTS ? 1 : fmax(2, floor(cheap)));
+    TRY(solve_on(measurement, refined(plan->grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
+    return solve_next(measurement, result);
+}
+
+int part_refine(struct part_measurement *measurement, struct evaluation *result)
+{
+    while (!part_is_measured(measurement))
+        TRY(solve_next(measurement, result));
+    return STARCELL_OK;
 }
 
 int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
                     struct evaluation *result)
 {
-    struct measurement measurement = {context, part, part_model(plan, costs), plan->solver.tolerance};
-    const struct grid *grid = &plan->grid;
-    const double points = (double)grid_points(grid), cheap = pow(FIRST_POINTS / points, 1.0 / grid->dim);
-    int rung = climb(&measurement, grid, 0, points > LARGE_GRID_POINTS ? 1 : fmax(2, floor(cheap)));
-    for (;;) {
-        double excess = 0;
-        TRY(measure(&measurement, grid, REFINEMENTS[rung], result, &excess));
-        /* The correction falls with the square of the spacing. */
-        const int next = climb(&measurement, grid, rung, REFINEMENTS[rung] * sqrt(excess));
-        if (next == rung)
-            return STARCELL_OK;
-        rung = next;
-    }
+    struct part_measurement measurement;
+    TRY(part_estimate(&measurement, context, plan, part, costs, result));
+    return part_refine(&measurement, result);
 }

@@ -23,6 +23,26 @@ struct model_options part_model(const struct plan *plan, struct costs *costs);
  * fine as the accuracy needs and the memory allows. */
 int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
                     struct evaluation *result);
+
+/* The same in two steps, for a caller who may be content with the first two grids. */
+struct part_measurement {
+    struct context *context;
+    struct part part;
+    struct grid grid;
+    struct model_options options;
+    double tolerance;
+    int rung, next;           /* of the ladder of grids: the one last solved, and the one that the accuracy needs */
+    struct evaluation solved; /* on that rung */
+};
+int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
+                  const struct part *part, struct costs *costs, struct evaluation *result);
+int part_refine(struct part_measurement *measurement, struct evaluation *result);
+
+static inline bool part_is_measured(const struct part_measurement *measurement)
+{
+    return measurement->next == measurement->rung;
+}
+
 /* For a dry run: creates the least that this needs, and destroys it again. */
 int part_allocate(struct context *context, const struct plan *plan);
 

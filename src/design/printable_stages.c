@@ -75,6 +75,8 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
         return stage;
     }
     stage.optional = true;
+    if (row->sharpness==16 && getenv("S5")) stage.most_steps=atoi(getenv("S5"));
+    if (row->sharpness==8 && getenv("S4")) stage.most_steps=atoi(getenv("S4"));
     stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
     stage.terms.sharpness = row->sharpness;
     stage.terms.thinness_weight = row->thinness_weight;

@@ -1,7 +1,6 @@
 #include "design/score.h"
 
 #include "base/error.h"
-#include "design/part.h"
 #include "geometry/pieces.h"
 #include "objective/misfit.h"
 
@@ -30,10 +29,10 @@ int score_shape(struct part_score *score, const struct plan *plan, const struct 
     return STARCELL_OK;
 }
 
-int score_value(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs)
+int score_value(struct part_score *score, const struct plan *plan)
 {
     struct evaluation *value = &score->value;
-    TRY(part_homogenize(field_context(level_set), plan, &(struct part){.level_set = level_set}, costs, value));
+    value->misfit = 0;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
         struct misfit *misfit = NULL;
         if (!target_concerns(&plan->target, physics))

@@ -22,8 +22,8 @@ struct part_score {
 /* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective. */
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
                 const struct field *cell, const struct field *masks);
-/* Adds the rest to that. Collective. */
-int score_value(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs);
+/* Adds the misfit and the volume's flaw, once the caller has measured the value. */
+int score_value(struct part_score *score, const struct plan *plan);
 
 /* A graver flaw outweighs any misfit. */
 bool score_is_better(const struct part_score *score, const struct part_score *other);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "codelets/design/density.h"
 #include "design/goal.h"
+#include "design/part.h"
 #include "design/repair.h"
 #include "runtime/task/copy.h"
 
@@ -16,14 +17,17 @@
 #define FIRST_BENDING ENV("B0",0.03)
 #define BENDING_FALL ENV("BF",0.3)
 /* The barrier rises while a wall or gap stays below this share of its limit. */
-static const double WIDTH_AIM = 0.98;
-#define FIRST_BARRIER ENV("K0",10)
+static const double WIDTH_AIM = 0.97;
+#define FIRST_BARRIER ENV("K0",20)
 static const double  BARRIER_RISE = 5, MOST_BARRIER = 1000;
 /* On the squared relative excess of the volume fraction, and the excess that is aimed at. */
 static const double VOLUME_WEIGHT = 50, VOLUME_AIM = 1e-3;
 /* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
 static const double SLOW_FALL = 0.6;
-enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 5 };
+enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 4 };
+/* A round that has hit the target still needs these steps to smooth a new start, or to widen walls and gaps. */
+#define SMOOTHING_STEPS (int)ENV("M1",25)
+#define WIDENING_STEPS (int)ENV("M2",12)
 
 static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
 
@@ -31,7 +35,7 @@ int surface_stage_create(struct surface_stage *stage, const struct surface_reque
 {
     const struct interval volume = request->plan->constraints.volume_fraction;
     struct surface_maps *maps = &stage->maps;
-    *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY};
+    *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY, .fewest_steps = SMOOTHING_STEPS};
     TRY(surface_maps_create(maps, request->model->context, &request->plan->feature, request->masks));
     maps->penalty.barrier = FIRST_BARRIER;
     maps->penalty.bending = FIRST_BENDING;
@@ -78,18 +82,6 @@ static int examine_shape(struct surface_stage *stage, struct part_score *score)
     return score_shape(score, request->plan, surface_level_set(&stage->maps), request->cell, request->masks);
 }
 
-static int measure(struct surface_stage *stage, struct part_score *score)
-{
-    const struct surface_request *request = &stage->request;
-    TRY(score_value(score, request->plan, surface_level_set(&stage->maps), request->model->options.problem.costs));
-    stage->measurements++;
-    if (stage->has_part && !score_is_better(score, request->score))
-        return STARCELL_OK;
-    stage->has_part = true;
-    *request->score = *score;
-    return submit_copy(request->level_set, surface_level_set(&stage->maps));
-}
-
 static bool is_thin(const struct surface_stage *stage, const struct part_score *score)
 {
     const struct feature_options *feature = &stage->request.plan->feature;
@@ -107,6 +99,28 @@ static bool is_excellent(const struct surface_stage *stage, const struct part_sc
            goal_grade(&stage->request.plan->target, &score->value) == GRADE_EXCELLENT;
 }
 
+/* Unless it must be `exact`, a part that clearly needs another round gets only an estimate, and is not kept. */
+static int measure(struct surface_stage *stage, struct part_score *score, bool exact, bool *measured)
+{
+    const struct surface_request *request = &stage->request;
+    const struct part part = {.level_set = surface_level_set(&stage->maps)};
+    struct part_measurement measurement;
+    TRY(part_estimate(&measurement, request->model->context, request->plan, &part,
+                      request->model->options.problem.costs, &score->value));
+    TRY(score_value(score, request->plan));
+    *measured = exact || part_is_measured(&measurement) || is_excellent(stage, score);
+    if (!*measured)
+        return STARCELL_OK;
+    TRY(part_refine(&measurement, &score->value));
+    TRY(score_value(score, request->plan));
+    stage->measurements++;
+    if (stage->has_part && !score_is_better(score, request->score))
+        return STARCELL_OK;
+    stage->has_part = true;
+    *request->score = *score;
+    return submit_copy(request->level_set, part.level_set);
+}
+
 static int finish(struct surface_stage *stage)
 {
     stage->finished = true;
@@ -118,21 +132,23 @@ int surface_stage_resume(struct surface_stage *stage, const struct field *level_
     const struct surface_request *request = &stage->request;
     struct part_score score;
     struct evaluation seen;
+    bool measured = false;
     TRY(submit_copy(surface_level_set(&stage->maps), level_set));
     TRY(examine_shape(stage, &score));
-    TRY(measure(stage, &score));
+    TRY(measure(stage, &score, true, &measured));
     if (last || is_excellent(stage, &score))
         return finish(stage);
     TRY(submit_copy(stage->maps.origin, level_set));
     TRY(rest_at_origin(stage));
     TRY(model_evaluate(request->model, request->design, request->tolerance, &seen));
     problem_correct(request->model->problem, &score.value, &seen);
+    stage->has_defect = true;
     return STARCELL_OK;
 }
 
-bool surface_stage_is_settled(const struct surface_stage *stage, const struct evaluation *value)
+bool surface_stage_is_settled(const struct surface_stage *stage, int steps, const struct evaluation *value)
 {
-    return stage->stops_early && holds_volume(stage, value) && goal_is_hit(&stage->request.plan->target, value);
+    return steps >= stage->fewest_steps && holds_volume(stage, value) && goal_is_hit(&stage->request.plan->target, value);
 }
 
 /* Islands and cavities that a round has pinched off would only be pushed to the least width. */
@@ -141,6 +157,7 @@ static int start_again_without_fragments(struct surface_stage *stage)
     TRY(repair_pieces(stage->request.model, stage->request.cell));
     TRY(surface_maps_start(&stage->maps, stage->request.cell));
     stage->maps.penalty.bending = FIRST_BENDING;
+    stage->fewest_steps = SMOOTHING_STEPS;
     return rest_at_origin(stage);
 }
 
@@ -148,7 +165,7 @@ static bool has_stalled(const struct surface_stage *stage, const struct evaluati
 {
     const struct target *target = &stage->request.plan->target;
     if (target->maximum.quantity != MAXIMIZE_NOTHING)
-        return stage->measurements > 1;
+        return stage->has_defect;
     return value->misfit > SLOW_FALL * stage->last_misfit && !goal_is_hit(target, value);
 }
 
@@ -162,20 +179,24 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
     if(getenv("DBG")){static double T; if(!T)T=t0; fprintf(stderr,"  t %.2f round %d ev %ld K %g est %.3f%% mis %.2e pen %.2e vol %.4f wall %.3f gap %.3f pieces %ld flaw %d\n",t0-T,stage->rounds,stage->request.model->options.problem.costs->evaluations,maps->penalty.barrier,100*target_worst_error(&stage->request.plan->target,value->tensors),value->misfit,value->regularization,value->volume_fraction,score.widths.wall/maps->penalty.wall,score.widths.gap/maps->penalty.gap,score.pieces,score.flaw);}
     maps->penalty.bending *= BENDING_FALL;
     maps->volume_shift = interval_excess(maps->volume, value->volume_fraction + maps->volume_shift);
-    stage->stops_early = false;
     if (!last && stage->rounds <= 2 && (score.pieces > 1 || score.cavities > 0))
         return start_again_without_fragments(stage);
-    if (!last && score.flaw != FLAW_PERCOLATION && is_thin(stage, &score) && maps->penalty.barrier < MOST_BARRIER) {
+    last = last || score.flaw == FLAW_PERCOLATION;
+    const bool widens = !last && is_thin(stage, &score) && maps->penalty.barrier < MOST_BARRIER;
+    stage->fewest_steps = widens ? WIDENING_STEPS : 1;
+    if (widens)
         maps->penalty.barrier *= BARRIER_RISE;
+    if (widens && stage->has_defect)
         return STARCELL_OK;
-    }
-    TRY(measure(stage, &score));
+    last = last || (!widens && score.flaw > FLAW_VOLUME);
+    bool measured = false;
+    TRY(measure(stage, &score, last || stage->has_defect, &measured));
     if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*target_worst_modulus(&stage->request.plan->target,score.value.tensors).error,score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
-    if (last || score.flaw > FLAW_VOLUME || is_excellent(stage, &score) || stage->measurements == MOST_MEASUREMENTS ||
-        (has_stalled(stage, value) && holds_volume(stage, &score.value)))
+    if (measured && !widens && (last || is_excellent(stage, &score) || stage->measurements >= MOST_MEASUREMENTS ||
+        (has_stalled(stage, value) && holds_volume(stage, &score.value))))
         return finish(stage);
     stage->last_misfit = value->misfit;
-    stage->stops_early = true;
+    stage->has_defect = true;
     problem_correct(stage->request.model->problem, &score.value, value);
     return STARCELL_OK;
 }

@@ -21,8 +21,8 @@ struct surface_stage {
     struct surface_request request;
     struct surface_maps maps;
     int rounds, measurements;
-    bool has_part, finished;
-    bool stops_early;  /* the next round only has to make up for a new defect */
+    bool has_defect, has_part, finished;
+    int fewest_steps; /* of the next round */
     double last_misfit; /* that a round ended with */
 };
 
@@ -36,8 +36,8 @@ int surface_stage_start(struct surface_stage *stage);
  * that part needs no round, or if this is the `last` call. */
 int surface_stage_resume(struct surface_stage *stage, const struct field *level_set, bool last);
 
-/* Whether the round has done its job at a design with this value. */
-bool surface_stage_is_settled(const struct surface_stage *stage, const struct evaluation *value);
+/* Whether the round has done its job after so many steps, at a design with this value. */
+bool surface_stage_is_settled(const struct surface_stage *stage, int steps, const struct evaluation *value);
 /* After each search, which has ended with `value`. It sets `finished`, and always does after the `last` one. */
 int surface_stage_end_round(struct surface_stage *stage, const struct evaluation *value, bool last);
 

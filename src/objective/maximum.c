@@ -16,6 +16,9 @@ static const double LEAST_SHARE_OF_FLOOR = 0.5;
 /* With these the quantity pulls a cell off by well under the limits of maximum.h. */
 static const double ANISOTROPY_WEIGHT = 50;
 static const double RATIO_WEIGHT = 50;
+#include <stdlib.h>
+/* The ratio gets only this share of the slack. With more, the full solid would be the best cell. */
+#define RATIO_SLACK (getenv("RS")?atof(getenv("RS")):0.2)
 /* This share of the ceiling keeps logarithms and inverses finite for a cell in pieces. */
 static const double GUARD = 1e-9;
 static const struct voigt_matrix NO_CHANGE;
@@ -159,7 +162,7 @@ static struct jet isotropy_penalty(const struct jet_point *at, const struct maxi
     const struct isotropic_moduli wanted = material_from_young_poisson(&maximum->material, 1, maximum->poisson_ratio);
     const struct jet ratio =
         jet_product(reuss_compliance(at, dim, MEAN_SHEAR), jet_reciprocal(reuss_compliance(at, dim, MEAN_BULK)));
-    return jet_add(penalty, RATIO_WEIGHT,
+    return jet_add(penalty, RATIO_WEIGHT * (1 + maximum->slack) / (1 + RATIO_SLACK * maximum->slack),
                    jet_square(jet_add(jet_constant(log(wanted.shear / wanted.bulk)), 1, jet_log(ratio))));
 }
 
