@@ -22,6 +22,8 @@ core_sources += \
     src/commands/inputs.h \
     src/commands/job.c \
     src/commands/job.h \
+    src/commands/judgement.c \
+    src/commands/judgement.h \
     src/commands/machine.c \
     src/commands/machine.h \
     src/commands/masks.c \

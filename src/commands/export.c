@@ -6,6 +6,7 @@
 #include "commands/checks.h"
 #include "commands/commands.h"
 #include "commands/part_input.h"
+#include "geometry/pieces.h"
 #include "io/export/card.h"
 #include "io/export/picture.h"
 #include "io/export/vti.h"
@@ -113,9 +114,8 @@ static int export_picture(struct job *job, struct conversion *conversion, starce
 
 static int export_report(struct job *job, struct conversion *conversion, starcell_report *report)
 {
-    (void)report;
     TRY(load_picture(job, conversion));
-    return export_page(job, conversion);
+    return export_page(job, conversion, report);
 }
 
 static int export_card(struct job *job, struct conversion *conversion, starcell_report *report)
@@ -247,6 +247,10 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     if (job_has_part(job)) {
         TRY(part_input_measure(job, &conversion->geometry));
         TRY(report_add(report, summary_geometry(&conversion->geometry)));
+    } else if (conversion->format->solves == SOLVES_BOTH) {
+        struct pieces pieces;
+        TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &pieces));
+        conversion->geometry.pieces = pieces.count;
     }
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }

@@ -15,7 +15,7 @@ struct conversion {
     /* For the formats that need solves. */
     struct material material; /* of the 0/1 cell */
     struct evaluation grey, solid;
-    struct geometry geometry; /* of a part */
+    struct geometry geometry; /* of a part; of a 0/1 cell, only the pieces */
     bool has_grey;
 };
 
@@ -24,6 +24,6 @@ int export_load_surface(struct job *job, struct block *block);
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report);
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report);
 /* The block holds the values for the picture. */
-int export_page(struct job *job, const struct conversion *conversion);
+int export_page(struct job *job, const struct conversion *conversion, starcell_report *report);
 
 #endif

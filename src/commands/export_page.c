@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "commands/cell_options.h"
 #include "commands/checks.h"
+#include "commands/judgement.h"
 #include "io/export/page.h"
 #include "objective/maximum.h"
 #include "settings/control.h"
@@ -12,8 +13,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_ROWS = 40 + MAX_LOAD_CASES * MAX_STRAINS };
+enum { MAX_ROWS = 42 + MAX_LOAD_CASES * MAX_STRAINS };
 
 struct draft {
     const struct material *material; /* of the 0/1 cell */
@@ -22,6 +24,7 @@ struct draft {
     struct run_record record;
     char *settings;
     char remark[512];
+    struct words verdict;
 };
 
 /* The name is the symbol, followed by the axes that are not -1. */
@@ -84,6 +87,12 @@ static void add_maximum(struct draft *draft, const struct maximum *maximum, int 
         add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(maximum, cell->volume_fraction);
 }
 
+static double worst_percent(const struct target *target, const struct evaluation *cell)
+{
+    const struct compared_constant worst = target_worst_modulus(target, cell->tensors);
+    return worst.name[0] && !isnan(cell->volume_fraction) ? 100 * worst.error : NAN;
+}
+
 /* Each column writes the same rows. What a cell lacks is NAN. */
 static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
@@ -97,6 +106,9 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
     if (draft->page.tensors[COLUMN_TARGET].present)
         add_row(draft, "error of C, in %", -1, -1)[column] =
             column == COLUMN_TARGET ? NAN : 100 * target_tensor_error(&job->plan.target, ELASTICITY, &cell->stiffness);
+    if (draft->page.tensors[COLUMN_TARGET].present)
+        add_row(draft, "error of the worst modulus, in %", -1, -1)[column] =
+            column == COLUMN_TARGET ? NAN : worst_percent(&job->plan.target, cell);
     for (int i = 0; i < dim; i++)
         add_row(draft, "E", i, -1)[column] = constants.young[i];
     for (int i = 0; i < dim; i++)
@@ -112,19 +124,20 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
         add_load_cases(draft, job, column);
 }
 
-static void add_part_row(struct draft *draft, const char *name, double value)
+static double *add_part_row(struct draft *draft, const char *name, double value)
 {
     double *values = add_row(draft, name, -1, -1);
     for (int column = 0; column < PAGE_COLUMNS; column++)
         values[column] = column == COLUMN_SOLID ? value : NAN;
+    return values;
 }
 
-static void add_part(struct draft *draft, const struct conversion *conversion)
+static void add_part(struct draft *draft, const struct plan *plan, const struct conversion *conversion)
 {
     const struct geometry *geometry = &conversion->geometry;
     add_part_row(draft, "uncertainty, in %", 100 * conversion->solid.uncertainty);
-    add_part_row(draft, "thinnest wall", geometry->widths.wall);
-    add_part_row(draft, "narrowest gap", geometry->widths.gap);
+    add_part_row(draft, "thinnest wall", geometry->widths.wall)[COLUMN_TARGET] = plan->feature.minimum;
+    add_part_row(draft, "narrowest gap", geometry->widths.gap)[COLUMN_TARGET] = plan->feature.minimum_gap;
     if (geometry->dim == 3)
         add_part_row(draft, "pore throat", geometry->pore_throat);
     add_part_row(draft, geometry->dim == 3 ? "surface area" : "outline length", geometry->surface_area);
@@ -165,8 +178,35 @@ static int fill_numbers(struct draft *draft, struct job *job, const struct conve
     for (int column = 0; column < PAGE_COLUMNS; column++)
         fill_column(draft, job, column, cells[column]);
     if (job_has_part(job))
-        add_part(draft, conversion);
+        add_part(draft, &job->plan, conversion);
     return STARCELL_OK;
+}
+
+/* The masks' files may be gone, so the widths outside them come from the result. */
+static struct widths unmasked_widths(const struct job *job, const struct run_record *record, struct widths measured)
+{
+    const bool masked = job->settings.constraints.solid_mask[0] || job->settings.constraints.void_mask[0];
+    if (!masked || !(record->widths[0] > 0) || job->request->options[OPTION_INVERT])
+        return measured;
+    const double spacing = grid_largest_spacing(&job->grid);
+    return (struct widths){record->widths[0] * spacing, record->widths[1] * spacing};
+}
+
+static void judge(struct draft *draft, const struct job *job, const struct conversion *conversion)
+{
+    const struct geometry *geometry = &conversion->geometry;
+    struct judged cell = {.is_part = job_has_part(job), .evaluation = &conversion->solid};
+    if (cell.is_part) {
+        cell.widths = unmasked_widths(job, &draft->record, geometry->widths);
+        struct part_score score = {.widths = cell.widths, .pieces = geometry->pieces, .cavities = geometry->cavities};
+        memcpy(score.percolates, geometry->percolates, sizeof score.percolates);
+        cell.flaw = score_flaw(&score, &job->plan, conversion->solid.volume_fraction);
+    } else {
+        cell.pieces = geometry->pieces;
+    }
+    draft->verdict = judgement_verdict(job, &cell, &draft->page.verdict_holds);
+    draft->page.verdict = draft->verdict.text;
+    draft->page.is_unconverged = design_is_result(job->source) && !draft->record.converged;
 }
 
 static int write_draft(struct draft *draft, struct job *job, const struct conversion *conversion)
@@ -190,6 +230,8 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
                    solid, draft->material->void_ratio, starcell_version());
     TRY(fill_numbers(draft, job, conversion));
     TRY(design_run_record(job->source, &draft->record));
+    if (has_target(job))
+        judge(draft, job, conversion);
     const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;
     if (!as_recorded)
         TRY(control_format(&job->settings, &draft->settings));
@@ -204,13 +246,15 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
     return page_write(conversion->output, page);
 }
 
-int export_page(struct job *job, const struct conversion *conversion)
+int export_page(struct job *job, const struct conversion *conversion, starcell_report *report)
 {
     struct draft *draft = calloc(1, sizeof *draft);
     if (!draft)
         return fail_memory();
     draft->material = &conversion->material;
-    const int status = write_draft(draft, job, conversion);
+    int status = write_draft(draft, job, conversion);
+    if (status == STARCELL_OK)
+        status = report_add(report, json_pack("{ss?}", "verdict", draft->page.verdict));
     free(draft->page.picture.bytes);
     free(draft->record.control);
     free(draft->record.objectives);

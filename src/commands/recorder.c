@@ -178,11 +178,13 @@ int recorder_finish(struct recorder *recorder, const struct design_result *resul
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
         TRY(store_frame(recorder, recorder->job->design, recorder->job->level_set, &frame));
+    const double spacing = grid_largest_spacing(&plan->grid);
     const struct result_outcome outcome = {.converged = result->converged,
                                            .message = result->message,
                                            .optimizer_steps = result->iterations,
                                            .objective = result->evaluation.objective,
-                                           .max_gradient = result->gamma};
+                                           .max_gradient = result->gamma,
+                                           .widths = {result->widths.wall / spacing, result->widths.gap / spacing}};
     TRY(ON_WRITER(result_finish(recorder->file, &outcome)));
     return recorder->frames == 0 ? write_restart_control(recorder) : STARCELL_OK;
 }

@@ -1,11 +1,11 @@
 #include "commands/verdict.h"
 
 #include "base/text.h"
+#include "commands/judgement.h"
 #include "design/thresholded.h"
 #include "objective/target.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* A minimum feature to suggest: this share of the shortest edge, but no fewer voxels than this. */
@@ -55,28 +55,10 @@ static const char *const REMEDIES[] = {
     [FLAW_THIN] = "refine the grid, raise optimizer.attempts, or relax the target or the limits",
     [FLAW_PERCOLATION] = "leave the solid more room or volume, or raise optimizer.max_iterations"};
 
-enum { MAX_FLAW = 128 };
-
-/* Returns whether there is one. */
-static bool describe_flaw(char text[MAX_FLAW], const struct plan *plan, const struct design_result *result)
+static struct judged part_of(const struct design_result *result)
 {
-    const double fraction = result->evaluation.volume_fraction;
-    const bool of_wall = result->widths.wall < WIDTH_PROMISE * plan->feature.minimum;
-    switch (result->flaw) {
-    case FLAW_NONE:
-        return false;
-    case FLAW_VOLUME:
-        return snprintf(text, MAX_FLAW, "the cell has the volume fraction %.3f instead of %g", fraction,
-                        interval_clamp(plan->constraints.volume_fraction, fraction)) > 0;
-    case FLAW_CAVITY:
-        return snprintf(text, MAX_FLAW, "the part keeps closed cavities in spite of constraints.open_pores") > 0;
-    case FLAW_THIN:
-        return snprintf(text, MAX_FLAW, "a %s of the part is %.3g wide, below its limit of %g", of_wall ? "wall" : "gap",
-                        of_wall ? result->widths.wall : result->widths.gap,
-                        of_wall ? plan->feature.minimum : plan->feature.minimum_gap) > 0;
-    default:
-        return snprintf(text, MAX_FLAW, "no cell was found that is in one piece and percolates along every axis") > 0;
-    }
+    return (struct judged){
+        .is_part = true, .evaluation = &result->evaluation, .flaw = result->flaw, .widths = result->widths};
 }
 
 static void explain_failure(const struct plan *plan, const struct design_result *result)
@@ -87,9 +69,9 @@ static void explain_failure(const struct plan *plan, const struct design_result 
                "initial_density.volume_fraction or seed",
                fraction < 0.5 ? "void" : "solid", plan->regularization.weight);
     explain_conditions(&plan->target.maximum, &result->evaluation);
-    char flaw[MAX_FLAW];
-    if (describe_flaw(flaw, plan, result))
-        notice("%s; %s", flaw, REMEDIES[result->flaw]);
+    const struct judged part = part_of(result);
+    if (part.flaw != FLAW_NONE)
+        notice("%s; %s", judgement_flaw(plan, &part).text, REMEDIES[result->flaw]);
 }
 
 /* Neither a small gradient nor a met target means much unless the solves behind them are finished. */
@@ -119,22 +101,6 @@ int verdict_complete(const struct job *job, struct design_result *result)
         notice("the tensor that the target leaves out is unknown: %s", error_message());
     doubt_unfinished_solves(&job->plan, result);
     return STARCELL_OK;
-}
-
-static double tensor_error_of(const struct job *job, const struct evaluation *evaluation)
-{
-    return target_worst_error(&job->plan.target, evaluation->tensors);
-}
-
-/* Load cases have no target tensor. Their misfit, as a share of an empty cell's, is the square of such an error. */
-static double error_of(const struct job *job, const struct evaluation *evaluation)
-{
-    const double error = tensor_error_of(job, evaluation);
-    if (job->plan.target.load_cases.count == 0)
-        return error;
-    const struct voigt_matrix empty = {0};
-    return fmax(
-        error, sqrt(misfit_value(job->misfit, &evaluation->stiffness, NULL) / misfit_value(job->misfit, &empty, NULL)));
 }
 
 static bool percolates_everywhere(const struct pieces *solid, int dim)
@@ -183,7 +149,7 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
     text_add(advice,
              " Set constraints.minimum_feature, to %.2g say: the run then designs the 0/1 cell itself, in one piece.",
              suggested_feature(&job->grid));
-    const double grey_error = error_of(job, &result->evaluation);
+    const double grey_error = judgement_error(job, &result->evaluation);
     if (!(grey_error > plan->target.tolerance))
         return;
     text_add(advice, " The grey design misses the target too, by %.3g %%", 100 * grey_error);
@@ -196,7 +162,7 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
 /* A part is judged as it is, and any other design by its 0/1 cell. */
 static bool misses_target(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
-    return error_of(job, result->is_part ? &result->evaluation : &cell->evaluation) > job->plan.target.tolerance;
+    return judgement_error(job, result->is_part ? &result->evaluation : &cell->evaluation) > job->plan.target.tolerance;
 }
 
 /* null if there is nothing to mend. */
@@ -205,7 +171,8 @@ static json_t *advise(const struct job *job, const struct design_result *result,
     const bool misses = misses_target(job, result, cell);
     if (!cell->solved && !result->is_part)
         return json_string("The solves for the 0/1 cell did not finish; raise inner_solver.max_iterations.");
-    if (!misses && result->flaw == FLAW_NONE && cell->solid.count == 1 && percolates_everywhere(&cell->solid, job->grid.dim))
+    if (!misses && result->flaw == FLAW_NONE && cell->solid.count == 1 &&
+        percolates_everywhere(&cell->solid, job->grid.dim))
         return json_null();
     struct text advice = {0};
     if (result->status == DESIGN_INTERRUPTED || result->status == DESIGN_ITERATION_LIMIT)
@@ -242,25 +209,42 @@ static json_t *cell_members(const struct job *job, const struct thresholded *cel
 {
     json_t *members = merge(summary_cell(&job->plan.material, &cell->evaluation), shape_members(job->grid.dim, cell));
     members = merge(members, summary_comparison(&job->plan, &cell->evaluation));
-    members = report_put(members, "worst_error", report_real(error_of(job, &cell->evaluation)));
+    members = report_put(members, "worst_error", report_real(judgement_error(job, &cell->evaluation)));
     return cell->solved ? members : report_put(members, "stiffness", json_null());
 }
 
 /* null if the target is no tensor. */
 static json_t *meets_target(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
-    if (isnan(tensor_error_of(job, &result->evaluation)))
+    if (isnan(target_worst_error(&job->plan.target, result->evaluation.tensors)))
         return json_null();
     return json_boolean(!misses_target(job, result, cell) && (result->is_part || cell->solved));
 }
 
+static json_t *limit_members(const struct plan *plan, struct widths widths)
+{
+    return json_pack("{so so so so}", "minimum_feature", report_real(plan->feature.minimum), "minimum_gap",
+                     report_real(plan->feature.minimum_gap), "thinnest_wall", report_real(widths.wall), "narrowest_gap",
+                     report_real(widths.gap));
+}
+
 static int add_part(const struct job *job, const struct design_result *result, starcell_report *report)
 {
+    const struct judged part = part_of(result);
+    const struct words flaw = judgement_flaw(&job->plan, &part);
     struct geometry geometry;
-    char flaw[MAX_FLAW];
     TRY(measure_geometry(job->level_set, &job->grid, &geometry));
     TRY(report_add(report, summary_geometry(&geometry)));
-    return report_add(report, json_pack("{ss?}", "flaw", describe_flaw(flaw, &job->plan, result) ? flaw : NULL));
+    return report_add(report, json_pack("{ss? so}", "flaw", flaw.text[0] ? flaw.text : NULL, "limits",
+                                        limit_members(&job->plan, result->widths)));
+}
+
+static json_t *verdict_of(const struct job *job, const struct design_result *result, const struct thresholded *cell)
+{
+    const struct judged voxels = {.evaluation = cell->solved ? &cell->evaluation : NULL, .pieces = cell->solid.count};
+    const struct judged judged = result->is_part ? part_of(result) : voxels;
+    const struct words verdict = judgement_verdict(job, &judged, &(bool){false});
+    return json_string(verdict.text);
 }
 
 int verdict_add(const struct job *job, struct design_result *result, starcell_report *report)
@@ -277,7 +261,8 @@ int verdict_add(const struct job *job, struct design_result *result, starcell_re
         notice("the 0/1 cell keeps %ld closed cavities in spite of constraints.open_pores", cell.voids.closed);
     if (result->is_part)
         TRY(add_part(job, result, report));
-    return report_add(report, json_pack("{so so sf so}", "thresholded", cell_members(job, &cell), "target_met",
-                                        meets_target(job, result, &cell), "target_tolerance",
-                                        job->plan.target.tolerance, "advice", advise(job, result, &cell)));
+    return report_add(report,
+                      json_pack("{so so so sf so}", "verdict", verdict_of(job, result, &cell), "thresholded",
+                                cell_members(job, &cell), "target_met", meets_target(job, result, &cell),
+                                "target_tolerance", job->plan.target.tolerance, "advice", advise(job, result, &cell)));
 }

@@ -9,8 +9,8 @@
  * what went wrong in the run, and lets no result be converged whose solves are unfinished. Collective. */
 int verdict_complete(const struct job *job, struct design_result *result);
 
-/* Examines the job's design, adds `thresholded`, `target_met` and `advice`, and for a part `geometry` and `flaw`. It
- * counts the solves among the result's costs. Collective. */
+/* Examines the job's design, adds `verdict`, `thresholded`, `target_met` and `advice`, and for a part `geometry`,
+ * `limits` and `flaw`. It counts the solves among the result's costs. Collective. */
 int verdict_add(const struct job *job, struct design_result *result, starcell_report *report);
 
 #endif

@@ -6,6 +6,20 @@
 
 #include <math.h>
 
+enum flaw score_flaw(const struct part_score *score, const struct plan *plan, double volume_fraction)
+{
+    for (int axis = 0; axis < plan->grid.dim; axis++)
+        if (!score->percolates[axis] || score->pieces != 1)
+            return FLAW_PERCOLATION;
+    if (score->widths.wall < WIDTH_PROMISE * plan->feature.minimum ||
+        score->widths.gap < WIDTH_PROMISE * plan->feature.minimum_gap)
+        return FLAW_THIN;
+    if (plan->constraints.open_pores && score->cavities > 0)
+        return FLAW_CAVITY;
+    const double excess = interval_excess(plan->constraints.volume_fraction, volume_fraction);
+    return fabs(excess) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
+}
+
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
                 const struct field *cell, const struct field *masks)
 {
@@ -16,16 +30,9 @@ int score_shape(struct part_score *score, const struct plan *plan, const struct 
         TRY(pieces_count(cell, dim, PHASE_VOID, &voids));
     *score = (struct part_score){.pieces = solid.count, .cavities = voids.closed};
     TRY(measure_widths(level_set, &plan->grid, masks, &score->widths));
-    if (voids.closed > 0)
-        score->flaw = FLAW_CAVITY;
-    if (score->widths.wall < WIDTH_PROMISE * plan->feature.minimum ||
-        score->widths.gap < WIDTH_PROMISE * plan->feature.minimum_gap)
-        score->flaw = FLAW_THIN;
-    for (int axis = 0; axis < dim; axis++) {
+    for (int axis = 0; axis < dim; axis++)
         score->percolates[axis] = solid.percolates[axis];
-        if (!solid.percolates[axis] || solid.count != 1)
-            score->flaw = FLAW_PERCOLATION;
-    }
+    score->flaw = score_flaw(score, plan, NAN);
     return STARCELL_OK;
 }
 
@@ -42,9 +49,7 @@ int score_value(struct part_score *score, const struct plan *plan)
         misfit_destroy(misfit);
     }
     value->objective = value->misfit;
-    if (score->flaw == FLAW_NONE &&
-        fabs(interval_excess(plan->constraints.volume_fraction, value->volume_fraction)) > VOLUME_PROMISE)
-        score->flaw = FLAW_VOLUME;
+    score->flaw = score_flaw(score, plan, value->volume_fraction);
     return STARCELL_OK;
 }
 

@@ -19,6 +19,8 @@ struct part_score {
     enum flaw flaw;
 };
 
+/* The gravest one, from the score's shape and a volume fraction, which may be NAN. */
+enum flaw score_flaw(const struct part_score *score, const struct plan *plan, double volume_fraction);
 /* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective. */
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
                 const struct field *cell, const struct field *masks);

@@ -22,7 +22,7 @@ double block_interpolate(const struct block *block, const double point[3])
         for (int j = 0; j < 2; j++) {
             const double *row = block->values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
             value += (i ? share[0] : 1 - share[0]) * (j ? share[1] : 1 - share[1]) *
-                      ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
+                     ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
         }
     return value;
 }

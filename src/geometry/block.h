@@ -9,7 +9,7 @@
 struct block {
     struct grid cell; /* for a 2D mesh, length[2] is the thickness */
     int repeat[3];
-    double *values; /* of one cell, in C order */
+    double *values;   /* of one cell, in C order */
     bool has_margins; /* the values are positive in the solid alone; otherwise they are densities */
 };
 

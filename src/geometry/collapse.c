@@ -47,8 +47,8 @@ void find_star(const struct collapser *collapser, uint32_t vertex, struct star *
             continue;
         }
         struct spoke *spoke = &star->spokes[star->count++];
-        *spoke = (struct spoke){corner / 3, triangle->corners[(corner + 1) % 3], triangle->corners[(corner + 2) % 3],
-                                triangle->patch, {0}};
+        *spoke = (struct spoke){
+            corner / 3, triangle->corners[(corner + 1) % 3], triangle->corners[(corner + 2) % 3], triangle->patch, {0}};
         spoke_normal(collapser->mesh, spoke, place(collapser->mesh, vertex), spoke->normal);
         link = &collapser->next[corner];
     }
@@ -189,7 +189,8 @@ struct collapse collapse_plan(const struct collapser *collapser, const struct st
     bool fits = fabs(dot3(effects.same_volume.normal, x) - effects.same_volume.offset) < ROUNDING;
     for (int axis = 0; axis < 3; axis++) {
         collapse.at[axis] = place(mesh, to)[axis] + x[axis];
-        fits &= !(axes >> axis & 1) || (collapse.at[axis] > FACE_GAP && collapse.at[axis] < mesh->cell.n[axis] - FACE_GAP);
+        fits &=
+            !(axes >> axis & 1) || (collapse.at[axis] > FACE_GAP && collapse.at[axis] < mesh->cell.n[axis] - FACE_GAP);
     }
     const double weight = fmaxf(collapser->weights[collapse.from], collapser->weights[to]);
     const double area = fmin(quadric_area(&effects.error) + ROUNDING, WIDEST_MEAN);

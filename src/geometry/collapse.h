@@ -1,5 +1,5 @@
-/* Edge collapses that keep a cell's mesh closed, manifold and tileable, and keep its volume where they happen (Lindstrom
- * and Turk, 1998). An edge on the cell's faces collapses together with its images. */
+/* Edge collapses that keep a cell's mesh closed, manifold and tileable, and keep its volume where they happen
+ * (Lindstrom and Turk, 1998). An edge on the cell's faces collapses together with its images. */
 #ifndef STARCELL_GEOMETRY_COLLAPSE_H
 #define STARCELL_GEOMETRY_COLLAPSE_H
 
@@ -15,7 +15,7 @@ struct collapser {
     struct quadric *quadrics; /* per vertex, of the original surface that it stands for */
     float *weights;           /* per vertex, of its error; above 1 at thin walls and narrow gaps */
     uint32_t *first, *next;   /* each vertex's list of corners; corner 3 t + c is of triangle t */
-    uint32_t triangle_count; /* of those that remain */
+    uint32_t triangle_count;  /* of those that remain */
 };
 
 /* The caller releases the collapser, also after a failure. */
@@ -41,7 +41,8 @@ void find_star(const struct collapser *collapser, uint32_t vertex, struct star *
 struct collapse {
     uint32_t from, to;
     double at[3];
-    /* The weighted mean square distance of `at` from the original surface, in voxels; infinite if the edge must stay. */
+    /* The weighted mean square distance of `at` from the original surface, in voxels; infinite if the edge must stay.
+     */
     double error;
 };
 

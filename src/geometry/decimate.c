@@ -43,8 +43,8 @@ static bool remove_vertex(struct collapser *collapser, struct progress *progress
         const uint32_t to = star.spokes[s].neighbour;
         if (to < vertex && vertices[to].patches == vertices[vertex].patches)
             continue; /* the same collapse as from its other end */
-        const struct collapse plan = progress[to].moved == sweep ? (struct collapse){.error = limit}
-                                                                 : collapse_plan(collapser, &star, to);
+        const struct collapse plan =
+            progress[to].moved == sweep ? (struct collapse){.error = limit} : collapse_plan(collapser, &star, to);
         if (plan.error >= limit) {
             least = fmin(least, plan.error);
             continue;

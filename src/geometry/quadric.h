@@ -1,5 +1,5 @@
-/* The sum of the squared distances from the planes of some triangles, weighted by their areas: x.Ax - 2 b.x + c (Garland
- * and Heckbert, 1997). Start from {0}. */
+/* The sum of the squared distances from the planes of some triangles, weighted by their areas: x.Ax - 2 b.x + c
+ * (Garland and Heckbert, 1997). Start from {0}. */
 #ifndef STARCELL_GEOMETRY_QUADRIC_H
 #define STARCELL_GEOMETRY_QUADRIC_H
 

@@ -26,7 +26,7 @@ static const struct passage {
     {EACH, "Usage:\n"},
     {ALL | OPTIMIZE, "  starcell [optimize] CONTROL     design a cell\n"
                      "      --quiet                     print no log\n"
-                     "      --verbose                   print a line for every step, also in a printable run\n"},
+                     "      --verbose                   print a line for every step, and the whole closing report\n"},
     {ALL | EVALUATE, "  starcell evaluate [CONTROL]     objective and derivatives at the initial design\n"
                      "      --gradient G.npy            write the gradient\n"
                      "      --direction Y.npy --hessian-product HY.npy\n"
@@ -34,9 +34,10 @@ static const struct passage {
     {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, STL, lattice:NAME,\n"
                        "                                  .npy, .vti, PNG, TIFF stack or folder of slices\n"
                        "      --fields F.vti              write local strain, stress and von Mises stress\n"},
-    {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus)\n"
+    {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus), or the\n"
+                   "                                  outline of a 2D cell as .svg or .dxf, in millimetres\n"
                    "      --repeat 3,3,3              cells along each axis\n"
-                   "      --cell-size MM              the cell's longest edge, for .stl and .vti\n"
+                   "      --cell-size MM              the cell's longest edge, for .stl, .svg, .dxf and .vti\n"
                    "      --thickness MM              of a 2D cell's .stl\n"
                    "      --keep-fragments            keep what the block's faces cut loose\n"},
     {ALL | BENCH, "  starcell bench                  kernel and solver speed on a gyroid\n"
@@ -78,7 +79,8 @@ static const struct passage {
                  "  starcell homogenize lattice:gyroid --set constraints.volume_fraction=0.3\n"
                  "  starcell homogenize scan.tif --threshold 21000 --mirror --set material.young_modulus=210e9\n"},
     {EXPORT, "  starcell export design.nc report.html\n"
-             "  starcell export design.nc block.stl --repeat 3 --cell-size 20\n"},
+             "  starcell export design.nc block.stl --repeat 3 --cell-size 20\n"
+             "  starcell export design.nc sheet.dxf --repeat 5,3 --cell-size 20\n"},
     {BENCH, "  starcell bench --set 'grid.nb_grid_pts=[96,96,96]' --parts homogenize --runs 5\n"},
     {ALL | EACH, "\n"
                  "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"

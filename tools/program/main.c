@@ -111,14 +111,17 @@ static int call_library(const struct arguments *arguments, starcell_settings *se
 
 static int print_report(const struct arguments *arguments, const starcell_report *report)
 {
-    static void (*const printers[])(const starcell_report *) = {
-        [COMMAND_OPTIMIZE] = print_optimization, [COMMAND_EVALUATE] = print_evaluation,
-        [COMMAND_HOMOGENIZE] = print_evaluation, [COMMAND_EXPORT] = print_written_design,
-        [COMMAND_BENCH] = print_bench,           [COMMAND_INFO] = print_info};
+    static void (*const printers[])(const starcell_report *) = {[COMMAND_EVALUATE] = print_evaluation,
+                                                                [COMMAND_HOMOGENIZE] = print_evaluation,
+                                                                [COMMAND_EXPORT] = print_written_design,
+                                                                [COMMAND_BENCH] = print_bench,
+                                                                [COMMAND_INFO] = print_info};
     if (!starcell_report_json(report))
         return complain("no memory for the report", EXIT_FAILURE);
     if (arguments->json)
         puts(starcell_report_json(report));
+    else if (arguments->command == COMMAND_OPTIMIZE)
+        print_optimization(report, arguments->verbosity == VERBOSE);
     else
         printers[arguments->command](report);
     return EXIT_SUCCESS;

@@ -3,17 +3,21 @@
 #define STARCELL_PROGRAM_PRINT_H
 
 #include <starcell.h>
+#include <stdbool.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* print_cell.c */
-void print_optimization(const starcell_report *report);
+/* A part gets a short summary, unless it is to be `whole`. */
+void print_optimization(const starcell_report *report, bool whole);
 /* Also for a homogenisation, which lacks the objective. */
 void print_evaluation(const starcell_report *report);
 
 /* print_part.c */
 /* The uncertainty and the geometry; nothing for a cell of voxels. */
 void print_part_facts(const starcell_report *report);
+/* The same in short. */
+void print_part_summary(const starcell_report *report);
 /* `prefix` is "", or the key of what was counted with a dot. */
 void print_pieces(const starcell_report *report, const char *prefix);
 

@@ -35,6 +35,19 @@ static void print_constants(const starcell_report *report, const char *title, co
     printf("\n");
 }
 
+static void print_all_constants(const starcell_report *report)
+{
+    printf("\n");
+    print_constants(report, "Young's moduli", (const char *[]){"E1", "E2", "E3"}, 3);
+    print_constants(report, "shear moduli", (const char *[]){"G12", "G13", "G23"}, 3);
+    print_constants(report, "Poisson's ratios", (const char *[]){"nu12", "nu21", "nu13", "nu31", "nu23", "nu32"}, 6);
+}
+
+static void print_fraction(const starcell_report *report)
+{
+    printf("%-17s%.5g\n", "volume fraction", number(report, "volume_fraction"));
+}
+
 static void print_stiffness(const starcell_report *report)
 {
     printf("stiffness, in the order %s, for engineering shear strain\n",
@@ -44,11 +57,8 @@ static void print_stiffness(const starcell_report *report)
         printf("\nconductivity\n");
         print_matrix(report, "conductivity", has(report, "grid.2") ? 3 : 2);
     }
-    printf("\n");
-    print_constants(report, "Young's moduli", (const char *[]){"E1", "E2", "E3"}, 3);
-    print_constants(report, "shear moduli", (const char *[]){"G12", "G13", "G23"}, 3);
-    print_constants(report, "Poisson's ratios", (const char *[]){"nu12", "nu21", "nu13", "nu31", "nu23", "nu32"}, 6);
-    printf("%-17s%.5g\n", "volume fraction", number(report, "volume_fraction"));
+    print_all_constants(report);
+    print_fraction(report);
 }
 
 static void print_stress(const starcell_report *report, const char *title, const char *key, int load_case)
@@ -70,11 +80,16 @@ static void print_load_cases(const starcell_report *report)
     }
 }
 
-static void print_objective(const starcell_report *report)
+static void print_against_target(const starcell_report *report)
 {
     if (has(report, "target.mean_stress.0.0.0") && !has(report, "target.stiffness.0.0"))
         print_load_cases(report);
     print_comparison(report, "");
+}
+
+static void print_objective(const starcell_report *report)
+{
+    print_against_target(report);
     printf("objective %.9g = misfit %.9g + regularisation %.9g\n", number(report, "objective"),
            number(report, "misfit"), number(report, "regularization"));
 }
@@ -159,10 +174,24 @@ static const char *explain_status(const char *status)
     return status;
 }
 
-void print_optimization(const starcell_report *report)
+/* With its log, it fits on a screen. */
+static void print_in_short(const starcell_report *report)
+{
+    if (!has(report, "constant_errors.E1.target"))
+        print_all_constants(report);
+    print_against_target(report);
+    print_fraction(report);
+    print_part_summary(report);
+    print_codelet_times(report, NULL);
+    printf("\n%s at step %.0f, after %s.\n", explain_status(text(report, "status")), number(report, "iterations"),
+           label_seconds(number(report, "seconds")).text);
+}
+
+static void print_in_full(const starcell_report *report)
 {
     printf("\n");
     print_stiffness(report);
+    print_part_facts(report);
     print_objective(report);
     print_thresholded(report);
     print_phases(report);
@@ -173,6 +202,11 @@ void print_optimization(const starcell_report *report)
         printf(" The gradient is %.3g, and its tolerance %g.", number(report, "max_gradient"),
                number(report, "gradient_tolerance"));
     printf("\n");
+}
+
+void print_optimization(const starcell_report *report, bool whole)
+{
+    (whole || !has(report, "geometry.pieces") ? print_in_full : print_in_short)(report);
     print_verdict(report);
     printf("The design is in %s\n", text(report, "file"));
 }

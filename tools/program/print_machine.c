@@ -147,8 +147,9 @@ void print_written_design(const starcell_report *report)
                label_axes(report, "repeat").text, label_axes(report, "mesh.size").text,
                number(report, "mesh.triangles"), number(report, "mesh.volume"));
     if (has(report, "outline.area"))
-        printf("%s cells of %s mm in all, with %.0f holes and an area of %.6g mm^2\n", label_axes(report, "repeat").text,
-               label_axes(report, "outline.size").text, number(report, "outline.holes"), number(report, "outline.area"));
+        printf("%s cells of %s mm in all, with %.0f %s and an area of %.6g mm^2\n", label_axes(report, "repeat").text,
+               label_axes(report, "outline.size").text, number(report, "outline.holes"),
+               number(report, "outline.holes") == 1 ? "hole" : "holes", number(report, "outline.area"));
 }
 
 void print_bench(const starcell_report *report)

@@ -31,6 +31,14 @@ static void print_compared(const starcell_report *report, const char *prefix, co
                (absolute ? label_number("%+.4f  ", error) : label_number("%+.2f %%", 100 * error)).text);
 }
 
+static struct label label_worst_modulus(const starcell_report *report, const char *prefix)
+{
+    if (!has(report, "%sworst_modulus.name", prefix))
+        return (struct label){""};
+    return label("; worst modulus: %s, %s", text(report, "%sworst_modulus.name", prefix),
+                 label_number("%+.2f %%", 100 * number(report, "%sworst_modulus.error", prefix)).text);
+}
+
 static void print_target_beside_result(const starcell_report *report, const char *prefix)
 {
     static const char *const constants[] = {"E1", "E2", "E3", "G12", "G13", "G23", "nu12", "nu13", "nu23"};
@@ -46,10 +54,12 @@ static void print_target_beside_result(const starcell_report *report, const char
         }
     const double error = number(report, "%starget_error", prefix);
     const double of_conductivity = number(report, "%sconductivity_error", prefix);
-    if (error != of_conductivity)
-        printf("error of the whole tensor, |C - C*| / |C*|: %.3g %%\n", 100 * error);
+    const bool of_stiffness = error != of_conductivity;
+    const struct label worst = label_worst_modulus(report, prefix);
+    if (of_stiffness)
+        printf("error of the whole tensor, |C - C*| / |C*|: %.3g %%%s\n", 100 * error, worst.text);
     if (!isnan(of_conductivity))
-        printf("error of the conductivity: %.3g %%\n", 100 * of_conductivity);
+        printf("error of the conductivity: %.3g %%%s\n", 100 * of_conductivity, of_stiffness ? "" : worst.text);
 }
 
 static void print_maximum(const starcell_report *report, const char *prefix)
@@ -101,14 +111,6 @@ void print_thresholded(const starcell_report *report)
 
 void print_verdict(const starcell_report *report)
 {
-    const double pieces = number(report, "thresholded.pieces");
-    const double error = number(report, "thresholded.worst_error"), tolerance = number(report, "target_tolerance");
-    if (!has(report, "thresholded.stiffness.0.0"))
-        printf("The stiffness of the 0/1 cell is unknown.\n");
-    else if (has(report, "thresholded.worst_error"))
-        printf("The 0/1 cell %s the target: its error is %.3g %%, and target.tolerance is %g %%.\n",
-               error <= tolerance ? "meets" : "misses", 100 * error, 100 * tolerance);
-    if (pieces > 1)
-        printf("The 0/1 cell falls into %.0f pieces.\n", pieces);
+    print_wrapped(text(report, "verdict"));
     print_wrapped(text(report, "advice"));
 }

@@ -9,6 +9,8 @@
 static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:62em;margin:2em auto;padding:0 1em}"
     "h1,p{overflow-wrap:anywhere}h2{border-bottom:1px solid #ccc;margin-top:1.6em}"
+    ".verdict{font-weight:600;padding:.6em 1em;border-left:.4em solid #2e7d32;background:#edf7ee}"
+    ".warning{border-color:#c62828;background:#fdeeee}"
     ".row{display:flex;flex-wrap:wrap;gap:1em 2.5em;align-items:flex-start}"
     "img{max-width:min(100%,27em);max-height:27em;border:1px solid #ccc}svg{max-width:100%;height:auto}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}caption{text-align:left;font-weight:600}"
@@ -42,6 +44,13 @@ static void print_number(struct sink *sink, double value)
         sink_print(sink, "<td>&ndash;</td>");
 }
 
+static void print_verdict(struct sink *sink, const struct page *page)
+{
+    sink_print(sink, "<p class=\"verdict%s\">", page->verdict_holds && !page->is_unconverged ? "" : " warning");
+    print_text(sink, page->verdict);
+    sink_print(sink, "%s</p>\n", page->is_unconverged ? " The run that made it did not converge." : "");
+}
+
 static void print_head(struct sink *sink, const struct page *page)
 {
     sink_print(sink,
@@ -51,7 +60,10 @@ static void print_head(struct sink *sink, const struct page *page)
     print_text(sink, page->name);
     sink_print(sink, "</title>\n</head>\n<body>\n<h1>");
     print_text(sink, page->name);
-    sink_print(sink, "</h1>\n<p>");
+    sink_print(sink, "</h1>\n");
+    if (page->verdict)
+        print_verdict(sink, page);
+    sink_print(sink, "<p>");
     print_text(sink, page->remark);
     sink_print(sink, "</p>\n");
 }

@@ -24,6 +24,8 @@ struct page_tensor {
 /* The texts may hold any bytes. */
 struct page {
     const char *name, *settings, *remark;
+    const char *verdict; /* NULL without a target */
+    bool verdict_holds, is_unconverged;
     const struct block *block;
     bool is_part; /* in the place of the 0/1 cell */
     struct picture picture;

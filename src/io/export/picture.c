@@ -54,7 +54,8 @@ static void draw_flat(const struct block *block, unsigned char *pixels, int widt
     for (int row = height - 1; row >= 0; row--)
         for (int column = 0; column < width; column++) {
             const double x = (column + 0.5) * pixel[0], y = (row + 0.5) * pixel[1];
-            const double solid = block->has_margins ? coverage(block, x, y, pixel) : block_value(block, (int)x, (int)y, 0);
+            const double solid =
+                block->has_margins ? coverage(block, x, y, pixel) : block_value(block, (int)x, (int)y, 0);
             *pixels++ = (unsigned char)lround(WHITE * (1 - solid));
         }
 }

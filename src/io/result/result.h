@@ -64,6 +64,7 @@ struct result_outcome {
     const char *message; /* such as "NO CONVERGENCE: MAXITERATIONS REACHED" */
     int optimizer_steps; /* accepted and rejected */
     double objective, max_gradient;
+    double widths[2]; /* of a part: its thinnest wall and narrowest gap outside the masks, in its largest spacing */
 };
 /* After the last frame. */
 int result_finish(struct result *result, const struct result_outcome *outcome);

@@ -208,6 +208,9 @@ static void define(struct header *header, const struct run_description *run, con
     put_description(header, run);
     put_progress(header, state);
     put_histories(header, state);
+    if (run->has_level_set)
+        put_numbers(header, "starcell_unmasked_widths", NC_DOUBLE, 2,
+                    state->outcome ? state->outcome->widths : (const double[]){NAN, NAN});
     put_number(header, "starcell_stages_left", NC_INT, state->stages_left);
     put_number(header, "starcell_format_version", NC_INT,
                run->has_level_set ? RESULT_FORMAT_PART : RESULT_FORMAT_VOXELS);

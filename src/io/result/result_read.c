@@ -274,6 +274,7 @@ int result_reader_record(const struct result_reader *reader, struct run_record *
     double stages_left = -1, converged = 0;
     TRY(read_numbers(reader, "starcell_stages_left", 1, &stages_left));
     TRY(read_numbers(reader, "converged", 1, &converged));
+    TRY(read_numbers(reader, "starcell_unmasked_widths", 2, record->widths));
     record->stages_left = stages_left >= 0 && stages_left <= INT_MAX ? (int)stages_left : -1;
     record->converged = converged == 1;
     size_t length = 0;

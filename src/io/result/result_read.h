@@ -25,6 +25,7 @@ struct run_record {
     size_t step_count;
     int stages_left; /* after the one that made the last frame; -1 if the file does not tell */
     bool converged;
+    double widths[2]; /* as in struct result_outcome; 0 or NAN if the file does not tell */
 };
 int result_reader_record(const struct result_reader *reader, struct run_record *record);
 
