@@ -7,11 +7,13 @@
 
 #include <math.h>
 #include <string.h>
+#include <stdlib.h>
+#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
 
 /* A maximum may have no goal within reach, and then takes all of its attempts. */
 enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
 /* Later attempts take seeds that no user's first attempt is likely to have. */
-enum { SEED_STRIDE = 1000003 };
+enum { SEED_STRIDE = 1000003, CANDIDATE_STRIDE = 1009, MOST_CANDIDATES = 8 };
 /* With more contrast the first stage keeps too much of the noise. */
 static const double START_DEVIATION = 0.2;
 
@@ -116,17 +118,79 @@ static int attempt_from_given_start(struct attempts *attempts)
     return finish(attempts);
 }
 
-static int write_new_start(const struct attempts *attempts, struct field *start)
+static int write_new_start(const struct attempts *attempts, int candidate, struct field *start)
 {
     const struct plan *plan = attempts->plan;
     if (attempts->count == plan->run.single_pore_attempt)
         return pattern_single_pore(start, &plan->grid);
     struct start_options options = plan->start;
     options.kind = START_FILTERED_RANDOM;
-    options.seed = (options.seed + (uint64_t)attempts->count * SEED_STRIDE) & INT64_MAX;
-    if (attempts->count % 2) /* stiff auxetic and symmetric cells need a finer pattern */
+    options.seed = (options.seed + ((uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE) * SEED_STRIDE) & INT64_MAX;
+    /* Stiff auxetic and symmetric cells need a finer pattern. */
+    if (attempts->count % 2 || !isnan(plan->target.maximum.poisson_ratio))
         options.correlation_length /= 2;
     return start_generate(start, &plan->grid, &options);
+}
+
+static int begin_anew(struct attempts *attempts, int candidate)
+{
+    struct driver *driver = attempts->driver;
+    struct field *start = NULL;
+    driver_end(driver);
+    TRY(field_create_host(&start, driver->context, &attempts->plan->grid));
+    int status = write_new_start(attempts, candidate, start);
+    if (status == STARCELL_OK)
+        status = begin(attempts, start, true, 0);
+    field_destroy(start);
+    return status;
+}
+
+static int steps_left(const struct attempts *attempts)
+{
+    return attempts->plan->run.max_iterations - attempts->driver->progress.step.iteration;
+}
+
+static int steps_of_attempt(const struct stages *stages)
+{
+    int steps = 0;
+    for (int s = 0; s < stages->count; s++)
+        steps += stages->at[s].most_steps;
+    return steps;
+}
+
+/* As many starts as cost about one stage on the finest grid, and as the steps allow. */
+static int candidate_count(const struct attempts *attempts)
+{
+    const struct run_plan *run = &attempts->plan->run;
+    const struct stage *first = &run->stages.at[0];
+    const double cheap = (double)grid_points(&attempts->plan->grid) / (double)grid_points(&first->grid);
+    const int affordable = (steps_left(attempts) - steps_of_attempt(&run->stages)) / first->most_steps;
+    return attempts->count == run->single_pore_attempt ? 1 : (int)fmin(fmin(cheap, affordable), ENV("MCAND",MOST_CANDIDATES));
+}
+
+static bool always(struct driver *driver, void *closure)
+{
+    (void)driver;
+    (void)closure;
+    return true;
+}
+
+/* The objective after the first stage foretells how an attempt will end. `best` receives the design with the least. */
+static int screen_starts(struct attempts *attempts, int candidates, struct field *best)
+{
+    struct driver *driver = attempts->driver;
+    double least = INFINITY;
+    for (int candidate = 0; candidate < candidates; candidate++) {
+        TRY(begin_anew(attempts, candidate));
+        TRY(driver_run(driver));
+        if (driver->progress.interrupted)
+            return STARCELL_OK;
+        if (driver->search.here.value.objective < least) {
+            least = driver->search.here.value.objective;
+            TRY(submit_copy(best, driver->design));
+        }
+    }
+    return begin(attempts, best, false, 0);
 }
 
 static int attempt_from_new_start(struct attempts *attempts)
@@ -135,15 +199,19 @@ static int attempt_from_new_start(struct attempts *attempts)
     /* Straight bars forbid some targets, so every other attempt tries again without them. */
     for (int axis = 0; axis < 3; axis++)
         driver->struts[axis] = attempts->struts[axis] && attempts->count % 2 == 0;
-    struct field *start = NULL;
-    driver_end(driver);
-    TRY(field_create_host(&start, driver->context, &attempts->plan->grid));
-    int status = write_new_start(attempts, start);
-    if (status == STARCELL_OK)
-        status = begin(attempts, start, true, 0);
-    field_destroy(start);
+    const int candidates = candidate_count(attempts);
+    if (candidates < 2) {
+        TRY(begin_anew(attempts, 0));
+        return finish(attempts);
+    }
+    struct field *best = NULL;
+    TRY(field_create_host(&best, driver->context, &attempts->plan->run.stages.at[0].grid));
+    driver->gives_up = always;
+    const int status = screen_starts(attempts, candidates, best);
+    driver->gives_up = NULL;
+    field_destroy(best);
     TRY(status);
-    return finish(attempts);
+    return driver->progress.interrupted ? keep_if_better(attempts) : finish(attempts);
 }
 
 /* Returns whether the best cell fails to percolate along an axis that had no strut yet. */
@@ -186,11 +254,7 @@ static int most_attempts(const struct plan *plan)
 /* Whether another attempt would have a chance, for which it needs a third of its steps. */
 static bool has_steps_left(const struct attempts *attempts)
 {
-    const struct run_plan *run = &attempts->plan->run;
-    double steps = 0;
-    for (int s = 0; s < run->stages.count; s++)
-        steps += run->stages.at[s].most_steps;
-    return run->max_iterations - attempts->driver->progress.step.iteration >= steps / 3;
+    return 3 * steps_left(attempts) >= steps_of_attempt(&attempts->plan->run.stages);
 }
 
 /* A design that the user has supplied is not given up for a random one. */

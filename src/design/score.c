@@ -49,11 +49,14 @@ int score_value(struct part_score *score, const struct plan *plan)
         misfit_destroy(misfit);
     }
     value->objective = value->misfit;
+    score->meets_conditions = maximum_conditions(&plan->target.maximum, value->tensors).met;
     score->flaw = score_flaw(score, plan, value->volume_fraction);
     return STARCELL_OK;
 }
 
 bool score_is_better(const struct part_score *score, const struct part_score *other)
 {
-    return score->flaw != other->flaw ? score->flaw < other->flaw : score->value.misfit < other->value.misfit;
+    if (score->flaw != other->flaw)
+        return score->flaw < other->flaw;
+    return score->meets_conditions != other->meets_conditions ? score->meets_conditions : score->value.misfit < other->value.misfit;
 }

@@ -17,6 +17,7 @@ struct part_score {
     bool percolates[3];
     long pieces, cavities; /* the second only under open pores */
     enum flaw flaw;
+    bool meets_conditions; /* of a maximum */
 };
 
 /* The gravest one, from the score's shape and a volume fraction, which may be NAN. */
@@ -27,7 +28,7 @@ int score_shape(struct part_score *score, const struct plan *plan, const struct 
 /* Adds the misfit and the volume's flaw, once the caller has measured the value. */
 int score_value(struct part_score *score, const struct plan *plan);
 
-/* A graver flaw outweighs any misfit. */
+/* A graver flaw outweighs unmet conditions, and they outweigh any misfit. */
 bool score_is_better(const struct part_score *score, const struct part_score *other);
 
 #endif

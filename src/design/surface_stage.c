@@ -24,7 +24,9 @@ static const double  BARRIER_RISE = 5, MOST_BARRIER = 1000;
 static const double VOLUME_WEIGHT = 50, VOLUME_AIM = 1e-3;
 /* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
 static const double SLOW_FALL = 0.6;
-enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 4 };
+/* The same for the misfit of a maximum, which is the logarithm of its quantity. */
+static const double LEAST_GAIN = 0.005;
+enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 6 };
 /* A round that has hit the target still needs these steps to smooth a new start, or to widen walls and gaps. */
 #define SMOOTHING_STEPS (int)ENV("M1",25)
 #define WIDENING_STEPS (int)ENV("M2",12)
@@ -161,12 +163,13 @@ static int start_again_without_fragments(struct surface_stage *stage)
     return rest_at_origin(stage);
 }
 
-static bool has_stalled(const struct surface_stage *stage, const struct evaluation *value)
+static bool has_stalled(const struct surface_stage *stage, const struct evaluation *value, const struct part_score *score)
 {
     const struct target *target = &stage->request.plan->target;
-    if (target->maximum.quantity != MAXIMIZE_NOTHING)
-        return stage->has_defect;
-    return value->misfit > SLOW_FALL * stage->last_misfit && !goal_is_hit(target, value);
+    if (target->maximum.quantity == MAXIMIZE_NOTHING)
+        return value->misfit > SLOW_FALL * stage->last_misfit && !goal_is_hit(target, value);
+    return goal_grade(target, &score->value) == GRADE_GOOD ||
+           (score->meets_conditions && stage->last_misfit - score->value.misfit < LEAST_GAIN);
 }
 
 int surface_stage_end_round(struct surface_stage *stage, const struct evaluation *value, bool last)
@@ -193,9 +196,9 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
     TRY(measure(stage, &score, last || stage->has_defect, &measured));
     if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*target_worst_modulus(&stage->request.plan->target,score.value.tensors).error,score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
     if (measured && !widens && (last || is_excellent(stage, &score) || stage->measurements >= MOST_MEASUREMENTS ||
-        (has_stalled(stage, value) && holds_volume(stage, &score.value))))
+        (has_stalled(stage, value, &score) && holds_volume(stage, &score.value))))
         return finish(stage);
-    stage->last_misfit = value->misfit;
+    stage->last_misfit = stage->request.plan->target.maximum.quantity == MAXIMIZE_NOTHING ? value->misfit : score.value.misfit;
     stage->has_defect = true;
     problem_correct(stage->request.model->problem, &score.value, value);
     return STARCELL_OK;
