@@ -77,7 +77,8 @@ static int check_stl(const struct job *job)
                     design_name(job->source));
     if (stl && !mirror && stl->unmatched)
         notice("%s does not tile: opposite faces do not match along %s. The cell is taken as periodic, so the seam "
-               "makes it too soft; --mirror mends that. An STL from `starcell export` needs --keep-fragments to tile",
+               "makes it too soft and adds thin walls; --mirror mends that. An STL from `starcell export` needs "
+               "--keep-fragments to tile",
                design_name(job->source), axes_name(stl->unmatched));
     return STARCELL_OK;
 }

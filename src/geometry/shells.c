@@ -43,10 +43,13 @@ int shells_open_area(const struct triangles *mesh, double *area)
     return STARCELL_OK;
 }
 
+enum { LINES_3D = 127, LINES_2D = 4093 }; /* primes, which few meshes follow */
+
 /* Sums over the rays along one axis. */
 struct tally {
     double solid, overlap, inside_out;
     double surfaces, joined, unmatched;
+    bool is_unmatched[LINES_3D * LINES_3D];
 };
 
 static double within_cell(double depth)
@@ -56,7 +59,6 @@ static double within_cell(double depth)
 
 static void tally_ray(size_t ray, const struct ray_hit *hits, size_t count, void *closure)
 {
-    (void)ray;
     const double same_depth = 1e-5;
     struct tally *tally = closure;
     bool starts_solid = false, ends_solid = false;
@@ -76,12 +78,24 @@ static void tally_ray(size_t ray, const struct ray_hit *hits, size_t count, void
             tally->surfaces++;
     }
     tally->joined += starts_solid && ends_solid;
-    tally->unmatched += starts_solid != ends_solid;
+    tally->is_unmatched[ray] = starts_solid != ends_solid;
+    tally->unmatched += tally->is_unmatched[ray];
+}
+
+/* Whether the faces differ in a patch of about 1 % of their width. Other facets of one shape leave only slivers. */
+static bool has_unmatched_patch(const struct tally *tally, int dim)
+{
+    const int rays = dim == 3 ? LINES_3D * LINES_3D : LINES_2D, next = dim == 3 ? LINES_3D : LINES_2D / LINES_3D;
+    const bool *flags = tally->is_unmatched;
+    for (int r = 0; r + next + 1 < rays; r++)
+        if (flags[r] && flags[r + 1] && flags[r + next] && flags[r + next + 1])
+            return true;
+    return false;
 }
 
 int shells_survey(const struct triangles *mesh, const struct grid *cell, struct shell_survey *survey)
 {
-    const int dim = cell->dim, lines = dim == 3 ? 127 : 4093; /* primes, which few meshes follow */
+    const int dim = cell->dim, lines = dim == 3 ? LINES_3D : LINES_2D;
     const struct grid grid = {dim, {lines, lines, dim == 3 ? lines : 1}, {1, 1, 1}};
     const double rays = (double)grid_plane_points(&grid);
     double densest = 0;
@@ -94,6 +108,7 @@ int shells_survey(const struct triangles *mesh, const struct grid *cell, struct 
         survey->inside_out += tally.inside_out / rays / dim;
         survey->joined[axis] = tally.joined / rays;
         survey->unmatched[axis] = tally.unmatched / rays;
+        survey->has_unmatched_patch[axis] = has_unmatched_patch(&tally, dim);
         densest = fmax(densest, (tally.surfaces + tally.unmatched) / rays / cell->length[axis]);
     }
     /* The mean chord of a wall is about twice its thickness. */

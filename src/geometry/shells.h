@@ -21,6 +21,7 @@ struct shell_survey {
     double thickness;                  /* of the walls, or of the gaps if those take less room; in the grid's units */
     /* The shares of a face at which there is solid on both sides, and on one side only, once cells are tiled. */
     double joined[3], unmatched[3];
+    bool has_unmatched_patch[3]; /* and not just slivers */
 };
 int shells_survey(const struct triangles *mesh, const struct grid *cell, struct shell_survey *survey);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SHEET " --set material.plane=stress --set 'grid.nb_grid_pts=[64,64]' --json "
+#define COARSE_SHEET SHEET "--set 'grid.nb_grid_pts=[16,16]'"
 
 enum { MOST_TRIANGLES = 1 << 15, VOXELS = 8 * 8 * 8 };
 
@@ -235,6 +236,9 @@ static void broken_files_are_refused(void)
     write_binary("flat.stl", "");
     succeed(": > nothing.stl; head -c 1000 whole.stl > cut.stl; head -n 15 text.stl > short.stl;"
             "sed '4s/[.]/,/' text.stl > comma.stl; printf 'solid a\\nendsolid a\\n' > bare.stl");
+    const struct outcome huge = shell("truncate -s 2049M huge.stl; starcell homogenize huge.stl");
+    ASSERT_CONTAINS(huge.log, "the most for an STL is 2 GiB");
+    succeed("rm huge.stl");
     static const char *const cases[][2] = {{"nothing", "nothing.stl is empty"},
                                            {"none", "none.stl is empty: it has no triangles"},
                                            {"bare", "bare.stl is empty: it has no triangles"},
@@ -275,6 +279,9 @@ static void meshes_without_a_definite_solid_are_refused(void)
     flip_from(0);
     add_box(0.5, 1, 0, 1, 0, 1);
     assert_mesh_is_refused("faces inwards and lies outside the solid, in 20 %");
+    for (int wall = 0; wall < 550; wall++)
+        add_box(wall, wall + 0.5, 0, 1, 0, 1);
+    assert_mesh_is_refused("has 1102 times the area of a face");
 }
 
 /* Square holes in a quarter of the area conduct 1 / sqrt(3), by Obnosov's formula. */
@@ -291,6 +298,35 @@ static void overlapping_shells_give_their_union(void)
     ASSERT_CLOSE(number(outcome, "geometry.surface_area"), 2, 0.003);
 }
 
+/* The surfaces of the two strips coincide, and lie between the voxels' faces. */
+static void a_shell_that_is_stored_twice_counts_once(void)
+{
+    begin();
+    for (int copy = 0; copy < 2; copy++)
+        add_box(-0.0513, 0.0513, 0, 1, 0, 1);
+    write_binary("twice.stl", "");
+    const struct outcome outcome =
+        succeed("starcell homogenize twice.stl --set 'grid.domain_lengths=[1,1]'" COARSE_SHEET);
+    ASSERT_CLOSE(number(outcome, "volume_fraction"), 0.1026, 1e-3);
+    ASSERT_CLOSE(number(outcome, "constants.E2"), 0.1026, 2e-3);
+}
+
+static void a_printable_result_and_its_stl_are_one_part(void)
+{
+    begin();
+    const struct outcome design =
+        succeed("starcell optimize --quiet --set constraints.minimum_feature=0.1 --set optimizer.attempts=1 --set "
+                "target.young_modulus=0.15 --set target.poisson_ratio=0.2 --set material.plane=stress --json --set "
+                "'grid.nb_grid_pts=[40,40]'");
+    const struct outcome stored = succeed("starcell homogenize design.nc --json");
+    assert_same_stiffness(stored, design, 1e-4);
+    ASSERT_CLOSE(number(stored, "geometry.thinnest_wall"), number(design, "geometry.thinnest_wall"), 1e-6);
+    ASSERT_CLOSE(number(succeed("starcell homogenize design.nc --threshold 0.5 --json"), "stiffness.0.0"),
+                 number(design, "thresholded.stiffness.0.0"), 1e-4);
+    succeed("starcell export design.nc cell.stl --keep-fragments");
+    assert_same_stiffness(succeed("starcell homogenize cell.stl" SHEET), design, number(design, "uncertainty"));
+}
+
 static void a_cell_that_does_not_tile_gets_a_note(void)
 {
     begin();
@@ -299,11 +335,23 @@ static void a_cell_that_does_not_tile_gets_a_note(void)
     write_binary("step.stl", "");
     ASSERT_CONTAINS(succeed("starcell export step.stl a.npy").log,
                     "does not tile: opposite faces do not match along x and y");
-    const struct outcome mirrored = succeed("starcell homogenize step.stl --mirror --invert" SHEET);
+    const struct outcome mirrored = succeed("starcell homogenize step.stl --mirror --invert" COARSE_SHEET);
     CU_ASSERT_STRING_EQUAL(mirrored.log, "");
     ASSERT_CLOSE(number(mirrored, "volume_fraction"), 0.3, 1e-6);
     ASSERT_CLOSE(number(mirrored, "geometry.surface_area"), 2 * (1.2 + 1), 0.003);
     CU_ASSERT(number(mirrored, "lengths.0") == 2 && number(mirrored, "geometry.pieces") == 1);
+}
+
+static void a_small_notch_in_a_face_gets_a_note_and_a_sliver_none(void)
+{
+    for (int is_notch = 0; is_notch < 2; is_notch++) {
+        begin();
+        add_box(0.9, 1, 0.4, is_notch ? 0.43 : 0.9, 0.4, is_notch ? 0.43 : 0.405);
+        flip_from(0);
+        add_box(0, 1, 0, 1, 0, 1);
+        write_binary("cell.stl", "");
+        CU_ASSERT_EQUAL(occurrences(succeed("starcell export cell.stl a.npy").log, "do not match along x."), is_notch);
+    }
 }
 
 /* A strip along x carries the load in proportion to its width. */
@@ -342,7 +390,10 @@ int main(void)
                                  TEST(broken_files_are_refused),
                                  TEST(meshes_without_a_definite_solid_are_refused),
                                  TEST(overlapping_shells_give_their_union),
+                                 TEST(a_shell_that_is_stored_twice_counts_once),
+                                 TEST(a_printable_result_and_its_stl_are_one_part),
                                  TEST(a_cell_that_does_not_tile_gets_a_note),
+                                 TEST(a_small_notch_in_a_face_gets_a_note_and_a_sliver_none),
                                  TEST(lengths_lie_around_the_centre),
                                  TEST(the_default_voxels_are_nearly_cubes)};
     return RUN_TESTS("STL cells", tests);

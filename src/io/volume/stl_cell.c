@@ -116,7 +116,7 @@ static int fit_box(const char *name, struct box *box, const struct grid *cell, b
 static int judge(struct stl_cell *read, const char *name, const struct grid *cell)
 {
     /* Less than these comes from rounding, and from faceting opposite faces differently. */
-    const double negligible = 1e-3, unmatched_share = 0.02;
+    const double negligible = 1e-3, unmatched_share = 0.05;
     struct shell_survey survey;
     TRY(shells_survey(&read->mesh, cell, &survey));
     if (survey.inside_out > negligible * survey.solid)
@@ -134,8 +134,9 @@ static int judge(struct stl_cell *read, const char *name, const struct grid *cel
                name, 100 * survey.overlap);
     unsigned apart = 0;
     for (int axis = 0; axis < cell->dim; axis++) {
-        read->unmatched |= (unsigned)(survey.unmatched[axis] > unmatched_share * survey.joined[axis] + negligible)
-                           << axis;
+        const bool differs = survey.has_unmatched_patch[axis] ||
+                             survey.unmatched[axis] > unmatched_share * survey.joined[axis] + negligible;
+        read->unmatched |= (unsigned)differs << axis;
         apart |= (unsigned)(survey.joined[axis] + survey.unmatched[axis] < negligible * survey.solid) << axis;
     }
     if (apart)
