@@ -6,6 +6,8 @@
 #include "io/export/drawing.h"
 #include "io/export/stl.h"
 
+#include <math.h>
+
 typedef int shape_writer(const char *path, const struct body *body, starcell_report *report);
 
 static int check_parts(const struct job *job, const struct conversion *conversion, const struct parts *parts)
@@ -17,7 +19,8 @@ static int check_parts(const struct job *job, const struct conversion *conversio
         notice("this is a cell of voxels: its smoothed surface is another shape than the voxels whose numbers are "
                "reported");
     if (parts->dropped > 0)
-        notice("left out %zu %s that the block's faces cut loose, with %.2g %% of the solid; see --keep-fragments",
+        notice("left out %zu %s that the block's faces cut loose, with %.2g %% of the solid; a mesh that is to tile "
+               "needs --keep-fragments",
                parts->dropped, parts->dropped == 1 ? "fragment" : "fragments",
                100.0 * (double)parts->dropped_voxels / (double)(parts->dropped_voxels + parts->kept_voxels));
     if (parts->count > 1)
@@ -82,5 +85,8 @@ int export_outline(struct job *job, struct conversion *conversion, starcell_repo
     if (job->grid.dim == 3)
         return fail(STARCELL_ERR_ARGUMENT, "%s would be the outline of a 2D cell, but %s has %s points; use .stl",
                     conversion->output, conversion->design, grid_name(&job->grid).text);
+    const double *length = conversion->block.cell.length, longest = fmax(length[0], length[1]);
+    if (!job->request->options[OPTION_CELL_SIZE] && longest <= 1)
+        notice("the cell's longest edge is drawn as %g mm; --cell-size gives another", longest);
     return export_shape(job, conversion, report, write_outline);
 }

@@ -1,4 +1,5 @@
 test_programs += \
+    tests/geometry/test_body \
     tests/geometry/test_constraints \
     tests/geometry/test_density \
     tests/geometry/test_measure \
@@ -9,4 +10,5 @@ test_scripts += \
     tests/geometry/test_ranks.sh
 
 EXTRA_DIST += \
+    tests/closed_mesh.h \
     tests/geometry/support.h

@@ -3,6 +3,7 @@ test_programs += \
     tests/program/test_commands \
     tests/program/test_constraints \
     tests/program/test_contract \
+    tests/program/test_drawings \
     tests/program/test_export \
     tests/program/test_fields \
     tests/program/test_inputs \
@@ -17,7 +18,8 @@ test_programs += \
     tests/program/test_resumption \
     tests/program/test_scans \
     tests/program/test_stl_cells \
-    tests/program/test_targets
+    tests/program/test_targets \
+    tests/program/test_verdict
 
 test_scripts += \
     tests/program/test_help.sh \

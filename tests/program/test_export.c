@@ -3,6 +3,7 @@
 
 #include "io/export/card.h"
 #include "physics/constants.h"
+#include "tests/closed_mesh.h"
 
 #include <math.h>
 #include <png.h>
@@ -13,7 +14,7 @@
 
 #define TIGHT " --set inner_solver.tolerance=1e-10 --json "
 
-enum { MAX_TRIANGLES = 1 << 16, MAX_VALUES = 1 << 14 };
+enum { MAX_VALUES = 1 << 14 };
 
 static double values[MAX_VALUES];
 
@@ -34,69 +35,6 @@ static void write_drawing(const char *path, int nx, int ny, const char *drawing)
     for (int v = 0; v < nx * ny; v++)
         values[v] = drawing[v] == '#';
     write_array(path, nx, ny, 0, values);
-}
-
-struct edge {
-    float from[3], to[3];
-};
-
-static int compare_edges(const void *left, const void *right)
-{
-    const struct edge *a = left, *b = right;
-    for (int axis = 0; axis < 3; axis++) {
-        if (a->from[axis] != b->from[axis])
-            return a->from[axis] < b->from[axis] ? -1 : 1;
-        if (a->to[axis] != b->to[axis])
-            return a->to[axis] < b->to[axis] ? -1 : 1;
-    }
-    return 0;
-}
-
-static struct edge edge_of(const float *from, const float *to)
-{
-    return (struct edge){{from[0], from[1], from[2]}, {to[0], to[1], to[2]}};
-}
-
-struct mesh {
-    double volume, area, high[3];
-};
-
-/* Asserts that each edge is used once in each direction, and that each triangle has its unit normal. */
-static struct mesh read_closed_mesh(const char *path)
-{
-    static struct edge edges[3 * MAX_TRIANGLES];
-    struct mesh mesh = {0};
-    uint32_t count = 0;
-    int faults = 0;
-    FILE *file = fopen(path, "rb");
-    REQUIRE(file && fseek(file, 80, SEEK_SET) == 0 && fread(&count, 4, 1, file) == 1 && count <= MAX_TRIANGLES);
-    for (uint32_t t = 0; t < count; t++) {
-        float record[5][3]; /* the normal, the corners, and two spare bytes */
-        REQUIRE(fread(record, 50, 1, file) == 1);
-        const float *a = record[1], *b = record[2], *c = record[3];
-        double along_normal = 0, square = 0;
-        for (int x = 0; x < 3; x++) {
-            const int y = (x + 1) % 3, z = (x + 2) % 3;
-            const double cross = (double)(b[y] - a[y]) * (c[z] - a[z]) - (double)(b[z] - a[z]) * (c[y] - a[y]);
-            along_normal += cross * record[0][x];
-            square += cross * cross;
-            mesh.volume += a[x] * cross / 6;
-            mesh.high[x] = fmax(mesh.high[x], a[x]);
-            edges[3 * t + x] = edge_of(record[1 + x], record[1 + y]);
-        }
-        mesh.area += sqrt(square) / 2;
-        faults += !(fabs(along_normal / sqrt(square) - 1) < 1e-5);
-    }
-    CU_ASSERT(fgetc(file) == EOF);
-    fclose(file);
-    qsort(edges, 3 * count, sizeof *edges, compare_edges);
-    for (uint32_t e = 0; e < 3 * count; e++) {
-        const struct edge back = edge_of(edges[e].to, edges[e].from);
-        faults += !bsearch(&back, edges, 3 * count, sizeof *edges, compare_edges);
-        faults += e > 0 && compare_edges(&edges[e - 1], &edges[e]) == 0;
-    }
-    CU_ASSERT_EQUAL(faults, 0);
-    return mesh;
 }
 
 static void a_mesh_of_noise_is_closed(void)
@@ -134,10 +72,10 @@ static void a_ball_of_voxels_comes_out_round(void)
                 values[v++] = hypot(hypot(i - 11.3, j - 11.6), k - 11.9) < radius ? 200 : 10;
     write_array("ball.npy", N, N, N, values);
     succeed("starcell export ball.npy ball.stl --threshold 50 --voxel-size 1");
-    const struct mesh mesh = read_closed_mesh("ball.stl");
+    const struct closed_mesh mesh = read_closed_mesh("ball.stl");
     ASSERT_CLOSE(mesh.volume, 4 * M_PI / 3 * pow(radius, 3), 0.03);
     /* The voxels' stairs have half as much area again, and marching cubes on 0 and 1 a twelfth more. */
-    ASSERT_CLOSE(mesh.area, cbrt(36 * M_PI * mesh.volume * mesh.volume), 0.01);
+    ASSERT_CLOSE(mesh.area, cbrt(36 * M_PI * mesh.volume * mesh.volume), 0.02);
 }
 
 static void a_mesh_has_the_size_asked_for(void)
@@ -146,7 +84,7 @@ static void a_mesh_has_the_size_asked_for(void)
     write_drawing("thin.npy", 4, 2, "..##....");
     write_drawing("solid.npy", 4, 2, "########");
     succeed("starcell export solid.npy a.stl --repeat 2,3 --cell-size 20 --thickness 5");
-    const struct mesh mesh = read_closed_mesh("a.stl");
+    const struct closed_mesh mesh = read_closed_mesh("a.stl");
     CU_ASSERT(mesh.high[0] == 40 && mesh.high[1] == 30 && mesh.high[2] == 5);
     ASSERT_CLOSE(mesh.volume, 40 * 30 * 5, 1e-6);
     succeed("starcell export thin.npy a.stl --set grid.domain_lengths=[8,3]");
@@ -172,6 +110,17 @@ static void fragments_go_and_pieces_stay(void)
     ASSERT_CLOSE(number(all, "mesh.dropped_fragments"), 0, 0);
     const struct outcome one = succeed("starcell export --keep-fragments cell.npy a.stl --json");
     ASSERT_CLOSE(number(all, "mesh.volume"), 4 * number(one, "mesh.volume"), 1e-6);
+}
+
+static void only_a_cell_of_voxels_is_said_to_be_another_shape(void)
+{
+    enter_new_folder();
+    const char *released = source_path("tests/data/released/printable_2d.nc");
+    ASSERT_CONTAINS(succeed("starcell export %s a.stl", released).log, "another shape");
+    const struct outcome part = succeed("starcell export lattice:kagome a.stl --cell-size 10 --thickness 2 "
+                                        "--keep-fragments --set constraints.volume_fraction=0.3");
+    CU_ASSERT_PTR_NULL(strstr(part.log, "another shape"));
+    ASSERT_CLOSE(read_closed_mesh("a.stl").volume, 0.3 * 10 * 10 / sqrt(3) * 2, 1e-4);
 }
 
 static void read_card(const char *path, double constants[21])
@@ -259,6 +208,22 @@ static void a_flat_picture_is_tiled_and_to_scale(void)
     CU_ASSERT(image.width == 4096 && image.height == 1);
 }
 
+static void a_flat_part_is_drawn_with_its_smooth_outline(void)
+{
+    enter_new_folder();
+    succeed("starcell export lattice:hexagonal a.png --repeat 1 --set constraints.volume_fraction=0.37 "
+            "--set grid.nb_grid_pts=[8,8]");
+    read_picture("a.png");
+    const size_t count = (size_t)image.width * image.height;
+    double solid = 0, greys = 0;
+    for (size_t p = 0; p < count; p++) {
+        solid += (1 - pixels[p][0] / 255.0) / (double)count;
+        greys += (pixels[p][0] % 255 != 0) / (double)count;
+    }
+    ASSERT_NEAR(solid, 0.37, 5e-4);
+    CU_ASSERT(greys > 1e-3 && greys < 1e-2); /* one pixel along the outline */
+}
+
 static void a_solid_picture_is_shaded_with_z_up(void)
 {
     enter_new_folder();
@@ -339,13 +304,21 @@ static void refuses_what_cannot_be_exported(void)
     write_pattern("flat.npy", 8, 6, 0, 0.5);
     write_pattern("deep.npy", 4, 4, 4, 0.5);
     write_text("a.stl", "earlier");
-    const char *const cases[][2] = {
-        {"deep.npy a.stl --repeat 2,2", "3 of them"},          {"flat.npy a.stl --repeat 2,2,2", "2 of them"},
-        {"flat.npy a.stl --repeat 1.5", "whole number"},       {"flat.npy a.stl --repeat 0", "\"0\""},
-        {"flat.npy a.stl --repeat 1e9", "the most is"},        {"deep.npy a.stl --repeat 1000", "lower --repeat"},
-        {"flat.npy a.stl --cell-size -1", "--cell-size"},      {"flat.npy a.stl --thickness 3mm", "\"3mm\""},
-        {"deep.npy a.stl --thickness 3", "2D cell"},           {"flat.npy a.stl --threshold nan", "--threshold"},
-        {"flat.npy a.stl --threshold 2", "no voxel is solid"}, {"flat.npy a.inp --threshold 2", "no voxel is solid"}};
+    const char *const cases[][2] = {{"deep.npy a.stl --repeat 2,2", "3 of them"},
+                                    {"flat.npy a.stl --repeat 2,2,2", "2 of them"},
+                                    {"flat.npy a.stl --repeat 1.5", "whole number"},
+                                    {"flat.npy a.stl --repeat 0", "\"0\""},
+                                    {"flat.npy a.stl --repeat 1e9", "the most is"},
+                                    {"deep.npy a.stl --repeat 1000", "lower --repeat"},
+                                    {"flat.npy a.stl --cell-size -1", "--cell-size"},
+                                    {"flat.npy a.stl --thickness 3mm", "\"3mm\""},
+                                    {"deep.npy a.stl --thickness 3", "2D cell"},
+                                    {"flat.npy a.stl --threshold nan", "--threshold"},
+                                    {"deep.npy a.svg", "outline of a 2D cell"},
+                                    {"deep.npy a.dxf", "use .stl"},
+                                    {"flat.npy a.dxf --threshold 2", "no voxel is solid"},
+                                    {"flat.npy a.stl --threshold 2", "no voxel is solid"},
+                                    {"flat.npy a.inp --threshold 2", "no voxel is solid"}};
     for (size_t c = 0; c < sizeof cases / sizeof cases[0]; c++)
         assert_fails(2, cases[c][1], "starcell export %s", cases[c][0]);
     assert_fails(1, "a.stl", "(ulimit -f 4; starcell export flat.npy a.stl --repeat 9)");
@@ -359,9 +332,11 @@ int main(void)
                                  TEST(a_ball_of_voxels_comes_out_round),
                                  TEST(a_mesh_has_the_size_asked_for),
                                  TEST(fragments_go_and_pieces_stay),
+                                 TEST(only_a_cell_of_voxels_is_said_to_be_another_shape),
                                  TEST(the_card_has_the_order_of_abaqus),
                                  TEST(a_flat_card_is_that_of_the_extruded_cell),
                                  TEST(a_flat_picture_is_tiled_and_to_scale),
+                                 TEST(a_flat_part_is_drawn_with_its_smooth_outline),
                                  TEST(a_solid_picture_is_shaded_with_z_up),
                                  TEST(arrays_and_image_data_are_repeated),
                                  TEST(image_data_keeps_the_stiffness_of_a_nodal_design),

@@ -30,6 +30,10 @@ static void further_attempts_get_a_line_each(void)
     CU_ASSERT_EQUAL(progress_lines(run.log), occurrences(run.log, "\nstage ") + 2);
     CU_ASSERT(occurrences(run.log, "\nstage 1/") == 1 && strstr(run.log, "\nattempt 2 ") &&
               strstr(run.log, "\nattempt 3 "));
+    /* A screen has room for the seven further attempts that a small grid may get. */
+    CU_ASSERT(occurrences(run.log, "\n") + occurrences(run.output, "\n") + 7 <= 40);
+    for (const char *line = run.output; *line; line += strcspn(line, "\n") + 1)
+        CU_ASSERT(strcspn(line, "\n") <= 100);
 }
 
 static void a_quiet_run_keeps_only_its_notes(void)
