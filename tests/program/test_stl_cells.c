@@ -97,12 +97,12 @@ static void write_binary(const char *path, const char *header)
     FILE *file = fopen(path, "wb");
     REQUIRE(file);
     fprintf(file, "%-80s", header);
-    fwrite(&(uint32_t){mesh.count}, 4, 1, file);
+    REQUIRE(fwrite(&(uint32_t){mesh.count}, 4, 1, file) == 1);
     for (int t = 0; t < mesh.count; t++) {
         float record[13] = {0};
         for (int i = 0; i < 9; i++)
             record[3 + i] = (float)mesh.at[t][i / 3][i % 3];
-        fwrite(record, 50, 1, file);
+        REQUIRE(fwrite(record, 50, 1, file) == 1);
     }
     REQUIRE(fclose(file) == 0);
 }

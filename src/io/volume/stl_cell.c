@@ -6,6 +6,7 @@
 #include "io/volume/stl_read.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct box {
     double centre[3], size[3];
@@ -98,7 +99,7 @@ static int fit_box(const char *name, struct box *box, const struct grid *cell, b
 {
     const double most_cells = 1000; /* beyond that, float32 no longer resolves one */
     const struct box whole = *box;
-    for (int axis = 0; axis < cell->dim; axis++) {
+    for (int axis = 0; axis < (cell->dim == 2 ? 2 : 3); axis++) {
         const double cells = box->size[axis] / cell->length[axis];
         if (cells > most_cells || cells < 1 / most_cells)
             return fail(STARCELL_ERR_ARGUMENT,
@@ -151,6 +152,8 @@ static int make_cell(struct stl_cell *read, const char *name, struct stl *stl, s
 {
     struct box box;
     drop_degenerate(stl);
+    if (stl->count == 0)
+        return fail(STARCELL_ERR_FORMAT, "%s is empty: none of its triangles has an area", name);
     TRY(find_box(name, stl, &box));
     read->mesh = (struct triangles){stl->count, calloc(stl->count, sizeof *read->mesh.corners)};
     if (!read->mesh.corners)
@@ -158,8 +161,8 @@ static int make_cell(struct stl_cell *read, const char *name, struct stl *stl, s
     place(&read->mesh, stl, &box);
     TRY(check_area(name, &read->mesh));
     TRY(check_closed(name, &read->mesh));
-    for (int axis = 0; axis < cell->dim && !has_lengths; axis++)
-        cell->length[axis] = box.size[axis];
+    if (!has_lengths)
+        memcpy(cell->length, box.size, cell->dim * sizeof(double));
     TRY(fit_box(name, &box, cell, &read->sticks_out));
     place(&read->mesh, stl, &box);
     return judge(read, name, cell);
