@@ -43,6 +43,7 @@ static int load_part(struct job *job, struct part *part)
     TRY(stl ? ranks_agree(job->ranks, load_mesh(job, &stl->mesh)) : load_level_set(job, &grid));
     *part =
         stl ? (struct part){.mesh = &job->mesh, .overlaps = stl->overlaps} : (struct part){.level_set = job->level_set};
+    part->has_corners = design_is_shape(job->source);
     return STARCELL_OK;
 }
 

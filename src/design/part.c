@@ -129,11 +129,11 @@ static double extrapolate(struct evaluation *fine, const struct evaluation *coar
 }
 
 /* The error that is left, in corrections. That of a smooth surface falls with the square of the spacing, and the
- * correction then removes most of it. At a mesh's sharp corners, and beside a void that is a second material, it may
+ * correction then removes most of it. At sharp corners, and beside a void that is a second material, it may
  * fall only in proportion, which leaves twice the correction. */
 static double safety_of(const struct part_measurement *measurement)
 {
-    return measurement->part.mesh || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2 : 1;
+    return measurement->part.has_corners || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2 : 1;
 }
 
 /* The first rung with at least that refinement, or the last one above the present one that fits. */

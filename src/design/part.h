@@ -11,7 +11,8 @@
 struct part {
     const struct field *level_set; /* at the centres of the voxels of any grid; positive in the solid */
     const struct triangles *mesh;
-    bool overlaps; /* some of the mesh's shells do */
+    bool overlaps;    /* some of the mesh's shells do */
+    bool has_corners; /* it may have sharp ones, as an STL or a lattice does */
 };
 
 /* `shares` comes from field_create_host on any grid. */
