@@ -9,8 +9,6 @@
 static const uint32_t NO_CORNER = UINT32_MAX;
 /* A triangle's least height over its longest edge, and the cosine by which one collapse may turn it. */
 static const double LEAST_ASPECT = 0.02, LEAST_COSINE = 0.5;
-/* An error is averaged over no more than this area, or a wide plane would hide a small feature. */
-static const double WIDEST_MEAN = 30;
 /* In walls and gaps below this width, the tolerance falls with the square of the width: they decide the stiffness, and
  * must keep their limits. */
 static const double NARROW_WIDTH = 8;
@@ -193,10 +191,9 @@ struct collapse collapse_plan(const struct collapser *collapser, const struct st
             !(axes >> axis & 1) || (collapse.at[axis] > FACE_GAP && collapse.at[axis] < mesh->cell.n[axis] - FACE_GAP);
     }
     const double weight = fmaxf(collapser->weights[collapse.from], collapser->weights[to]);
-    const double area = fmin(quadric_area(&effects.error) + ROUNDING, WIDEST_MEAN);
     /* Where the mesh is flat, short edges go first. */
     if (fits)
-        collapse.error = weight * quadric_value(&effects.error, x) / area + 1e-9 * dot3(edge, edge);
+        collapse.error = weight * quadric_value(&effects.error, x) + 1e-9 * dot3(edge, edge);
     return collapse;
 }
 

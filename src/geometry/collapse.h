@@ -41,7 +41,7 @@ void find_star(const struct collapser *collapser, uint32_t vertex, struct star *
 struct collapse {
     uint32_t from, to;
     double at[3];
-    /* The weighted mean square distance of `at` from the original surface, in voxels; infinite if the edge must stay.
+    /* The weighted integral over the original surface of its squared distance; infinite if the edge must stay.
      */
     double error;
 };

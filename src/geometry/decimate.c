@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Tolerances are in voxels. */
-static const double FIRST_TOLERANCE = 0.005, WIDEST_TOLERANCE = 0.4, WIDEST_PER_EDGE = 3e-3;
-/* By dimension. The fans have up to twice the triangles of plain marching cubes. */
-static const double REDUCTION[] = {[2] = 6.5, [3] = 10};
+/* A tolerance limits the root of a collapse's error. The widest one falls with the voxels along the cell's edge. */
+static const double FIRST_TOLERANCE = 0.01, WIDEST_TOLERANCE = 1.5, WIDEST_PER_EDGE = 0.012;
+/* Against marching cubes without fans. Facets soften a part, so it is no more than a fifth of the triangles needs. */
+static const double REDUCTION = 5.3;
 
 /* Sweeps with a rising limit take the place of a priority queue, and keep to the order of the memory. */
 struct progress {
@@ -80,7 +80,7 @@ static void sweep_all(struct collapser *collapser, struct progress *progress)
     const struct mesh *mesh = collapser->mesh;
     const double voxels_per_edge = pow((double)grid_points(&mesh->cell), 1.0 / mesh->cell.dim);
     const double widest = fmin(WIDEST_TOLERANCE, voxels_per_edge * WIDEST_PER_EDGE);
-    const double goal = mesh->triangle_count / REDUCTION[mesh->cell.dim];
+    const double goal = (mesh->triangle_count - 2.0 * mesh->fan_count) / REDUCTION;
     double tolerance = fmin(FIRST_TOLERANCE, widest);
     for (int sweep = 1;; sweep++) {
         const size_t removed = sweep_once(collapser, progress, tolerance, sweep);
@@ -89,7 +89,7 @@ static void sweep_all(struct collapser *collapser, struct progress *progress)
             return;
         /* The count falls as the tolerance rises. */
         if (excess > 1)
-            tolerance = fmin(tolerance * fmin(1.02 * excess, 1.4), widest);
+            tolerance = fmin(tolerance * fmin(1.02 * pow(excess, 1.5), 1.7), widest);
     }
 }
 

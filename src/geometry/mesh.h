@@ -30,6 +30,7 @@ struct mesh {
     struct mesh_triangle *triangles;
     size_t *piece_voxels; /* of each piece into which the cell's faces cut the solid */
     uint32_t vertex_count, triangle_count, piece_count;
+    uint32_t fan_count; /* the polygons that were meshed around their mean, at the cost of two more triangles */
 };
 
 /* The caps that lie opposite those in `patches`. */

@@ -79,6 +79,7 @@ static void add_surface(struct mesher *mesher, const struct cube *cube, const st
         return;
     }
     const uint32_t centre = add_vertex(mesh, mean);
+    mesh->fan_count++;
     for (int p = 0; p < polygon->count; p++)
         add_triangle(mesh, centre, loop[p], loop[(p + 1) % polygon->count], PATCH_SURFACE);
 }
