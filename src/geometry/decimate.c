@@ -8,8 +8,8 @@
 
 /* A tolerance limits the root of a collapse's error. The widest one falls with the voxels along the cell's edge. */
 static const double FIRST_TOLERANCE = 0.01, WIDEST_TOLERANCE = 1.5, WIDEST_PER_EDGE = 0.012;
-/* Against marching cubes without fans. Facets soften a part, so it is no more than a fifth of the triangles needs. */
-static const double REDUCTION = 5.3;
+/* By dimension. Facets soften a 3D part, so it keeps nearly a fifth of the triangles. */
+static const double REDUCTION[] = {[2] = 6.5, [3] = 5.2};
 
 /* Sweeps with a rising limit take the place of a priority queue, and keep to the order of the memory. */
 struct progress {
@@ -74,13 +74,22 @@ static size_t sweep_once(struct collapser *collapser, struct progress *progress,
     return removed;
 }
 
+/* The triangles to compare with. Only a third of the caps count, as in a block of three cells along each axis. */
+static double plain_triangles(const struct mesh *mesh)
+{
+    double caps = 0;
+    for (uint32_t t = 0; t < mesh->triangle_count; t++)
+        caps += mesh->triangles[t].patch != PATCH_SURFACE;
+    return mesh->cell.dim == 3 ? mesh->plain_count + caps / 3 : mesh->triangle_count;
+}
+
 /* The tolerance rises until few enough triangles are left. On a coarse grid it stops before that. */
 static void sweep_all(struct collapser *collapser, struct progress *progress)
 {
     const struct mesh *mesh = collapser->mesh;
     const double voxels_per_edge = pow((double)grid_points(&mesh->cell), 1.0 / mesh->cell.dim);
     const double widest = fmin(WIDEST_TOLERANCE, voxels_per_edge * WIDEST_PER_EDGE);
-    const double goal = (mesh->triangle_count - 2.0 * mesh->fan_count) / REDUCTION;
+    const double goal = plain_triangles(mesh) / REDUCTION[mesh->cell.dim];
     double tolerance = fmin(FIRST_TOLERANCE, widest);
     for (int sweep = 1;; sweep++) {
         const size_t removed = sweep_once(collapser, progress, tolerance, sweep);

@@ -30,7 +30,7 @@ struct mesh {
     struct mesh_triangle *triangles;
     size_t *piece_voxels; /* of each piece into which the cell's faces cut the solid */
     uint32_t vertex_count, triangle_count, piece_count;
-    uint32_t fan_count; /* the polygons that were meshed around their mean, at the cost of two more triangles */
+    uint32_t plain_count; /* the triangles that plain marching cubes, which has no fans, gives a 3D cell's surface */
 };
 
 /* The caps that lie opposite those in `patches`. */

@@ -74,12 +74,12 @@ static void add_surface(struct mesher *mesher, const struct cube *cube, const st
         for (int axis = 0; axis < 3; axis++)
             mean.at[axis] += mesh->vertices[loop[p]].at[axis] / polygon->count;
     }
+    mesh->plain_count += polygon->count - 2;
     if (polygon->count == 3) {
         add_triangle(mesh, loop[0], loop[1], loop[2], PATCH_SURFACE);
         return;
     }
     const uint32_t centre = add_vertex(mesh, mean);
-    mesh->fan_count++;
     for (int p = 0; p < polygon->count; p++)
         add_triangle(mesh, centre, loop[p], loop[(p + 1) % polygon->count], PATCH_SURFACE);
 }

@@ -68,7 +68,8 @@ static double plain_triangles(const struct block *block)
                 count += 2 * ((solid != (block_value(block, i + 1, j, k) > 0)) +
                               (solid != (block_value(block, i, j + 1, k) > 0)) +
                               (solid != (block_value(block, i, j, k + 1) > 0)));
-                count += block->cell.dim == 2 && solid ? 4 : 0; /* the two sides of a sheet */
+                /* The two sides of a sheet, or one cell's share of the caps of 2 x 2 x 2. */
+                count += solid * (block->cell.dim == 2 ? 4 : 2 * ((i == 0) + (j == 0) + (k == 0)));
             }
     return count;
 }

@@ -200,7 +200,7 @@ static void change_frame(struct result *result, int iteration, enum change chang
 
 static void finish(struct result *result)
 {
-    REQUIRE_OK(result_finish(result, &(struct result_outcome){true, ending, 1, 0.25, 1.5}));
+    REQUIRE_OK(result_finish(result, &(struct result_outcome){true, ending, 1, 0.25, 1.5, {0}}));
     result_destroy(result);
     look();
     watch.path = NULL;
