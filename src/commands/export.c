@@ -39,7 +39,8 @@ static int load_densities(struct job *job, struct block *block)
     return load_view(job, block, job->request->options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY);
 }
 
-int export_load_surface(struct job *job, struct block *block)
+/* Fills the block with margins: a part's level set, or a voxel cell's, smoothed. */
+static int load_surface(struct job *job, struct block *block)
 {
     TRY(load_view(job, block, VIEW_MARGIN));
     return job_has_part(job) ? STARCELL_OK : block_smooth(block);
@@ -50,7 +51,7 @@ static int load_picture(struct job *job, struct conversion *conversion)
     struct block *block = &conversion->block;
     if (block->cell.dim == 2 && !job_has_part(job))
         return load_densities(job, block);
-    TRY(export_load_surface(job, block));
+    TRY(load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
         if (block->values[v] > 0)
             return STARCELL_OK;
@@ -105,6 +106,21 @@ static int export_image_data(struct job *job, struct conversion *conversion, sta
     return vti_write(conversion->output, &conversion->block, nodes.values ? &nodes : NULL);
 }
 
+static int export_stl(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    TRY(load_surface(job, &conversion->block));
+    return export_mesh(job, conversion, report);
+}
+
+static int export_drawing(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    if (job->grid.dim == 3)
+        return fail(STARCELL_ERR_ARGUMENT, "%s would be the outline of a 2D cell, but %s has %s points; use .stl",
+                    conversion->output, conversion->design, grid_name(&job->grid).text);
+    TRY(load_surface(job, &conversion->block));
+    return export_outline(job, conversion, report);
+}
+
 static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     (void)report;
@@ -145,9 +161,9 @@ static const struct format {
 } formats[] = {
     {".npy", export_array, REPEATS, false, NO_SOLVES},
     {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
-    {".stl", export_mesh, REPEATS | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
-    {".svg", export_outline, REPEATS | SCALES | CUTS, false, NO_SOLVES},
-    {".dxf", export_outline, REPEATS | SCALES | CUTS, false, NO_SOLVES},
+    {".stl", export_stl, REPEATS | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
+    {".svg", export_drawing, REPEATS | SCALES | CUTS, false, NO_SOLVES},
+    {".dxf", export_drawing, REPEATS | SCALES | CUTS, false, NO_SOLVES},
     {".png", export_picture, REPEATS, true, NO_SOLVES},
     {".html", export_report, REPEATS, true, SOLVES_BOTH},
     {".inp", export_card, 0, false, SOLVES_SOLID},

@@ -19,8 +19,7 @@ struct conversion {
     bool has_grey;
 };
 
-/* Nothing below is collective. Fills the block with margins: a part's level set, or a voxel cell's, smoothed. */
-int export_load_surface(struct job *job, struct block *block);
+/* Nothing below is collective. For these two the block holds margins, and for the second it is 2D. */
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report);
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report);
 /* The block holds the values for the picture. */

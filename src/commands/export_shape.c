@@ -30,7 +30,6 @@ static int check_parts(const struct job *job, const struct conversion *conversio
 
 static int export_shape(struct job *job, struct conversion *conversion, starcell_report *report, shape_writer *write)
 {
-    TRY(export_load_surface(job, &conversion->block));
     struct body body;
     int status = body_create(&body, &conversion->block, job->request->options[OPTION_KEEP_FRAGMENTS] != NULL);
     if (status == STARCELL_OK)
@@ -82,9 +81,6 @@ static int write_outline(const char *path, const struct body *body, starcell_rep
 
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report)
 {
-    if (job->grid.dim == 3)
-        return fail(STARCELL_ERR_ARGUMENT, "%s would be the outline of a 2D cell, but %s has %s points; use .stl",
-                    conversion->output, conversion->design, grid_name(&job->grid).text);
     const double *length = conversion->block.cell.length, longest = fmax(length[0], length[1]);
     if (!job->request->options[OPTION_CELL_SIZE] && longest <= 1)
         notice("the cell's longest edge is drawn as %g mm; --cell-size gives another", longest);

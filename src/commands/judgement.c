@@ -84,7 +84,7 @@ struct words judgement_verdict(const struct job *job, const struct judged *cell,
         cell->evaluation && (maximum->quantity == MAXIMIZE_NOTHING ? say_error(&words, job, cell)
                                                                    : say_maximum(&words, maximum, cell->evaluation));
     const char *link = *holds ? ", but" : "; also,";
-    if (cell->flaw != FLAW_NONE)
+    if (cell->evaluation && cell->flaw != FLAW_NONE)
         say(&words, "%s %s", link, judgement_flaw(&job->plan, cell).text);
     if (cell->pieces > 1)
         say(&words, "%s it falls into %ld pieces", link, cell->pieces);

@@ -55,6 +55,16 @@ class Homogenize(unittest.TestCase):
         assert_allclose(plain, cubic, atol=1e-12)
         self.assertGreater(np.abs(plain - square).max(), 1e-3)
 
+    def test_an_outline_keeps_its_fragments_if_asked(self) -> None:
+        cell = np.zeros((8, 8))
+        cell[:, 4:6] = cell[3:5, 6:] = cell[3:5, :2] = 1
+        with tempfile.TemporaryDirectory() as folder:
+            design, drawing = Path(folder, "stub.npy"), Path(folder, "stub.svg")
+            np.save(design, cell)
+            for keep in False, True:
+                written = starcell.export(design, drawing, cell_size=10, keep_fragments=keep)
+                self.assertEqual(written["outline"]["parts"], 1 + keep)
+
     def test_a_lattice_and_its_stl_conduct_as_obnosov_says(self) -> None:
         settings = {"grid.nb_grid_pts": [32, 32], "material.conductivity": 1}
         lattice = {**settings, "constraints.volume_fraction": 0.75}
