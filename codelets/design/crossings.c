@@ -6,6 +6,8 @@
 
 /* Keeps a normal finite where the gradient vanishes. */
 static const double LEAST_SLOPE = 1e-6;
+/* The squared cosine below which a crossing has no area. */
+static const double GRAZING = 0.1;
 
 struct boxes boxes_of(const struct grid *grid, double length)
 {
@@ -19,12 +21,13 @@ struct boxes boxes_of(const struct grid *grid, double length)
     return boxes;
 }
 
-double line_area(const struct boxes *boxes, int axis)
+double crossing_area(const struct boxes *boxes, int axis, double cosine, double *slope)
 {
-    double area = 1;
+    double full = cosine * cosine > GRAZING ? 1 / (1 - GRAZING) : 0;
     for (int other = PLANES; other <= COLUMNS; other++)
-        area *= other == axis ? 1 : boxes->spacing[other] * boxes->voxels[other] / boxes->count[other];
-    return area;
+        full *= other == axis ? 1 : boxes->spacing[other] * boxes->voxels[other] / boxes->count[other];
+    *slope = 2 * full * cosine;
+    return full * (cosine * cosine - GRAZING);
 }
 
 static double gradient_at(const struct crossed_edge *edge, int axis)
@@ -60,7 +63,8 @@ static void describe(struct crossing *crossing, const struct planes *level_set, 
     for (int axis = PLANES; axis <= COLUMNS; axis++)
         crossing->normal[axis] = gradient_at(&edge, axis) / edge.slope;
     crossing->shift[along] = edge.share * boxes->spacing[along];
-    crossing->area = line_area(boxes, along) * crossing->normal[along] * crossing->normal[along];
+    double slope = 0;
+    crossing->area = crossing_area(boxes, along, crossing->normal[along], &slope);
 }
 
 /* Without `crossings->at` it only counts them. */

@@ -26,7 +26,7 @@ struct crossing {
     int voxel[3], axis; /* it lies between this voxel and the next along that axis */
     double shift[3];    /* from the voxel's centre, as a length */
     double normal[3];   /* into the solid */
-    double area; /* that it stands for. It falls to 0 where the line touches the surface, and so changes smoothly */
+    double area;
 };
 
 /* The level set along a crossing's line. */
@@ -36,8 +36,9 @@ struct crossed_edge {
 };
 struct crossed_edge crossed_edge_of(const struct planes *level_set, const struct boxes *boxes,
                                     const struct crossing *crossing);
-/* The area that a box's line along this axis stands for. */
-double line_area(const struct boxes *boxes, int axis);
+/* The area that a crossing stands for, and its derivative, by the cosine between its line and its normal. Crossings
+ * appear where a line grazes the surface, so the area is 0 there: a jump would stop a line search. */
+double crossing_area(const struct boxes *boxes, int axis, double cosine, double *slope);
 
 struct crossings {
     const struct boxes *boxes;

@@ -6,9 +6,11 @@
  *     P = sum over pairs of w_i w_j d^(1-D) [barrier max(0, S(|c| / 0.95) - L/d)^2
  *                                            + bending max(0, 1 - L/d)^2 |v_i - v_j|^2]
  *         + sum over points of w flatness log^2 |grad phi|
+ *         + integral of barrier / (10 b) [max(0, 1 - (phi / b)^2) max(0, 1 - |grad phi|^2 / 0.6^2)]^2
  *
- * over the area of the cell's mean face. The bending term takes the lesser d. The last term keeps phi a distance near
- * the surface, which otherwise gets notches. */
+ * over the area of the cell's mean face. The bending term takes the lesser d. The flatness term keeps phi a distance
+ * near the surface, which otherwise gets notches. The last term, with b about a voxel, is on shoals: places where phi
+ * nears 0 but has no surface. They would act as cracks that the part does not have, and P would jump when one opens. */
 #ifndef STARCELL_CODELETS_DESIGN_SURFACE_PENALTY_H
 #define STARCELL_CODELETS_DESIGN_SURFACE_PENALTY_H
 

@@ -9,6 +9,8 @@ kernel_function ISA_NAME(surface_penalty_cpu);
 
 /* From this |c| on, two points face each other in full. */
 static const double FACING = 0.95;
+/* A level set is at least so steep where it has a surface. */
+static const double HEALTHY_SLOPE = 0.6;
 
 /* The crossings in a tile of boxes share one search for their neighbours. */
 enum { TILE = 6, MOST_MEMBERS = 64, MOST_NEIGHBOURS = 512 };
@@ -166,10 +168,10 @@ static double add_crossing(const struct kernel_call *call, const struct crossing
     const struct crossed_edge edge = crossed_edge_of(&call->operands[PENALTY_LEVEL_SET], boxes, own);
     const int along = own->axis;
     const double stretch = log(edge.slope), lone = arguments->flatness * stretch * stretch;
-    double by_normal[3], by_gradient[3], radial = 0;
+    double by_normal[3], by_gradient[3], radial = 0, area_slope = 0;
+    crossing_area(boxes, along, own->normal[along], &area_slope);
     for (int a = 0; a < 3; a++) {
-        by_normal[a] = own->area * pull.by_normal[a] +
-                       (a == along ? (pull.value + lone) * 2 * line_area(boxes, a) * own->normal[a] : 0);
+        by_normal[a] = own->area * pull.by_normal[a] + (a == along ? (pull.value + lone) * area_slope : 0);
         radial += by_normal[a] * own->normal[a];
     }
     double by_share = own->area * pull.by_position[along] * boxes->spacing[along];
@@ -189,18 +191,20 @@ static double add_crossing(const struct kernel_call *call, const struct crossing
     return own->area * (pull.value / 2 + lone);
 }
 
+static void add_to_sum(const struct kernel_call *call, int x, double value)
+{
+    if (x >= call->first && x < call->first + call->count)
+        *(double *)plane_at(&call->operands[PENALTY_SUM], x) += value;
+}
+
 /* Adds the members to P and its gradient, and empties the group. */
 static void finish_group(struct group *group)
 {
     const struct kernel_call *call = group->call;
     if (group->count > 0)
         visit_neighbours(group);
-    for (const struct member *member = group->members; member < group->members + group->count; member++) {
-        const double value = add_crossing(call, member->crossing, member->pull);
-        const int x = member->crossing->voxel[PLANES];
-        if (x >= call->first && x < call->first + call->count)
-            *(double *)plane_at(&call->operands[PENALTY_SUM], x) += value;
-    }
+    for (const struct member *member = group->members; member < group->members + group->count; member++)
+        add_to_sum(call, member->crossing->voxel[PLANES], add_crossing(call, member->crossing, member->pull));
     group->count = 0;
 }
 
@@ -222,15 +226,49 @@ static void add_tile(struct group *group, const int first[3])
     const struct boxes *boxes = group->crossings->boxes;
     for (int a = 0; a < 3; a++) {
         group->first[a] = first[a];
-        group->end[a] = a == PLANES ? first[a] + 1 : first[a] + TILE < boxes->count[a] ? first[a] + TILE : boxes->count[a];
+        group->end[a] = a == PLANES                         ? first[a] + 1
+                        : first[a] + TILE < boxes->count[a] ? first[a] + TILE
+                                                            : boxes->count[a];
         group->origin[a] = box_start(boxes, a, first[a]);
     }
     for (int row = first[ROWS]; row < group->end[ROWS]; row++) {
         const struct crossing *end = crossings_from(group->crossings, first[PLANES], row, group->end[COLUMNS]);
-        for (const struct crossing *own = crossings_from(group->crossings, first[PLANES], row, first[COLUMNS]); own < end; own++)
+        for (const struct crossing *own = crossings_from(group->crossings, first[PLANES], row, first[COLUMNS]);
+             own < end; own++)
             join_group(group, own);
     }
     finish_group(group);
+}
+
+/* Of one voxel in the band around the zero level. */
+static double add_shoal(const struct kernel_call *call, const struct star *phi, const int at[3])
+{
+    const struct penalty_arguments *arguments = call->arguments;
+    const double height = phi->centre[at[COLUMNS]] / arguments->band, nearness = 1 - height * height;
+    double slopes[3], flatness = 1;
+    for (int a = 0; a < 3; a++) {
+        slopes[a] = star_difference(phi, a, at[COLUMNS]) / (2 * arguments->boxes.spacing[a] * HEALTHY_SLOPE);
+        flatness -= slopes[a] * slopes[a];
+    }
+    if (flatness <= 0)
+        return 0;
+    const double root = nearness * flatness, by_root = 2 * arguments->shoal * root;
+    for (int a = 0; a < 3; a++)
+        slopes[a] *= -by_root * nearness / (arguments->boxes.spacing[a] * HEALTHY_SLOPE);
+    add_star_to_slab(call, at, -2 * by_root * flatness * height / arguments->band, slopes);
+    return arguments->shoal * root * root;
+}
+
+static void add_shoals(const struct kernel_call *call)
+{
+    const struct penalty_arguments *arguments = call->arguments;
+    for (int x = call->first - 1; x <= call->first + call->count; x++)
+        for (int y = 0; y < arguments->boxes.voxels[ROWS]; y++) {
+            const struct star phi = star_at(&call->operands[PENALTY_LEVEL_SET], x, y, 1);
+            for (int z = 0; z < phi.columns; z++)
+                if (fabs(phi.centre[z]) < arguments->band)
+                    add_to_sum(call, x, add_shoal(call, &phi, (const int[]){x, y, z}));
+        }
 }
 
 static int layer_of(const struct boxes *boxes, int plane)
@@ -248,7 +286,8 @@ void ISA_NAME(surface_penalty_cpu)(const struct kernel_call *call)
     const struct boxes *boxes = &arguments->boxes;
     const int first = layer_of(boxes, call->first - 2), end = layer_of(boxes, call->first + call->count) + 1;
     struct crossings crossings;
-    memset(own_planes(call, PENALTY_GRADIENT), 0, call->count * shape_plane_bytes(call->operands[PENALTY_GRADIENT].shape));
+    memset(own_planes(call, PENALTY_GRADIENT), 0,
+           call->count * shape_plane_bytes(call->operands[PENALTY_GRADIENT].shape));
     memset(own_planes(call, PENALTY_SUM), 0, call->count * sizeof(double));
     if (!crossings_find(&crossings, &call->operands[PENALTY_LEVEL_SET], boxes, first - arguments->box_reach[PLANES],
                         end + arguments->box_reach[PLANES]))
@@ -258,4 +297,5 @@ void ISA_NAME(surface_penalty_cpu)(const struct kernel_call *call)
         for (int row = 0; row < boxes->count[ROWS]; row += TILE)
             for (int column = 0; column < boxes->count[COLUMNS]; column += TILE)
                 add_tile(&group, (const int[]){layer, row, column});
+    add_shoals(call);
 }

@@ -15,6 +15,7 @@ struct penalty_arguments {
     struct boxes boxes;
     struct width_limit wall, gap, bending;
     double reach, flatness;
+    double band, shoal; /* b, and the weight of a voxel in a shoal */
     int box_reach[3];
 };
 

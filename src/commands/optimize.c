@@ -138,7 +138,8 @@ static int warn_of_uniform_start(const struct job *job)
 static int provide_level_set(struct job *job, struct design_request *request)
 {
     request->starts_from_part = job->plan.run.restart.from_result && job_has_part(job);
-    TRY(request->starts_from_part ? job_load_level_set(job) : field_create_host(&job->level_set, job->context, &job->grid));
+    TRY(request->starts_from_part ? job_load_level_set(job)
+                                  : field_create_host(&job->level_set, job->context, &job->grid));
     request->level_set = job->level_set;
     return STARCELL_OK;
 }

@@ -27,8 +27,8 @@ struct design_result {
     enum design_status status;
     bool converged;      /* a tolerance ended the run, which a collapsed one can share */
     const char *message; /* muTopOpt's optimizer_message; a literal */
-    bool is_part; /* the design is the 0/1 voxels of the request's level set, and the evaluation is that part's */
-    enum flaw flaw;      /* of the part */
+    bool is_part;   /* the design is the 0/1 voxels of the request's level set, and the evaluation is that part's */
+    enum flaw flaw; /* of the part */
     struct widths widths; /* of the part, outside the masks */
     int iterations, accepted_steps;
     struct evaluation evaluation; /* of the returned design, with tight solves for the tensors of the target */

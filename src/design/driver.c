@@ -168,11 +168,13 @@ static int observe(const struct optimize_step *step, bool *stop, void *closure)
     struct watch *watch = closure;
     struct driver *driver = watch->driver;
     if (driver->density) {
-        TRY(driver->surface ? surface_stage_voxels(driver->surface, driver->density) : model_density(driver->model, driver->density));
+        TRY(driver->surface ? surface_stage_voxels(driver->surface, driver->density)
+                            : model_density(driver->model, driver->density));
         driver->progress.step.design = driver->density;
     }
     TRY(progress_report(&driver->progress));
-    *stop = driver->progress.interrupted || (driver->surface && surface_stage_is_settled(driver->surface, watch->steps + 1, &step->evaluation)) ||
+    *stop = driver->progress.interrupted ||
+            (driver->surface && surface_stage_is_settled(driver->surface, watch->steps + 1, &step->evaluation)) ||
             (current_stage(driver)->ends_when_slow && has_slowed(watch, step->evaluation.objective));
     return STARCELL_OK;
 }
@@ -225,8 +227,9 @@ static int move_surface(struct driver *driver, int last_iteration)
 {
     struct surface_stage *surface = driver->surface;
     struct progress *progress = &driver->progress;
-    TRY(driver->given_part ? surface_stage_resume(surface, driver->given_part, progress->step.iteration == last_iteration)
-                           : surface_stage_start(surface));
+    TRY(driver->given_part
+            ? surface_stage_resume(surface, driver->given_part, progress->step.iteration == last_iteration)
+            : surface_stage_start(surface));
     progress->step.level_set = surface_level_set(&surface->maps);
     while (!surface->finished) {
         TRY(search_until(driver, (int)fmin(last_iteration, progress->step.iteration + STEPS_PER_ROUND)));
@@ -247,13 +250,19 @@ static int allocate_surface(struct driver *driver, int last_iteration)
     return part_allocate(driver->context, driver->plan);
 }
 
-static int with_surface(struct driver *driver, int (*work)(struct driver *driver, int last_iteration), int last_iteration)
+static int with_surface(struct driver *driver, int (*work)(struct driver *driver, int last_iteration),
+                        int last_iteration)
 {
     struct surface_stage surface;
     TRY(model_field(driver->model, &driver->level_set));
-    const struct surface_request request = {.plan = driver->plan, .model = driver->model, .masks = driver->options.masks,
-        .tolerance = current_stage(driver)->search.solves.first,
-        .design = driver->design, .level_set = driver->level_set, .cell = driver->density, .score = &driver->score};
+    const struct surface_request request = {.plan = driver->plan,
+                                            .model = driver->model,
+                                            .masks = driver->options.masks,
+                                            .tolerance = current_stage(driver)->search.solves.first,
+                                            .design = driver->design,
+                                            .level_set = driver->level_set,
+                                            .cell = driver->density,
+                                            .score = &driver->score};
     driver->surface = &surface;
     int status = surface_stage_create(&surface, &request);
     if (status == STARCELL_OK)

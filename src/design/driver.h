@@ -30,10 +30,10 @@ struct driver {
     struct field *design;  /* on the finest grid a grey design is `returned` itself */
     struct field *density; /* of a printable design, and the 0/1 voxels of its part; NULL for a grey one */
 
-    struct search search;         /* the last one */
+    struct search search;          /* the last one */
     struct surface_stage *surface; /* while that stage runs */
-    struct field *level_set;      /* NULL until that stage has made a part */
-    struct part_score score;      /* of that part */
+    struct field *level_set;       /* NULL until that stage has made a part */
+    struct part_score score;       /* of that part */
 };
 
 struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,

@@ -52,7 +52,8 @@ enum grade goal_grade(const struct target *target, const struct evaluation *valu
     const double error = error_of(target, value), of_tensor = target_worst_error(target, value->tensors);
     if (error <= aim(target, GOOD_ERROR))
         return error <= aim(target, EXCELLENT_ERROR) ? GRADE_EXCELLENT : GRADE_GOOD;
-    return (isnan(of_tensor) ? error_by_case(target, value) : of_tensor) <= target->tolerance ? GRADE_TOLERABLE : GRADE_MISSED;
+    return (isnan(of_tensor) ? error_by_case(target, value) : of_tensor) <= target->tolerance ? GRADE_TOLERABLE
+                                                                                              : GRADE_MISSED;
 }
 
 double goal_least_fall(const struct target *target, double objective, bool shaping)

@@ -88,7 +88,8 @@ static struct chain chain_of(struct model *model)
 {
     struct surface_maps *surface = model->surface;
     if (surface)
-        return (struct chain){4, {&surface->filter.map, &surface->displacement.map, &surface->ramp.map, &model->transfer.map}};
+        return (struct chain){
+            4, {&surface->filter.map, &surface->displacement.map, &surface->ramp.map, &model->transfer.map}};
     if (is_projected(model))
         return (struct chain){3, {&model->filter.map, &model->transfer.map, &model->projection.map}};
     if (model->options.space == DESIGN_NODAL)

@@ -7,18 +7,13 @@
 
 #include <math.h>
 
-#include <stdio.h>
-#include <stdlib.h>
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
 /* The grids' points along an axis, over the plan's. */
 static const double REFINEMENTS[] = {1, 2, 3, 4, 6, 8};
 /* The first fine grid has about FIRST_POINTS. It is at least twice the plan's, unless that has more than
  * LARGE_GRID_POINTS. No later one has more than MOST_POINTS. */
-#define FIRST_POINTS ENV("FP",1 << 17)
-static const double LARGE_GRID_POINTS = 1 << 23, MOST_POINTS = 1 << 27;
+static const double FIRST_POINTS = 1 << 17, LARGE_GRID_POINTS = 1 << 23, MOST_POINTS = 1 << 27;
 /* Finer grids follow while the uncertainty is larger, or the extrapolation changes a single modulus by more. */
-static const double MOST_UNCERTAINTY = 0.0095;
-#define MODULUS_CORRECTION ENV("MC",0.015)
+static const double MOST_UNCERTAINTY = 0.0095, MODULUS_CORRECTION = 0.015;
 /* For the exported mesh, which has fewer triangles, and for the solves. */
 static const double LEAST_UNCERTAINTY = 0.0015;
 /* A softer void is empty space. */
@@ -104,8 +99,8 @@ static double modulus_change(int size, const struct voigt_matrix *from, const st
     return change;
 }
 
-/* Returns the correction over the one that is allowed. */
-static double extrapolate(struct evaluation *fine, const struct evaluation *coarse, double ratio, int dim, double safety)
+static struct part_correction extrapolate(struct evaluation *fine, const struct evaluation *coarse, double ratio,
+                                          int dim)
 {
     const double share = 1 / (ratio * ratio - 1), negligible = 1e-4;
     double tensor = 0, modulus = 0;
@@ -123,17 +118,15 @@ static double extrapolate(struct evaluation *fine, const struct evaluation *coar
                                                negligible * largest_given_entry(size, &solved)));
     }
     solve_report_add(&fine->solves, &coarse->solves);
-    fine->uncertainty = safety * tensor + LEAST_UNCERTAINTY;
-    if(getenv("DBG"))fprintf(stderr,"     measured corr %.3f%% %.3f%% ratio %g\n",100*tensor,100*modulus,ratio);
-    return fmax(safety * tensor / (MOST_UNCERTAINTY - LEAST_UNCERTAINTY), modulus / MODULUS_CORRECTION);
+    return (struct part_correction){tensor, modulus};
 }
 
 /* The error that is left, in corrections. That of a smooth surface falls with the square of the spacing, and the
  * correction then removes most of it. At sharp corners, and beside a void that is a second material, it may
- * fall only in proportion, which leaves twice the correction. */
+ * fall only in proportion, which leaves twice the correction, and it falls less evenly. */
 static double safety_of(const struct part_measurement *measurement)
 {
-    return measurement->part.has_corners || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2 : 1;
+    return measurement->part.has_corners || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2.5 : 1;
 }
 
 /* The first rung with at least that refinement, or the last one above the present one that fits. */
@@ -157,8 +150,14 @@ static int solve_next(struct part_measurement *measurement, struct evaluation *r
     const double ratio = pow((double)grid_points(&finer) / (double)grid_points(&coarser), 1.0 / finer.dim);
     TRY(solve_on(measurement, finer, &measurement->solved));
     *result = measurement->solved;
-    const double excess = extrapolate(result, &coarse, ratio, finer.dim, safety_of(measurement));
-    /* The correction falls with the square of the spacing. */
+    const struct part_correction found = extrapolate(result, &coarse, ratio, finer.dim);
+    /* The correction falls with the square of the spacing. If it falls faster, two grids have agreed by chance. */
+    struct part_correction *correction = &measurement->correction;
+    correction->tensor = fmax(found.tensor, correction->tensor / (ratio * ratio));
+    correction->modulus = fmax(found.modulus, correction->modulus / (ratio * ratio));
+    const double left = safety_of(measurement) * correction->tensor;
+    const double excess = fmax(left / (MOST_UNCERTAINTY - LEAST_UNCERTAINTY), correction->modulus / MODULUS_CORRECTION);
+    result->uncertainty = left + LEAST_UNCERTAINTY;
     measurement->next = climb(measurement, refinement * sqrt(excess));
     return STARCELL_OK;
 }
@@ -167,8 +166,11 @@ int part_estimate(struct part_measurement *measurement, struct context *context,
                   const struct part *part, struct costs *costs, struct evaluation *result)
 {
     const double points = (double)grid_points(&plan->grid), cheap = pow(FIRST_POINTS / points, 1.0 / plan->grid.dim);
-    *measurement = (struct part_measurement){.context = context, .part = *part, .grid = plan->grid,
-                                             .options = part_model(plan, costs), .tolerance = plan->solver.tolerance};
+    *measurement = (struct part_measurement){.context = context,
+                                             .part = *part,
+                                             .grid = plan->grid,
+                                             .options = part_model(plan, costs),
+                                             .tolerance = plan->solver.tolerance};
     measurement->next = climb(measurement, points > LARGE_GRID_POINTS ? 1 : fmax(2, floor(cheap)));
     TRY(solve_on(measurement, refined(plan->grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
     return solve_next(measurement, result);

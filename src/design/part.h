@@ -25,6 +25,11 @@ struct model_options part_model(const struct plan *plan, struct costs *costs);
 int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
                     struct evaluation *result);
 
+/* The relative change by the extrapolation: of the whole tensor, and of the modulus that changes most. */
+struct part_correction {
+    double tensor, modulus;
+};
+
 /* The same in two steps, for a caller who may be content with the first two grids. */
 struct part_measurement {
     struct context *context;
@@ -34,6 +39,7 @@ struct part_measurement {
     double tolerance;
     int rung, next;           /* of the ladder of grids: the one last solved, and the one that the accuracy needs */
     struct evaluation solved; /* on that rung */
+    struct part_correction correction;
 };
 int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
                   const struct part *part, struct costs *costs, struct evaluation *result);

@@ -1,14 +1,12 @@
 #include "design/attempts.h"
 
-#include "design/goal.h"
+#include "codelets/vector/vector.h"
 #include "design/patterns.h"
 #include "geometry/density.h"
 #include "runtime/task/copy.h"
 
 #include <math.h>
 #include <string.h>
-#include <stdlib.h>
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
 
 /* A maximum may have no goal within reach, and then takes all of its attempts. */
 enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
@@ -16,6 +14,9 @@ enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMAL
 enum { SEED_STRIDE = 1000003, CANDIDATE_STRIDE = 1009, MOST_CANDIDATES = 8 };
 /* With more contrast the first stage keeps too much of the noise. */
 static const double START_DEVIATION = 0.2;
+/* Under a prescribed ratio, the start of this attempt and of later ones has this share of the best cell in it. */
+enum { FIRST_HEIR = 3 };
+static const double INHERITANCE = 0.2;
 
 /* The best result so far is in the driver's `returned`, and in `level_set` once it is a part. */
 struct attempts {
@@ -34,6 +35,12 @@ static int last_stage(const struct attempts *attempts)
     return attempts->plan->run.stages.count - 1;
 }
 
+/* Such a maximum has many local ones. The best have several hinges side by side, which grow from a fine start. */
+static bool prescribes_ratio(const struct plan *plan)
+{
+    return plan->target.maximum.quantity != MAXIMIZE_NOTHING && !isnan(plan->target.maximum.poisson_ratio);
+}
+
 static int keep_if_better(struct attempts *attempts)
 {
     struct driver *driver = attempts->driver;
@@ -46,7 +53,7 @@ static int keep_if_better(struct attempts *attempts)
                                                 .stage_count = driver->stages.count,
                                                 .grid = &attempts->plan->grid,
                                                 .design = driver->returned,
-.level_set = attempts->level_set,
+                                                .level_set = attempts->level_set,
                                                 .evaluation = attempts->score.value};
         driver->progress.step.kept = &attempts->kept;
     }
@@ -59,7 +66,7 @@ static int begin(struct attempts *attempts, const struct field *start, bool rand
     struct driver *driver = attempts->driver;
     const struct plan *plan = attempts->plan;
     driver->stages = plan->run.stages;
-    printable_stages_vary(&driver->stages, attempts->count);
+    printable_stages_vary(&driver->stages, attempts->count, prescribes_ratio(plan));
     TRY(driver_begin(driver, stage));
     TRY(submit_resample(driver->design, start, plan->grid.dim, plan->space));
     if (random) {
@@ -95,8 +102,7 @@ static int run_last_stage(struct attempts *attempts, int max_iterations)
 static int keep_earlier_part(struct attempts *attempts)
 {
     TRY(run_last_stage(attempts, 0));
-    const bool competes = attempts->plan->run.restart.resumes ||
-                          goal_grade(&attempts->plan->target, &attempts->driver->score.value) > GRADE_MISSED;
+    const bool competes = attempts->plan->run.restart.resumes || attempts->driver->score.grade > GRADE_MISSED;
     return competes ? keep_if_better(attempts) : STARCELL_OK;
 }
 
@@ -125,11 +131,15 @@ static int write_new_start(const struct attempts *attempts, int candidate, struc
         return pattern_single_pore(start, &plan->grid);
     struct start_options options = plan->start;
     options.kind = START_FILTERED_RANDOM;
-    options.seed = (options.seed + ((uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE) * SEED_STRIDE) & INT64_MAX;
+    options.seed =
+        (options.seed + ((uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE) * SEED_STRIDE) & INT64_MAX;
     /* Stiff auxetic and symmetric cells need a finer pattern. */
-    if (attempts->count % 2 || !isnan(plan->target.maximum.poisson_ratio))
-        options.correlation_length /= 2;
-    return start_generate(start, &plan->grid, &options);
+    options.correlation_length /= (attempts->count % 2 ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
+    TRY(start_generate(start, &plan->grid, &options));
+    if (!prescribes_ratio(plan) || attempts->count < FIRST_HEIR)
+        return STARCELL_OK;
+    TRY(density_set_spread(start, (struct density_spread){0.5, START_DEVIATION}));
+    return submit_vector_combine(start, 1 - INHERITANCE, start, INHERITANCE, attempts->driver->returned, NULL);
 }
 
 static int begin_anew(struct attempts *attempts, int candidate)
@@ -158,14 +168,16 @@ static int steps_of_attempt(const struct stages *stages)
     return steps;
 }
 
-/* As many starts as cost about one stage on the finest grid, and as the steps allow. */
+/* As many starts as cost about one stage on the finest grid, and as the steps allow. The first stage says
+ * little of a maximum, which gains most from grey hinges that no part can keep. */
 static int candidate_count(const struct attempts *attempts)
 {
     const struct run_plan *run = &attempts->plan->run;
     const struct stage *first = &run->stages.at[0];
     const double cheap = (double)grid_points(&attempts->plan->grid) / (double)grid_points(&first->grid);
     const int affordable = (steps_left(attempts) - steps_of_attempt(&run->stages)) / first->most_steps;
-    return attempts->count == run->single_pore_attempt ? 1 : (int)fmin(fmin(cheap, affordable), ENV("MCAND",MOST_CANDIDATES));
+    const bool maximizes = attempts->plan->target.maximum.quantity != MAXIMIZE_NOTHING;
+    return maximizes ? 1 : (int)fmin(fmin(cheap, affordable), MOST_CANDIDATES);
 }
 
 static bool always(struct driver *driver, void *closure)
@@ -239,14 +251,14 @@ static int attempt_with_struts(struct attempts *attempts)
 static enum grade best_grade(const struct attempts *attempts)
 {
     const struct part_score *best = &attempts->score;
-    return best->flaw == FLAW_NONE ? goal_grade(&attempts->plan->target, &best->value) : GRADE_MISSED;
+    return best->flaw == FLAW_NONE ? best->grade : GRADE_MISSED;
 }
 
 static int most_attempts(const struct plan *plan)
 {
     if (plan->run.attempts > 0)
         return plan->run.attempts;
-    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING)
+    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING && !prescribes_ratio(plan))
         return ATTEMPTS_FOR_MAXIMUM;
     return grid_points(&plan->grid) < SMALL_GRID_POINTS ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
 }
@@ -268,7 +280,8 @@ static bool may_start_anew(const struct attempts *attempts)
 static int make_attempts(struct attempts *attempts)
 {
     TRY(attempt_from_given_start(attempts));
-    while (!attempts->driver->progress.interrupted && !attempts->plan->run.restart.finished && best_grade(attempts) < GRADE_GOOD) {
+    while (!attempts->driver->progress.interrupted && !attempts->plan->run.restart.finished &&
+           best_grade(attempts) < GRADE_GOOD) {
         /* One cell that falls apart may be bad luck. */
         if ((attempts->count > 1 || !may_start_anew(attempts)) && add_struts(attempts))
             TRY(attempt_with_struts(attempts));
@@ -283,7 +296,9 @@ static int make_attempts(struct attempts *attempts)
 static void conclude(const struct attempts *attempts, struct design_result *result)
 {
     const double fraction = result->evaluation.volume_fraction;
-    const bool cut_short = !attempts->plan->run.restart.finished && !has_steps_left(attempts);
+    const struct run_plan *run = &attempts->plan->run;
+    const bool tried_enough = run->attempts == 0 && attempts->count > ATTEMPTS;
+    const bool cut_short = !run->restart.finished && !has_steps_left(attempts) && !tried_enough;
     result->gamma = NAN;
     result->flaw = attempts->score.flaw;
     result->widths = attempts->score.widths;
@@ -316,7 +331,10 @@ static int attempt_and_conclude(struct attempts *attempts)
 
 int attempt_printable(struct driver *driver, const struct design_request *request)
 {
-    struct attempts attempts = {.driver = driver, .plan = driver->plan, .level_set = request->level_set, .starts_from_part = request->starts_from_part};
+    struct attempts attempts = {.driver = driver,
+                                .plan = driver->plan,
+                                .level_set = request->level_set,
+                                .starts_from_part = request->starts_from_part};
     const int status = attempt_and_conclude(&attempts);
     driver->progress.step.kept = NULL;
     return status;

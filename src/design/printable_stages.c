@@ -4,7 +4,6 @@
 #include "runtime/task/task.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static const struct row {
     int sharpness;          /* rises, so that the shape is found while it can still change */
@@ -27,7 +26,7 @@ static const struct row {
 /* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
 static const double LEAST_VOID_RATIO = 1e-4;
 /* The last stage aims at a tenth of the error that the others do. */
-#define SURFACE_SOLVE_TOLERANCE (getenv("ST")?atof(getenv("ST")):1e-3)
+static const double SURFACE_SOLVE_TOLERANCE = 1e-3;
 /* A shifted threshold moves the surface away from the 1/2 at which thinness is measured. */
 static const double SHIFT_WEIGHT = 3;
 
@@ -71,12 +70,11 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     if (row->sharpness == 0) {
         stage.kind = STAGE_SURFACE;
         stage.terms.regularization.weight = 0;
-        stage.search.solves.first = stage.search.solves.least = fmin(stage.search.solves.first, SURFACE_SOLVE_TOLERANCE);
+        stage.search.solves.first = stage.search.solves.least =
+            fmin(stage.search.solves.first, SURFACE_SOLVE_TOLERANCE);
         return stage;
     }
     stage.optional = true;
-    if (row->sharpness==16 && getenv("S5")) stage.most_steps=atoi(getenv("S5"));
-    if (row->sharpness==8 && getenv("S4")) stage.most_steps=atoi(getenv("S4"));
     stage.terms.void_ratio = fmax(stage.terms.void_ratio, LEAST_VOID_RATIO);
     stage.terms.sharpness = row->sharpness;
     stage.terms.thinness_weight = row->thinness_weight;
@@ -104,10 +102,10 @@ int printable_stages(struct stages *stages, const struct stage *finest, struct c
     return levels;
 }
 
-void printable_stages_vary(struct stages *stages, int attempt)
+void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early)
 {
-    const int thickening = THICKENING_STAGE[attempt % COUNT_OF(THICKENING_STAGE)];
-    const int round = attempt / COUNT_OF(THICKENING_STAGE);
+    const int kinds = COUNT_OF(THICKENING_STAGE), round = thickens_early ? 0 : attempt / kinds;
+    const int thickening = THICKENING_STAGE[thickens_early ? kinds - 1 : attempt % kinds];
     for (int s = 0; stages->at[s].kind == STAGE_SEARCH; s++) {
         struct model_terms *terms = &stages->at[s].terms;
         stages->at[s].thickens = s == thickening;

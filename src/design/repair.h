@@ -6,7 +6,8 @@
 
 /* Keeps the largest piece and, for open pores, fills the cavities. */
 int repair_pieces(const struct model *model, struct field *cell);
-/* Thresholds `filtered`, closes and opens the solid with the feature's balls, and then does that. Overwrites `spare`. */
+/* Thresholds `filtered`, closes and opens the solid with the feature's balls, and then does that. Overwrites `spare`.
+ */
 int repair_cell(const struct model *model, struct field *cell, const struct field *filtered, struct field *spare);
 
 #endif

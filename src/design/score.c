@@ -49,7 +49,7 @@ int score_value(struct part_score *score, const struct plan *plan)
         misfit_destroy(misfit);
     }
     value->objective = value->misfit;
-    score->meets_conditions = maximum_conditions(&plan->target.maximum, value->tensors).met;
+    score->grade = goal_grade(&plan->target, value);
     score->flaw = score_flaw(score, plan, value->volume_fraction);
     return STARCELL_OK;
 }
@@ -58,5 +58,5 @@ bool score_is_better(const struct part_score *score, const struct part_score *ot
 {
     if (score->flaw != other->flaw)
         return score->flaw < other->flaw;
-    return score->meets_conditions != other->meets_conditions ? score->meets_conditions : score->value.misfit < other->value.misfit;
+    return score->grade != other->grade ? score->grade > other->grade : score->value.misfit < other->value.misfit;
 }

@@ -2,6 +2,7 @@
 #ifndef STARCELL_DESIGN_SCORE_H
 #define STARCELL_DESIGN_SCORE_H
 
+#include "design/goal.h"
 #include "design/plan.h"
 #include "geometry/measure.h"
 
@@ -17,18 +18,19 @@ struct part_score {
     bool percolates[3];
     long pieces, cavities; /* the second only under open pores */
     enum flaw flaw;
-    bool meets_conditions; /* of a maximum */
+    enum grade grade; /* of the value alone */
 };
 
 /* The gravest one, from the score's shape and a volume fraction, which may be NAN. */
 enum flaw score_flaw(const struct part_score *score, const struct plan *plan, double volume_fraction);
-/* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective. */
+/* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective.
+ */
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
                 const struct field *cell, const struct field *masks);
-/* Adds the misfit and the volume's flaw, once the caller has measured the value. */
+/* Adds the misfit, the grade and the volume's flaw, once the caller has measured the value. */
 int score_value(struct part_score *score, const struct plan *plan);
 
-/* A graver flaw outweighs unmet conditions, and they outweigh any misfit. */
+/* A graver flaw outweighs a better grade, and that outweighs any misfit. */
 bool score_is_better(const struct part_score *score, const struct part_score *other);
 
 #endif

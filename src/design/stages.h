@@ -50,8 +50,9 @@ int grey_stages(struct stages *stages, const struct stage *finest, struct coarse
 int printable_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids,
                      const struct feature_options *feature);
 
-/* Changes the table of printable_stages for an attempt, counted from 0. */
-void printable_stages_vary(struct stages *stages, int attempt);
+/* Changes the table of printable_stages for an attempt, counted from 0. If it `thickens_early`, all attempts are alike.
+ */
+void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early);
 /* The search of those stages needs no tighter solves than this. */
 static const double PRINTABLE_SOLVE_TOLERANCE = 3e-3;
 

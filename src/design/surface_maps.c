@@ -7,18 +7,15 @@
 #include "runtime/task/copy.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
 
 /* The surface is sampled at every voxel, or at least so many times across the least width. */
 static const double SAMPLES_PER_WIDTH = 3.5;
 /* In those samples. The filter keeps steps smooth, and the blur takes the stairs from the start. */
-#define FILTER_WIDTH ENV("FW",1.2)
-static const double  BLUR = 1, REACH = 6, RANGE = 16;
+static const double FILTER_WIDTH = 1.2, BLUR = 1, REACH = 6, RANGE = 16;
 /* More blur than this share of the least width would break thin walls. */
 static const double BLUR_PER_WIDTH = 0.27;
 static const double MASK_ROUNDING = 0.1; /* in voxels */
-#define FLATNESS ENV("FL",0.3)
+static const double FLATNESS = 0.3;
 
 static int displace(struct design_map *map, struct field *output, const struct field *input)
 {
@@ -53,7 +50,8 @@ static struct filter gaussian(const struct grid *grid, double deviation)
 }
 
 /* The signed distance of the voxels in which `side` times the value is 1. It overwrites the ramp's two derivatives. */
-static int find_distance(struct surface_maps *maps, struct field *distance, const struct field *voxels, double side, double reach)
+static int find_distance(struct surface_maps *maps, struct field *distance, const struct field *voxels, double side,
+                         double reach)
 {
     const double unit = grid_largest_spacing(&maps->grid);
     struct field *margin = maps->ramp.map.by_input, *half = maps->ramp.penalty_gradient, *spare = NULL;
@@ -91,15 +89,15 @@ int surface_maps_create(struct surface_maps *maps, struct context *context, cons
     /* Without limits, walls and gaps still get a voxel, below which the level set cannot hold them. */
     const double wall = fmax(feature->diameter, voxel), gap = fmax(feature->gap, voxel);
     const double sample = voxel * fmax(1, floor(fmin(wall, gap) / SAMPLES_PER_WIDTH / voxel));
-    *maps = (struct surface_maps){
-        .grid = *grid,
-        .reach = REACH * sample,
-        .filter = filter_map_of(grid->dim, gaussian(grid, FILTER_WIDTH * sample), NULL),
-        .displacement.map = {.apply = displace, .transpose = transpose_displacement},
-        .ramp.map = {.apply = apply_ramp, .transpose = transpose_ramp},
-        /* A little more, so that rounding costs no whole voxel. */
-        .penalty = {.wall = wall, .gap = gap, .flatness = FLATNESS, .sampling = 1.001 * sample},
-        .volume = interval_at(NAN)};
+    *maps =
+        (struct surface_maps){.grid = *grid,
+                              .reach = REACH * sample,
+                              .filter = filter_map_of(grid->dim, gaussian(grid, FILTER_WIDTH * sample), NULL),
+                              .displacement.map = {.apply = displace, .transpose = transpose_displacement},
+                              .ramp.map = {.apply = apply_ramp, .transpose = transpose_ramp},
+                              /* A little more, so that rounding costs no whole voxel. */
+                              .penalty = {.wall = wall, .gap = gap, .flatness = FLATNESS, .sampling = 1.001 * sample},
+                              .volume = interval_at(NAN)};
     TRY(create_fields(maps, context, masks));
     maps->displacement.map.by_input = maps->ramp.map.by_input;
     maps->displacement.fields =
@@ -109,8 +107,9 @@ int surface_maps_create(struct surface_maps *maps, struct context *context, cons
 
 void surface_maps_destroy(struct surface_maps *maps)
 {
-    struct field *fields[] = {maps->origin,   maps->displacement.map.input, maps->ramp.map.input, maps->ramp.map.by_input,
-                              maps->fixed[0], maps->ramp.penalty_gradient,  maps->fixed[1]};
+    struct field *fields[] = {
+        maps->origin,   maps->displacement.map.input, maps->ramp.map.input, maps->ramp.map.by_input,
+        maps->fixed[0], maps->ramp.penalty_gradient,  maps->fixed[1]};
     for (size_t f = 0; f < sizeof fields / sizeof fields[0]; f++)
         field_destroy(fields[f]);
     reduction_destroy(&maps->penalty_sum);

@@ -1,35 +1,27 @@
 #include "design/surface_stage.h"
 
 #include "base/error.h"
-#include "base/clock.h"
 #include "codelets/design/density.h"
-#include "design/goal.h"
 #include "design/part.h"
 #include "design/repair.h"
 #include "runtime/task/copy.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define ENV(n,d) (getenv(n)?atof(getenv(n)):(d))
 
 /* The bending term smooths the start. It then fades, since it holds the part off its target. */
-#define FIRST_BENDING ENV("B0",0.03)
-#define BENDING_FALL ENV("BF",0.3)
+static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
 /* The barrier rises while a wall or gap stays below this share of its limit. */
 static const double WIDTH_AIM = 0.97;
-#define FIRST_BARRIER ENV("K0",20)
-static const double  BARRIER_RISE = 5, MOST_BARRIER = 1000;
+static const double FIRST_BARRIER = 20, BARRIER_RISE = 5, MOST_BARRIER = 1000;
 /* On the squared relative excess of the volume fraction, and the excess that is aimed at. */
 static const double VOLUME_WEIGHT = 50, VOLUME_AIM = 1e-3;
 /* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
 static const double SLOW_FALL = 0.6;
-/* The same for the misfit of a maximum, which is the logarithm of its quantity. */
+/* The same for the fall of a maximum's misfit, which is a logarithm. */
 static const double LEAST_GAIN = 0.005;
 enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 6 };
 /* A round that has hit the target still needs these steps to smooth a new start, or to widen walls and gaps. */
-#define SMOOTHING_STEPS (int)ENV("M1",25)
-#define WIDENING_STEPS (int)ENV("M2",12)
+enum { SMOOTHING_STEPS = 25, WIDENING_STEPS = 12 };
 
 static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
 
@@ -95,10 +87,25 @@ static bool holds_volume(const struct surface_stage *stage, const struct evaluat
     return fabs(interval_excess(stage->maps.volume, value->volume_fraction)) <= VOLUME_AIM;
 }
 
+static bool has_margin(const struct surface_stage *stage, const struct part_score *score)
+{
+    return !is_thin(stage, score) && holds_volume(stage, &score->value);
+}
+
 static bool is_excellent(const struct surface_stage *stage, const struct part_score *score)
 {
-    return score->flaw == FLAW_NONE && holds_volume(stage, &score->value) &&
-           goal_grade(&stage->request.plan->target, &score->value) == GRADE_EXCELLENT;
+    return score->flaw == FLAW_NONE && score->grade == GRADE_EXCELLENT && holds_volume(stage, &score->value);
+}
+
+/* An early round may owe its low misfit to a thin wall or to extra material. */
+static bool is_best(const struct surface_stage *stage, const struct part_score *score)
+{
+    const struct part_score *best = stage->request.score;
+    if (!stage->has_part)
+        return true;
+    if (score->flaw == best->flaw && score->grade == best->grade && has_margin(stage, score) != has_margin(stage, best))
+        return has_margin(stage, score);
+    return score_is_better(score, best);
 }
 
 /* Unless it must be `exact`, a part that clearly needs another round gets only an estimate, and is not kept. */
@@ -116,7 +123,7 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
     TRY(part_refine(&measurement, &score->value));
     TRY(score_value(score, request->plan));
     stage->measurements++;
-    if (stage->has_part && !score_is_better(score, request->score))
+    if (!is_best(stage, score))
         return STARCELL_OK;
     stage->has_part = true;
     *request->score = *score;
@@ -150,7 +157,8 @@ int surface_stage_resume(struct surface_stage *stage, const struct field *level_
 
 bool surface_stage_is_settled(const struct surface_stage *stage, int steps, const struct evaluation *value)
 {
-    return steps >= stage->fewest_steps && holds_volume(stage, value) && goal_is_hit(&stage->request.plan->target, value);
+    return steps >= stage->fewest_steps && holds_volume(stage, value) &&
+           goal_is_hit(&stage->request.plan->target, value);
 }
 
 /* Islands and cavities that a round has pinched off would only be pushed to the least width. */
@@ -163,43 +171,49 @@ static int start_again_without_fragments(struct surface_stage *stage)
     return rest_at_origin(stage);
 }
 
-static bool has_stalled(const struct surface_stage *stage, const struct evaluation *value, const struct part_score *score)
+/* Whether another round would gain little. It remembers this one's misfit for the next. */
+static bool has_stalled(struct surface_stage *stage, const struct evaluation *value, const struct part_score *score)
 {
     const struct target *target = &stage->request.plan->target;
-    if (target->maximum.quantity == MAXIMIZE_NOTHING)
-        return value->misfit > SLOW_FALL * stage->last_misfit && !goal_is_hit(target, value);
-    return goal_grade(target, &score->value) == GRADE_GOOD ||
-           (score->meets_conditions && stage->last_misfit - score->value.misfit < LEAST_GAIN);
+    const double before = stage->last_misfit;
+    if (target->maximum.quantity == MAXIMIZE_NOTHING) {
+        stage->last_misfit = value->misfit;
+        return value->misfit > SLOW_FALL * before && !goal_is_hit(target, value);
+    }
+    stage->last_misfit = score->value.misfit;
+    return score->grade == GRADE_GOOD || (score->grade > GRADE_MISSED && before - score->value.misfit < LEAST_GAIN);
+}
+
+/* `widens`: the next round has a higher barrier. */
+static int measure_round(struct surface_stage *stage, const struct evaluation *value, struct part_score *score,
+                         bool widens, bool last)
+{
+    bool measured = false;
+    TRY(measure(stage, score, last || stage->has_defect, &measured));
+    const bool stalled = has_stalled(stage, value, score) && holds_volume(stage, &score->value);
+    if (measured && !widens &&
+        (last || stalled || is_excellent(stage, score) || stage->measurements >= MOST_MEASUREMENTS))
+        return finish(stage);
+    stage->has_defect = true;
+    problem_correct(stage->request.model->problem, &score->value, value);
+    return STARCELL_OK;
 }
 
 int surface_stage_end_round(struct surface_stage *stage, const struct evaluation *value, bool last)
 {
     struct surface_maps *maps = &stage->maps;
     struct part_score score;
-    double t0=clock_seconds();
     last = ++stage->rounds == MOST_ROUNDS || last;
     TRY(examine_shape(stage, &score));
-    if(getenv("DBG")){static double T; if(!T)T=t0; fprintf(stderr,"  t %.2f round %d ev %ld K %g est %.3f%% mis %.2e pen %.2e vol %.4f wall %.3f gap %.3f pieces %ld flaw %d\n",t0-T,stage->rounds,stage->request.model->options.problem.costs->evaluations,maps->penalty.barrier,100*target_worst_error(&stage->request.plan->target,value->tensors),value->misfit,value->regularization,value->volume_fraction,score.widths.wall/maps->penalty.wall,score.widths.gap/maps->penalty.gap,score.pieces,score.flaw);}
     maps->penalty.bending *= BENDING_FALL;
     maps->volume_shift = interval_excess(maps->volume, value->volume_fraction + maps->volume_shift);
     if (!last && stage->rounds <= 2 && (score.pieces > 1 || score.cavities > 0))
         return start_again_without_fragments(stage);
-    last = last || score.flaw == FLAW_PERCOLATION;
-    const bool widens = !last && is_thin(stage, &score) && maps->penalty.barrier < MOST_BARRIER;
+    const bool widens =
+        !last && score.flaw != FLAW_PERCOLATION && is_thin(stage, &score) && maps->penalty.barrier < MOST_BARRIER;
     stage->fewest_steps = widens ? WIDENING_STEPS : 1;
-    if (widens)
-        maps->penalty.barrier *= BARRIER_RISE;
-    if (widens && stage->has_defect)
-        return STARCELL_OK;
-    last = last || (!widens && score.flaw > FLAW_VOLUME);
-    bool measured = false;
-    TRY(measure(stage, &score, last || stage->has_defect, &measured));
-    if(getenv("DBG"))fprintf(stderr,"     measured %.3f%% mod %.3f%% mis %.2e unc %.3f%% vol %.4f cg %d in %.2f s\n",100*target_worst_error(&stage->request.plan->target,score.value.tensors),100*target_worst_modulus(&stage->request.plan->target,score.value.tensors).error,score.value.misfit,100*score.value.uncertainty,score.value.volume_fraction,score.value.solves.cg_iterations,clock_seconds()-t0);
-    if (measured && !widens && (last || is_excellent(stage, &score) || stage->measurements >= MOST_MEASUREMENTS ||
-        (has_stalled(stage, value, &score) && holds_volume(stage, &score.value))))
-        return finish(stage);
-    stage->last_misfit = stage->request.plan->target.maximum.quantity == MAXIMIZE_NOTHING ? value->misfit : score.value.misfit;
-    stage->has_defect = true;
-    problem_correct(stage->request.model->problem, &score.value, value);
-    return STARCELL_OK;
+    if (!widens)
+        return measure_round(stage, value, &score, false, last || score.flaw > FLAW_VOLUME);
+    maps->penalty.barrier *= BARRIER_RISE;
+    return stage->has_defect ? STARCELL_OK : measure_round(stage, value, &score, true, false);
 }

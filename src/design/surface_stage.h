@@ -11,7 +11,7 @@ struct surface_request {
     const struct plan *plan;
     struct model *model; /* one that projects, but under terms without a sharpness */
     const struct field *masks;
-    double tolerance; /* of the search's solves */
+    double tolerance;               /* of the search's solves */
     struct field *design;           /* the search's variables */
     struct field *level_set, *cell; /* receive the best part, and its 0/1 voxels */
     struct part_score *score;       /* and what it is worth */
@@ -22,7 +22,7 @@ struct surface_stage {
     struct surface_maps maps;
     int rounds, measurements;
     bool has_defect, has_part, finished;
-    int fewest_steps; /* of the next round */
+    int fewest_steps;   /* of the next round */
     double last_misfit; /* that a round ended with */
 };
 

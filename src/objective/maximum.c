@@ -16,9 +16,8 @@ static const double LEAST_SHARE_OF_FLOOR = 0.5;
 /* With these the quantity pulls a cell off by well under the limits of maximum.h. */
 static const double ANISOTROPY_WEIGHT = 50;
 static const double RATIO_WEIGHT = 50;
-#include <stdlib.h>
 /* The ratio gets only this share of the slack. With more, the full solid would be the best cell. */
-#define RATIO_SLACK (getenv("RS")?atof(getenv("RS")):0.6)
+static const double RATIO_SLACK = 0.6;
 /* This share of the ceiling keeps logarithms and inverses finite for a cell in pieces. */
 static const double GUARD = 1e-9;
 static const struct voigt_matrix NO_CHANGE;

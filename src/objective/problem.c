@@ -181,7 +181,8 @@ static int find_tensor(struct problem *problem, enum physics physics, double squ
     TRY(cell_solve(cell, squares, tolerance, &solves));
     TRY(submit_cell_tensor(cell, problem->simp.scale));
     TRY(cell_read_tensor(cell, &tensor));
-    result->tensors[physics] = matrix_blend(unit_of(&problem->options.material, physics), &tensor, 1, &problem->defect.tensors[physics]);
+    result->tensors[physics] =
+        matrix_blend(unit_of(&problem->options.material, physics), &tensor, 1, &problem->defect.tensors[physics]);
     solve_report_add(&result->solves, &solves);
     return STARCELL_OK;
 }
@@ -193,7 +194,8 @@ int problem_evaluate(struct problem *problem, double tolerance, struct evaluatio
     problem->evaluated = false;
     *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
     TRY(set_coefficients(problem, sums));
-    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid) + problem->defect.volume_fraction;
+    result->volume_fraction =
+        sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid) + problem->defect.volume_fraction;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
             TRY(find_tensor(problem, physics, sums[SUM_OF_SQUARES], tolerance, result));

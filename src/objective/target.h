@@ -60,7 +60,8 @@ enum { MAX_COMPARED = 27 };
  * Returns their number. */
 int target_compare(const struct target *target, const struct voigt_matrix tensors[PHYSICS_COUNT],
                    struct compared_constant rows[MAX_COMPARED]);
-/* Of those whose error is relative, the one that is furthest off. Its name is empty and its error 0 if there is none. */
+/* Of those whose error is relative, the one that is furthest off. Its name is empty and its error 0 if there is none.
+ */
 struct compared_constant target_worst_modulus(const struct target *target,
                                               const struct voigt_matrix tensors[PHYSICS_COUNT]);
 

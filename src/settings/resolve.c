@@ -316,7 +316,8 @@ static void plan_stages(struct plan *plan, const struct settings *settings)
  * start that the user has chosen goes first. */
 static int single_pore_attempt(const struct settings *settings)
 {
-    if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY || !isnan(settings->constraints.poisson_ratio))
+    if (settings->target.maximize == MAXIMIZE_NOTHING || settings->target.maximize == MAXIMIZE_AUXETICITY ||
+        !isnan(settings->constraints.poisson_ratio))
         return -1;
     return settings_chosen(settings, "initial_density.source") ||
            !settings_at_default(settings, "initial_density.seed");

@@ -4,7 +4,8 @@ test_programs += \
     tests/design/test_maps \
     tests/design/test_memory \
     tests/design/test_parts \
-    tests/design/test_start
+    tests/design/test_start \
+    tests/design/test_surface
 
 test_scripts += \
     tests/design/test_ranks.sh
