@@ -215,7 +215,7 @@ static void the_projection_has_its_transpose(void)
         const struct grid *grid = &GRIDS[k / 4];
         struct projection_map projection;
         struct field *density = on_device(grid), *by_density = on_device(grid);
-        REQUIRE_OK(projection_map_create(&projection, density, grid, k % 2 ? 0.35 : NAN));
+        REQUIRE_OK(projection_map_create(&projection, density, grid, interval_at(k % 2 ? 0.35 : NAN)));
         projection.projection.sharpness = k / 2 % 2 ? 8 : 3;
         check_transpose(&(struct trial){grid,
                                         {1, {&projection.map}},

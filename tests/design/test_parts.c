@@ -195,17 +195,15 @@ static void draw_cross(double *values, int thickness_along_x, int thickness_alon
         values[i] = i % 24 < thickness_along_x || i / 24 < thickness_along_y;
 }
 
-static struct repair repair_values(struct model *model, double *values)
+static void repair_values(struct model *model, double *values)
 {
     struct field *function = field_of(&SQUARE, values), *cell = field_of(&SQUARE, values);
     struct field *spare = field_of(&SQUARE, values);
-    struct repair repair = {.level = 0.5};
-    REQUIRE_OK(repair_cell(model, cell, function, spare, &repair));
+    REQUIRE_OK(repair_cell(model, cell, function, spare));
     gather_field(cell, values);
     field_destroy(function);
     field_destroy(cell);
     field_destroy(spare);
-    return repair;
 }
 
 static void a_repair_removes_islands_pinholes_and_thin_walls(void)
@@ -217,12 +215,12 @@ static void a_repair_removes_islands_pinholes_and_thin_walls(void)
     values[2 * 24 + 12] = 0;
     for (int i = 0; i < 16; i++)
         values[(12 + i / 4) * 24 + 12 + i % 4] = 1;
-    CU_ASSERT(repair_values(model, values).flaw == FLAW_NONE);
+    repair_values(model, values);
     CU_ASSERT(same_values(values, expected, grid_points(&SQUARE)));
 
     draw_cross(values, 5, 2);
-    const struct repair broken = repair_values(model, values);
-    CU_ASSERT(broken.flaw == FLAW_PERCOLATION && broken.percolates[0] && !broken.percolates[1]);
+    repair_values(model, values);
+    CU_ASSERT(values[12 * 24 + 2] == 1 && values[12] == 0);
     model_destroy(model);
 }
 
