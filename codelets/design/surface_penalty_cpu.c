@@ -1,7 +1,7 @@
 #include "codelets/design/level_set.h"
 #include "codelets/design/neighbours.h"
 #include "codelets/design/surface_penalty_task.h"
-#include "codelets/vector/vector_lanes.h"
+#include "codelets/simd/lanes.h"
 
 #include <math.h>
 

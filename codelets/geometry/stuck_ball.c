@@ -127,7 +127,7 @@ bool ball_approach(const struct ball_search *search, struct inscribed_ball *ball
         if (ball->radius > guess.radius + range)
             return false;
         const double slope = balance_slope(&blurred.sums);
-        if (slope < TAPER / 2 || count == APPROACH_STEPS)
+        if (slope < TAPER || count == APPROACH_STEPS)
             return slope < 2 * TAPER;
         double step[3];
         balance_step(step, &blurred.sums, BLUR, 0, range / 3);
@@ -271,8 +271,9 @@ bool ball_settle(struct ball_search *search, struct inscribed_ball *ball)
             radius = fmin(radius, moving.radius);
         if (softness <= finest && slope < TAPER / 5)
             break;
+        /* In a slight taper the slope never vanishes, and long steps would carry the ball away. */
         double step[3];
-        balance_step(step, sums, softness, 1 / moving.radius, fmin(moving.radius, SETTLING_RANGE) / 4);
+        balance_step(step, sums, softness, 1 / moving.radius, fmin(moving.radius, SETTLING_RANGE) / (slope < TAPER ? 16 : 4));
         add3(moving.centre, 1, step);
         if (separation(moving.centre, ball->centre) > SETTLING_RANGE)
             break;

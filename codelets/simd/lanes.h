@@ -35,6 +35,11 @@ STARCELL_INLINE real splat(scalar value)
     return value - (real){0};
 }
 
+STARCELL_INLINE real choose(lane_numbers condition, real yes, real no)
+{
+    return (real)((condition & (lane_numbers)yes) | (~condition & (lane_numbers)no));
+}
+
 /* All bits set in the first `count` lanes. */
 STARCELL_INLINE lane_numbers first_lanes(int count)
 {

@@ -19,11 +19,6 @@ STARCELL_INLINE struct vector_plane vector_plane(const struct kernel_call *call,
                                  plane_at(&call->operands[VECTOR_GRADIENT], x), shape.rows * shape.columns};
 }
 
-STARCELL_INLINE real choose(lane_numbers condition, real yes, real no)
-{
-    return (real)((condition & (lane_numbers)yes) | (~condition & (lane_numbers)no));
-}
-
 /* Zeroes the held variables among those from `index` on. */
 STARCELL_INLINE real keep_free(real values, struct vector_plane plane, int index)
 {

@@ -15,8 +15,9 @@ enum { FEWEST_BETWEEN_DRAININGS = 10 };
 enum { FEWEST_AFTER_THICKENING = 8 };
 /* The steps over which a search's progress is judged. */
 enum { WINDOW = 10 };
-/* Of the surface stage. The defect goes stale as the surface moves. */
-enum { STEPS_PER_ROUND = 60 };
+/* The steps in a round of the surface stage. The defect goes stale as the surface moves, and few steps in all should
+ * still make several rounds. */
+enum { LONGEST_ROUND = 60, SHORTEST_ROUND = 10 };
 
 struct driver driver_of(struct context *context, const struct plan *plan, const struct design_request *request,
                         struct design_result *result)
@@ -232,7 +233,9 @@ static int move_surface(struct driver *driver, int last_iteration)
             : surface_stage_start(surface));
     progress->step.level_set = surface_level_set(&surface->maps);
     while (!surface->finished) {
-        TRY(search_until(driver, (int)fmin(last_iteration, progress->step.iteration + STEPS_PER_ROUND)));
+        const int left = last_iteration - progress->step.iteration;
+        const int steps = (int)fmin(fmin(left, LONGEST_ROUND), fmax(left / 2.0, SHORTEST_ROUND));
+        TRY(search_until(driver, progress->step.iteration + steps));
         /* Measuring takes time, which an interrupted run spends only if it has no part yet. */
         if (progress->interrupted && progress->step.kept)
             return STARCELL_OK;

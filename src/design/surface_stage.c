@@ -14,7 +14,7 @@ static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
 static const double WIDTH_AIM = 0.97;
 static const double FIRST_BARRIER = 20, BARRIER_RISE = 5, MOST_BARRIER = 1000;
 /* On the squared relative excess of the volume fraction, and the excess that is aimed at. */
-static const double VOLUME_WEIGHT = 50, VOLUME_AIM = 1e-3;
+static const double VOLUME_WEIGHT = 200, VOLUME_AIM = 1e-3;
 /* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
 static const double SLOW_FALL = 0.6;
 /* The same for the fall of a maximum's misfit, which is a logarithm. */

@@ -12,7 +12,7 @@
 static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 /* Of a printable run. The correlation length is in edges of the cell. */
 static const double PRINTABLE_EXPONENT = 3, PRINTABLE_ITERATIONS = 5000, PRINTABLE_CORRELATION = 0.05;
-static const double ITERATIONS_PER_ATTEMPT = 500;
+static const double ITERATIONS_PER_ATTEMPT = 1100;
 /* A grey run with fewer iterations to spend has no automatic coarse grids. */
 enum { FEWEST_ITERATIONS = 20 };
 

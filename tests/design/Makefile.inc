@@ -4,6 +4,7 @@ test_programs += \
     tests/design/test_maps \
     tests/design/test_memory \
     tests/design/test_parts \
+    tests/design/test_requests \
     tests/design/test_start \
     tests/design/test_surface
 

@@ -1,4 +1,4 @@
-/* What a user gets from a run that makes a 0/1 cell. */
+/* What a user gets from a printable run. */
 #include "tests/program/shell.h"
 
 #include <math.h>
@@ -86,7 +86,7 @@ static const struct cell *assert_printable(struct outcome run, int n, int dim, d
 static void assert_met(struct outcome run)
 {
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "converged");
-    ASSERT_NEAR(number(run, "thresholded.target_error"), 0, 0.02);
+    ASSERT_NEAR(number(run, "target_error"), 0, 0.005);
 }
 
 static void an_auxetic_cell_has_its_stiffness_by_itself(void)
@@ -97,7 +97,7 @@ static void an_auxetic_cell_has_its_stiffness_by_itself(void)
     assert_met(run);
     assert_printable(run, 48, 2, RADIUS);
     const struct outcome alone = succeed("starcell homogenize cell.npy --threshold 0.5 --json");
-    assert_same_stiffness(alone, run, 1e-6);
+    assert_same_stiffness(alone, (struct outcome){.output = run.output, .json = json_object_get(run.json, "thresholded")}, 1e-6);
     ASSERT_CLOSE(number(alone, "stiffness.0.1"), -0.02 / (0.8 * 1.4), 0.1);
 }
 
@@ -229,9 +229,9 @@ static void run_until(const char *control, starcell_step_handler *handler, void 
 }
 
 /* Copies the result as a kill during the second attempt would leave it. */
-static int stop_in_second_attempt(const starcell_report *step, void *steps_since_polish)
+static int stop_in_second_attempt(const starcell_report *step, void *steps_since_surface)
 {
-    int *steps = steps_since_polish;
+    int *steps = steps_since_surface;
     if (starcell_report_number(step, "stage") + 1 == starcell_report_number(step, "stages"))
         *steps = 0;
     if (*steps < 0 || ++*steps < 5)
@@ -309,9 +309,9 @@ static void advice_names_the_cause_of_a_miss(void)
     enter_with_control();
     const char *run = "starcell run.json --set optimizer.max_iterations=20 --json";
     ASSERT_CONTAINS(word(succeed("%s --set target.young_modulus=2 --set target.poisson_ratio=0.3", run), "advice"),
-                    "No cell reaches");
+                    "out of reach");
     const struct outcome linear =
-        succeed("%s --set material.simp_exponent=1 --set regularization.interface_width=0.2", run);
+        succeed("%s --set material.simp_exponent=1 --set target.tolerance=1e-6 --set regularization.interface_width=0.2", run);
     ASSERT_CONTAINS(word(linear, "advice"), "material.simp_exponent");
     ASSERT_CONTAINS(linear.log, "does not use regularization.interface_width");
 }

@@ -71,11 +71,15 @@ static void check_run(const struct plan *plan)
 {
     struct context *context = fresh_context();
     struct field *design = NULL, *masks = plan->run.has_masks ? shell_masks(context, &plan->grid) : NULL;
+    struct design_request request = {.masks = masks};
     struct design_result result;
     REQUIRE_OK(field_create_host(&design, context, &plan->grid));
+    if (plan->run.printable)
+        REQUIRE_OK(field_create_host(&request.level_set, context, &plan->grid));
     REQUIRE_OK(start_generate(design, &plan->grid, &plan->start));
-    REQUIRE_OK(design_run(plan, design, &(struct design_request){.masks = masks}, &result));
+    REQUIRE_OK(design_run(plan, design, &request, &result));
     CU_ASSERT(result.accepted_steps > 0);
+    field_destroy(request.level_set);
     field_destroy(masks);
     field_destroy(design);
     assert_peak_and_destroy(context, need_of(plan));

@@ -119,7 +119,7 @@ static void a_printable_cell_is_judged_with_its_assigned_void_ratio(void)
     enter_with_printable_control();
     const struct outcome run =
         succeed("starcell run.json --set material.void_ratio=1e-3 --set optimizer.max_iterations=30 --json");
-    ASSERT_NEAR(number(run, "thresholded.target_error"), number(run, "target_error"), 0);
+    assert_same_stiffness(succeed("starcell homogenize design.nc --set material.void_ratio=1e-3 --json"), run, 1e-6);
 }
 
 static void a_threshold_keeps_an_assigned_void_ratio(void)

@@ -127,7 +127,7 @@ static void a_printable_run_records_what_it_chose_and_keeps_what_was_given(void)
         const struct outcome run = succeed("%s %s", line, given[i]);
         const struct outcome stored = succeed("starcell homogenize design.nc --json");
         CU_ASSERT_STRING_EQUAL(word(stored, "density"), "element");
-        ASSERT_CLOSE(number(stored, "material.simp_exponent"), 3 + i, 0);
+        ASSERT_CLOSE(number(succeed("cat restart.json"), "material.simp_exponent"), 3 + i, 0);
         ASSERT_CLOSE(number(succeed("cat restart.json"), "regularization.weight"), 0.01 * i, 0);
         assert_same_stiffness(stored, run, 1e-4);
     }

@@ -88,7 +88,7 @@ static void impossible_targets_are_told_before_the_run(void)
                  "starcell optimize --set 'target.stiffness=[[1,2,0],[2,1,0],[0,0,1]]'" SMALL);
     assert_fails(2, "positive semidefinite", "starcell optimize --set 'target.conductivity=[[1,2],[2,1]]'" SMALL);
     ASSERT_CONTAINS(succeed("starcell optimize --set target.conductivity=2 --set optimizer.max_iterations=1" SMALL).log,
-                    "raise material.conductivity");
+                    "the units of material.conductivity");
 }
 
 int main(void)

@@ -39,10 +39,10 @@ static void assert_gives_a_part(struct outcome run)
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "converged");
     CU_ASSERT(json_is_true(member(run, "target_met")) && json_is_true(member(run, "thresholded.is_design")));
     const struct outcome part = succeed(
-        "starcell export %s part.npy >&2 && starcell homogenize part.npy --threshold 0.5 --json", word(run, "file"));
-    CU_ASSERT(number(part, "pieces") == 1);
-    CU_ASSERT(json_is_true(member(part, "percolates.0")) && json_is_true(member(part, "percolates.1")));
-    assert_same_stiffness(part, run, 1e-4);
+        "starcell export %s part.stl --keep-fragments >&2 && starcell homogenize part.stl --set 'grid.nb_grid_pts=[80,80]' --json", word(run, "file"));
+    CU_ASSERT(number(part, "geometry.pieces") == 1);
+    CU_ASSERT(json_is_true(member(part, "geometry.percolates.0")) && json_is_true(member(part, "geometry.percolates.1")));
+    assert_same_stiffness(part, run, number(run, "uncertainty"));
     assert_same_stiffness(part, (struct outcome){.output = run.output, .json = json_object_get(run.json, "target")},
                           number(run, "target_tolerance"));
     ASSERT_CLOSE(number(run, "target.moduli.K"), 0.1, 1e-12);
