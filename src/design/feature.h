@@ -31,4 +31,10 @@ double feature_default_diameter(const struct grid *finest, struct interval volum
 /* On a grid coarser than the finest a feature may be thicker, so that it spans enough voxels. */
 struct feature feature_on(const struct feature_options *options, const struct grid *grid);
 
+/* The diameter of a channel that drains a cavity, in voxels. */
+static inline double feature_channel(const struct feature *feature)
+{
+    return feature->gap_voxels + 1;
+}
+
 #endif

@@ -66,7 +66,8 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.rounds_up = true;
     stage.ends_when_slow = true;
     stage.draining = row->draining;
-    stage.channel_diameter = feature_on(feature, &stage.grid).gap_voxels + 1;
+    const struct feature on_grid = feature_on(feature, &stage.grid);
+    stage.channel_diameter = feature_channel(&on_grid);
     if (row->sharpness == 0) {
         stage.kind = STAGE_SURFACE;
         stage.terms.regularization.weight = 0;

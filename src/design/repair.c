@@ -6,9 +6,10 @@
 int repair_pieces(const struct model *model, struct field *cell)
 {
     const int dim = model->options.problem.grid.dim;
-    TRY(pieces_keep_largest(cell, dim, NULL));
+    bool changed = false;
     if (model->options.constraints.open_pores)
-        TRY(pieces_fill_cavities(cell, dim, NULL));
+        TRY(constraints_open_pores(model->constraints, cell, feature_channel(&model->options.feature), &changed));
+    TRY(pieces_keep_largest(cell, dim, NULL));
     return constraints_pin(model->constraints, cell);
 }
 

@@ -10,9 +10,9 @@
 
 /* The bending term smooths the start. It then fades, since it holds the part off its target. */
 static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
-/* The barrier rises while a wall or gap stays below this share of its limit. */
-static const double WIDTH_AIM = 0.97;
-static const double FIRST_BARRIER = 20, BARRIER_RISE = 5, MOST_BARRIER = 1000;
+/* The barrier rises while a wall or gap stays below this share of its limit, and twice below the second. */
+static const double WIDTH_AIM = 0.97, FAR_TOO_THIN = 0.85;
+static const double FIRST_BARRIER = 20, BARRIER_RISE = 5, MOST_BARRIER = 1e4;
 /* On the squared relative excess of the volume fraction, and the excess that is aimed at. */
 static const double VOLUME_WEIGHT = 200, VOLUME_AIM = 1e-3;
 /* A round that leaves more than this share of the misfit shows that the shape has no more to give. */
@@ -76,10 +76,16 @@ static int examine_shape(struct surface_stage *stage, struct part_score *score)
     return score_shape(score, request->plan, surface_level_set(&stage->maps), request->cell, request->masks);
 }
 
-static bool is_thin(const struct surface_stage *stage, const struct part_score *score)
+/* Of its limit. */
+static double least_width(const struct surface_stage *stage, const struct part_score *score)
 {
     const struct feature_options *feature = &stage->request.plan->feature;
-    return score->widths.wall < WIDTH_AIM * feature->minimum || score->widths.gap < WIDTH_AIM * feature->minimum_gap;
+    return fmin(score->widths.wall / feature->minimum, score->widths.gap / feature->minimum_gap);
+}
+
+static bool is_thin(const struct surface_stage *stage, const struct part_score *score)
+{
+    return least_width(stage, score) < WIDTH_AIM;
 }
 
 static bool holds_volume(const struct surface_stage *stage, const struct evaluation *value)
@@ -103,6 +109,8 @@ static bool is_best(const struct surface_stage *stage, const struct part_score *
     const struct part_score *best = stage->request.score;
     if (!stage->has_part)
         return true;
+    if (score->flaw == FLAW_THIN && best->flaw == FLAW_THIN)
+        return least_width(stage, score) > least_width(stage, best);
     if (score->flaw == best->flaw && score->grade == best->grade && has_margin(stage, score) != has_margin(stage, best))
         return has_margin(stage, score);
     return score_is_better(score, best);
@@ -120,7 +128,9 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
     *measured = exact || part_is_measured(&measurement) || is_excellent(stage, score);
     if (!*measured)
         return STARCELL_OK;
-    TRY(part_refine(&measurement, &score->value));
+    /* The stiffness of a cell in pieces is the void's, and no grid would settle it. */
+    if (score->flaw != FLAW_PERCOLATION)
+        TRY(part_refine(&measurement, &score->value));
     TRY(score_value(score, request->plan));
     stage->measurements++;
     if (!is_best(stage, score))
@@ -214,6 +224,6 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
     stage->fewest_steps = widens ? WIDENING_STEPS : 1;
     if (!widens)
         return measure_round(stage, value, &score, false, last || score.flaw > FLAW_VOLUME);
-    maps->penalty.barrier *= BARRIER_RISE;
+    maps->penalty.barrier *= least_width(stage, &score) < FAR_TOO_THIN ? BARRIER_RISE * BARRIER_RISE : BARRIER_RISE;
     return stage->has_defect ? STARCELL_OK : measure_round(stage, value, &score, true, false);
 }

@@ -15,9 +15,9 @@ static const double IMBALANCE_WEIGHT = 5;
 static const double LEAST_SHARE_OF_FLOOR = 0.5;
 /* With these the quantity pulls a cell off by well under the limits of maximum.h. */
 static const double ANISOTROPY_WEIGHT = 50;
-static const double RATIO_WEIGHT = 50;
-/* The ratio gets only this share of the slack. With more, the full solid would be the best cell. */
-static const double RATIO_SLACK = 0.6;
+/* Over the solid's own miss of log(K / G), or over the least miss. The ratio gets only a share of the slack. With a
+ * lighter weight the full solid would be the best cell. */
+static const double RATIO_WEIGHT = 125, LEAST_MISS = 0.1, RATIO_SLACK = 0.6;
 /* This share of the ceiling keeps logarithms and inverses finite for a cell in pieces. */
 static const double GUARD = 1e-9;
 static const struct voigt_matrix NO_CHANGE;
@@ -148,6 +148,14 @@ static struct jet voigt_over_reuss(const struct jet_point *at, int dim, enum mea
     return jet_log(jet_product(voigt_mean(at, dim, modulus), reuss_compliance(at, dim, modulus)));
 }
 
+/* Before the slack divides all penalties. `wanted` is the K / G that is asked for. */
+static double ratio_weight(const struct maximum *maximum, double wanted)
+{
+    const struct isotropic_moduli solid = solid_moduli(&maximum->material);
+    const double miss = fmax(fabs(log(wanted * solid.shear / solid.bulk)), LEAST_MISS);
+    return RATIO_WEIGHT / miss * (1 + maximum->slack) / (1 + RATIO_SLACK * maximum->slack);
+}
+
 static struct jet isotropy_penalty(const struct jet_point *at, const struct maximum *maximum, enum physics physics)
 {
     const int dim = maximum->material.dim;
@@ -161,7 +169,7 @@ static struct jet isotropy_penalty(const struct jet_point *at, const struct maxi
     const struct isotropic_moduli wanted = material_from_young_poisson(&maximum->material, 1, maximum->poisson_ratio);
     const struct jet ratio =
         jet_product(reuss_compliance(at, dim, MEAN_SHEAR), jet_reciprocal(reuss_compliance(at, dim, MEAN_BULK)));
-    return jet_add(penalty, RATIO_WEIGHT * (1 + maximum->slack) / (1 + RATIO_SLACK * maximum->slack),
+    return jet_add(penalty, ratio_weight(maximum, wanted.bulk / wanted.shear),
                    jet_square(jet_add(jet_constant(log(wanted.shear / wanted.bulk)), 1, jet_log(ratio))));
 }
 

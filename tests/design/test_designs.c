@@ -201,10 +201,11 @@ static void a_foam_gets_open_pores(void)
     enter_new_folder();
     const char *foam = "starcell optimize --set 'grid.nb_grid_pts=[16,16,16]' --set target.maximize=bulk_modulus --set "
                        "constraints.volume_fraction=0.55 "
-                       "--set constraints.minimum_feature=0.125 --set optimizer.max_iterations=100 --json";
+                       "--set constraints.minimum_feature=0.125 --set optimizer.attempts=1 --json";
     CU_ASSERT(number(succeed("%s", foam), "thresholded.cavities") > 0);
     const struct outcome run = succeed("%s --set constraints.open_pores=true", foam);
     CU_ASSERT(number(run, "thresholded.cavities") == 0 && number(run, "maximized.share_of_bound") > 0.85);
+    CU_ASSERT(number(run, "geometry.pore_throat") >= 0.95 * 0.125);
     ASSERT_NEAR(number(run, "volume_fraction"), 0.55, 0.005);
     assert_printable(run, 16, 3, 1);
 }
