@@ -131,8 +131,9 @@ struct starcell_array {
 int starcell_homogenize_array(const starcell_settings *settings, const struct starcell_array *design,
                               starcell_report **report);
 
-/* Converts a design to the format that the extension of `output` names: .npy, .vti, .stl, .svg, .dxf, .png, .html or .inp. Options:
- * "repeat", "cell-size", "thickness", the switch "keep-fragments", and those of starcell_homogenize except "trace". */
+/* Converts a design to the format that the extension of `output` names: .npy, .vti, .stl, .svg, .dxf, .png, .html or
+ * .inp. Options: "repeat", "cell-size", "thickness", the switch "keep-fragments", and those of starcell_homogenize
+ * except "trace". */
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
                     starcell_report **report);
 

@@ -273,7 +273,8 @@ bool ball_settle(struct ball_search *search, struct inscribed_ball *ball)
             break;
         /* In a slight taper the slope never vanishes, and long steps would carry the ball away. */
         double step[3];
-        balance_step(step, sums, softness, 1 / moving.radius, fmin(moving.radius, SETTLING_RANGE) / (slope < TAPER ? 16 : 4));
+        balance_step(step, sums, softness, 1 / moving.radius,
+                     fmin(moving.radius, SETTLING_RANGE) / (slope < TAPER ? 16 : 4));
         add3(moving.centre, 1, step);
         if (separation(moving.centre, ball->centre) > SETTLING_RANGE)
             break;

@@ -258,10 +258,9 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     if (conversion->has_grey)
         TRY(homogenize(job, &grey, &conversion->grey));
     TRY(ranks_agree(job->ranks, cell_view(job, VIEW_SOLID)));
-    TRY(job_has_part(job) ? part_input_homogenize(job, &conversion->solid)
+    TRY(job_has_part(job) ? part_input_homogenize(job, &conversion->solid, &conversion->geometry)
                           : homogenize(job, &solid, &conversion->solid));
     if (job_has_part(job)) {
-        TRY(part_input_measure(job, &conversion->geometry));
         TRY(report_add(report, summary_geometry(&conversion->geometry)));
     } else if (conversion->format->solves == SOLVES_BOTH) {
         struct pieces pieces;

@@ -6,6 +6,7 @@
 #include "commands/checks.h"
 #include "commands/judgement.h"
 #include "io/export/page.h"
+#include "io/result/recorded.h"
 #include "objective/maximum.h"
 #include "settings/control.h"
 #include "settings/keys.h"
@@ -22,6 +23,7 @@ struct draft {
     struct page page;
     struct page_row rows[MAX_ROWS];
     struct run_record record;
+    struct widths widths; /* of a part, outside the masks */
     char *settings;
     char remark[512];
     struct words verdict;
@@ -182,14 +184,32 @@ static int fill_numbers(struct draft *draft, struct job *job, const struct conve
     return STARCELL_OK;
 }
 
-/* The masks' files may be gone, so the widths outside them come from the result. */
-static struct widths unmasked_widths(const struct job *job, const struct run_record *record, struct widths measured)
+/* The job's lengths over those in its result. */
+static double length_scale(const struct job *job)
 {
-    const bool masked = job->settings.constraints.solid_mask[0] || job->settings.constraints.void_mask[0];
-    if (!masked || !(record->widths[0] > 0) || job->request->options[OPTION_INVERT])
-        return measured;
-    const double spacing = grid_largest_spacing(&job->grid);
-    return (struct widths){record->widths[0] * spacing, record->widths[1] * spacing};
+    return job->grid.length[0] / design_grid(job->source)->length[0] / (job->request->options[OPTION_MIRROR] ? 2 : 1);
+}
+
+/* The run's own limits hold unless the user gives others. They are no settings of the job, whose grid need not suit
+ * them. The masks' files may be gone, so the widths outside them come from the result too. */
+static int take_recorded_limits(struct draft *draft, struct job *job)
+{
+    const struct settings *given = &job->request->values;
+    struct feature_options *feature = &job->plan.feature;
+    struct recorded_limits limits;
+    if (!job_has_part(job) || !draft->record.control || job->request->options[OPTION_INVERT])
+        return STARCELL_OK;
+    TRY(recorded_limits(draft->record.control, &limits));
+    const double scale = length_scale(job), voxel = scale * grid_largest_spacing(design_grid(job->source));
+    if (!settings_given(given, "constraints.minimum_feature"))
+        feature->minimum = scale * limits.minimum_feature;
+    if (!settings_given(given, "constraints.minimum_gap"))
+        feature->minimum_gap = isnan(limits.minimum_gap) ? feature->minimum : scale * limits.minimum_gap;
+    if (!settings_given(given, "constraints.open_pores"))
+        job->plan.constraints.open_pores = limits.open_pores;
+    if (limits.has_masks && draft->record.widths[0] > 0)
+        draft->widths = (struct widths){voxel * draft->record.widths[0], voxel * draft->record.widths[1]};
+    return STARCELL_OK;
 }
 
 static void judge(struct draft *draft, const struct job *job, const struct conversion *conversion)
@@ -197,7 +217,7 @@ static void judge(struct draft *draft, const struct job *job, const struct conve
     const struct geometry *geometry = &conversion->geometry;
     struct judged cell = {.is_part = job_has_part(job), .evaluation = &conversion->solid};
     if (cell.is_part) {
-        cell.widths = unmasked_widths(job, &draft->record, geometry->widths);
+        cell.widths = draft->widths;
         struct part_score score = {.widths = cell.widths, .pieces = geometry->pieces, .cavities = geometry->cavities};
         memcpy(score.percolates, geometry->percolates, sizeof score.percolates);
         cell.flaw = score_flaw(&score, &job->plan, conversion->solid.volume_fraction);
@@ -228,8 +248,10 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
                    : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
                                                             : ", and all constants are for plane strain",
                    solid, draft->material->void_ratio, starcell_version());
-    TRY(fill_numbers(draft, job, conversion));
+    draft->widths = conversion->geometry.widths;
     TRY(design_run_record(job->source, &draft->record));
+    TRY(take_recorded_limits(draft, job));
+    TRY(fill_numbers(draft, job, conversion));
     if (has_target(job))
         judge(draft, job, conversion);
     const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;

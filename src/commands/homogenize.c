@@ -87,8 +87,7 @@ static int homogenize_part(struct job *job, struct homogenization *task, struct 
 {
     struct evaluation local;
     struct geometry geometry;
-    TRY(part_input_homogenize(job, evaluation));
-    TRY(part_input_measure(job, &geometry));
+    TRY(part_input_homogenize(job, evaluation, &geometry));
     if (job->request->options[OPTION_FIELDS])
         TRY(solve_voxels(job, task, &local));
     return report_add(report, summary_geometry(&geometry));

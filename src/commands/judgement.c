@@ -62,7 +62,7 @@ static bool say_maximum(struct words *words, const struct maximum *maximum, cons
     return met;
 }
 
-/* No part is said to meet its target while it has a flaw. */
+/* The sentence never says "meets" of a part with a flaw. */
 static bool say_error(struct words *words, const struct job *job, const struct judged *cell)
 {
     const double error = judgement_error(job, cell->evaluation), tolerance = job->plan.target.tolerance;

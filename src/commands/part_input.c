@@ -47,19 +47,21 @@ static int load_part(struct job *job, struct part *part)
     return STARCELL_OK;
 }
 
-int part_input_homogenize(struct job *job, struct evaluation *evaluation)
-{
-    struct part part;
-    TRY(load_part(job, &part));
-    TRY(part_homogenize(job->context, &job->plan, &part, &job->costs, evaluation));
-    return job_judge_solves(job, "the stiffness", job->plan.solver.tolerance, &evaluation->solves);
-}
-
-int part_input_measure(struct job *job, struct geometry *geometry)
+int part_input_homogenize(struct job *job, struct evaluation *evaluation, struct geometry *geometry)
 {
     struct grid grid;
+    struct part part;
+    struct part_measurement measurement;
     TRY(load_level_set(job, &grid));
-    return measure_geometry(job->level_set, &grid, geometry);
+    TRY(measure_geometry(job->level_set, &grid, geometry));
+    TRY(load_part(job, &part));
+    TRY(part_estimate(&measurement, job->context, &job->plan, &part, &job->costs, evaluation));
+    const bool percolates = geometry->percolates[0] || geometry->percolates[1] || geometry->percolates[2];
+    if (percolates || !part_has_empty_void(&measurement))
+        TRY(part_refine(&measurement, evaluation));
+    else
+        notice("the solid is not connected from cell to cell along any axis, so its numbers are those of the void");
+    return job_judge_solves(job, "the stiffness", job->plan.solver.tolerance, &evaluation->solves);
 }
 
 int part_input_shares(struct job *job)

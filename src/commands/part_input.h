@@ -5,8 +5,7 @@
 #include "commands/job.h"
 #include "geometry/measure.h"
 
-int part_input_homogenize(struct job *job, struct evaluation *evaluation);
-int part_input_measure(struct job *job, struct geometry *geometry);
+int part_input_homogenize(struct job *job, struct evaluation *evaluation, struct geometry *geometry);
 /* Makes the job's design the shares that the part fills of its voxels. */
 int part_input_shares(struct job *job);
 

@@ -172,7 +172,7 @@ int recorder_finish(struct recorder *recorder, const struct design_result *resul
         recorder->stages_left = 0;
     struct result_frame frame = describe_frame(recorder, &result->evaluation);
     frame.is_last = true;
-    /* Pores are opened after the last step, and the best 0/1 cell may be an earlier one. */
+    /* Pores are opened after the last step, and the best part may be an earlier one. */
     const struct plan *plan = &recorder->job->plan;
     if (recorder->frame_is_current && !plan->constraints.open_pores && !plan->run.printable)
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));

@@ -84,6 +84,7 @@ static void doubt_unfinished_solves(const struct plan *plan, struct design_resul
            solves->relative_residual, solves->ran_out ? "inner_solver.max_iterations" : "material.void_ratio",
            solves->ran_out ? plan->solver.max_iterations : plan->material.void_ratio);
     result->converged = false;
+    result->evaluation.uncertainty = 0; /* which stands for unknown */
     if (result->status != DESIGN_CONVERGED)
         return;
     result->status = DESIGN_STALLED;
@@ -159,6 +160,11 @@ static void advise_on_method(struct text *advice, const struct job *job, const s
     advise_on_limits(advice, &job->settings);
 }
 
+static bool is_solved(const struct design_result *result, const struct thresholded *cell)
+{
+    return result->is_part ? result->evaluation.solves.outcome != SOLVE_FAILED : cell->solved;
+}
+
 /* A part is judged as it is, and any other design by its 0/1 cell. */
 static bool misses_target(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
@@ -169,8 +175,9 @@ static bool misses_target(const struct job *job, const struct design_result *res
 static json_t *advise(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
     const bool misses = misses_target(job, result, cell);
-    if (!cell->solved && !result->is_part)
-        return json_string("The solves for the 0/1 cell did not finish; raise inner_solver.max_iterations.");
+    if (!is_solved(result, cell))
+        return json_sprintf("The solves for the %s did not finish; raise inner_solver.max_iterations.",
+                            result->is_part ? "part" : "0/1 cell");
     if (!misses && result->flaw == FLAW_NONE && cell->solid.count == 1 &&
         percolates_everywhere(&cell->solid, job->grid.dim))
         return json_null();
@@ -218,7 +225,7 @@ static json_t *meets_target(const struct job *job, const struct design_result *r
 {
     if (isnan(target_worst_error(&job->plan.target, result->evaluation.tensors)))
         return json_null();
-    return json_boolean(!misses_target(job, result, cell) && (result->is_part || cell->solved));
+    return json_boolean(!misses_target(job, result, cell) && is_solved(result, cell));
 }
 
 static json_t *limit_members(const struct plan *plan, struct widths widths)
@@ -241,8 +248,10 @@ static int add_part(const struct job *job, const struct design_result *result, s
 
 static json_t *verdict_of(const struct job *job, const struct design_result *result, const struct thresholded *cell)
 {
-    const struct judged voxels = {.evaluation = cell->solved ? &cell->evaluation : NULL, .pieces = cell->solid.count};
-    const struct judged judged = result->is_part ? part_of(result) : voxels;
+    const struct judged voxels = {.evaluation = &cell->evaluation, .pieces = cell->solid.count};
+    struct judged judged = result->is_part ? part_of(result) : voxels;
+    if (!is_solved(result, cell))
+        judged.evaluation = NULL;
     const struct words verdict = judgement_verdict(job, &judged, &(bool){false});
     return json_string(verdict.text);
 }

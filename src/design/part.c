@@ -121,12 +121,17 @@ static struct part_correction extrapolate(struct evaluation *fine, const struct 
     return (struct part_correction){tensor, modulus};
 }
 
+bool part_has_empty_void(const struct part_measurement *measurement)
+{
+    return measurement->options.problem.material.void_ratio <= EMPTY_VOID;
+}
+
 /* The error that is left, in corrections. That of a smooth surface falls with the square of the spacing, and the
  * correction then removes most of it. At sharp corners, and beside a void that is a second material, it may
  * fall only in proportion, which leaves twice the correction, and it falls less evenly. */
 static double safety_of(const struct part_measurement *measurement)
 {
-    return measurement->part.has_corners || measurement->options.problem.material.void_ratio > EMPTY_VOID ? 2.5 : 1;
+    return measurement->part.has_corners || !part_has_empty_void(measurement) ? 2.5 : 1;
 }
 
 /* The first rung with at least that refinement, or the last one above the present one that fits. */
@@ -181,12 +186,4 @@ int part_refine(struct part_measurement *measurement, struct evaluation *result)
     while (!part_is_measured(measurement))
         TRY(solve_next(measurement, result));
     return STARCELL_OK;
-}
-
-int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
-                    struct evaluation *result)
-{
-    struct part_measurement measurement;
-    TRY(part_estimate(&measurement, context, plan, part, costs, result));
-    return part_refine(&measurement, result);
 }

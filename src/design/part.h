@@ -20,17 +20,11 @@ int submit_part_shares(struct field *shares, const struct part *part, int dim);
 /* The model of a part's shares on the plan's grid, for every tensor that the material has. */
 struct model_options part_model(const struct plan *plan, struct costs *costs);
 
-/* Sets the tensors, the volume fraction, the solves and the uncertainty. The two grids are multiples of the plan's, as
- * fine as the accuracy needs and the memory allows. */
-int part_homogenize(struct context *context, const struct plan *plan, const struct part *part, struct costs *costs,
-                    struct evaluation *result);
-
 /* The relative change by the extrapolation: of the whole tensor, and of the modulus that changes most. */
 struct part_correction {
     double tensor, modulus;
 };
 
-/* The same in two steps, for a caller who may be content with the first two grids. */
 struct part_measurement {
     struct context *context;
     struct part part;
@@ -41,9 +35,14 @@ struct part_measurement {
     struct evaluation solved; /* on that rung */
     struct part_correction correction;
 };
+/* Sets the tensors, the volume fraction, the solves and the uncertainty from two multiples of the plan's grid. */
 int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
                   const struct part *part, struct costs *costs, struct evaluation *result);
+/* Goes on to grids as fine as the accuracy needs and the memory allows. */
 int part_refine(struct part_measurement *measurement, struct evaluation *result);
+
+/* Otherwise the void is a second material. */
+bool part_has_empty_void(const struct part_measurement *measurement);
 
 static inline bool part_is_measured(const struct part_measurement *measurement)
 {

@@ -17,7 +17,7 @@ struct restart {
 
 /* What only a run of optimize needs. */
 struct run_plan {
-    bool printable; /* it makes a 0/1 cell, and otherwise a grey design */
+    bool printable; /* it makes a part, and otherwise a grey design */
     struct stages stages;
     int first_stage, max_iterations;
     int attempts; /* the most, or 0 if that is automatic */

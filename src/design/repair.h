@@ -4,7 +4,7 @@
 
 #include "design/model.h"
 
-/* Keeps the largest piece and, for open pores, fills the cavities. */
+/* Drains the cavities if pores must be open, and keeps the largest piece. */
 int repair_pieces(const struct model *model, struct field *cell);
 /* Thresholds `filtered`, closes and opens the solid with the feature's balls, and then does that. Overwrites `spare`.
  */

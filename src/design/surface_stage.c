@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "codelets/design/density.h"
+#include "codelets/vector/vector.h"
 #include "design/part.h"
 #include "design/repair.h"
+#include "geometry/density.h"
 #include "runtime/task/copy.h"
 
 #include <math.h>
@@ -146,19 +148,45 @@ static int finish(struct surface_stage *stage)
     return submit_dilation(stage->request.cell, stage->request.level_set, 0, ONE_VOXEL);
 }
 
+/* Whether the level set has a voxel on the wrong side of a mask. Overwrites the cell and the design. */
+static int breaks_masks(struct surface_stage *stage, bool *breaks)
+{
+    const struct surface_request *request = &stage->request;
+    struct density_spread change;
+    TRY(surface_stage_voxels(stage, request->cell));
+    TRY(submit_copy(request->design, request->cell));
+    TRY(constraints_pin(request->model->constraints, request->cell));
+    TRY(submit_vector_combine(request->design, 1, request->design, -1, request->cell, NULL));
+    TRY(density_spread(request->design, &change));
+    *breaks = change.mean != 0 || change.deviation > 0;
+    return STARCELL_OK;
+}
+
+/* A part that was made under other masks is cut to fit these. */
+static int adopt(struct surface_stage *stage, const struct field *level_set)
+{
+    struct surface_maps *maps = &stage->maps;
+    bool breaks = false;
+    TRY(submit_copy(maps->origin, level_set));
+    TRY(submit_copy(surface_level_set(maps), level_set));
+    if (stage->request.masks)
+        TRY(breaks_masks(stage, &breaks));
+    TRY(rest_at_origin(stage));
+    return breaks ? submit_displacement(surface_level_set(maps), stage->request.design, &maps->displacement.fields)
+                  : STARCELL_OK;
+}
+
 int surface_stage_resume(struct surface_stage *stage, const struct field *level_set, bool last)
 {
     const struct surface_request *request = &stage->request;
     struct part_score score;
     struct evaluation seen;
     bool measured = false;
-    TRY(submit_copy(surface_level_set(&stage->maps), level_set));
+    TRY(adopt(stage, level_set));
     TRY(examine_shape(stage, &score));
     TRY(measure(stage, &score, true, &measured));
     if (last || is_excellent(stage, &score))
         return finish(stage);
-    TRY(submit_copy(stage->maps.origin, level_set));
-    TRY(rest_at_origin(stage));
     TRY(model_evaluate(request->model, request->design, request->tolerance, &seen));
     problem_correct(request->model->problem, &score.value, &seen);
     stage->has_defect = true;

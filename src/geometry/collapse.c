@@ -28,8 +28,8 @@ static unsigned patches(const struct mesh *mesh, uint32_t vertex)
 static void spoke_normal(const struct mesh *mesh, const struct spoke *spoke, const double centre[3], double normal[3])
 {
     const double above[3] = {centre[0], centre[1], 1};
-    triangle_normal(centre, spoke->neighbour == MESH_ABOVE ? above : place(mesh, spoke->neighbour),
-                    spoke->following == MESH_ABOVE ? above : place(mesh, spoke->following), normal);
+    triangle_normal(normal, centre, spoke->neighbour == MESH_ABOVE ? above : place(mesh, spoke->neighbour),
+                    spoke->following == MESH_ABOVE ? above : place(mesh, spoke->following));
 }
 
 /* Removed triangles leave the list on the way. */

@@ -4,6 +4,7 @@
 #define STARCELL_GEOMETRY_MESH_H
 
 #include "base/grid.h"
+#include "codelets/geometry/vector3.h"
 
 #include <stdint.h>
 
@@ -60,19 +61,6 @@ static inline int compare_positions(const void *left, const void *right)
         if (a->at[axis] != b->at[axis])
             return a->at[axis] < b->at[axis] ? -1 : 1;
     return 0;
-}
-
-/* Its length is twice the triangle's area. */
-static inline void triangle_normal(const double a[3], const double b[3], const double c[3], double normal[3])
-{
-    normal[0] = (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1]);
-    normal[1] = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2]);
-    normal[2] = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
-}
-
-static inline double dot3(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
 #endif

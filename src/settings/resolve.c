@@ -330,8 +330,8 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
     plan_resolve(plan, settings, grid);
     struct run_plan *run = &plan->run;
     run->printable = settings_printable(settings);
-    /* A printable design is its own 0/1 cell. A grey one's is judged as a part, whatever void the search was given. */
-    plan->thresholded_void_ratio = run->printable ? plan->material.void_ratio : emptied(plan->material.void_ratio);
+    /* The result is judged as it would be printed, whatever void the search was given. */
+    plan->thresholded_void_ratio = emptied(plan->material.void_ratio);
     run->max_iterations = settings->optimizer.max_iterations;
     run->attempts = settings->optimizer.attempts == SETTINGS_AUTOMATIC ? 0 : settings->optimizer.attempts;
     run->restart = restart;

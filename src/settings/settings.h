@@ -146,7 +146,7 @@ void settings_set_grid(struct settings *settings, const struct grid *grid);
 int settings_check(const struct settings *settings, const struct grid *grid);
 
 enum target_kind settings_target_kind(const struct settings *settings);
-/* Whether optimize makes a 0/1 cell. */
+/* Whether optimize makes a part. */
 bool settings_printable(const struct settings *settings);
 /* METHOD_AUTOMATIC stands for L-BFGS in the smoothing metric. */
 enum optimizer_method settings_method(const struct settings *settings);

@@ -147,9 +147,10 @@ void remark_on_unused_keys(const struct settings *settings, const char *command)
     } else if (strcmp(command, "homogenize") == 0) {
         remark_on_homogenize(settings);
     } else if (strcmp(command, "export") == 0) {
-        /* A page shows the volume fraction as part of the target. */
+        /* A page judges the design by these. */
         remark_except(settings, command, PATHS("constraints", "regularization", "initial_density", OPTIMIZER_PATHS),
-                      PATHS("constraints.volume_fraction", "constraints.isotropic", "constraints.poisson_ratio"));
+                      PATHS("constraints.volume_fraction", "constraints.isotropic", "constraints.poisson_ratio",
+                            "constraints.minimum_feature", "constraints.minimum_gap", "constraints.open_pores"));
     } else if (strcmp(command, "info") == 0) {
         remark_except(settings, command, PATHS(""), PATHS("grid", "compute", "timing.synchronize"));
     }

@@ -97,7 +97,8 @@ static void an_auxetic_cell_has_its_stiffness_by_itself(void)
     assert_met(run);
     assert_printable(run, 48, 2, RADIUS);
     const struct outcome alone = succeed("starcell homogenize cell.npy --threshold 0.5 --json");
-    assert_same_stiffness(alone, (struct outcome){.output = run.output, .json = json_object_get(run.json, "thresholded")}, 1e-6);
+    assert_same_stiffness(
+        alone, (struct outcome){.output = run.output, .json = json_object_get(run.json, "thresholded")}, 1e-6);
     ASSERT_CLOSE(number(alone, "stiffness.0.1"), -0.02 / (0.8 * 1.4), 0.1);
 }
 
@@ -207,7 +208,8 @@ static void a_foam_gets_open_pores(void)
     CU_ASSERT(number(run, "thresholded.cavities") == 0 && number(run, "maximized.share_of_bound") > 0.85);
     CU_ASSERT(number(run, "geometry.pore_throat") >= 0.95 * 0.125);
     ASSERT_NEAR(number(run, "volume_fraction"), 0.55, 0.005);
-    assert_printable(run, 16, 3, 1);
+    CU_ASSERT(number(run, "geometry.thinnest_wall") >= 0.95 * 0.125);
+    CU_ASSERT_STRING_EQUAL(word(run, "status"), "converged");
 }
 
 static void few_iterations_still_give_a_printable_cell(void)
@@ -311,8 +313,8 @@ static void advice_names_the_cause_of_a_miss(void)
     const char *run = "starcell run.json --set optimizer.max_iterations=20 --json";
     ASSERT_CONTAINS(word(succeed("%s --set target.young_modulus=2 --set target.poisson_ratio=0.3", run), "advice"),
                     "out of reach");
-    const struct outcome linear =
-        succeed("%s --set material.simp_exponent=1 --set target.tolerance=1e-6 --set regularization.interface_width=0.2", run);
+    const struct outcome linear = succeed(
+        "%s --set material.simp_exponent=1 --set target.tolerance=1e-6 --set regularization.interface_width=0.2", run);
     ASSERT_CONTAINS(word(linear, "advice"), "material.simp_exponent");
     ASSERT_CONTAINS(linear.log, "does not use regularization.interface_width");
 }

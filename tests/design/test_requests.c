@@ -32,8 +32,8 @@ static void assert_widths(struct outcome run, double wall, double gap)
 static struct outcome exported_part(const char *keys)
 {
     succeed("starcell export design.nc cell.stl --keep-fragments");
-    return succeed("starcell homogenize cell.stl --set 'grid.nb_grid_pts=[110,110]' --set material.plane=stress %s --json",
-                   keys);
+    return succeed(
+        "starcell homogenize cell.stl --set 'grid.nb_grid_pts=[110,110]' --set material.plane=stress %s --json", keys);
 }
 
 static void the_exported_part_is_the_reported_one(void)
@@ -126,6 +126,28 @@ static void a_mask_may_fix_a_thin_wall(void)
     CU_ASSERT(number(run, "target_error") < 0.005);
 }
 
+static void an_earlier_part_is_held_to_new_masks(void)
+{
+    static double mask[N * N], voxels[N * N];
+    enter_with_control();
+    design("--set output.file=first.nc");
+    for (int i = 0; i < N * N; i++)
+        mask[i] = fabs(i / N - 23.5) < 10 && fabs(i % N - 23.5) < 10;
+    write_array("mask.npy", N, N, 0, mask);
+    succeed("cp restart.json finished.json");
+    const char *starts[] = {"run.json --set initial_density.source=first.nc", "finished.json"};
+    for (int solid = 0; solid < 2; solid++) {
+        succeed("starcell %s --set constraints.%s=mask.npy --set output.file=design.nc", starts[solid],
+                solid ? "solid" : "void");
+        succeed("starcell export design.nc cell.npy");
+        read_array("cell.npy", voxels, N * N);
+        int wrong = 0;
+        for (int i = 0; i < N * N; i++)
+            wrong += mask[i] == 1 && voxels[i] != solid;
+        CU_ASSERT_EQUAL(wrong, 0);
+    }
+}
+
 struct stop {
     int stage, steps; /* the run stops at that step of the stage, counted over all attempts */
 };
@@ -179,6 +201,7 @@ int main(void)
                                  TEST(the_stiffest_isotropic_cell_is_near_its_bound),
                                  TEST(the_stiffest_cell_of_a_ratio_has_that_ratio),
                                  TEST(a_mask_may_fix_a_thin_wall),
+                                 TEST(an_earlier_part_is_held_to_new_masks),
                                  TEST(a_restart_goes_on_with_the_surface),
                                  TEST(a_stop_among_new_starts_keeps_the_part)};
     const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("requests", tests) : EXIT_FAILURE;

@@ -336,7 +336,8 @@ static void a_cell_that_does_not_tile_gets_a_note(void)
     ASSERT_CONTAINS(succeed("starcell export step.stl a.npy").log,
                     "does not tile: opposite faces do not match along x and y");
     const struct outcome mirrored = succeed("starcell homogenize step.stl --mirror --invert" COARSE_SHEET);
-    CU_ASSERT_STRING_EQUAL(mirrored.log, "");
+    CU_ASSERT_PTR_NULL(strstr(mirrored.log, "does not tile"));
+    ASSERT_CONTAINS(mirrored.log, "the solid is not connected from cell to cell");
     ASSERT_CLOSE(number(mirrored, "volume_fraction"), 0.3, 1e-6);
     ASSERT_CLOSE(number(mirrored, "geometry.surface_area"), 2 * (1.2 + 1), 0.003);
     CU_ASSERT(number(mirrored, "lengths.0") == 2 && number(mirrored, "geometry.pieces") == 1);

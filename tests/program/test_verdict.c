@@ -63,6 +63,35 @@ static void the_report_repeats_that_a_run_missed(void)
     ASSERT_CONTAINS(succeed("cat a.html").output, "did not converge");
 }
 
+static void the_report_holds_a_part_to_the_limits_of_its_run(void)
+{
+    enter_new_folder();
+    /* The steps are too few to widen the hinges. */
+    const struct outcome run = succeed(
+        SMALL "--set constraints.minimum_feature=0.1 --set target.young_modulus=0.05 --set target.poisson_ratio=-0.3 "
+              "--set target.tolerance=2 --set initial_density.seed=2 --set optimizer.max_iterations=40 --json");
+    ASSERT_CONTAINS(word(run, "verdict"), "wide, below its limit of 0.1.");
+    CU_ASSERT_STRING_EQUAL(reported("", true), word(run, "verdict"));
+    ASSERT_CONTAINS(reported("--set 'grid.domain_lengths=[20,20]'", true), "wide, below its limit of 2.");
+}
+
+static void a_part_is_judged_with_an_empty_void(void)
+{
+    enter_new_folder();
+    const struct outcome run = succeed(EASY "--set material.void_ratio=1e-3 --json");
+    assert_same_stiffness(run, succeed("starcell homogenize design.nc --json"), 1e-4);
+}
+
+static void unfinished_solves_give_no_verdict(void)
+{
+    enter_new_folder();
+    const struct outcome run = succeed(EASY "--set inner_solver.max_iterations=2 --json");
+    CU_ASSERT_STRING_EQUAL(word(run, "verdict"), "The stiffness of the part is unknown.");
+    CU_ASSERT(json_is_false(member(run, "target_met")));
+    CU_ASSERT_PTR_NULL(strstr(run.output, "\"uncertainty\""));
+    ASSERT_CONTAINS(succeed(EASY "--set inner_solver.max_iterations=2").output, "The solves for the part did not");
+}
+
 static void a_wall_that_a_mask_fixes_is_no_flaw_even_without_the_mask(void)
 {
     enum { N = 32 };
@@ -101,7 +130,11 @@ static void a_grey_run_is_judged_by_its_voxels_and_a_bare_cell_not_at_all(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(a_part_is_judged_by_its_own_numbers), TEST(the_report_repeats_that_a_run_missed),
+    const struct test tests[] = {TEST(a_part_is_judged_by_its_own_numbers),
+                                 TEST(the_report_repeats_that_a_run_missed),
+                                 TEST(the_report_holds_a_part_to_the_limits_of_its_run),
+                                 TEST(a_part_is_judged_with_an_empty_void),
+                                 TEST(unfinished_solves_give_no_verdict),
                                  TEST(a_wall_that_a_mask_fixes_is_no_flaw_even_without_the_mask),
                                  TEST(a_grey_run_is_judged_by_its_voxels_and_a_bare_cell_not_at_all)};
     return RUN_TESTS("verdict", tests);

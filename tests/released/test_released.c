@@ -38,10 +38,12 @@ static void assert_gives_a_part(struct outcome run)
 {
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "converged");
     CU_ASSERT(json_is_true(member(run, "target_met")) && json_is_true(member(run, "thresholded.is_design")));
-    const struct outcome part = succeed(
-        "starcell export %s part.stl --keep-fragments >&2 && starcell homogenize part.stl --set 'grid.nb_grid_pts=[80,80]' --json", word(run, "file"));
+    const struct outcome part = succeed("starcell export %s part.stl --keep-fragments >&2 && starcell homogenize "
+                                        "part.stl --set 'grid.nb_grid_pts=[80,80]' --json",
+                                        word(run, "file"));
     CU_ASSERT(number(part, "geometry.pieces") == 1);
-    CU_ASSERT(json_is_true(member(part, "geometry.percolates.0")) && json_is_true(member(part, "geometry.percolates.1")));
+    CU_ASSERT(json_is_true(member(part, "geometry.percolates.0")) &&
+              json_is_true(member(part, "geometry.percolates.1")));
     assert_same_stiffness(part, run, number(run, "uncertainty"));
     assert_same_stiffness(part, (struct outcome){.output = run.output, .json = json_object_get(run.json, "target")},
                           number(run, "target_tolerance"));

@@ -20,8 +20,8 @@ static double make_facet(struct facet *facet, const struct position corners[3], 
             facet->corners[c][axis] = (float)corners[c].at[axis];
             from_first[c][axis] = facet->corners[c][axis] - facet->corners[0][axis];
         }
-    triangle_normal(from_first[0], from_first[1], from_first[2], normal);
-    const double length = sqrt(dot3(normal, normal));
+    triangle_normal(normal, from_first[0], from_first[1], from_first[2]);
+    const double length = length3(normal);
     for (int axis = 0; axis < 3; axis++) {
         facet->normal[axis] = (float)(normal[axis] / length);
         *volume += facet->corners[0][axis] * normal[axis] / 6;

@@ -44,6 +44,25 @@ int recorded_from_control(struct settings *settings, const char *control)
     return status;
 }
 
+static double width_of(const json_t *root, const char *name)
+{
+    const json_t *value = member(root, "constraints", name);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+int recorded_limits(const char *control, struct recorded_limits *limits)
+{
+    json_t *root = NULL;
+    TRY(read_json_text(control, strlen(control), "the result's control", &root));
+    *limits = (struct recorded_limits){.minimum_feature = width_of(root, "minimum_feature"),
+                                       .minimum_gap = width_of(root, "minimum_gap"),
+                                       .open_pores = json_is_true(member(root, "constraints", "open_pores")),
+                                       .has_masks = json_string_length(member(root, "constraints", "solid")) > 0 ||
+                                                    json_string_length(member(root, "constraints", "void")) > 0};
+    json_decref(root);
+    return STARCELL_OK;
+}
+
 /* Splits as a POSIX shell would, without expansion. Each word ends with a NUL; returns the end of the last. */
 static char *split_words(char *line)
 {

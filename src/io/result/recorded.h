@@ -6,6 +6,13 @@
 
 int recorded_from_control(struct settings *settings, const char *control);
 
+/* What a printable run was held to, in its own lengths. A width that it did not set is NAN. */
+struct recorded_limits {
+    double minimum_feature, minimum_gap;
+    bool open_pores, has_masks;
+};
+int recorded_limits(const char *control, struct recorded_limits *limits);
+
 /* Whether it is the command line of a muTopOpt from before control files, all of which give the grid. */
 bool command_line_has_flags(const char *command_line);
 /* `before_1_1` selects the defaults and the regularisation weight of muTopOpt's first versions. */
