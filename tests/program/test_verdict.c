@@ -66,13 +66,12 @@ static void the_report_repeats_that_a_run_missed(void)
 static void the_report_holds_a_part_to_the_limits_of_its_run(void)
 {
     enter_new_folder();
-    /* The steps are too few to widen the hinges. */
-    const struct outcome run = succeed(
-        SMALL "--set constraints.minimum_feature=0.1 --set target.young_modulus=0.05 --set target.poisson_ratio=-0.3 "
-              "--set target.tolerance=2 --set initial_density.seed=2 --set optimizer.max_iterations=40 --json");
-    ASSERT_CONTAINS(word(run, "verdict"), "wide, below its limit of 0.1.");
+    /* The material is too little for walls of this width. */
+    const struct outcome run =
+        succeed(SMALL "--set constraints.volume_fraction=0.3 --set optimizer.max_iterations=30 --json");
+    ASSERT_CONTAINS(word(run, "verdict"), "wide, below its limit of 0.125.");
     CU_ASSERT_STRING_EQUAL(reported("", true), word(run, "verdict"));
-    ASSERT_CONTAINS(reported("--set 'grid.domain_lengths=[20,20]'", true), "wide, below its limit of 2.");
+    ASSERT_CONTAINS(reported("--set 'grid.domain_lengths=[20,20]'", true), "wide, below its limit of 2.5.");
 }
 
 static void a_part_is_judged_with_an_empty_void(void)
