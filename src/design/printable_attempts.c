@@ -17,6 +17,8 @@ static const double START_DEVIATION = 0.2;
 /* Under a prescribed ratio, the start of this attempt and of later ones has this share of the best cell in it. */
 enum { FIRST_HEIR = 3 };
 static const double INHERITANCE = 0.2;
+/* Of the tensor, after the coarsest grid. Attempts that go on to meet their target have less than half of this. */
+static const double HOPELESS_ERROR = 0.06;
 
 /* The best result so far is in the driver's `returned`, and in `level_set` once it is a part. */
 struct attempts {
@@ -39,6 +41,47 @@ static int last_stage(const struct attempts *attempts)
 static bool prescribes_ratio(const struct plan *plan)
 {
     return plan->target.maximum.quantity != MAXIMIZE_NOTHING && !isnan(plan->target.maximum.poisson_ratio);
+}
+
+static bool is_small(const struct plan *plan)
+{
+    return grid_points(&plan->grid) < SMALL_GRID_POINTS;
+}
+
+static int steps_left(const struct attempts *attempts)
+{
+    return attempts->plan->run.max_iterations - attempts->driver->progress.step.iteration;
+}
+
+static int steps_of_attempt(const struct stages *stages)
+{
+    int steps = 0;
+    for (int s = 0; s < stages->count; s++)
+        steps += stages->at[s].most_steps;
+    return steps;
+}
+
+static int most_attempts(const struct plan *plan)
+{
+    if (plan->run.attempts > 0)
+        return plan->run.attempts;
+    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING && !prescribes_ratio(plan))
+        return ATTEMPTS_FOR_MAXIMUM;
+    return is_small(plan) ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
+}
+
+/* Whether another attempt would have a chance, for which it needs a third of its steps. */
+static bool has_steps_left(const struct attempts *attempts)
+{
+    return 3 * steps_left(attempts) >= steps_of_attempt(&attempts->plan->run.stages);
+}
+
+/* A design that the user has supplied is not given up for a random one. */
+static bool may_start_anew(const struct attempts *attempts)
+{
+    const struct plan *plan = attempts->plan;
+    return attempts->count < most_attempts(plan) && has_steps_left(attempts) &&
+           (plan->start.kind != START_FILE || plan->run.restart.resumes);
 }
 
 static int keep_if_better(struct attempts *attempts)
@@ -106,6 +149,30 @@ static int keep_earlier_part(struct attempts *attempts)
     return competes ? keep_if_better(attempts) : STARCELL_OK;
 }
 
+/* Asked after each stage. Finer grids cost most, and seldom mend what the coarsest has left far from the target. */
+static bool is_hopeless(struct driver *driver, void *closure)
+{
+    const struct attempts *attempts = closure;
+    const struct stage *stages = driver->stages.at, *now = stages + driver->progress.step.stage;
+    const size_t coarsest = grid_points(&stages[0].grid);
+    const bool leaves_coarsest = grid_points(&now->grid) == coarsest && grid_points(&now[1].grid) > coarsest;
+    return leaves_coarsest && may_start_anew(attempts) &&
+           target_worst_error(&attempts->plan->target, driver->search.here.value.tensors) > HOPELESS_ERROR;
+}
+
+/* Only the first attempt is given up, so that a target out of reach still gets a part. */
+static int finish_unless_hopeless(struct attempts *attempts)
+{
+    struct driver *driver = attempts->driver;
+    attempts->count++;
+    driver->gives_up = is_hopeless;
+    driver->closure = attempts;
+    const int status = driver_run(driver);
+    driver->gives_up = NULL;
+    TRY(status);
+    return driver->progress.step.stage == last_stage(attempts) ? keep_if_better(attempts) : STARCELL_OK;
+}
+
 static int attempt_from_given_start(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
@@ -121,7 +188,7 @@ static int attempt_from_given_start(struct attempts *attempts)
         TRY(keep_earlier_part(attempts));
     const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
     TRY(begin(attempts, start, random, plan->run.first_stage));
-    return finish(attempts);
+    return random && !is_small(plan) ? finish_unless_hopeless(attempts) : finish(attempts);
 }
 
 static int write_new_start(const struct attempts *attempts, int candidate, struct field *start)
@@ -153,19 +220,6 @@ static int begin_anew(struct attempts *attempts, int candidate)
         status = begin(attempts, start, true, 0);
     field_destroy(start);
     return status;
-}
-
-static int steps_left(const struct attempts *attempts)
-{
-    return attempts->plan->run.max_iterations - attempts->driver->progress.step.iteration;
-}
-
-static int steps_of_attempt(const struct stages *stages)
-{
-    int steps = 0;
-    for (int s = 0; s < stages->count; s++)
-        steps += stages->at[s].most_steps;
-    return steps;
 }
 
 /* As many starts as cost about one stage on the finest grid, and as the steps allow. The first stage says
@@ -252,29 +306,6 @@ static enum grade best_grade(const struct attempts *attempts)
 {
     const struct part_score *best = &attempts->score;
     return best->flaw == FLAW_NONE ? best->grade : GRADE_MISSED;
-}
-
-static int most_attempts(const struct plan *plan)
-{
-    if (plan->run.attempts > 0)
-        return plan->run.attempts;
-    if (plan->target.maximum.quantity != MAXIMIZE_NOTHING && !prescribes_ratio(plan))
-        return ATTEMPTS_FOR_MAXIMUM;
-    return grid_points(&plan->grid) < SMALL_GRID_POINTS ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
-}
-
-/* Whether another attempt would have a chance, for which it needs a third of its steps. */
-static bool has_steps_left(const struct attempts *attempts)
-{
-    return 3 * steps_left(attempts) >= steps_of_attempt(&attempts->plan->run.stages);
-}
-
-/* A design that the user has supplied is not given up for a random one. */
-static bool may_start_anew(const struct attempts *attempts)
-{
-    const struct plan *plan = attempts->plan;
-    return attempts->count < most_attempts(plan) && has_steps_left(attempts) &&
-           (plan->start.kind != START_FILE || plan->run.restart.resumes);
 }
 
 static int make_attempts(struct attempts *attempts)

@@ -97,8 +97,9 @@ static struct memory_amount need_of_part(struct plan plan, int refinement, int m
 }
 
 /* A run needs room to measure its part on its own grid. It takes a finer one if that fits, and `peak` tells which. */
-static struct memory_amount need_with_finer_grid(const struct plan *plan, double peak)
+static struct memory_amount need_with_finer_grid(const struct plan *plan, struct field_usage usage)
 {
+    const double peak = usage.peak_host_bytes + usage.peak_device_bytes;
     const struct memory_amount run = need_of(plan), own = need_of_part(*plan, 1, 1);
     struct memory_amount need = run;
     CU_ASSERT(run.host_bytes + run.device_bytes < peak);
@@ -107,6 +108,9 @@ static struct memory_amount need_with_finer_grid(const struct plan *plan, double
         need.host_bytes = run.host_bytes - own.host_bytes + finer.host_bytes;
         need.device_bytes = run.device_bytes - own.device_bytes + finer.device_bytes;
     }
+    /* Beside a GPU the host holds most at another time, so that its sum is only an upper bound. */
+    if (usage.peak_device_bytes > 0)
+        need.host_bytes = fmax(run.host_bytes, fmin(need.host_bytes, usage.peak_host_bytes));
     return need;
 }
 
@@ -125,9 +129,8 @@ static void check_run(const struct plan *plan)
     field_destroy(request.level_set);
     field_destroy(masks);
     field_destroy(design);
-    const struct field_usage usage = context_usage(context);
-    const double peak = usage.peak_host_bytes + usage.peak_device_bytes;
-    assert_peak_and_destroy(context, plan->run.printable ? need_with_finer_grid(plan, peak) : need_of(plan));
+    assert_peak_and_destroy(context,
+                            plan->run.printable ? need_with_finer_grid(plan, context_usage(context)) : need_of(plan));
 }
 
 static void a_grey_run_on_coarse_grids(void)

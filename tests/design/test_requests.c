@@ -4,6 +4,7 @@
 #include <math.h>
 #include <starcell.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 48 };
 static const double FEATURE = 0.06;
@@ -192,6 +193,18 @@ static void a_stop_among_new_starts_keeps_the_part(void)
     assert_same_stiffness(kept, succeed("starcell run.json --set optimizer.attempts=1 --json"), 1e-4);
 }
 
+/* The material is too little for the target. */
+static void a_hopeless_first_attempt_ends_on_the_coarse_grid(void)
+{
+    enter_new_folder();
+    write_text("run.json", "{\"grid\": {\"nb_grid_pts\": [192, 192]}, \"target\": {\"bulk_modulus\": 0.15},"
+                           " \"constraints\": {\"minimum_feature\": 0.07, \"volume_fraction\": 0.3}}");
+    const struct outcome run = succeed("starcell run.json --set optimizer.attempts=2 --json");
+    CU_ASSERT(strstr(run.log, "stage 3/6") && !strstr(run.log, "stage 4/6") && strstr(run.log, "attempt 2"));
+    ASSERT_CONTAINS(word(run, "verdict"), "The part misses the target");
+    ASSERT_CONTAINS(succeed("starcell run.json --set optimizer.attempts=1").log, "stage 6/6");
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(the_exported_part_is_the_reported_one),
@@ -203,7 +216,8 @@ int main(void)
                                  TEST(a_mask_may_fix_a_thin_wall),
                                  TEST(an_earlier_part_is_held_to_new_masks),
                                  TEST(a_restart_goes_on_with_the_surface),
-                                 TEST(a_stop_among_new_starts_keeps_the_part)};
+                                 TEST(a_stop_among_new_starts_keeps_the_part),
+                                 TEST(a_hopeless_first_attempt_ends_on_the_coarse_grid)};
     const int status = starcell_initialize() == STARCELL_OK ? RUN_TESTS("requests", tests) : EXIT_FAILURE;
     starcell_finalize();
     return status;
