@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The greatest slope at a stuck ball. Flanks within 6 degrees of parallel make a wall. */
-static const double TAPER = 0.05;
+/* The greatest slope at a stuck ball. Flanks within 7.5 degrees of parallel make a wall. */
+static const double TAPER = 0.065;
 /* Above this slope one contact outweighs all others, and Newton's method knows nothing of them. */
 static const double ONE_SIDED = 0.5;
 /* A contact counts until it lies this many softnesses beyond the nearest. */
