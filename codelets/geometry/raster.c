@@ -11,9 +11,8 @@ static const double ROUNDING = 1e-9;
 struct raster raster_of(const struct kernel_call *call)
 {
     const struct shape shape = call->operands[0].shape;
-    const struct raster raster = {own_planes(call, 0), call->first, call->count, shape.rows, shape.columns};
-    memset(raster.values, 0, (size_t)call->count * shape_plane_bytes(shape));
-    return raster;
+    memset(own_planes(call, 0), 0, (size_t)call->count * shape_plane_bytes(shape));
+    return (struct raster){own_planes(call, 0), call->first, call->count, shape.rows, shape.columns};
 }
 
 /* The part of a facet that lies above `level` for the side 1, and below it for -1. */

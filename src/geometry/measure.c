@@ -105,11 +105,13 @@ static int find_throat(struct survey *survey, double *diameter)
 {
     double low = 0, high = survey->radius;
     bool travels;
-    for (;; low = high, high = survey->radius) {
+    for (;;) {
         TRY(ball_travels(survey, high, &travels));
         if (!travels || high >= largest_radius(survey->grid))
             break;
         TRY(look_further(survey));
+        low = high;
+        high = survey->radius;
     }
     while (high - low > THROAT_TOLERANCE) {
         const double middle = (low + high) / 2;

@@ -8,7 +8,7 @@ static const uint32_t UNSEEN = UINT32_MAX;
 
 static double mean_from_axis(const struct block *block, const int point[3], int axis, size_t index)
 {
-    if (axis == block->cell.dim)
+    if (axis == 3 || axis == block->cell.dim)
         return block->values[index];
     const size_t n = (size_t)block->cell.n[axis], at = (size_t)point[axis];
     if (at > 0 && at <= n)

@@ -89,7 +89,7 @@ static double strain_along(int dim, const struct voigt_matrix *compliance, const
     double stress[MAX_STRAINS] = {0}, strain = 0;
     for (int a = 0; a < strain_count(dim); a++) {
         int i, j;
-        voigt_axes(dim, a, &i, &j);
+        voigt_axes(dim == 3 ? 3 : 2, a, &i, &j);
         stress[a] = direction[i] * direction[j];
     }
     for (int a = 0; a < strain_count(dim); a++)

@@ -9,6 +9,13 @@
 enum { N = 48 };
 static const double FEATURE = 0.06;
 
+/* How far the voxel with this index lies from the cell's centre along an axis. */
+static double off_centre(int index, int axis)
+{
+    const int place = axis == 0 ? index / N : index % N;
+    return fabs(place - (N - 1) / 2.0);
+}
+
 static void enter_with_control(void)
 {
     enter_new_folder();
@@ -116,7 +123,7 @@ static void a_mask_may_fix_a_thin_wall(void)
     enter_with_control();
     double solid[N * N], empty[N * N];
     for (int i = 0; i < N * N; i++) {
-        const double x = fabs(i / N - 23.5), y = fabs(i % N - 23.5);
+        const double x = off_centre(i, 0), y = off_centre(i, 1);
         solid[i] = x < 10 && y < 1;
         empty[i] = x < 5 && y > 1 && y < 6;
     }
@@ -133,7 +140,7 @@ static void an_earlier_part_is_held_to_new_masks(void)
     enter_with_control();
     design("--set output.file=first.nc");
     for (int i = 0; i < N * N; i++)
-        mask[i] = fabs(i / N - 23.5) < 10 && fabs(i % N - 23.5) < 10;
+        mask[i] = off_centre(i, 0) < 10 && off_centre(i, 1) < 10;
     write_array("mask.npy", N, N, 0, mask);
     succeed("cp restart.json finished.json");
     const char *starts[] = {"run.json --set initial_density.source=first.nc", "finished.json"};
