@@ -54,9 +54,16 @@ int score_value(struct part_score *score, const struct plan *plan)
     return STARCELL_OK;
 }
 
+/* A full block is worse than a part with a thin place, though only its volume is wrong. */
+static double gravity(const struct part_score *score)
+{
+    const bool is_block = score->flaw == FLAW_VOLUME && score->value.volume_fraction > 1 - VOLUME_PROMISE;
+    return is_block ? FLAW_THIN + 0.5 : score->flaw;
+}
+
 bool score_is_better(const struct part_score *score, const struct part_score *other)
 {
-    if (score->flaw != other->flaw)
-        return score->flaw < other->flaw;
+    if (gravity(score) != gravity(other))
+        return gravity(score) < gravity(other);
     return score->grade != other->grade ? score->grade > other->grade : score->value.misfit < other->value.misfit;
 }

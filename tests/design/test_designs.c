@@ -1,4 +1,5 @@
 /* What a user gets from a printable run. */
+#include "design/score.h"
 #include "tests/program/shell.h"
 
 #include <math.h>
@@ -99,7 +100,7 @@ static void an_auxetic_cell_has_its_stiffness_by_itself(void)
     const struct outcome alone = succeed("starcell homogenize cell.npy --threshold 0.5 --json");
     assert_same_stiffness(
         alone, (struct outcome){.output = run.output, .json = json_object_get(run.json, "thresholded")}, 1e-6);
-    ASSERT_CLOSE(number(alone, "stiffness.0.1"), -0.02 / (0.8 * 1.4), 0.1);
+    ASSERT_CLOSE(number(run, "stiffness.0.1"), -0.02 / (0.8 * 1.4), 0.03);
 }
 
 static void ranks_make_the_same_cell(void)
@@ -204,12 +205,22 @@ static void a_foam_gets_open_pores(void)
                        "constraints.volume_fraction=0.55 "
                        "--set constraints.minimum_feature=0.125 --set optimizer.attempts=1 --json";
     CU_ASSERT(number(succeed("%s", foam), "thresholded.cavities") > 0);
-    const struct outcome run = succeed("%s --set constraints.open_pores=true", foam);
+    /* A round channel needs 3 voxels. */
+    const struct outcome run =
+        succeed("%s --set constraints.open_pores=true --set 'grid.nb_grid_pts=[24,24,24]'", foam);
     CU_ASSERT(number(run, "thresholded.cavities") == 0 && number(run, "maximized.share_of_bound") > 0.85);
     CU_ASSERT(number(run, "geometry.pore_throat") >= 0.95 * 0.125);
     ASSERT_NEAR(number(run, "volume_fraction"), 0.55, 0.005);
     CU_ASSERT(number(run, "geometry.thinnest_wall") >= 0.95 * 0.125);
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "converged");
+}
+
+static void a_thin_part_is_preferred_to_a_full_block(void)
+{
+    const struct part_score block = {.flaw = FLAW_VOLUME, .value.volume_fraction = 1};
+    const struct part_score thin = {.flaw = FLAW_THIN, .value.volume_fraction = 0.55};
+    const struct part_score heavy = {.flaw = FLAW_VOLUME, .value.volume_fraction = 0.56};
+    CU_ASSERT(score_is_better(&thin, &block) && !score_is_better(&block, &thin) && score_is_better(&heavy, &thin));
 }
 
 static void few_iterations_still_give_a_printable_cell(void)
@@ -357,6 +368,7 @@ int main(void)
                                  TEST(the_greatest_bulk_modulus_is_near_its_bound),
                                  TEST(the_greatest_auxeticity_is_near_minus_one),
                                  TEST(a_foam_gets_open_pores),
+                                 TEST(a_thin_part_is_preferred_to_a_full_block),
                                  TEST(few_iterations_still_give_a_printable_cell),
                                  TEST(a_miss_is_followed_by_another_attempt),
                                  TEST(a_later_attempt_never_loses_the_best_cell),
