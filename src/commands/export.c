@@ -258,13 +258,14 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     if (conversion->has_grey)
         TRY(homogenize(job, &grey, &conversion->grey));
     TRY(ranks_agree(job->ranks, cell_view(job, VIEW_SOLID)));
-    TRY(job_has_part(job) ? part_input_homogenize(job, &conversion->solid, &conversion->geometry)
-                          : homogenize(job, &solid, &conversion->solid));
     if (job_has_part(job)) {
+        TRY(part_input_homogenize(job, &conversion->solid, &conversion->geometry));
         TRY(report_add(report, summary_geometry(&conversion->geometry)));
-    } else if (conversion->format->solves == SOLVES_BOTH) {
-        struct pieces pieces;
-        TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &pieces));
+    } else {
+        struct pieces pieces = {0};
+        TRY(homogenize(job, &solid, &conversion->solid));
+        if (conversion->format->solves == SOLVES_BOTH)
+            TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &pieces));
         conversion->geometry.pieces = pieces.count;
     }
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));

@@ -325,7 +325,7 @@ static int run_stage(struct driver *driver)
     return with_surface(driver, move_surface, last);
 }
 
-int driver_run(struct driver *driver)
+int driver_run_unless(struct driver *driver, driver_question *gives_up, void *closure)
 {
     const struct progress *progress = &driver->progress;
     const int last = driver->stages.count - 1;
@@ -333,9 +333,13 @@ int driver_run(struct driver *driver)
         /* After an interruption a final search takes no step, but still evaluates the design. */
         if (!progress->interrupted || current_stage(driver)->search.final)
             TRY(run_stage(driver));
-        if (progress->step.stage == last ||
-            (!progress->interrupted && driver->gives_up && driver->gives_up(driver, driver->closure)))
+        if (progress->step.stage == last || (!progress->interrupted && gives_up && gives_up(driver, closure)))
             return STARCELL_OK;
         TRY(move_to_stage(driver, progress->interrupted ? last : progress->step.stage + 1));
     }
+}
+
+int driver_run(struct driver *driver)
+{
+    return driver_run_unless(driver, NULL, NULL);
 }

@@ -22,8 +22,6 @@ struct driver {
     bool struts[3];               /* along these axes a bar through the cell's centre is fixed solid */
     int max_iterations;
     const struct field *given_part; /* NULL, or the level set that the surface stage starts from */
-    bool (*gives_up)(struct driver *driver, void *closure); /* asked after each stage but the last; may be NULL */
-    void *closure;
 
     /* On the grid of the current stage. */
     struct model *model;
@@ -41,9 +39,12 @@ struct driver driver_of(struct context *context, const struct plan *plan, const 
 
 /* Makes the model and the fields of a stage, in place of earlier ones. Their values are undefined. */
 int driver_begin(struct driver *driver, int stage);
-/* Runs the stages from that one on. Unless it gives up, the design is then on the finest grid, also after an
- * interruption. */
+/* Runs the stages from that one on. The design is then on the finest grid, also after an interruption. */
 int driver_run(struct driver *driver);
+/* The same, but it stops where it is if `gives_up` says so. That is asked after each stage but the last, and may be
+ * NULL. */
+typedef bool driver_question(struct driver *driver, void *closure);
+int driver_run_unless(struct driver *driver, driver_question *gives_up, void *closure);
 /* Releases the model and the fields. Call it even after a failure. */
 void driver_end(struct driver *driver);
 

@@ -97,13 +97,9 @@ static int search_stages(struct driver *driver)
     if (confirmed)
         return STARCELL_OK;
 
-    driver->gives_up = coarse_grids_fail;
-    driver->closure = &start_objective;
-    const int status = driver_run(driver);
-    driver->gives_up = NULL;
-    driver->closure = NULL;
-    if (status != STARCELL_OK || driver->progress.step.stage == last)
-        return status;
+    TRY(driver_run_unless(driver, coarse_grids_fail, &start_objective));
+    if (driver->progress.step.stage == last)
+        return STARCELL_OK;
     TRY(begin(driver, last, false));
     return driver_run(driver);
 }

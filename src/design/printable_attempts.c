@@ -120,11 +120,11 @@ static int begin(struct attempts *attempts, const struct field *start, bool rand
     return submit_copy(driver->density, driver->design);
 }
 
-static int finish(struct attempts *attempts)
+static int finish(struct attempts *attempts, driver_question *gives_up)
 {
     attempts->count++;
-    TRY(driver_run(attempts->driver));
-    return keep_if_better(attempts);
+    TRY(driver_run_unless(attempts->driver, gives_up, attempts));
+    return attempts->driver->progress.step.stage == last_stage(attempts) ? keep_if_better(attempts) : STARCELL_OK;
 }
 
 /* Takes the start through the last stage alone, as the part that it is or else from its voxels. */
@@ -160,19 +160,6 @@ static bool is_hopeless(struct driver *driver, void *closure)
            target_worst_error(&attempts->plan->target, driver->search.here.value.tensors) > HOPELESS_ERROR;
 }
 
-/* Only the first attempt is given up, so that a target out of reach still gets a part. */
-static int finish_unless_hopeless(struct attempts *attempts)
-{
-    struct driver *driver = attempts->driver;
-    attempts->count++;
-    driver->gives_up = is_hopeless;
-    driver->closure = attempts;
-    const int status = driver_run(driver);
-    driver->gives_up = NULL;
-    TRY(status);
-    return driver->progress.step.stage == last_stage(attempts) ? keep_if_better(attempts) : STARCELL_OK;
-}
-
 static int attempt_from_given_start(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
@@ -188,7 +175,8 @@ static int attempt_from_given_start(struct attempts *attempts)
         TRY(keep_earlier_part(attempts));
     const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
     TRY(begin(attempts, start, random, plan->run.first_stage));
-    return random && !is_small(plan) ? finish_unless_hopeless(attempts) : finish(attempts);
+    /* Only the first attempt is given up, so that a target out of reach still gets a part. */
+    return finish(attempts, random && !is_small(plan) ? is_hopeless : NULL);
 }
 
 static int write_new_start(const struct attempts *attempts, int candidate, struct field *start)
@@ -248,7 +236,7 @@ static int screen_starts(struct attempts *attempts, int candidates, struct field
     double least = INFINITY;
     for (int candidate = 0; candidate < candidates; candidate++) {
         TRY(begin_anew(attempts, candidate));
-        TRY(driver_run(driver));
+        TRY(driver_run_unless(driver, always, NULL));
         if (driver->progress.interrupted)
             return STARCELL_OK;
         if (driver->search.here.value.objective < least) {
@@ -268,16 +256,14 @@ static int attempt_from_new_start(struct attempts *attempts)
     const int candidates = candidate_count(attempts);
     if (candidates < 2) {
         TRY(begin_anew(attempts, 0));
-        return finish(attempts);
+        return finish(attempts, NULL);
     }
     struct field *best = NULL;
     TRY(field_create_host(&best, driver->context, &attempts->plan->run.stages.at[0].grid));
-    driver->gives_up = always;
     const int status = screen_starts(attempts, candidates, best);
-    driver->gives_up = NULL;
     field_destroy(best);
     TRY(status);
-    return driver->progress.interrupted ? keep_if_better(attempts) : finish(attempts);
+    return driver->progress.interrupted ? keep_if_better(attempts) : finish(attempts, NULL);
 }
 
 /* Returns whether the best cell fails to percolate along an axis that had no strut yet. */
@@ -299,7 +285,7 @@ static int attempt_with_struts(struct attempts *attempts)
 {
     memcpy(attempts->driver->struts, attempts->struts, sizeof attempts->struts);
     TRY(begin(attempts, attempts->driver->returned, false, 0));
-    return finish(attempts);
+    return finish(attempts, NULL);
 }
 
 static enum grade best_grade(const struct attempts *attempts)
