@@ -41,6 +41,7 @@ include codelets/operator/Makefile.inc
 include codelets/sensitivity/Makefile.inc
 include codelets/simd/Makefile.inc
 include codelets/simp_derivative/Makefile.inc
+include codelets/split/Makefile.inc
 include codelets/vector/Makefile.inc
 include src/api/Makefile.inc
 include src/base/Makefile.inc

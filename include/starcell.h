@@ -137,7 +137,8 @@ int starcell_homogenize_array(const starcell_settings *settings, const struct st
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
                     starcell_report **report);
 
-/* Measures kernels and solver on a built-in cell. Options: "trace", "parts", "runs" and "write-cell". */
+/* Measures kernels and solver on a built-in cell. Options: "trace", "parts", "runs", "porous" and
+ * "write-cell". */
 int starcell_bench(const starcell_settings *settings, starcell_report **report);
 
 /* The build, its codelets, and each rank's cores, workers and GPU. */
@@ -171,7 +172,8 @@ int starcell_problem_set_design(starcell_problem *problem, const double *design,
 int starcell_problem_get_design(starcell_problem *problem, double *design, size_t count);
 
 /* Solves to |r| <= tolerance |b|, starting from the last solutions; 0 stands for inner_solver.tolerance. Reports what
- * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does, less "input". Collective. */
+ * starcell_evaluate does, or under STARCELL_USE_STIFFNESS what starcell_homogenize does, less "input". If that setting
+ * is null, such a problem solves from zero until its moduli are right, as starcell_homogenize does. Collective. */
 int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starcell_report **report);
 
 /* The type of an array on the GPU. */

@@ -77,7 +77,8 @@ static inline struct settings *settings_on(const struct grid *grid)
 
 /* The defaults on a tiny grid, changed by keys and values in turn. The memory is that of settings_on. */
 #define SETTINGS(dim, ...)                                                                                             \
-    settings_with(&(struct grid){dim, {4, 4, (dim) == 2 ? 1 : 4}, {1, 1, 1}}, (const char *const[]){__VA_ARGS__, NULL})
+    settings_with(&(struct grid){dim, {4, 4, (dim) == 2 ? 1 : 4}, {1, 1, 1}, false},                                   \
+                  (const char *const[]){__VA_ARGS__, NULL})
 
 static inline struct settings *settings_with(const struct grid *grid, const char *const *pairs)
 {
@@ -118,6 +119,16 @@ static inline const struct plan *plan_of(const struct settings *settings)
     REQUIRE_OK(settings_grid(settings, &grid));
     plan_resolve(&plan, settings, &grid);
     return &plan;
+}
+
+static inline double relative_difference(const double *a, const double *b, size_t count)
+{
+    double difference = 0, size = 0;
+    for (size_t i = 0; i < count; i++) {
+        difference += pow(a[i] - b[i], 2);
+        size += b[i] * b[i];
+    }
+    return sqrt(difference / size);
 }
 
 /* A notice_handler that keeps the last notice in a buffer of ERROR_MESSAGE_SIZE characters. */

@@ -7,14 +7,7 @@
 
 static const double GAUSSIAN_REACH = 4.5; /* standard deviations */
 
-enum { TO, FROM, OPERANDS };
 enum { PLANES, ROWS, COLUMNS };
-
-struct axis_filter {
-    enum filter_profile profile;
-    int from_count, to_count, taps;
-    double width, from_offset, to_offset, ceiling;
-};
 
 /* The taps of consecutive outputs: input indices and their weights. */
 struct taps {
@@ -22,10 +15,13 @@ struct taps {
     int *index;
 };
 
-static struct axis_filter axis_filter(const struct filter *filter, int axis, int from_count, int to_count)
+static struct axis_filter axis_filter(const struct filter *filter, int axis, int from_count, int to_count,
+                                      bool reflects)
 {
     const double width = filter->width[axis];
-    const double reach = filter->profile == FILTER_TENT ? width : GAUSSIAN_REACH * width;
+    const double reach = filter->profile == FILTER_TENT    ? width
+                         : filter->profile == FILTER_CUBIC ? 2 * width
+                                                           : GAUSSIAN_REACH * width;
     return (struct axis_filter){.profile = filter->profile,
                                 .from_count = from_count,
                                 .to_count = to_count,
@@ -33,7 +29,8 @@ static struct axis_filter axis_filter(const struct filter *filter, int axis, int
                                 .width = width,
                                 .from_offset = filter->from_offset,
                                 .to_offset = filter->to_offset,
-                                .ceiling = filter->unbounded ? INFINITY : 1};
+                                .ceiling = filter->unbounded ? INFINITY : 1,
+                                .reflects = reflects || filter->reflects};
 }
 
 static void find_taps(const struct axis_filter *axis, int output, double *weight, int *index)
@@ -43,8 +40,8 @@ static void find_taps(const struct axis_filter *axis, int output, double *weight
     double sum = 0;
     for (int t = 0; t < axis->taps; t++) {
         const double distance = axis->taps == 1 ? 0 : fabs(first + t - position) / axis->width;
-        weight[t] = axis->profile == FILTER_TENT ? fmax(1 - distance, 0) : exp(-distance * distance / 2);
-        index[t] = wrap_index(first + t, axis->from_count);
+        weight[t] = tap_weight(axis->profile, distance);
+        index[t] = index_within(first + t, axis->from_count, axis->reflects);
         sum += weight[t];
     }
     for (int t = 0; t < axis->taps; t++)
@@ -94,7 +91,7 @@ static void filter_plane(double *to, const double *from, const struct axis_filte
 static void filter_cpu(const struct kernel_call *call)
 {
     const struct axis_filter *axes = call->arguments;
-    const size_t plane_length = shape_plane_values(call->operands[FROM].shape);
+    const size_t plane_length = shape_plane_values(call->operands[FILTER_FROM].shape);
     const size_t buffers = plane_length + (size_t)axes[COLUMNS].from_count;
     const size_t tables = table_length(&axes[PLANES]) + table_length(&axes[ROWS]) + table_length(&axes[COLUMNS]);
     double *plane = kernel_scratch((buffers + tables) * sizeof(double) + tables * sizeof(int));
@@ -113,23 +110,29 @@ static void filter_cpu(const struct kernel_call *call)
     for (int x = call->first; x < call->first + call->count; x++) {
         memset(plane, 0, plane_length * sizeof *plane);
         for (int t = x * axes[PLANES].taps; t < (x + 1) * axes[PLANES].taps; t++)
-            add_scaled(plane, taps[PLANES].weight[t], plane_at(&call->operands[FROM], taps[PLANES].index[t]),
+            add_scaled(plane, taps[PLANES].weight[t], plane_at(&call->operands[FILTER_FROM], taps[PLANES].index[t]),
                        plane_length);
-        filter_plane(plane_at(&call->operands[TO], x), plane, axes, taps, plane + plane_length);
+        filter_plane(plane_at(&call->operands[FILTER_TO], x), plane, axes, taps, plane + plane_length);
     }
 }
 
-static struct codelet filter_codelet = {.name = "design_filter", .cpu = filter_cpu};
+static struct codelet filter_codelet = {
+    .name = "design_filter", .cpu = filter_cpu, .hip = IF_HIP(filter_hip), .tabled = true};
 REGISTER_CODELET(filter_codelet)
+static struct codelet resample_codelet = {.name = "design_resample", .cpu = filter_cpu};
+REGISTER_CODELET(resample_codelet)
 
 int submit_filter(struct field *to, const struct field *from, int dim, const struct filter *filter)
 {
     const struct shape in = field_shape(from), out = field_shape(to);
-    const struct axis_filter axes[3] = {axis_filter(filter, 0, in.planes, out.planes),
-                                        axis_filter(filter, 1, in.rows, out.rows),
-                                        axis_filter(filter, dim - 1, in.columns, out.columns)};
+    const struct axis_filter axes[3] = {axis_filter(filter, 0, in.planes, out.planes, in.reflects),
+                                        axis_filter(filter, 1, in.rows, out.rows, in.reflects),
+                                        axis_filter(filter, dim - 1, in.columns, out.columns, in.reflects)};
     const int reach = axes[PLANES].taps / 2 + 1, halo = reach < in.planes ? reach : in.planes;
-    const struct operand operands[OPERANDS] = {
-        [TO] = {.field = to, .access = ACCESS_WRITE}, [FROM] = {from, ACCESS_READ, halo, halo}};
-    return submit_tasks(&filter_codelet, operands, OPERANDS, axes, sizeof axes);
+    const struct operand operands[FILTER_OPERANDS] = {
+        [FILTER_TO] = {.field = to, .access = ACCESS_WRITE}, [FILTER_FROM] = {from, ACCESS_READ, halo, halo}};
+    const bool same_places = in.planes == out.planes && in.rows == out.rows && in.columns == out.columns &&
+                             filter->from_offset == filter->to_offset && !filter->reflects;
+    return submit_tasks(same_places ? &filter_codelet : &resample_codelet, operands, FILTER_OPERANDS, axes,
+                        sizeof axes);
 }

@@ -1,13 +1,10 @@
-/* From the search's variables to a level set phi, and on to densities, on float64 host fields. phi is roughly a signed
+/* From the search's variables to a level set phi, and on to densities, on float64 fields. phi is roughly a signed
  * distance in the cell's units, and positive in the solid. */
 #ifndef STARCELL_CODELETS_DESIGN_LEVEL_SET_H
 #define STARCELL_CODELETS_DESIGN_LEVEL_SET_H
 
+#include "codelets/design/level_set_formulas.h"
 #include "runtime/field/field.h"
-
-/* S(u) = 3 u^2 - 2 u^3, for u from 0 to 1, and its slope. They take numbers or lanes. */
-#define SMOOTH_STEP(u) ((u) * (u) * (3 - 2 * (u)))
-#define SMOOTH_STEP_SLOPE(u) (6 * (u) * (1 - (u)))
 
 /* phi = origin + range (offset - 1/2), but no less than `solid` and no more than minus `empty`. Those two are the
  * signed distances of what masks fix, and may be NULL. */

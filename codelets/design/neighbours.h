@@ -1,58 +1,42 @@
-/* The six neighbours of a voxel in a scalar float64 operand, for central differences and their transposes. */
+/* The stars of a scalar float64 operand on the CPU, and the transposes of their differences. */
 #ifndef STARCELL_CODELETS_DESIGN_NEIGHBOURS_H
 #define STARCELL_CODELETS_DESIGN_NEIGHBOURS_H
 
-#include "runtime/task/kernel.h"
+#include "codelets/design/star.h"
 
 #include <assert.h>
-
-enum { PLANES, ROWS, COLUMNS };
 
 static inline const double *row_at(const struct planes *planes, int x, int y)
 {
     const double *plane = plane_at(planes, x);
     assert(plane);
-    return plane + (size_t)wrap_index(y, planes->shape.rows) * planes->shape.columns;
+    return plane + (size_t)index_within(y, planes->shape.rows, planes->shape.reflects) * planes->shape.columns;
 }
-
-/* A row, and those that lie `distance` before and after it along x and y. */
-struct star {
-    const double *centre, *before[2], *after[2];
-    int distance, columns;
-};
 
 static inline struct star star_at(const struct planes *planes, int x, int y, int distance)
 {
-    return (struct star){row_at(planes, x, y),
-                         {row_at(planes, x - distance, y), row_at(planes, x, y - distance)},
-                         {row_at(planes, x + distance, y), row_at(planes, x, y + distance)},
-                         distance,
-                         planes->shape.columns};
+    return star_of(row_at(planes, x - distance, 0), row_at(planes, x, 0), row_at(planes, x + distance, 0),
+                   planes->shape, y, distance);
 }
 
-STARCELL_INLINE double star_before(const struct star *star, int axis, int z)
+/* Plane x, or if a mirror lies between the nearest one of the first operand. */
+static inline int before_mirror(const struct kernel_call *call, int x)
 {
-    return axis == COLUMNS ? star->centre[wrap_index(z - star->distance, star->columns)] : star->before[axis][z];
-}
-
-STARCELL_INLINE double star_after(const struct star *star, int axis, int z)
-{
-    return axis == COLUMNS ? star->centre[wrap_index(z + star->distance, star->columns)] : star->after[axis][z];
-}
-
-STARCELL_INLINE double star_difference(const struct star *star, int axis, int z)
-{
-    return star_after(star, axis, z) - star_before(star, axis, z);
+    const struct shape shape = call->operands[0].shape;
+    return !shape.reflects ? x : x < 0 ? 0 : x < shape.planes ? x : shape.planes - 1;
 }
 
 /* Adds to a voxel of the first operand, if it lies in the task's slab. Planes are not taken periodically, so a task
- * visits every voxel beside its slab that adds to it. */
+ * visits every voxel beside its slab that adds to it, up to a mirror. */
 static inline void add_to_slab(const struct kernel_call *call, const int at[3], double value)
 {
     const struct shape shape = call->operands[0].shape;
-    if (at[PLANES] >= call->first && at[PLANES] < call->first + call->count)
-        ((double *)plane_at(&call->operands[0], at[PLANES]))[(size_t)wrap_index(at[ROWS], shape.rows) * shape.columns +
-                                                             wrap_index(at[COLUMNS], shape.columns)] += value;
+    const int x = before_mirror(call, at[PLANES]);
+    if (x < call->first || x >= call->first + call->count)
+        return;
+    const size_t row = (size_t)index_within(at[ROWS], shape.rows, shape.reflects) * shape.columns;
+    ((double *)plane_at(&call->operands[0], x))[row + index_within(at[COLUMNS], shape.columns, shape.reflects)] +=
+        value;
 }
 
 /* The transpose of a voxel's value and of its three star_differences. */

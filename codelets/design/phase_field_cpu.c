@@ -59,6 +59,14 @@ static void add_forces(double *row, const double *low, double *high, int columns
         store_some(row + z, load_some(row + z, columns - z) + (load(low + z) + load(high + z)), columns - z);
 }
 
+/* A field that reflects has one value per voxel. Nothing then acts across its faces, so no force needs mirroring. */
+static void stage_row(double *padded, const double *row, struct shape shape)
+{
+    pad_row(padded, row, shape.columns);
+    if (shape.reflects)
+        padded[shape.columns] = row[shape.columns - 1];
+}
+
 /* The voxels between the planes x and x + 1. Returns their energy, and adds to those of the two that the task owns. */
 static double do_layer(const struct voxel_rows *staged, int x)
 {
@@ -79,11 +87,12 @@ static double do_layer(const struct voxel_rows *staged, int x)
 
     double energy = 0;
     for (int y = 0; y < shape.rows; y++) {
-        const size_t offset[2] = {row_offset(shape, 0, y), row_offset(shape, 0, wrap_index(y + 1, shape.rows))};
+        const size_t offset[2] = {row_offset(shape, 0, y),
+                                  row_offset(shape, 0, index_within(y + 1, shape.rows, shape.reflects))};
         for (int r = 0; r < node_rows; r++) {
-            pad_row(staged->design[r], design[r % 2] + offset[r / 2], shape.columns);
+            stage_row(staged->design[r], design[r % 2] + offset[r / 2], shape);
             if (direction[r % 2])
-                pad_row(staged->direction[r], direction[r % 2] + offset[r / 2], shape.columns);
+                stage_row(staged->direction[r], direction[r % 2] + offset[r / 2], shape);
         }
         energy += do_row(staged, direction[0] != NULL);
         for (int r = 0; r < node_rows; r++)

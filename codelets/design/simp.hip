@@ -1,11 +1,29 @@
 #include "codelets/design/simp_formulas.h"
 #include "runtime/task/launch.h"
 
+struct simp_sums {
+    double at[SIMP_SUM_COUNT] = {};
+
+    __device__ void add(double output, double input)
+    {
+        at[SUM_OF_OUTPUT] += output;
+        at[SUM_OF_SQUARES] += output * output;
+        at[SUM_OF_INPUT] += input;
+    }
+
+    __device__ void store(double *sums) const
+    {
+        UNROLL
+        for (int k = 0; k < SIMP_SUM_COUNT; k++)
+            store_block_sum(sums, at[k], k);
+    }
+};
+
 static __global__ void simp_kernel(double *__restrict__ scale, double *__restrict__ slope,
                                    double *__restrict__ curvature, const double *__restrict__ density, size_t count,
                                    simp_law law, double *sums)
 {
-    double squares = 0, inputs = 0;
+    simp_sums total;
     FOR_EACH_VALUE (i, count) {
         const simp_values values = simp_at(law, density[i]);
         scale[i] = values.scale;
@@ -13,11 +31,9 @@ static __global__ void simp_kernel(double *__restrict__ scale, double *__restric
             slope[i] = values.slope;
         if (curvature)
             curvature[i] = values.curvature;
-        squares += values.scale * values.scale;
-        inputs += density[i];
+        total.add(values.scale, density[i]);
     }
-    store_block_sum(sums, squares, SUM_OF_SQUARES);
-    store_block_sum(sums, inputs, SUM_OF_INPUT);
+    total.store(sums);
 }
 
 void simp_hip(const kernel_call *call)
@@ -34,15 +50,13 @@ void simp_hip(const kernel_call *call)
 static __global__ void simp_direction_kernel(double *__restrict__ change, const double *__restrict__ slope,
                                              const double *__restrict__ direction, size_t count, double *sums)
 {
-    double squares = 0, inputs = 0;
+    simp_sums total;
     FOR_EACH_VALUE (i, count) {
         const double value = slope[i] * direction[i];
         change[i] = value;
-        squares += value * value;
-        inputs += direction[i];
+        total.add(value, direction[i]);
     }
-    store_block_sum(sums, squares, SUM_OF_SQUARES);
-    store_block_sum(sums, inputs, SUM_OF_INPUT);
+    total.store(sums);
 }
 
 void simp_direction_hip(const kernel_call *call)

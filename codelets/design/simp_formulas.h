@@ -33,7 +33,7 @@ STARCELL_INLINE struct simp_values simp_at(struct simp_law law, double density)
 
 enum { SIMP_SCALE, SIMP_SLOPE, SIMP_CURVATURE, SIMP_DENSITY, SIMP_SUMS };
 enum { SIMP_DIRECTION_CHANGE, SIMP_DIRECTION_SLOPE, SIMP_DIRECTION_IN, SIMP_DIRECTION_SUMS };
-enum { SUM_OF_SQUARES, SUM_OF_INPUT, SIMP_SUM_COUNT };
+enum { SUM_OF_OUTPUT, SUM_OF_SQUARES, SUM_OF_INPUT, SIMP_SUM_COUNT };
 
 C_LINKAGE kernel_function simp_hip;
 C_LINKAGE kernel_function simp_direction_hip;

@@ -3,12 +3,14 @@
 
 static void sum_plane(double *sums, const double *out, const double *in, int count)
 {
-    real squares = splat(0), inputs = splat(0);
+    real outputs = splat(0), squares = splat(0), inputs = splat(0);
     for (int i = 0; i < count; i += LANES) {
         const real value = load_some(out + i, count - i);
+        outputs += value;
         squares += value * value;
         inputs += load_some(in + i, count - i);
     }
+    sums[SUM_OF_OUTPUT] = sum_lanes(outputs);
     sums[SUM_OF_SQUARES] = sum_lanes(squares);
     sums[SUM_OF_INPUT] = sum_lanes(inputs);
 }

@@ -24,7 +24,8 @@ int submit_surface_penalty(const struct reduction *sum, struct field *gradient, 
                            const struct grid *grid, const struct surface_penalty *penalty)
 {
     const int dim = grid->dim;
-    const double face = pow(grid_volume(grid), (dim - 1.0) / dim);
+    /* Each point of an octant stands for 2^dim, and the cell's face is 2^(dim - 1) times as large. */
+    const double face = pow(grid_volume(grid), (dim - 1.0) / dim) / (1 + field_shape(level_set).reflects);
     struct penalty_arguments arguments = {.boxes = boxes_of(grid, penalty->sampling),
                                           .wall = limit_of(penalty->wall, penalty->barrier / face, dim),
                                           .gap = limit_of(penalty->gap, penalty->barrier / face, dim),

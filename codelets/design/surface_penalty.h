@@ -22,7 +22,8 @@ struct surface_penalty {
     double sampling; /* the distance between the points, unless a voxel is larger */
 };
 
-/* Reduces P, and writes its derivative by phi. On float64 host fields. */
+/* Reduces P, and writes its derivative by phi. On float64 host fields with that grid. P is that of the whole cell
+ * also if they hold its octant. */
 int submit_surface_penalty(const struct reduction *sum, struct field *gradient, const struct field *level_set,
                            const struct grid *grid, const struct surface_penalty *penalty);
 

@@ -110,15 +110,33 @@ static void pull_members(struct group *group)
     group->neighbours = 0;
 }
 
-/* `image` leads from the cell's voxels to those of the image that is meant. */
-STARCELL_INLINE double position_in(const struct group *group, const struct crossing *crossing, int axis, int image)
+/* Along one axis, from the field's voxels to those of one of its periodic or mirrored copies. */
+struct image {
+    int sign, offset;
+};
+
+static const struct image ITSELF = {1, 0};
+
+/* The copy in which a box lies. */
+STARCELL_INLINE struct image image_of(const struct boxes *boxes, int axis, int box, bool reflects)
 {
-    return (crossing->voxel[axis] + image - group->origin[axis]) * group->crossings->boxes->spacing[axis] +
-           crossing->shift[axis];
+    const int within = wrap_index(box, boxes->count[axis]);
+    if (within == box)
+        return ITSELF;
+    const int copy = (box - within) / boxes->count[axis];
+    return reflects && copy % 2 != 0 ? (struct image){-1, (copy + 1) * boxes->voxels[axis] - 1}
+                                     : (struct image){1, copy * boxes->voxels[axis]};
+}
+
+STARCELL_INLINE double position_in(const struct group *group, const struct crossing *crossing, int axis,
+                                   struct image image)
+{
+    const int voxel = image.sign * crossing->voxel[axis] + image.offset;
+    return (voxel - group->origin[axis]) * group->crossings->boxes->spacing[axis] + image.sign * crossing->shift[axis];
 }
 
 static void list_neighbours(struct group *group, const struct crossing *first, const struct crossing *end,
-                            const int image[3])
+                            const struct image image[3])
 {
     const double reach = ((const struct penalty_arguments *)group->call->arguments)->reach;
     for (const struct crossing *other = first; other < end; other++) {
@@ -131,7 +149,7 @@ static void list_neighbours(struct group *group, const struct crossing *first, c
             const double beyond = below > above ? below : above, distance = (beyond + fabs(beyond)) / 2;
             squares += distance * distance;
             group->position[a][n] = position;
-            group->normal[a][n] = other->normal[a];
+            group->normal[a][n] = image[a].sign * other->normal[a];
         }
         group->area[n] = other->area;
         group->neighbours += squares < reach * reach;
@@ -143,20 +161,34 @@ static void list_neighbours(struct group *group, const struct crossing *first, c
 static void visit_neighbours(struct group *group)
 {
     const struct penalty_arguments *arguments = group->call->arguments;
-    const int *count = arguments->boxes.count, *voxels = arguments->boxes.voxels, *reach = arguments->box_reach;
-    for (int layer = group->first[PLANES] - reach[PLANES]; layer < group->end[PLANES] + reach[PLANES]; layer++)
-        for (int j = group->first[ROWS] - reach[ROWS]; j < group->end[ROWS] + reach[ROWS]; j++) {
-            const int row = wrap_index(j, count[ROWS]);
-            int image[3] = {0, j == row ? 0 : (j - row) / count[ROWS] * voxels[ROWS], 0};
-            for (int k = group->first[COLUMNS] - reach[COLUMNS], end = group->end[COLUMNS] + reach[COLUMNS]; k < end;) {
-                const int first = wrap_index(k, count[COLUMNS]);
-                const int run = end - k < count[COLUMNS] - first ? end - k : count[COLUMNS] - first;
-                image[COLUMNS] = k == first ? 0 : (k - first) / count[COLUMNS] * voxels[COLUMNS];
+    const struct boxes *boxes = &arguments->boxes;
+    const int *count = boxes->count, *reach = arguments->box_reach;
+    const bool reflects = group->call->operands[PENALTY_LEVEL_SET].shape.reflects;
+    struct image image[3];
+    int end[3];
+    for (int a = 0; a < 3; a++) {
+        end[a] = group->end[a] + reach[a];
+        /* Behind a mirror, a crossing lies before its voxel and so may be within reach from one box further. */
+        end[a] += reflects && reach[a] > 0 && end[a] >= count[a];
+    }
+    for (int i = group->first[PLANES] - reach[PLANES]; i < end[PLANES]; i++) {
+        /* The periodic copies of layers have crossings of their own. */
+        const int layer = reflects ? index_within(i, count[PLANES], true) : i;
+        image[PLANES] = reflects ? image_of(boxes, PLANES, i, true) : ITSELF;
+        for (int j = group->first[ROWS] - reach[ROWS]; j < end[ROWS]; j++) {
+            const int row = index_within(j, count[ROWS], reflects);
+            image[ROWS] = image_of(boxes, ROWS, j, reflects);
+            for (int k = group->first[COLUMNS] - reach[COLUMNS]; k < end[COLUMNS];) {
+                const int left = count[COLUMNS] - wrap_index(k, count[COLUMNS]);
+                const int run = end[COLUMNS] - k < left ? end[COLUMNS] - k : left;
+                image[COLUMNS] = image_of(boxes, COLUMNS, k, reflects);
+                const int first = index_within(image[COLUMNS].sign > 0 ? k : k + run - 1, count[COLUMNS], reflects);
                 list_neighbours(group, crossings_from(group->crossings, layer, row, first),
                                 crossings_from(group->crossings, layer, row, first + run), image);
                 k += run;
             }
         }
+    }
     pull_members(group);
 }
 
@@ -213,7 +245,7 @@ static void join_group(struct group *group, const struct crossing *crossing)
     struct member *member = &group->members[group->count++];
     *member = (struct member){.crossing = crossing};
     for (int a = 0; a < 3; a++) {
-        const double position = member->position[a] = position_in(group, crossing, a, 0);
+        const double position = member->position[a] = position_in(group, crossing, a, ITSELF);
         group->low[a] = group->count == 1 ? position : fmin(group->low[a], position);
         group->high[a] = group->count == 1 ? position : fmax(group->high[a], position);
     }
@@ -262,7 +294,7 @@ static double add_shoal(const struct kernel_call *call, const struct star *phi, 
 static void add_shoals(const struct kernel_call *call)
 {
     const struct penalty_arguments *arguments = call->arguments;
-    for (int x = call->first - 1; x <= call->first + call->count; x++)
+    for (int x = before_mirror(call, call->first - 1); x <= before_mirror(call, call->first + call->count); x++)
         for (int y = 0; y < arguments->boxes.voxels[ROWS]; y++) {
             const struct star phi = star_at(&call->operands[PENALTY_LEVEL_SET], x, y, 1);
             for (int z = 0; z < phi.columns; z++)
@@ -284,13 +316,18 @@ void ISA_NAME(surface_penalty_cpu)(const struct kernel_call *call)
 {
     const struct penalty_arguments *arguments = call->arguments;
     const struct boxes *boxes = &arguments->boxes;
-    const int first = layer_of(boxes, call->first - 2), end = layer_of(boxes, call->first + call->count) + 1;
+    const int first = layer_of(boxes, before_mirror(call, call->first - 2));
+    const int end = layer_of(boxes, before_mirror(call, call->first + call->count)) + 1;
+    int lowest = first - arguments->box_reach[PLANES], beyond = end + arguments->box_reach[PLANES];
+    if (call->operands[PENALTY_LEVEL_SET].shape.reflects) {
+        lowest = lowest > 0 ? lowest : 0;
+        beyond = beyond < boxes->count[PLANES] ? beyond : boxes->count[PLANES];
+    }
     struct crossings crossings;
     memset(own_planes(call, PENALTY_GRADIENT), 0,
            call->count * shape_plane_bytes(call->operands[PENALTY_GRADIENT].shape));
     memset(own_planes(call, PENALTY_SUM), 0, call->count * sizeof(double));
-    if (!crossings_find(&crossings, &call->operands[PENALTY_LEVEL_SET], boxes, first - arguments->box_reach[PLANES],
-                        end + arguments->box_reach[PLANES]))
+    if (!crossings_find(&crossings, &call->operands[PENALTY_LEVEL_SET], boxes, lowest, beyond))
         return;
     struct group group = {.call = call, .crossings = &crossings};
     for (int layer = first; layer < end; layer++)

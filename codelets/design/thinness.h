@@ -1,4 +1,4 @@
-/* A penalty on thin walls, necks, gaps and grey areas, on float64 host fields.
+/* A penalty on thin walls, necks, gaps and grey areas, on float64 fields.
  *
  * A tent filter of half base R turns a wall of thickness b <= R into a parabola of curvature 2 / R^2, whose top lies
  * (b / 2R)^2 above the level at which the wall is b thick. So a voxel of a filtered density phi belongs to a feature
@@ -10,16 +10,11 @@
 #ifndef STARCELL_CODELETS_DESIGN_THINNESS_H
 #define STARCELL_CODELETS_DESIGN_THINNESS_H
 
+#include "codelets/design/thinness_formulas.h"
 #include "runtime/task/reduction.h"
 
-struct thinness {
-    double radius[3]; /* R in spacings, along planes, rows and columns */
-    double depth, barrier;
-    double solid_share, void_share; /* the factors on |phi - 1/2| above and below 1/2: depth over that side's own */
-};
-
 /* Writes the tension, which is half the penalty's derivative by the deficit, and without a barrier the deficit itself.
- * Reduces the penalty into a reduction of width 1. */
+ * Reduces the penalty into a reduction of width 1, unless that is NULL. */
 int submit_thinness(struct field *tension, const struct field *filtered, struct thinness thinness,
                     const struct reduction *sum);
 /* gradient += weight times the derivative of the penalty by phi. */

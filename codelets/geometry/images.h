@@ -1,4 +1,4 @@
-/* Means over the mirror images and the exchanged axes of a float64 host field. They are formed so that all images of a
+/* Means over the mirror images and the exchanged axes of a float64 field. They are formed so that all images of a
  * value get the same bits, and equal values stay as they are. */
 #ifndef STARCELL_CODELETS_GEOMETRY_IMAGES_H
 #define STARCELL_CODELETS_GEOMETRY_IMAGES_H

@@ -9,6 +9,9 @@ struct ball {
     double radius[3]; /* in spacings, along planes, rows and columns; positive */
 };
 
+/* With this, a dilation is a plain threshold. */
+static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
+
 /* The ball's last voxel along the columns, x planes and y rows from its centre; -1 if it has none there. */
 int ball_reach(const struct ball *ball, int x, int y);
 

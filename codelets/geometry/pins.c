@@ -54,20 +54,21 @@ int submit_add_pins(const struct reduction *count, struct field *pins, const str
 static void apply_pins_cpu(const struct kernel_call *call)
 {
     const double factor = *(const double *)call->arguments;
-    const size_t count = shape_plane_values(call->operands[0].shape);
+    const size_t count = shape_plane_values(call->operands[PINNED_VALUES].shape);
     for (int x = call->first; x < call->first + call->count; x++) {
-        double *values = plane_at(&call->operands[0], x);
-        const double *pins = plane_at(&call->operands[1], x);
+        double *values = plane_at(&call->operands[PINNED_VALUES], x);
+        const double *pins = plane_at(&call->operands[PINNED_PINS], x);
         for (size_t i = 0; i < count; i++)
-            values[i] = is_free(pins, i) ? values[i] : factor * pins[i];
+            apply_pin(values, pins, i, factor);
     }
 }
 
-static struct codelet apply_codelet = {.name = "pins_apply", .cpu = apply_pins_cpu};
+static struct codelet apply_codelet = {.name = "pins_apply", .cpu = apply_pins_cpu, .hip = IF_HIP(apply_pins_hip)};
 REGISTER_CODELET(apply_codelet)
 
 int submit_apply_pins(struct field *field, const struct field *pins, double factor)
 {
-    const struct operand operands[] = {{.field = field, .access = ACCESS_UPDATE}, {.field = pins}};
+    const struct operand operands[] = {
+        [PINNED_VALUES] = {.field = field, .access = ACCESS_UPDATE}, [PINNED_PINS] = {.field = pins}};
     return submit_tasks(&apply_codelet, operands, COUNT_OF(operands), &factor, sizeof factor);
 }

@@ -1,14 +1,9 @@
-/* Pinned values of a design, on float64 host fields. A field of pins holds the pinned value, or is negative. */
+/* Pinned values of a design, on float64 fields. A field of pins holds the pinned value, or is negative. */
 #ifndef STARCELL_CODELETS_GEOMETRY_PINS_H
 #define STARCELL_CODELETS_GEOMETRY_PINS_H
 
+#include "codelets/geometry/pins_formulas.h"
 #include "runtime/task/reduction.h"
-
-/* `pins` may be NULL. */
-static inline bool is_free(const double *pins, size_t index)
-{
-    return !pins || pins[index] < 0;
-}
 
 struct pinning {
     enum design_space space;

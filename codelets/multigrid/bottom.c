@@ -7,11 +7,12 @@ typedef double real, scalar;
 
 static void bottom_invert_cpu(const struct kernel_call *call)
 {
-    const struct element_matrix *element = *(const struct element_matrix *const *)call->arguments;
+    const struct invert_arguments *arguments = call->arguments;
+    const struct element_matrix *element = arguments->element;
     const struct planes *scale = &call->operands[INVERT_SCALE];
     struct bottom_inverse *inverse = own_planes(call, INVERT_INVERSE);
     *inverse = (struct bottom_inverse){0};
-    invert_bottom(inverse, scale->shape, plane_at(scale, 0), element->coupling, element->dim, 0, 1);
+    invert_bottom(inverse, scale->shape, plane_at(scale, 0), element->coupling, &arguments->held, element->dim, 0, 1);
 }
 
 static void bottom_solve_cpu(const struct kernel_call *call)
@@ -27,12 +28,12 @@ static struct codelet solve_codelet = {
     .name = "bottom_solve", .cpu = bottom_solve_cpu, .hip = IF_HIP(bottom_solve_hip), .urgency = URGENCY_CRITICAL};
 REGISTER_CODELET(solve_codelet)
 
-int submit_bottom_invert(struct field *inverse, struct stiffness stiffness)
+int submit_bottom_invert(struct field *inverse, struct stiffness stiffness, struct held held)
 {
     const struct operand operands[] = {
         [INVERT_INVERSE] = {inverse, ACCESS_WRITE, 0, 0}, [INVERT_SCALE] = {stiffness.scale, ACCESS_READ, 0, 0}};
-    return submit_tasks(&invert_codelet, operands, COUNT_OF(operands), &stiffness.element,
-                        sizeof(const struct element_matrix *));
+    const struct invert_arguments arguments = {stiffness.element, held};
+    return submit_tasks(&invert_codelet, operands, COUNT_OF(operands), &arguments, sizeof arguments);
 }
 
 int submit_bottom_solve(struct field *solution, const struct field *inverse, const struct field *load)

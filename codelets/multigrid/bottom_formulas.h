@@ -11,6 +11,11 @@
 #define AWAIT_WORKERS() ((void)0)
 #endif
 
+struct invert_arguments {
+    const struct element_matrix *element;
+    struct held held;
+};
+
 enum { INVERT_INVERSE, INVERT_SCALE };
 enum { SOLVE_SOLUTION, SOLVE_INVERSE, SOLVE_LOAD };
 
@@ -25,6 +30,12 @@ STARCELL_INLINE int corner_unknown(struct shape shape, int dim, int voxel, int c
 STARCELL_INLINE int unknown_component(struct shape shape, int dim, int unknown)
 {
     return unknown / (shape.rows * shape.columns) % dim;
+}
+
+STARCELL_INLINE bool unknown_is_held(const struct held *held, struct shape shape, int dim, int unknown)
+{
+    const int x = unknown / (dim * plane_points(shape)), y = unknown / shape.columns % shape.rows;
+    return held_components(held, shape, x, y, unknown % shape.columns) >> unknown_component(shape, dim, unknown) & 1;
 }
 
 /* K times unit vector j. */
@@ -68,9 +79,10 @@ STARCELL_INLINE void invert_in_place(struct bottom_inverse *matrix, int n, int w
     }
 }
 
-/* Translations are given the mean stiffness, and a slight shift covers nodes that no material holds. */
+/* Translations, or else the held values, are given the mean stiffness, and a slight shift covers nodes that no material
+ * holds. */
 STARCELL_INLINE void invert_bottom(struct bottom_inverse *matrix, struct shape shape, const float *scale,
-                                   const double *coupling, int dim, int worker, int workers)
+                                   const double *coupling, const struct held *held, int dim, int worker, int workers)
 {
     const int nodes = shape.planes * shape.rows * shape.columns, n = nodes * dim;
     for (int j = worker; j < n; j += workers)
@@ -86,8 +98,10 @@ STARCELL_INLINE void invert_bottom(struct bottom_inverse *matrix, struct shape s
     AWAIT_WORKERS();
     for (int i = worker; i < n; i += workers)
         for (int j = 0; j < n; j++)
-            if (unknown_component(shape, dim, i) == unknown_component(shape, dim, j))
-                matrix->at[i][j] += mean / nodes + (i == j ? 1e-7 * mean : 0);
+            if (unknown_is_held(held, shape, dim, i) || unknown_is_held(held, shape, dim, j))
+                matrix->at[i][j] = i == j ? mean : 0;
+            else if (unknown_component(shape, dim, i) == unknown_component(shape, dim, j))
+                matrix->at[i][j] += (shape.octant ? 0 : mean / nodes) + (i == j ? 1e-7 * mean : 0);
     AWAIT_WORKERS();
     invert_in_place(matrix, n, worker, workers);
 }

@@ -18,14 +18,14 @@ REGISTER_CODELET(average_codelet)
 int submit_prolong(struct field *fine, const struct field *coarse)
 {
     const struct operand operands[] = {
-        [TRANSFER_OUT] = {fine, ACCESS_UPDATE, 0, 0}, [TRANSFER_IN] = {coarse, ACCESS_READ, 0, 1}};
+        [TRANSFER_OUT] = {fine, ACCESS_UPDATE, 0, 0}, [TRANSFER_IN] = coarse_operand(coarse)};
     return submit_tasks(&prolong_codelet, operands, COUNT_OF(operands), NULL, 0);
 }
 
 static int submit_coarsening(struct codelet *codelet, struct field *coarse, const struct field *fine, bool voxels)
 {
     const struct operand operands[] = {
-        [TRANSFER_OUT] = {coarse, ACCESS_WRITE, 0, 0}, [TRANSFER_IN] = {fine, ACCESS_READ, 1, 0}};
+        [TRANSFER_OUT] = {coarse, ACCESS_WRITE, 0, 0}, [TRANSFER_IN] = fine_operand(fine, 1)};
     return submit_tasks(codelet, operands, COUNT_OF(operands), &voxels, sizeof voxels);
 }
 

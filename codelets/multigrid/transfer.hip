@@ -2,14 +2,14 @@
 #include "runtime/task/launch.h"
 
 template <int components>
-static __global__ void restrict_kernel(float *out, plane_runs<const float> in, shape fine, int planes, bool voxels,
+static __global__ void restrict_kernel(float *out, plane_runs<const float> in, shape fine, level_pair pair, bool voxels,
                                        column_grid grid, const int *gate)
 {
     const column at = grid.mine();
     if (!at.inside || is_closed(gate))
         return;
-    const taps rows = coarse_taps(at.y, fine.rows, grid.rows, voxels);
-    const taps columns = coarse_taps(at.z, fine.columns, grid.columns, voxels);
+    const taps rows = coarse_taps(at.y, pair.along[1], voxels);
+    const taps columns = coarse_taps(at.z, pair.along[2], voxels);
     int row_at[MAX_TAPS], column_at[MAX_TAPS];
     UNROLL
     for (int k = 0; k < MAX_TAPS; k++) {
@@ -20,7 +20,7 @@ static __global__ void restrict_kernel(float *out, plane_runs<const float> in, s
     float sheet[components] = {};
     int sheet_plane = -2;
     for (int x = at.first; x < at.end; x++) {
-        const taps sources = coarse_taps(x, fine.planes, planes, voxels);
+        const taps sources = coarse_taps(x, pair.along[0], voxels);
         float total[components] = {};
         UNROLL
         for (int k = 0; k < MAX_TAPS; k++) {
@@ -53,25 +53,26 @@ void restrict_hip(const kernel_call *call)
 {
     const shape coarse = call->operands[TRANSFER_OUT].shape, fine = call->operands[TRANSFER_IN].shape;
     const column_grid grid(call, TRANSFER_OUT);
-    const int first = coarse_taps(grid.first, fine.planes, coarse.planes, false).first;
-    const int end = divide_up(static_cast<size_t>(grid.end) * fine.planes, coarse.planes);
+    const level_pair pair = level_pair_of(fine, coarse);
+    const int first = coarse_taps(grid.first, pair.along[0], false).first;
+    const int end =
+        std::min(fine.planes, divide_up(static_cast<size_t>(grid.end) * pair.along[0].fine, pair.along[0].coarse));
     const auto kernel = fine.components == 3   ? restrict_kernel<3>
                         : fine.components == 2 ? restrict_kernel<2>
                                                : restrict_kernel<1>;
     launch(call, kernel, grid.blocks(), BLOCK_THREADS, own<float>(call, TRANSFER_OUT),
-           runs_of<const float>(call->operands[TRANSFER_IN], first, end), fine, coarse.planes,
+           runs_of<const float>(call->operands[TRANSFER_IN], first, end), fine, pair,
            *static_cast<const bool *>(call->arguments), grid, call->gate);
 }
 
 template <int components>
-static __global__ void prolong_kernel(float *out, plane_runs<const float> in, shape coarse, int planes,
+static __global__ void prolong_kernel(float *out, plane_runs<const float> in, shape coarse, level_pair pair,
                                       column_grid grid, const int *gate)
 {
     const column at = grid.mine();
     if (!at.inside || is_closed(gate))
         return;
-    const between row = fine_place(at.y, grid.rows, coarse.rows),
-                  place = fine_place(at.z, grid.columns, coarse.columns);
+    const between row = fine_place(at.y, pair.along[1]), place = fine_place(at.z, pair.along[2]);
     const int near = row.low * coarse.columns, far = wrap_index(row.low + 1, coarse.rows) * coarse.columns;
     const int next = wrap_index(place.low + 1, coarse.columns);
     const auto in_plane = [&](int x, int i) {
@@ -80,13 +81,13 @@ static __global__ void prolong_kernel(float *out, plane_runs<const float> in, sh
         const float second = INTERPOLATE(__ldg(values + far + place.low), __ldg(values + far + next), place.share);
         return INTERPOLATE(first, second, row.share);
     };
-    int low_plane = fine_place(at.first, planes, coarse.planes).low - 1;
+    int low_plane = fine_place(at.first, pair.along[0]).low - 1;
     float low[components] = {}, high[components];
     UNROLL
     for (int i = 0; i < components; i++)
         high[i] = in_plane(low_plane + 1, i);
     for (int x = at.first; x < at.end; x++) {
-        const between plane = fine_place(x, planes, coarse.planes);
+        const between plane = fine_place(x, pair.along[0]);
         float *node = out + grid.own_plane(x, components) + at.offset, earlier[components];
         UNROLL
         for (int i = 0; i < components; i++) {
@@ -109,9 +110,10 @@ void prolong_hip(const kernel_call *call)
 {
     const shape fine = call->operands[TRANSFER_OUT].shape, coarse = call->operands[TRANSFER_IN].shape;
     const column_grid grid(call, TRANSFER_OUT);
-    const int first = fine_place(grid.first, fine.planes, coarse.planes).low;
-    const int last = fine_place(grid.end - 1, fine.planes, coarse.planes).low + 1;
+    const level_pair pair = level_pair_of(fine, coarse);
+    const int first = fine_place(grid.first, pair.along[0]).low;
+    const int last = fine_place(grid.end - 1, pair.along[0]).low + 1;
     const auto kernel = fine.components == 3 ? prolong_kernel<3> : prolong_kernel<2>;
     launch(call, kernel, grid.blocks(), BLOCK_THREADS, own<float>(call, TRANSFER_OUT),
-           runs_of<const float>(call->operands[TRANSFER_IN], first, last + 1), coarse, fine.planes, grid, call->gate);
+           runs_of<const float>(call->operands[TRANSFER_IN], first, last + 1), coarse, pair, grid, call->gate);
 }

@@ -1,4 +1,4 @@
-/* The weights of the grid transfers along one axis of `fine` and `coarse` points, for both back ends. */
+/* The weights of the grid transfers along one axis, for both back ends. */
 #ifndef STARCELL_CODELETS_MULTIGRID_TRANSFER_FORMULAS_H
 #define STARCELL_CODELETS_MULTIGRID_TRANSFER_FORMULAS_H
 
@@ -13,9 +13,36 @@ struct taps {
     float weight[MAX_TAPS];
 };
 
-/* What coarse node j, or voxel j, takes from the fine ones. Positions count in units of 1 / (fine coarse). */
-STARCELL_INLINE struct taps coarse_taps(int j, int fine, int coarse, bool voxels)
+/* One axis of two levels. On an octant it ends at its last node, and has one voxel fewer than points. */
+struct axis_pair {
+    int fine, coarse; /* voxels */
+    bool ends;
+};
+
+STARCELL_INLINE struct axis_pair axis_pair_of(int fine_points, int coarse_points, bool octant)
 {
+    const bool ends = octant && fine_points > 1;
+    const struct axis_pair axis = {fine_points - ends, coarse_points - ends, ends};
+    return axis;
+}
+
+/* Planes, rows and columns. */
+struct level_pair {
+    struct axis_pair along[3];
+};
+
+STARCELL_INLINE struct level_pair level_pair_of(struct shape fine, struct shape coarse)
+{
+    const struct level_pair pair = {{axis_pair_of(fine.planes, coarse.planes, fine.octant),
+                                     axis_pair_of(fine.rows, coarse.rows, fine.octant),
+                                     axis_pair_of(fine.columns, coarse.columns, fine.octant)}};
+    return pair;
+}
+
+/* What coarse node j, or voxel j, takes from the fine ones. Positions count in units of 1 / (fine coarse). */
+STARCELL_INLINE struct taps coarse_taps(int j, struct axis_pair axis, bool voxels)
+{
+    const int fine = axis.fine, coarse = axis.coarse;
     const unsigned position = (unsigned)j * (unsigned)fine;
     const int below = fine == 2 * coarse ? 2 * j : (int)(position / (unsigned)coarse);
     const int excess = (int)(position - (unsigned)below * (unsigned)coarse);
@@ -27,7 +54,8 @@ STARCELL_INLINE struct taps coarse_taps(int j, int fine, int coarse, bool voxels
         const int start = (k - 1) * coarse - excess, end = start + coarse;
         const int overlap = (end < fine ? end : fine) - (start > 0 ? start : 0);
         const int share = voxels ? overlap : fine - (start < 0 ? -start : start);
-        taps.weight[k] = share > 0 ? (float)share * unit : 0;
+        const bool outside = axis.ends && (taps.first + k < 0 || taps.first + k > fine - voxels);
+        taps.weight[k] = share > 0 && !outside ? (float)share * unit : 0;
     }
     return taps;
 }
@@ -38,8 +66,9 @@ struct between {
     float share;
 };
 
-STARCELL_INLINE struct between fine_place(int i, int fine, int coarse)
+STARCELL_INLINE struct between fine_place(int i, struct axis_pair axis)
 {
+    const int fine = axis.fine, coarse = axis.coarse;
     const unsigned position = (unsigned)i * (unsigned)coarse;
     const int low = fine == 2 * coarse ? i / 2 : (int)(position / (unsigned)fine);
     const struct between place = {low, (float)(position - (unsigned)low * (unsigned)fine) * (1.0F / (float)fine)};

@@ -27,9 +27,10 @@ struct sources {
     float weight[MAX_TAPS];
 };
 
-static struct sources sources_of(int j, int fine, int coarse, bool voxels)
+static struct sources sources_of(int j, struct axis_pair axis, bool voxels)
 {
-    const struct taps taps = coarse_taps(j, fine, coarse, voxels);
+    const struct taps taps = coarse_taps(j, axis, voxels);
+    const int fine = axis.fine + axis.ends;
     struct sources sources = {0};
     if (fine == 1)
         return (struct sources){1, {0}, {1}};
@@ -38,7 +39,8 @@ static struct sources sources_of(int j, int fine, int coarse, bool voxels)
             sources.index[sources.count] = (size_t)wrap_index(taps.first + k, fine);
             sources.weight[sources.count++] = taps.weight[k];
         }
-    return sources;
+    /* The voxels outside an octant take nothing, from a plane that the task has. */
+    return sources.count > 0 ? sources : (struct sources){1, {(size_t)axis.fine}, {0}};
 }
 
 /* `out` has room for whole vectors. */
@@ -81,6 +83,7 @@ void ISA_NAME(restrict_cpu)(const struct kernel_call *call)
 {
     const struct shape coarse = call->operands[TRANSFER_OUT].shape, fine = call->operands[TRANSFER_IN].shape;
     const bool voxels = *(const bool *)call->arguments;
+    const struct level_pair pair = level_pair_of(fine, coarse);
     const int sheet_values = fine.rows * fine.columns;
     const size_t row_room = padded_length(fine.columns) + (size_t)2 * LANES, sheet_room = padded_length(sheet_values);
     float *row = kernel_scratch((row_room + sheet_room) * sizeof(float) + (size_t)coarse.rows * sizeof(struct sources) +
@@ -93,12 +96,12 @@ void ISA_NAME(restrict_cpu)(const struct kernel_call *call)
     struct sources *rows = (struct sources *)(sheet + sheet_room);
     struct taps *columns = (struct taps *)(rows + coarse.rows);
     for (int y = 0; y < coarse.rows; y++)
-        rows[y] = sources_of(y, fine.rows, coarse.rows, voxels);
+        rows[y] = sources_of(y, pair.along[1], voxels);
     for (int z = 0; z < (fine.columns == 2 * coarse.columns ? 1 : coarse.columns); z++)
-        columns[z] = coarse_taps(z, fine.columns, coarse.columns, voxels);
+        columns[z] = coarse_taps(z, pair.along[2], voxels);
 
     for (int x = call->first; x < call->first + call->count; x++) {
-        const struct sources planes = sources_of(x, fine.planes, coarse.planes, voxels);
+        const struct sources planes = sources_of(x, pair.along[0], voxels);
         float *out = plane_at(&call->operands[TRANSFER_OUT], x);
         for (int i = 0; i < coarse.components; i++) {
             const float *in[MAX_TAPS] = {sheet};
@@ -172,6 +175,7 @@ void ISA_NAME(prolong_cpu)(const struct kernel_call *call)
 {
     struct prolongation work = {.fine = call->operands[TRANSFER_OUT].shape,
                                 .coarse = call->operands[TRANSFER_IN].shape};
+    const struct level_pair pair = level_pair_of(work.fine, work.coarse);
     work.padded = padded_length(work.fine.columns);
     const size_t plane_room = (size_t)work.coarse.components * (size_t)work.coarse.rows * work.padded;
     work.expanded[0] = kernel_scratch(2 * plane_room * sizeof(float) +
@@ -182,13 +186,13 @@ void ISA_NAME(prolong_cpu)(const struct kernel_call *call)
     work.rows = (struct between *)(work.expanded[1] + plane_room);
     work.columns = work.rows + work.fine.rows;
     for (int y = 0; y < work.fine.rows; y++)
-        work.rows[y] = fine_place(y, work.fine.rows, work.coarse.rows);
+        work.rows[y] = fine_place(y, pair.along[1]);
     for (int z = 0; z < work.fine.columns && work.fine.columns != 2 * work.coarse.columns; z++)
-        work.columns[z] = fine_place(z, work.fine.columns, work.coarse.columns);
+        work.columns[z] = fine_place(z, pair.along[2]);
 
-    int next = fine_place(call->first, work.fine.planes, work.coarse.planes).low;
+    int next = fine_place(call->first, pair.along[0]).low;
     for (int x = call->first; x < call->first + call->count; x++) {
-        const struct between plane = fine_place(x, work.fine.planes, work.coarse.planes);
+        const struct between plane = fine_place(x, pair.along[0]);
         for (; next <= plane.low + 1; next++)
             expand_plane(&work, call, next);
         add_plane(&work, plane_at(&call->operands[TRANSFER_OUT], x), plane);

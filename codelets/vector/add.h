@@ -3,8 +3,7 @@
 
 #include "runtime/field/field.h"
 
-/* sum = left + right in float64, on the host: where the device's share of a derivative meets the regularisation's.
- * `left` may be `sum`, and `right` may have any tiling. */
+/* sum = left + right in float64. `left` is tiled like `sum` and may be it; `right` may have any tiling. */
 int submit_add(struct field *sum, const struct field *left, const struct field *right);
 
 #endif

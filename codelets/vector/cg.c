@@ -10,8 +10,7 @@ ISA_DISPATCH_BY_PRECISION(cg_correct, CORRECT_CORRECTION)
 
 static void cg_scalars_cpu(const struct kernel_call *call)
 {
-    cg_advance(own_planes(call, SCALARS_STATE), *(const struct cg_control *)call->arguments,
-               own_planes(call, SCALARS_TOTAL));
+    cg_advance(own_planes(call, SCALARS_STATE), call->arguments, own_planes(call, SCALARS_TOTAL));
 }
 
 static struct codelet scalars_codelet = {
@@ -41,9 +40,9 @@ static int submit_scalar_step(void *closure)
     return submit_tasks(&scalars_codelet, operands, COUNT_OF(operands), &step->control, sizeof step->control);
 }
 
-int submit_cg_begin(struct field *state, struct cg_run run)
+int submit_cg_begin(struct field *state, struct cg_run run, const struct cg_history *history)
 {
-    return submit_scalar_step(&(struct scalar_step){state, NULL, {CG_BEGIN, run}});
+    return submit_scalar_step(&(struct scalar_step){state, NULL, {CG_BEGIN, run, *history}});
 }
 
 int submit_cg_scalars(struct field *state, enum cg_step step, const struct reduction *sum)

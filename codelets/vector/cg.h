@@ -8,7 +8,7 @@
 #include "runtime/task/reduction.h"
 
 /* Opens the gate of `state` for a run of iterations. */
-int submit_cg_begin(struct field *state, struct cg_run run);
+int submit_cg_begin(struct field *state, struct cg_run run, const struct cg_history *history);
 /* Combines the planes of `sum`, and takes its total into `state` as the product that `step` names. */
 int submit_cg_scalars(struct field *state, enum cg_step step, const struct reduction *sum);
 

@@ -1,9 +1,9 @@
 #include "codelets/vector/cg_formulas.h"
 #include "runtime/task/launch.h"
 
-static __global__ void scalars_kernel(cg_state *state, cg_control control, const double *total)
+static __global__ void scalars_kernel(cg_state *state, GRID_CONSTANT const cg_control control, const double *total)
 {
-    cg_advance(state, control, total);
+    cg_advance(state, &control, total);
 }
 
 void cg_scalars_hip(const kernel_call *call)

@@ -5,7 +5,8 @@
 #include "runtime/task/task.h"
 
 ISA_DISPATCH(metric_cpu)
-static struct codelet metric_codelet = {.name = "smoothing_metric", .cpu = metric_cpu};
+static struct codelet metric_codelet = {
+    .name = "smoothing_metric", .cpu = metric_cpu, .hip = IF_HIP(metric_hip), .tabled = true};
 REGISTER_CODELET(metric_codelet)
 
 int submit_metric(struct field *to, const struct reduction *norm, const struct field *u, const struct field *design,

@@ -11,13 +11,13 @@ struct smoother {
     const struct kernel_call *call;
     const int *reach;
     int rows, columns, count; /* of a plane */
+    bool reflects;
     double *row, *plane, *ring;
 };
 
-/* The entry of D. Its floor lets new interfaces form. */
 STARCELL_INLINE real interface_weight(real x)
 {
-    return 0.3 + 4 * x * (1 - x);
+    return INTERFACE_WEIGHT(x);
 }
 
 /* The tent's weighted sum over `2 reach + 1` lines, without its normalisation. */
@@ -51,8 +51,8 @@ static void filter_columns(const struct smoother *smoother, const double *u, con
                            interface_weight(load_some(design + start + z, columns - z)),
                        columns - z);
         for (int t = 0; t < reach; t++) {
-            middle[columns + t] = middle[t];
-            middle[-1 - t] = middle[columns - 1 - t];
+            middle[columns + t] = middle[index_within(columns + t, columns, smoother->reflects)];
+            middle[-1 - t] = middle[index_within(-1 - t, columns, smoother->reflects)];
         }
         filter_lines(smoother->plane + start, lines, reach, columns);
     }
@@ -72,7 +72,8 @@ static void fill_ring_plane(const struct smoother *smoother, int x)
     for (int y = 0; y < smoother->rows; y++) {
         const double *lines[MAX_TAPS];
         for (int t = 0; t <= 2 * reach; t++)
-            lines[t] = smoother->plane + wrap_index(y - reach + t, smoother->rows) * smoother->columns;
+            lines[t] =
+                smoother->plane + index_within(y - reach + t, smoother->rows, smoother->reflects) * smoother->columns;
         filter_lines(ring_plane(smoother, x) + y * smoother->columns, lines, reach, smoother->columns);
     }
 }
@@ -115,6 +116,7 @@ void ISA_NAME(metric_cpu)(const struct kernel_call *call)
                                       .rows = shape.rows,
                                       .columns = shape.columns,
                                       .count = count,
+                                      .reflects = shape.reflects,
                                       .row = scratch + planes * count,
                                       .plane = scratch,
                                       .ring = scratch + count};

@@ -5,7 +5,7 @@
 #include "runtime/task/task.h"
 
 ISA_DISPATCH(pair_store_cpu)
-static struct codelet store_codelet = {.name = "pair_store", .cpu = pair_store_cpu};
+static struct codelet store_codelet = {.name = "pair_store", .cpu = pair_store_cpu, .hip = IF_HIP(pair_store_hip)};
 REGISTER_CODELET(store_codelet)
 
 int submit_pair_store(const struct pairs *pairs, const struct design_point *from, const struct design_point *to)
@@ -24,7 +24,8 @@ int submit_pair_store(const struct pairs *pairs, const struct design_point *from
 }
 
 ISA_DISPATCH(pair_products_cpu)
-static struct codelet products_codelet = {.name = "pair_products", .cpu = pair_products_cpu};
+static struct codelet products_codelet = {
+    .name = "pair_products", .cpu = pair_products_cpu, .hip = IF_HIP(pair_products_hip)};
 REGISTER_CODELET(products_codelet)
 
 int submit_pair_products(const struct reduction *sums, const struct pairs *pairs, const struct field *vectors,
@@ -44,7 +45,8 @@ int submit_pair_products(const struct reduction *sums, const struct pairs *pairs
 }
 
 ISA_DISPATCH(pair_combine_cpu)
-static struct codelet combine_codelet = {.name = "pair_combine", .cpu = pair_combine_cpu};
+static struct codelet combine_codelet = {
+    .name = "pair_combine", .cpu = pair_combine_cpu, .hip = IF_HIP(pair_combine_hip)};
 REGISTER_CODELET(combine_codelet)
 
 int submit_pair_combine(struct field *to, const struct field *u, const struct pairs *pairs, const struct field *vectors,

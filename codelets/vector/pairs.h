@@ -1,11 +1,9 @@
-/* The memory of L-BFGS: past steps and changes of the gradient, as the components of two float32 host fields. Each
- * codelet passes over its fields once, whatever the number of pairs. */
+/* The memory of L-BFGS: past steps and changes of the gradient, as the components of two float32 fields. Each codelet
+ * passes over its fields once, whatever the number of pairs. */
 #ifndef STARCELL_CODELETS_VECTOR_PAIRS_H
 #define STARCELL_CODELETS_VECTOR_PAIRS_H
 
 #include "codelets/vector/vector.h"
-
-enum { MAX_PAIRS = 32 };
 
 /* Components [0, filled) of both fields hold values. */
 struct pairs {
@@ -22,17 +20,7 @@ int submit_pair_products(const struct reduction *sums, const struct pairs *pairs
                          const struct field *u, const struct design_point *at);
 
 /* to = Z (scale u + the sum of factor times component) over the filled components of `vectors`. `to` may be u. */
-struct pair_factors {
-    double scale, factor[MAX_PAIRS];
-};
 int submit_pair_combine(struct field *to, const struct field *u, const struct pairs *pairs, const struct field *vectors,
                         const struct pair_factors *factors, const struct design_point *at);
-
-/* What the kernels receive. */
-enum { PAIR_CHANGES = VECTOR_OPERANDS, PAIR_VECTORS, PAIR_OPERANDS };
-struct pair_arguments {
-    int filled, newest;
-    struct pair_factors factors;
-};
 
 #endif

@@ -1,4 +1,3 @@
-#include "codelets/vector/pairs.h"
 #include "codelets/vector/vector_lanes.h"
 
 kernel_function ISA_NAME(pair_store_cpu), ISA_NAME(pair_products_cpu), ISA_NAME(pair_combine_cpu);
@@ -28,10 +27,11 @@ void ISA_NAME(pair_store_cpu)(const struct kernel_call *call)
         float *changes = component(call, PAIR_CHANGES, x, pairs->newest);
         for (int i = 0; i < to.count; i += LANES) {
             const int rest = to.count - i;
-            const real step = load_some(to.design + i, rest) - load_some(from.design + i, rest);
-            const real change = load_some(to.gradient + i, rest) - load_some(from.gradient + i, rest);
+            const real design = load_some(to.design + i, rest), gradient = load_some(to.gradient + i, rest);
+            const real step = design - load_some(from.design + i, rest);
+            const real change = gradient - load_some(from.gradient + i, rest);
             store_floats(steps + i, step, rest);
-            store_floats(changes + i, keep_free(choose(step != 0, change, splat(0)), to, i), rest);
+            store_floats(changes + i, kept_change(change, step, design, gradient), rest);
         }
     }
 }

@@ -5,7 +5,8 @@
 #include "runtime/task/task.h"
 
 ISA_DISPATCH(vector_combine_cpu)
-static struct codelet combine_codelet = {.name = "vector_combine", .cpu = vector_combine_cpu};
+static struct codelet combine_codelet = {
+    .name = "vector_combine", .cpu = vector_combine_cpu, .hip = IF_HIP(vector_combine_hip)};
 REGISTER_CODELET(combine_codelet)
 
 int submit_vector_combine(struct field *to, double a, const struct field *u, double b, const struct field *v,
@@ -23,7 +24,8 @@ int submit_vector_combine(struct field *to, double a, const struct field *u, dou
 }
 
 ISA_DISPATCH(vector_products_cpu)
-static struct codelet products_codelet = {.name = "vector_products", .cpu = vector_products_cpu};
+static struct codelet products_codelet = {
+    .name = "vector_products", .cpu = vector_products_cpu, .hip = IF_HIP(vector_products_hip)};
 REGISTER_CODELET(products_codelet)
 
 int submit_vector_products(const struct reduction *sums, const struct field *u, const struct field *v,
@@ -41,7 +43,7 @@ int submit_vector_products(const struct reduction *sums, const struct field *u, 
 }
 
 ISA_DISPATCH(vector_step_cpu)
-static struct codelet step_codelet = {.name = "vector_step", .cpu = vector_step_cpu};
+static struct codelet step_codelet = {.name = "vector_step", .cpu = vector_step_cpu, .hip = IF_HIP(vector_step_hip)};
 REGISTER_CODELET(step_codelet)
 
 int submit_vector_step(const struct reduction *sums, struct field *trial, const struct design_point *from,

@@ -1,7 +1,8 @@
-/* Vector work of the optimisers, on float64 host fields, for variables that are bound to [0, 1]. */
+/* Vector work of the optimisers, on float64 fields with one tiling, for variables that are bound to [0, 1]. */
 #ifndef STARCELL_CODELETS_VECTOR_VECTOR_H
 #define STARCELL_CODELETS_VECTOR_VECTOR_H
 
+#include "codelets/vector/vector_kernels.h"
 #include "runtime/task/reduction.h"
 
 /* A variable is held if it lies on a bound and its gradient points outwards. Z zeroes the held entries of a vector. */
@@ -10,7 +11,6 @@ struct design_point {
 };
 
 /* The reductions below have VECTOR_SUMS values, of which the last is a maximum. */
-enum { VECTOR_UU, VECTOR_UV, VECTOR_VV, VECTOR_LARGEST, VECTOR_SUMS };
 
 /* to = Z (a u + b v). `to` may be u, v may be NULL, and without `at` nothing is held. */
 int submit_vector_combine(struct field *to, double a, const struct field *u, double b, const struct field *v,
@@ -19,13 +19,9 @@ int submit_vector_combine(struct field *to, double a, const struct field *u, dou
 int submit_vector_products(const struct reduction *sums, const struct field *u, const struct field *v,
                            const struct design_point *at);
 
-enum { STEP_SQUARES, STEP_SLOPE, STEP_CLIPPED_SQUARES, STEP_LARGEST };
 /* trial = clip(x + length direction). For s = trial - x it reduces s.s, s.gradient, the squared norm of what was
  * clipped off, and the largest magnitude in s. */
 int submit_vector_step(const struct reduction *sums, struct field *trial, const struct design_point *from,
                        double length, const struct field *direction);
-
-/* The operands of these codelets, and of those in pairs.h. */
-enum { VECTOR_U, VECTOR_V, VECTOR_DESIGN, VECTOR_GRADIENT, VECTOR_RESULT, VECTOR_OPERANDS };
 
 #endif

@@ -4,13 +4,6 @@
 
 kernel_function ISA_NAME(vector_combine_cpu), ISA_NAME(vector_products_cpu), ISA_NAME(vector_step_cpu);
 
-/* A NaN is not seen here, but in the sum of squares beside it. */
-STARCELL_INLINE real larger_magnitude(real largest, real values)
-{
-    const real magnitude = (real)((lane_numbers)values & INT64_MAX);
-    return choose(magnitude > largest, magnitude, largest);
-}
-
 STARCELL_INLINE void store_sums(double *to, const real *sums)
 {
     for (int s = 0; s < VECTOR_LARGEST; s++)
@@ -46,10 +39,7 @@ void ISA_NAME(vector_products_cpu)(const struct kernel_call *call)
         for (int i = 0; i < plane.count; i += LANES) {
             const real free_u = keep_free(load_some(u + i, plane.count - i), plane, i);
             const real free_v = v ? keep_free(load_some(v + i, plane.count - i), plane, i) : splat(0);
-            sums[VECTOR_UU] += free_u * free_u;
-            sums[VECTOR_UV] += free_u * free_v;
-            sums[VECTOR_VV] += free_v * free_v;
-            sums[VECTOR_LARGEST] = larger_magnitude(sums[VECTOR_LARGEST], free_u);
+            add_products(sums, free_u, free_v);
         }
         store_sums(plane_at(&call->operands[VECTOR_RESULT], x), sums);
     }
@@ -67,12 +57,7 @@ void ISA_NAME(vector_step_cpu)(const struct kernel_call *call)
         for (int i = 0; i < plane.count; i += LANES) {
             const int rest = plane.count - i;
             const real from = load_some(plane.design + i, rest), aim = from + length * load_some(direction + i, rest);
-            const real to = choose(aim > 0, choose(aim < 1, aim, splat(1)), splat(0)), step = to - from;
-            store_some(trial + i, to, rest);
-            sums[STEP_SQUARES] += step * step;
-            sums[STEP_SLOPE] += step * load_some(plane.gradient + i, rest);
-            sums[STEP_CLIPPED_SQUARES] += (aim - to) * (aim - to);
-            sums[STEP_LARGEST] = larger_magnitude(sums[STEP_LARGEST], step);
+            store_some(trial + i, add_step(sums, from, aim, load_some(plane.gradient + i, rest)), rest);
         }
         store_sums(plane_at(&call->operands[VECTOR_RESULT], x), sums);
     }

@@ -2,10 +2,7 @@
 #ifndef STARCELL_CODELETS_VECTOR_VECTOR_LANES_H
 #define STARCELL_CODELETS_VECTOR_VECTOR_LANES_H
 
-#include "codelets/simd/lanes.h"
-#include "codelets/vector/vector.h"
-
-static const double ON_BOUND = 1e-12;
+#include "codelets/vector/vector_formulas.h"
 
 struct vector_plane {
     const double *design, *gradient; /* NULL if nothing is held */
@@ -24,9 +21,8 @@ STARCELL_INLINE real keep_free(real values, struct vector_plane plane, int index
 {
     if (!plane.design)
         return values;
-    const real x = load_some(plane.design + index, plane.count - index);
-    const real g = load_some(plane.gradient + index, plane.count - index);
-    return choose(((x <= ON_BOUND) & (g >= 0)) | ((x >= 1 - ON_BOUND) & (g <= 0)), splat(0), values);
+    return unless_held(values, load_some(plane.design + index, plane.count - index),
+                       load_some(plane.gradient + index, plane.count - index));
 }
 
 #endif

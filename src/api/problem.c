@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "base/c_locale.h"
 #include "commands/inputs.h"
+#include "geometry/pieces.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/forked.h"
 #include "runtime/machine/ranks.h"
@@ -35,6 +36,7 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
         return fail(STARCELL_ERR_ARGUMENT, "starcell_problem_create: use is %d; it must be a starcell_use", (int)use);
     TRY(ranks_agree(job->ranks, settle_initial_design(job)));
     plan_resolve(&job->plan, &job->settings, &job->grid);
+    job->takes_any_gpu = true; /* the caller may pass device pointers */
     TRY(job_start_model(job, uses[use]));
     TRY(job_load_design(job));
     /* The caller may now destroy the settings and replace the file. */
@@ -138,8 +140,9 @@ static int settle_tolerance(const starcell_problem *problem, double *tolerance)
     if (!(*tolerance >= 0 && *tolerance < 1))
         return fail(STARCELL_ERR_ARGUMENT, "the tolerance is %g; it must lie in (0, 1), or be 0 for the setting's",
                     *tolerance);
+    const struct solver_options *solver = &problem->job.plan.solver;
     if (*tolerance == 0)
-        *tolerance = problem->job.plan.solver.tolerance;
+        *tolerance = job_use(&problem->job) == USE_TENSORS ? solver->tensor_tolerance : solver->tolerance;
     return STARCELL_OK;
 }
 
@@ -195,13 +198,14 @@ int starcell_problem_get_design(starcell_problem *problem, double *design, size_
     return remember(problem, copy_out(problem, design, problem->job.design));
 }
 
-static int evaluate(starcell_problem *problem, double tolerance, starcell_report *report)
+/* `solid` is as for job_homogenize. */
+static int evaluate(starcell_problem *problem, double tolerance, const struct pieces *solid, starcell_report *report)
 {
     struct job *job = &problem->job;
     struct evaluation evaluation;
     problem->evaluated = false;
     job->start = meter_now(job->context);
-    TRY(job_evaluate(job, tolerance, &evaluation));
+    TRY(isnan(tolerance) ? job_homogenize(job, solid, &evaluation) : job_evaluate(job, tolerance, &evaluation));
     problem->evaluated = true;
     TRY(job_report_design(job, &evaluation, report));
     if (job_use(job) == USE_TENSORS)
@@ -218,7 +222,7 @@ int starcell_problem_evaluate(starcell_problem *problem, double tolerance, starc
     TRY(forked_refuse(INHERITS_THREADS));
     TRY(ranks_agree(problem->job.ranks, settle_tolerance(problem, &tolerance)));
     starcell_report *filled = report_create();
-    return report_hand_out(remember(problem, evaluate(problem, tolerance, filled)), filled, report);
+    return report_hand_out(remember(problem, evaluate(problem, tolerance, NULL, filled)), filled, report);
 }
 
 static int check_device_array(const starcell_problem *problem, const void *design, enum starcell_real type,
@@ -243,7 +247,8 @@ static int evaluate_borrowed(starcell_problem *problem, struct field *design, do
         return fail(STARCELL_ERR_ARGUMENT, "%.0f values of the design on the GPU are not in [0, 1]", outside);
     struct field *own = problem->job.design;
     problem->job.design = design;
-    const int status = evaluate(problem, tolerance, report);
+    /* Only the host can count pieces, so no axis is known to be cut. */
+    const int status = evaluate(problem, tolerance, &(struct pieces){.percolates = {true, true, true}}, report);
     problem->job.design = own;
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "base/inline.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -20,11 +21,56 @@ struct grid {
     int dim;          /* 2 or 3 */
     int n[3];         /* points along x, y, z; n[2] is 1 in 2D */
     double length[3]; /* cell edges; length[2] is 1 in 2D */
+    bool octant;      /* see octant_of */
 };
 
 static inline size_t grid_points(const struct grid *grid)
 {
     return (size_t)grid->n[0] * (size_t)grid->n[1] * (size_t)grid->n[2];
+}
+
+static inline struct grid grid_halved(struct grid grid, int times)
+{
+    for (int time = 0; time < times; time++)
+        for (int axis = 0; axis < grid.dim; axis++)
+            grid.n[axis] = (grid.n[axis] + 1) / 2;
+    return grid;
+}
+
+/* A cell with mirror planes is solved on its first octant, or in 2D its first quadrant. That has nodes on both ends of
+ * each axis, so its grid has one more layer of voxels, which lie outside it and are empty. */
+static inline struct grid octant_of(struct grid whole)
+{
+    for (int axis = 0; axis < whole.dim; axis++) {
+        const double spacing = whole.length[axis] / whole.n[axis];
+        whole.n[axis] = whole.n[axis] / 2 + 1;
+        whole.length[axis] = spacing * whole.n[axis];
+    }
+    whole.octant = true;
+    return whole;
+}
+
+/* Of voxel `index` and its mirror image along an axis of n voxels, the one in the first octant. */
+STARCELL_INLINE int lower_image(int index, int n)
+{
+    return 2 * index < n ? index : n - 1 - index;
+}
+
+/* The index in [0, n) that `index` stands for on an axis that is periodic, or else ends in two mirrors. */
+STARCELL_INLINE int index_within(int index, int n, bool reflects)
+{
+    if (index >= 0 && index < n)
+        return index;
+    return reflects ? lower_image(wrap_index(index, 2 * n), 2 * n) : wrap_index(index, n);
+}
+
+/* Without those outside an octant. */
+static inline size_t grid_voxels(const struct grid *grid)
+{
+    size_t voxels = 1;
+    for (int axis = 0; axis < grid->dim; axis++)
+        voxels *= (size_t)(grid->n[axis] - grid->octant);
+    return voxels;
 }
 
 static inline size_t grid_plane_points(const struct grid *grid)

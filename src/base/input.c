@@ -105,7 +105,7 @@ int grid_from_shape(struct grid *grid, const char *name, int axes, const uint64_
         text_to_error(&message);
         return STARCELL_ERR_FORMAT;
     }
-    *grid = (struct grid){axes, {1, 1, 1}, {1, 1, 1}};
+    *grid = (struct grid){axes, {1, 1, 1}, {1, 1, 1}, false};
     for (int axis = 0; axis < axes; axis++)
         grid->n[axis] = (int)shape[axis];
     return STARCELL_OK;

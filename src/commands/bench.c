@@ -22,7 +22,8 @@ static const char *const part_names[PART_COUNT] = {"kernel", "homogenize", "grad
 struct bench {
     struct job *job;
     bool wanted[PART_COUNT];
-    int runs; /* timed calls after the first */
+    int runs;            /* timed calls after the first */
+    double porous_share; /* 0 for the gyroid */
     struct evaluation evaluation;
 };
 
@@ -54,11 +55,23 @@ static int parse_runs(struct bench *bench, const char *text)
     return STARCELL_OK;
 }
 
-static void take_benchmark_defaults(struct settings *settings)
+static int parse_share(struct bench *bench, const char *text)
+{
+    char *end = NULL;
+    bench->porous_share = strtod(text, &end);
+    if (*end || !(bench->porous_share > 0 && bench->porous_share < 1))
+        return fail(STARCELL_ERR_ARGUMENT, "--porous is \"%s\"; it must be the solid's share, between 0 and 1", text);
+    return STARCELL_OK;
+}
+
+/* The porous scan is solved as homogenize --threshold would. */
+static void take_benchmark_defaults(struct settings *settings, bool porous)
 {
     if (!settings_given(settings, "discretization.density"))
         settings->discretization.density = DESIGN_ELEMENT;
-    if (!settings_given(settings, "inner_solver.tolerance"))
+    if (porous)
+        settings->material.void_ratio = settings_thresholded_void_ratio(settings);
+    else if (isnan(settings->inner_solver.tolerance))
         settings->inner_solver.tolerance = 1e-6;
     if (!settings_given(settings, "optimizer.trust_region.hessian_tolerance"))
         settings->optimizer.trust_region.hessian_tolerance = 1e-3;
@@ -74,11 +87,17 @@ static int plan_bench(struct bench *bench)
     const struct named_path cell = {"--write-cell", options[OPTION_WRITE_CELL]};
     if (cell.path && (options[OPTION_PARTS] || options[OPTION_RUNS]))
         return fail(STARCELL_ERR_ARGUMENT, "--write-cell measures nothing, so it takes neither --parts nor --runs");
-    TRY(parse_parts(bench, options[OPTION_PARTS] ? options[OPTION_PARTS] : "kernel,gradient,hessian"));
+    const bool porous = options[OPTION_POROUS];
+    if (porous)
+        TRY(parse_share(bench, options[OPTION_POROUS]));
+    TRY(parse_parts(bench, options[OPTION_PARTS] ? options[OPTION_PARTS]
+                           : porous              ? "homogenize"
+                                                 : "kernel,gradient,hessian"));
     TRY(parse_runs(bench, options[OPTION_RUNS] ? options[OPTION_RUNS] : "1"));
-    if (!settings_at_default(&job->settings, "initial_density"))
-        notice("initial_density has no effect: bench measures its own cell");
-    take_benchmark_defaults(&job->settings);
+    if (porous ? !settings_at_default(&job->settings, "initial_density.source")
+               : !settings_at_default(&job->settings, "initial_density"))
+        notice("initial_density has no effect%s: bench measures its own cell", porous ? " but for its seed" : "");
+    take_benchmark_defaults(&job->settings, porous);
     TRY(settings_grid(&job->settings, &job->grid));
     TRY(settings_check(&job->settings, &job->grid));
     plan_resolve(&job->plan, &job->settings, &job->grid);
@@ -89,7 +108,9 @@ static int plan_bench(struct bench *bench)
 static double part_tolerance(const struct bench *bench, enum part part)
 {
     const struct plan *plan = &bench->job->plan;
-    return part == PART_HESSIAN ? plan->hessian_tolerance : plan->solver.tolerance;
+    return part == PART_HESSIAN    ? plan->hessian_tolerance
+           : part == PART_GRADIENT ? plan->solver.tolerance
+                                   : plan->solver.tensor_tolerance;
 }
 
 /* Returns once every rank has finished its tasks. */
@@ -109,7 +130,8 @@ static int call_part(struct bench *bench, enum part part, struct solve_report *s
         return finish_everywhere(bench->job);
     }
     problem_forget_solutions(job->model->problem);
-    TRY(job_evaluate(job, tolerance, &bench->evaluation));
+    TRY(isnan(tolerance) ? job_homogenize(job, NULL, &bench->evaluation)
+                         : job_evaluate(job, tolerance, &bench->evaluation));
     if (part == PART_GRADIENT)
         TRY(model_gradient(job->model, job->derivative));
     *solves = bench->evaluation.solves;
@@ -154,7 +176,7 @@ static int measure_part(struct bench *bench, enum part part, starcell_report *re
     json_t *result = summary_costs(bench->job->context, start);
     result = report_put(result, "seconds", json_real(bench->runs ? median(seconds + 1, bench->runs) : seconds[0]));
     result = report_put(result, "first_seconds", json_real(seconds[0]));
-    result = report_put(result, "tolerance", json_real(part_tolerance(bench, part)));
+    result = report_put(result, "tolerance", report_real(part_tolerance(bench, part)));
     result = report_put(result, "residual", report_real(solves.relative_residual));
     result = report_put(result, "cg_iterations", json_integer(solves.cg_iterations));
     result = report_put(result, "cg_iterations_per_solve",
@@ -221,11 +243,20 @@ static int measure(struct bench *bench, starcell_report *report)
     return wanted[PART_KERNEL] ? measure_kernels(job, report) : STARCELL_OK;
 }
 
-static int write_cell(struct job *job, const char *path, starcell_report *report)
+static int write_design(const struct bench *bench)
 {
+    const struct job *job = bench->job;
+    return bench->porous_share > 0
+               ? bench_write_porous(job->design, &job->grid, bench->porous_share, job->plan.start.seed)
+               : bench_write_design(job->design, &job->grid);
+}
+
+static int write_cell(const struct bench *bench, const char *path, starcell_report *report)
+{
+    struct job *job = bench->job;
     TRY(job_start_runtime(job));
     TRY(job_create_field(job, &job->design, &job->grid));
-    TRY(bench_write_design(job->design, &job->grid));
+    TRY(write_design(bench));
     TRY(field_save(job->design, &job->grid, path));
     return report_add(report, json_pack("{so so}", "file", report_string(path), "grid", summary_points(&job->grid)));
 }
@@ -236,12 +267,13 @@ static int run_bench(struct job *job, starcell_report *report, void *closure)
     struct bench bench = {.job = job};
     TRY(ranks_agree(job->ranks, plan_bench(&bench)));
     if (job->request->options[OPTION_WRITE_CELL])
-        return write_cell(job, job->request->options[OPTION_WRITE_CELL], report);
+        return write_cell(&bench, job->request->options[OPTION_WRITE_CELL], report);
 
     const enum problem_use lesser_use = bench.wanted[PART_GRADIENT] ? USE_GRADIENT : USE_TENSORS;
+    job->takes_any_gpu = true; /* its start is not timed */
     TRY(job_start_model(job, bench.wanted[PART_HESSIAN] ? USE_HESSIAN : lesser_use));
     context_set_timing(job->context, false, false);
-    TRY(bench_write_design(job->design, &job->grid));
+    TRY(write_design(&bench));
     TRY(measure(&bench, report));
     TRY(report_cell(&bench, report));
     return report_ranks(job->context, report);
@@ -249,7 +281,7 @@ static int run_bench(struct job *job, starcell_report *report, void *closure)
 
 int command_bench(const starcell_settings *request, starcell_report *report)
 {
-    const unsigned options =
-        OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_PARTS) | OPTION_BIT(OPTION_RUNS) | OPTION_BIT(OPTION_WRITE_CELL);
+    const unsigned options = OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_PARTS) | OPTION_BIT(OPTION_RUNS) |
+                             OPTION_BIT(OPTION_WRITE_CELL) | OPTION_BIT(OPTION_POROUS);
     return job_run((struct command){"bench", options, run_bench}, request, NULL, report);
 }

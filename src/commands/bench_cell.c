@@ -1,6 +1,10 @@
 #include "commands/bench_cell.h"
 
+#include "codelets/design/density.h"
+#include "codelets/design/filter.h"
+#include "codelets/geometry/morphology.h"
 #include "commands/checks.h"
+#include "geometry/density.h"
 
 #include <complex.h>
 #include <math.h>
@@ -57,6 +61,37 @@ static int sample(struct field *field, const struct grid *grid, point_formula *f
 int bench_write_design(struct field *design, const struct grid *grid)
 {
     return sample(design, grid, density_at);
+}
+
+/* The level is found by bisection. */
+static int cut_at_share(struct field *design, const struct field *smooth, double share)
+{
+    enum { HALVINGS = 16, DEVIATIONS = 5 };
+    struct density_spread spread, cut;
+    TRY(density_spread(smooth, &spread));
+    double level = spread.mean, step = DEVIATIONS * spread.deviation;
+    for (int halving = 0; halving < HALVINGS; halving++) {
+        TRY(submit_dilation(design, smooth, level, ONE_VOXEL));
+        TRY(density_spread(design, &cut));
+        step /= 2;
+        level += cut.mean > share ? step : -step;
+    }
+    return STARCELL_OK;
+}
+
+int bench_write_porous(struct field *design, const struct grid *grid, double share, uint64_t seed)
+{
+    const double deviation = grid->n[0] <= 64 ? 2 : grid->n[0] < 512 ? 3 : 5;
+    const struct filter blur = {
+        .profile = FILTER_GAUSSIAN, .width = {deviation, deviation, deviation}, .reflects = true};
+    struct field *smooth = NULL;
+    TRY(submit_noise(design, seed));
+    TRY(field_create_like(&smooth, design, 1, PRECISION_DOUBLE));
+    int status = submit_filter(smooth, design, grid->dim, &blur);
+    if (status == STARCELL_OK)
+        status = cut_at_share(design, smooth, share);
+    field_destroy(smooth);
+    return status;
 }
 
 int bench_write_direction(struct field *direction, const struct grid *grid)

@@ -10,8 +10,13 @@
 
 #include "runtime/field/field.h"
 
-/* Both are collective. */
+#include <stdint.h>
+
+/* All are collective. */
 int bench_write_design(struct field *design, const struct grid *grid);
+/* A porous scan: noise, smoothed by a Gaussian without wrapping, and cut so that about this share of it is 1 and the
+ * rest 0. The deviation is 2 voxels up to 64 points along x, 5 from 512 on, and 3 between. */
+int bench_write_porous(struct field *design, const struct grid *grid, double share, uint64_t seed);
 int bench_write_direction(struct field *direction, const struct grid *grid);
 
 #endif

@@ -242,9 +242,10 @@ static int plan_export(struct job *job, struct conversion *conversion)
 
 static int homogenize(struct job *job, const struct model_options *options, struct evaluation *evaluation)
 {
-    TRY(job_create_model(job, options));
+    const struct model_options least = job_prefer_octant(job, *options);
+    TRY(job_create_model(job, &least));
     TRY(job_load_design(job));
-    return job_evaluate(job, job->plan.solver.tolerance, evaluation);
+    return job_homogenize(job, NULL, evaluation);
 }
 
 static int solve(struct job *job, struct conversion *conversion, starcell_report *report)
@@ -280,11 +281,11 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
     const int *repeat = conversion->block.repeat;
-    return report_add(report,
-                      json_pack("{so so so so}", "file", report_string(conversion->output), "grid",
-                                summary_points(&job->grid), "lengths",
-                                report_reals(conversion->block.cell.length, job->grid.dim), "repeat",
-                                summary_points(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}})));
+    return report_add(
+        report,
+        json_pack("{so so so so}", "file", report_string(conversion->output), "grid", summary_points(&job->grid),
+                  "lengths", report_reals(conversion->block.cell.length, job->grid.dim), "repeat",
+                  summary_points(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}, false})));
 }
 
 int command_export(const starcell_settings *request, const char *design, const char *output, starcell_report *report)

@@ -242,7 +242,7 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
                    "A periodic cell of %s voxels, shown %s times. The solid has E = %g and nu = %g%s. %s, "
                    "with a void ratio of %g. Written by starcell %s.",
                    grid_name(&job->grid).text,
-                   grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}}).text,
+                   grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}, false}).text,
                    draft->material->young_modulus, draft->material->poisson_ratio,
                    job->grid.dim == 3                       ? ""
                    : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"

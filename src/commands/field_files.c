@@ -19,9 +19,14 @@ static int read_view_slab(void *values, int first, int count, void *view)
     return view_read(view, values, first, count);
 }
 
+static int read_octant_slab(void *values, int first, int count, void *view)
+{
+    return view_read_octant(view, values, first, count);
+}
+
 int field_load_view(struct field *field, struct view *view)
 {
-    return field_visit(field, ACCESS_WRITE, read_view_slab, view);
+    return field_visit(field, ACCESS_WRITE, field_shape(field).octant ? read_octant_slab : read_view_slab, view);
 }
 
 static int write_planes(void *values, int first, int count, void *writer)

@@ -21,18 +21,11 @@ static json_t *input_members(const struct job *job)
                      job_has_part(job));
 }
 
-static int report_pieces(const struct job *job, starcell_report *report)
-{
-    struct pieces solid;
-    TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &solid));
-    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)solid.count, "percolates",
-                                        report_flags(solid.percolates, job->grid.dim)));
-}
-
 struct homogenization {
     const char *design; /* one of these two */
     const struct starcell_array *array;
     struct local_fields *fields; /* NULL unless they are asked for */
+    struct pieces solid;         /* counted under --threshold */
 };
 
 static int plan_homogenize(struct job *job, const struct homogenization *task)
@@ -60,14 +53,24 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
     const bool has_fields = job->request->options[OPTION_FIELDS] != NULL;
     const struct model_options options =
         job_has_part(job) ? part_model(&job->plan, &job->costs) : plan_model(&job->plan, USE_TENSORS, &job->costs);
-    TRY(job_create_model(job, &options));
+    const struct model_options least = has_fields ? options : job_prefer_octant(job, options);
+    TRY(job_create_model(job, &least));
     if (has_fields)
         TRY(create_fields(job, &task->fields));
     TRY(job_has_part(job) ? part_input_shares(job) : job_load_design(job));
     if (!job_has_part(job))
         TRY(survey_design(job));
-    TRY(job_evaluate(job, job->plan.solver.tolerance, evaluation));
-    return has_fields ? write_fields(job, task->fields) : STARCELL_OK;
+    const bool counts = job->request->options[OPTION_THRESHOLD] != NULL;
+    if (counts)
+        TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &task->solid));
+    TRY(job_homogenize(job, counts ? &task->solid : NULL, evaluation));
+    if (!has_fields)
+        return STARCELL_OK;
+    /* Local values converge only as the root of the moduli's error. */
+    struct evaluation local;
+    if (isnan(job->plan.solver.tensor_tolerance))
+        TRY(job_evaluate(job, job->plan.solver.tolerance, &local));
+    return write_fields(job, task->fields);
 }
 
 static int homogenize_voxels(struct job *job, struct homogenization *task, struct evaluation *evaluation,
@@ -79,7 +82,8 @@ static int homogenize_voxels(struct job *job, struct homogenization *task, struc
     if (fabs(evaluation->volume_fraction - 0.5) > 0.5 - 1e-12)
         notice("the cell is all %s: the threshold %g lies outside the design's values",
                evaluation->volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
-    return report_pieces(job, report);
+    return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)task->solid.count, "percolates",
+                                        report_flags(task->solid.percolates, job->grid.dim)));
 }
 
 static int homogenize_part(struct job *job, struct homogenization *task, struct evaluation *evaluation,
@@ -113,7 +117,7 @@ int command_homogenize(const starcell_settings *request, const char *design, con
 {
     const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
                                     run_homogenize};
-    struct homogenization task = {design, array, NULL};
+    struct homogenization task = {.design = design, .array = array};
     const int status = job_run(command, request, &task, report);
     local_fields_destroy(task.fields);
     return status;

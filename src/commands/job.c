@@ -88,6 +88,10 @@ static int check_ranks_match(const struct job *job)
 int job_start_runtime(struct job *job)
 {
     struct context_request request = job->plan.compute;
+    if (job->takes_any_gpu)
+        request.gpu_pays_from = 0;
+    else if (job->plan.run.stages.count == 0 && job_has_part(job)) /* it is solved on a grid twice as fine */
+        request.gpu_pays_from /= 1 << job->grid.dim;
     request.trace_folder = job->request->options[OPTION_TRACE];
     if (ranks_count(job->ranks) > 1)
         TRY(check_ranks_match(job));
@@ -265,6 +269,52 @@ int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluatio
     return job_judge_solves(job, purpose, tolerance, &evaluation->solves);
 }
 
+int job_judge_tensors(const struct job *job, const struct solve_report *solves)
+{
+    const struct solver_options *solver = &job->plan.solver;
+    const bool inexact = solves->moduli_error > solver->accuracy;
+    if (!isnan(solver->tensor_tolerance)) {
+        TRY(job_judge_solves(job, "the stiffness", solver->tolerance, solves));
+        if (inexact)
+            notice("inner_solver.tolerance = %g may leave a modulus %.2g %% too high; with null, the solves go on to "
+                   "%g %%",
+                   solver->tolerance, 100 * solves->moduli_error, 100 * solver->accuracy);
+        return STARCELL_OK;
+    }
+    /* Solves that get as far as the usual residual give a result, with a note. */
+    if (solves->outcome == SOLVE_FAILED && !(solves->relative_residual <= solver->tolerance))
+        return job_judge_solves(job, "the stiffness", solver->tolerance, solves);
+    if (inexact)
+        notice("the solves may leave a modulus %.2g %% too high; %s", 100 * solves->moduli_error,
+               solves->ran_out ? "raise inner_solver.max_iterations"
+               : solver->precision == PRECISION_SINGLE
+                   ? "use double precision"
+                   : "rounding allows no better, unless material.void_ratio is raised");
+    return STARCELL_OK;
+}
+
+struct model_options job_prefer_octant(const struct job *job, struct model_options options)
+{
+    if (job->request->options[OPTION_MIRROR] && !job_has_part(job) && same_points(job_stored_grid(job), &job->grid) &&
+        problem_can_fold(job->context, &options.problem))
+        options.problem.grid = octant_of(job->grid);
+    return options;
+}
+
+int job_homogenize(struct job *job, const struct pieces *solid, struct evaluation *evaluation)
+{
+    struct pieces counted;
+    if (!solid && void_is_empty(&job->model->options.problem.material)) {
+        TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &counted));
+        solid = &counted;
+    }
+    if (solid)
+        problem_set_cut_axes(job->model->problem,
+                             (bool[]){!solid->percolates[0], !solid->percolates[1], !solid->percolates[2]});
+    TRY(model_evaluate(job->model, job->design, job->plan.solver.tensor_tolerance, evaluation));
+    return job_judge_tensors(job, &evaluation->solves);
+}
+
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves)
 {
     /* The product reads the strain in the void, whose error is the residual over the void ratio. */
@@ -284,7 +334,8 @@ int job_report_design(const struct job *job, const struct evaluation *evaluation
     TRY(report_add(report, summary_cell(&job->plan.material, evaluation)));
     if (job->misfit)
         TRY(report_add(report, summary_objective(&job->plan, job->misfit, evaluation)));
-    return report_add(report, json_pack("{so}", "residual", report_real(evaluation->solves.relative_residual)));
+    return report_add(report, json_pack("{so ss}", "residual", report_real(evaluation->solves.relative_residual),
+                                        "coarse_levels", evaluation->solves.split ? "split" : "plain"));
 }
 
 int job_report_costs(const struct job *job, long cg_iterations, starcell_report *report)

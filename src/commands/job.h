@@ -6,6 +6,7 @@
 #include "commands/request.h"
 #include "commands/summary.h"
 #include "design/plan.h"
+#include "geometry/pieces.h"
 #include "io/volume/view.h"
 
 struct job {
@@ -21,7 +22,8 @@ struct job {
     struct view *view;          /* if there is one, the source is read through it */
     struct design_file *direction_source;
 
-    bool out_of_reach; /* a bound rules the target out */
+    bool takes_any_gpu; /* under compute.device=auto, even where the CPU would be faster */
+    bool out_of_reach;  /* a bound rules the target out */
     struct meter start;
     struct misfit *misfit;
     struct model *model;
@@ -74,9 +76,14 @@ int job_load_level_set(struct job *job);
 /* What --invert and --mirror ask of the source. Not collective. */
 struct view_request job_view_request(const struct job *job, enum view_values values);
 
-/* In these three a failed solve is an error. */
+/* In these a failed solve is an error. */
 int job_judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves);
 int job_evaluate(struct job *job, double tolerance, struct evaluation *evaluation);
+/* For a mirrored cell of voxels, moves a model to its octant where that is possible. Not collective. */
+struct model_options job_prefer_octant(const struct job *job, struct model_options options);
+/* The same two for tensors that are reported. `solid` is the design's pieces, or NULL if they are not known. */
+int job_judge_tensors(const struct job *job, const struct solve_report *solves);
+int job_homogenize(struct job *job, const struct pieces *solid, struct evaluation *evaluation);
 /* The Hessian times the direction, into `derivative`. */
 int job_hessian_product(struct job *job, double tolerance, struct solve_report *solves);
 

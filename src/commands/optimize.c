@@ -152,7 +152,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     job->out_of_reach = explain_unreachable_target(&job->plan);
     TRY(job_start_runtime(job));
     struct design_request request = {.observer = observe, .closure = run};
-    TRY(design_fit_memory(job->context, &job->plan, &request.most_solves));
+    TRY(design_fit_memory(job->context, &job->plan, &request.room));
     TRY(field_create_host(&job->design, job->context, &job->grid));
     TRY(masks_load(job));
     request.masks = job->masks;

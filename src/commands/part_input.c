@@ -53,15 +53,17 @@ int part_input_homogenize(struct job *job, struct evaluation *evaluation, struct
     struct part part;
     struct part_measurement measurement;
     TRY(load_level_set(job, &grid));
-    TRY(measure_geometry(job->level_set, &grid, geometry));
+    TRY(measure_geometry(job->level_set, &grid, NULL, geometry));
     TRY(load_part(job, &part));
+    for (int axis = 0; axis < grid.dim; axis++)
+        part.cut[axis] = !geometry->percolates[axis];
     TRY(part_estimate(&measurement, job->context, &job->plan, &part, &job->costs, evaluation));
     const bool percolates = geometry->percolates[0] || geometry->percolates[1] || geometry->percolates[2];
     if (percolates || !part_has_empty_void(&measurement))
         TRY(part_refine(&measurement, evaluation));
     else
         notice("the solid is not connected from cell to cell along any axis, so its numbers are those of the void");
-    return job_judge_solves(job, "the stiffness", job->plan.solver.tolerance, &evaluation->solves);
+    return job_judge_tensors(job, &evaluation->solves);
 }
 
 int part_input_shares(struct job *job)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "codelets/design/density.h"
+#include "codelets/design/fold.h"
 #include "commands/checks.h"
 #include "geometry/density.h"
 #include "io/result/restart_control.h"
@@ -94,14 +95,14 @@ static int write_frame(struct recorder *recorder, const struct field *design, co
     return recorder->frames++ == 0 ? write_restart_control(recorder) : STARCELL_OK;
 }
 
-static int write_step_frame(struct recorder *recorder, const struct optimize_step *step)
+static int write_whole_frame(struct recorder *recorder, const struct optimize_step *step, const struct field *design)
 {
     struct job *job = recorder->job;
     if (same_points(step->grid, &job->grid))
-        return write_frame(recorder, step->design, step->level_set, &step->evaluation);
+        return write_frame(recorder, design, step->level_set, &step->evaluation);
 
     TRY(field_create_host(&job->resampled, recorder->job->context, &job->grid));
-    TRY(submit_resample(job->resampled, step->design, job->grid.dim, job->plan.space));
+    TRY(submit_resample(job->resampled, design, job->grid.dim, job->plan.space));
     if (step->sharpening > 1)
         TRY(submit_sharpen(job->resampled, step->sharpening));
     TRY(write_frame(recorder, job->resampled, NULL, &step->evaluation));
@@ -109,6 +110,19 @@ static int write_step_frame(struct recorder *recorder, const struct optimize_ste
     job->resampled = NULL;
     recorder->frame_is_current = false; /* the optimiser may refine it in other steps */
     return STARCELL_OK;
+}
+
+static int write_step_frame(struct recorder *recorder, const struct optimize_step *step)
+{
+    if (!field_shape(step->design).reflects)
+        return write_whole_frame(recorder, step, step->design);
+    struct field *whole = NULL;
+    TRY(field_create_host(&whole, recorder->job->context, step->grid));
+    int status = submit_unfold(whole, step->design, 1);
+    if (status == STARCELL_OK)
+        status = write_whole_frame(recorder, step, whole);
+    field_destroy(whole);
+    return status;
 }
 
 /* The job's design holds the start until the optimiser has taken a step. */

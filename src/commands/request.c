@@ -26,6 +26,7 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_PARTS] = "parts",
     [OPTION_RUNS] = "runs",
     [OPTION_WRITE_CELL] = "write-cell",
+    [OPTION_POROUS] = "porous",
     [OPTION_THRESHOLD] = "threshold",
     [OPTION_INVERT] = "invert",
     [OPTION_MIRROR] = "mirror",

@@ -88,9 +88,7 @@ static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
 
 struct voigt_matrix summary_resolved_stiffness(const struct material *material, const struct evaluation *evaluation)
 {
-    /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
-    const double residual = evaluation->solves.relative_residual;
-    const double error = 20 * residual * residual * evaluation->volume_fraction;
+    const double error = evaluation->least_resolved;
     if (!(error > material->void_ratio))
         return evaluation->stiffness;
     return matrix_without_soft_modes(strain_count(material->dim), &evaluation->stiffness,
@@ -116,6 +114,10 @@ json_t *summary_cell(const struct material *material, const struct evaluation *e
         cell = report_put(cell, "conductivity", summary_matrix(material->dim, &evaluation->conductivity));
     if (evaluation->uncertainty > 0)
         cell = report_put(cell, "uncertainty", report_real(evaluation->uncertainty));
+    const struct solve_report *solves = &evaluation->solves;
+    const bool omits_all = solves->omits_void && solves->moduli_error == 0;
+    cell = report_put(cell, "solve_error", report_real(omits_all ? NAN : solves->moduli_error));
+    cell = report_put(cell, "solve_error_omits_void", json_boolean(solves->omits_void));
     return report_put(cell, "volume_fraction", report_real(evaluation->volume_fraction));
 }
 

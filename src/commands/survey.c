@@ -90,7 +90,7 @@ static void remark_on_values(const struct job *job, const struct lines *lines)
 
 static int survey_axis(const struct job *job, int axis, bool *mismatch)
 {
-    const struct grid *grid = &job->grid;
+    const struct grid *grid = &job->model->options.problem.grid;
     struct lines lines = {grid, axis, {0}, NULL};
     const double most = fmin(MAX_LINES, (double)MAX_SAMPLES / grid->n[axis]);
     for (int other = 0; other < 3; other++)
@@ -118,7 +118,8 @@ int survey_design(const struct job *job)
         TRY(survey_axis(job, axis, &mismatch));
         axes |= (unsigned)mismatch << axis;
     }
-    if (axes && !design_is_result(job->source) && !design_is_shape(job->source))
+    if (axes && !job->request->options[OPTION_MIRROR] && !design_is_result(job->source) &&
+        !design_is_shape(job->source))
         notice("opposite faces do not match along %s. The cell is taken as periodic, so the seam makes it too soft; "
                "--mirror mends that",
                axes_name(axes));

@@ -16,17 +16,24 @@ static int solve_missing_tensor(const struct job *job, struct design_result *res
 {
     struct costs costs = {0};
     struct model_options options = plan_model(&job->plan, USE_TENSORS, &costs);
+    struct solve_report *solves = &result->evaluation.solves;
+    const bool inexact = isnan(job->plan.solver.tensor_tolerance) && solves->outcome != SOLVE_FAILED &&
+                         solves->moduli_error > job->plan.solver.accuracy;
     bool *wanted = options.problem.reports;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
-        wanted[physics] = wanted[physics] && !target_concerns(&job->plan.target, physics);
+        wanted[physics] = wanted[physics] && (inexact || !target_concerns(&job->plan.target, physics));
     if (!wanted[ELASTICITY] && !wanted[CONDUCTION])
         return STARCELL_OK;
     struct evaluation rest;
-    TRY(model_evaluate_once(job->context, &options, job->design, job->plan.solver.tolerance, &rest));
+    TRY(model_evaluate_once(job->context, &options, job->design, job->plan.solver.tensor_tolerance, &rest));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (wanted[physics])
             result->evaluation.tensors[physics] = rest.tensors[physics];
-    solve_report_add(&result->evaluation.solves, &rest.solves);
+    if (inexact) {
+        solves->moduli_error = 0;
+        solves->omits_void = false;
+    }
+    solve_report_add(solves, &rest.solves);
     result->costs.state_solve_seconds += costs.state_solve_seconds;
     result->costs.cg_iterations += costs.cg_iterations;
     return STARCELL_OK;
@@ -240,7 +247,7 @@ static int add_part(const struct job *job, const struct design_result *result, s
     const struct judged part = part_of(result);
     const struct words flaw = judgement_flaw(&job->plan, &part);
     struct geometry geometry;
-    TRY(measure_geometry(job->level_set, &job->grid, &geometry));
+    TRY(measure_geometry(job->level_set, &job->grid, job->masks ? NULL : &result->widths, &geometry));
     TRY(report_add(report, summary_geometry(&geometry)));
     return report_add(report, json_pack("{ss? so}", "flaw", flaw.text[0] ? flaw.text : NULL, "limits",
                                         limit_members(&job->plan, result->widths)));

@@ -2,6 +2,8 @@ core_sources += \
     src/design/attempts.h \
     src/design/design.c \
     src/design/design.h \
+    src/design/drafts.c \
+    src/design/drafts.h \
     src/design/driver.c \
     src/design/driver.h \
     src/design/feature.c \
@@ -21,13 +23,19 @@ core_sources += \
     src/design/plan.c \
     src/design/plan.h \
     src/design/printable_attempts.c \
+    src/design/printable_attempts.h \
+    src/design/printable_run.c \
     src/design/printable_stages.c \
     src/design/progress.h \
     src/design/projection_map.c \
     src/design/repair.c \
     src/design/repair.h \
+    src/design/room.c \
+    src/design/room.h \
     src/design/score.c \
     src/design/score.h \
+    src/design/site.c \
+    src/design/site.h \
     src/design/stages.h \
     src/design/start.c \
     src/design/start.h \

@@ -5,11 +5,17 @@
 #include "design/progress.h"
 #include "design/score.h"
 
+/* What memory allows a run. */
+struct design_room {
+    int most_solves; /* at once; 0 is no limit */
+    bool lacks_room; /* on the device, for the optimiser's vectors on the finest grid */
+};
+
 struct design_request {
     step_observer *observer; /* may be NULL */
     void *closure;
     const struct field *masks; /* for constraints_create */
-    int most_solves;           /* from design_fit_memory */
+    struct design_room room;   /* from design_fit_memory */
     /* A printable run writes its part here, which is a field like the design. With `starts_from_part` it holds one. */
     struct field *level_set;
     bool starts_from_part;
@@ -40,8 +46,8 @@ struct design_result {
 /* The most that a run holds on this rank, with its design and masks, if no solve waits for memory. */
 int design_memory_need(struct context *context, const struct plan *plan, struct memory_amount *need);
 /* Refuses a run that would not fit in memory with its design and masks, before the caller spends time and memory on
- * those. Otherwise it tells how many solves may run at once. */
-int design_fit_memory(struct context *context, const struct plan *plan, int *most_solves);
+ * those. */
+int design_fit_memory(struct context *context, const struct plan *plan, struct design_room *room);
 
 /* `design`, from field_create_host on the plan's grid, holds the start and receives the result, on that grid also if
  * the run was interrupted on a coarser one. */

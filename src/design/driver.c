@@ -30,9 +30,10 @@ struct driver driver_of(struct context *context, const struct plan *plan, const 
                             .progress = {request->observer, request->closure, .step.stage_count = stages->count},
                             .stages = *stages,
                             .options = plan_model(plan, use, &result->costs),
-                            .max_iterations = plan->run.max_iterations};
+                            .max_iterations = plan->run.max_iterations,
+                            .lacks_room = request->room.lacks_room};
     driver.options.problem.reports[ELASTICITY] = driver.options.problem.reports[CONDUCTION] = false;
-    driver.options.problem.most_solves = request->most_solves;
+    driver.options.problem.most_solves = request->room.most_solves;
     driver.options.masks = request->masks;
     driver.options.constrained = true;
     driver.options.projects = plan->run.printable;
@@ -61,6 +62,19 @@ static int create_model(struct driver *driver, struct model_options *options)
     return status;
 }
 
+static bool is_finest(const struct driver *driver, const struct grid *grid)
+{
+    return grid_points(grid) == grid_points(&driver->plan->grid);
+}
+
+static bool searches_on_device(const struct driver *driver, const struct grid *grid)
+{
+    const enum search_site site = driver->plan->run.site;
+    if (site != SITE_AUTOMATIC)
+        return site == SITE_DEVICE;
+    return context_has_gpu(driver->context) && !(driver->lacks_room && is_finest(driver, grid));
+}
+
 /* The caller has taken over or destroyed the earlier model and fields. */
 static int open_grid(struct driver *driver)
 {
@@ -68,13 +82,16 @@ static int open_grid(struct driver *driver)
     const struct stage *stage = current_stage(driver);
     struct model_options options = driver->options;
     options.problem.grid = stage->grid;
+    options.site = (struct site_kind){.on_device = searches_on_device(driver, &stage->grid), .folded = true};
     if (options.projects)
         options.feature = feature_on(&driver->plan->feature, &stage->grid);
     TRY(create_model(driver, &options));
     model_set_terms(driver->model, &stage->terms);
     if (options.projects)
         TRY(model_field(driver->model, &driver->density));
-    if (!options.projects && grid_points(&stage->grid) == grid_points(&driver->plan->grid))
+    if (options.projects && site_is_apart(&driver->model->site))
+        TRY(site_field(&driver->model->site, &driver->latest));
+    if (!options.projects && is_finest(driver, &stage->grid))
         driver->design = driver->returned;
     else
         TRY(model_field(driver->model, &driver->design));
@@ -87,9 +104,10 @@ void driver_end(struct driver *driver)
     if (driver->design != driver->returned)
         field_destroy(driver->design);
     field_destroy(driver->density);
+    field_destroy(driver->latest);
     field_destroy(driver->level_set);
     model_destroy(driver->model);
-    driver->design = driver->density = driver->level_set = NULL;
+    driver->design = driver->density = driver->latest = driver->level_set = NULL;
     driver->model = NULL;
 }
 
@@ -152,6 +170,7 @@ static int multiply_model(void *model, const struct field *design, const struct 
 struct watch {
     struct driver *driver;
     int steps;
+    bool has_latest;           /* the driver's `latest` is newer than its density */
     double objectives[WINDOW]; /* the last ones, in a ring */
 };
 
@@ -169,9 +188,10 @@ static int observe(const struct optimize_step *step, bool *stop, void *closure)
     struct watch *watch = closure;
     struct driver *driver = watch->driver;
     if (driver->density) {
-        TRY(driver->surface ? surface_stage_voxels(driver->surface, driver->density)
-                            : model_density(driver->model, driver->density));
-        driver->progress.step.design = driver->density;
+        watch->has_latest = driver->latest && !driver->surface;
+        struct field *density = watch->has_latest ? driver->latest : driver->density;
+        TRY(driver->surface ? surface_stage_voxels(driver->surface, density) : model_density(driver->model, density));
+        driver->progress.step.design = density;
     }
     TRY(progress_report(&driver->progress));
     *stop = driver->progress.interrupted ||
@@ -188,7 +208,7 @@ static struct search search_of(struct driver *driver)
     const double curvature = driver->options.projects ? 0 : regularization_diagonal(&model->energy);
     return (struct search){
         .options = &stage->search,
-        .objective = {evaluate_model, differentiate_model, multiply_model, model, &stage->grid, curvature},
+        .objective = {evaluate_model, differentiate_model, multiply_model, model, &model->site.grid, curvature},
         .constraints = model->constraints,
         .step = &driver->progress.step};
 }
@@ -202,7 +222,12 @@ static int search_until(struct driver *driver, int last_iteration)
     driver->search.last_iteration = was_interrupted ? progress->step.iteration : last_iteration;
     driver->search.observer = observe;
     driver->search.closure = &watch;
-    TRY(search_run(&driver->search, driver->design));
+    struct field *variables = NULL;
+    TRY(model_place(driver->model, driver->design, &variables));
+    TRY(search_run(&driver->search, variables));
+    TRY(site_download(&driver->model->site, driver->design, variables));
+    if (watch.has_latest)
+        TRY(site_download(&driver->model->site, driver->density, driver->latest));
     driver->result->costs.gradient_seconds += driver->search.gradient_seconds;
     /* A final search that converges in the very step in which it is asked to stop has finished. */
     progress->interrupted = was_interrupted || (progress->interrupted && driver->search.ending == ENDED_BY_OBSERVER);
@@ -228,7 +253,7 @@ static int move_surface(struct driver *driver, int last_iteration)
 {
     struct surface_stage *surface = driver->surface;
     struct progress *progress = &driver->progress;
-    TRY(driver->given_part
+    TRY(driver->given_part.level_set
             ? surface_stage_resume(surface, driver->given_part, progress->step.iteration == last_iteration)
             : surface_stage_start(surface));
     progress->step.level_set = surface_level_set(&surface->maps);
@@ -245,11 +270,21 @@ static int move_surface(struct driver *driver, int last_iteration)
     return STARCELL_OK;
 }
 
+static int allocate_search(struct driver *driver)
+{
+    struct search search = search_of(driver);
+    struct field *variables = NULL;
+    TRY(model_place(driver->model, driver->design, &variables));
+    /* On several ranks, symmetry keeps copies of their planes. */
+    TRY(constraints_symmetrize(driver->model->constraints, driver->design));
+    TRY(constraints_symmetrize(driver->model->constraints, variables));
+    return search_allocate(&search, variables);
+}
+
 static int allocate_surface(struct driver *driver, int last_iteration)
 {
     (void)last_iteration;
-    struct search search = search_of(driver);
-    TRY(search_allocate(&search, driver->design));
+    TRY(allocate_search(driver));
     return part_allocate(driver->context, driver->plan);
 }
 
@@ -284,8 +319,7 @@ int driver_allocate_stage(struct driver *driver)
 {
     if (current_stage(driver)->kind == STAGE_SURFACE)
         return with_surface(driver, allocate_surface, 0);
-    struct search search = search_of(driver);
-    return search_allocate(&search, driver->design);
+    return allocate_search(driver);
 }
 
 static int drain_density(struct driver *driver)
@@ -303,7 +337,7 @@ static int steps_for(const struct stage *stage, int left)
     return (int)fmin(stage->rounds_up ? ceil(share - rounding) : floor(share + rounding), stage->most_steps);
 }
 
-static int run_stage(struct driver *driver)
+int driver_run_stage(struct driver *driver)
 {
     const struct stage *stage = current_stage(driver);
     struct optimize_step *step = &driver->progress.step;
@@ -311,7 +345,7 @@ static int run_stage(struct driver *driver)
     const enum draining draining = driver->plan->constraints.open_pores ? stage->draining : DRAIN_NEVER;
     step->grid = &stage->grid;
     step->sharpening = stage_sharpening(stage, &driver->stages.at[driver->stages.count - 1]);
-    if (draining == DRAIN_FIRST && !driver->given_part)
+    if (draining == DRAIN_FIRST && !driver->given_part.level_set)
         TRY(drain_density(driver));
     if (steps == 0 && stage->optional)
         return STARCELL_OK;
@@ -332,7 +366,7 @@ int driver_run_unless(struct driver *driver, driver_question *gives_up, void *cl
     for (;;) {
         /* After an interruption a final search takes no step, but still evaluates the design. */
         if (!progress->interrupted || current_stage(driver)->search.final)
-            TRY(run_stage(driver));
+            TRY(driver_run_stage(driver));
         if (progress->step.stage == last || (!progress->interrupted && gives_up && gives_up(driver, closure)))
             return STARCELL_OK;
         TRY(move_to_stage(driver, progress->interrupted ? last : progress->step.stage + 1));

@@ -21,12 +21,14 @@ struct driver {
     struct model_options options; /* but for the grid and the terms, which are a stage's */
     bool struts[3];               /* along these axes a bar through the cell's centre is fixed solid */
     int max_iterations;
-    const struct field *given_part; /* NULL, or the level set that the surface stage starts from */
+    bool lacks_room;              /* on the device, for a search on the finest grid */
+    struct given_part given_part; /* for the surface stage, unless its level set is NULL */
 
-    /* On the grid of the current stage. */
+    /* On the grid of the current stage, and on the host. */
     struct model *model;
     struct field *design;  /* on the finest grid a grey design is `returned` itself */
     struct field *density; /* of a printable design, and the 0/1 voxels of its part; NULL for a grey one */
+    struct field *latest;  /* on a site apart: the density as a search there has last accepted it */
 
     struct search search;          /* the last one */
     struct surface_stage *surface; /* while that stage runs */
@@ -39,6 +41,8 @@ struct driver driver_of(struct context *context, const struct plan *plan, const 
 
 /* Makes the model and the fields of a stage, in place of earlier ones. Their values are undefined. */
 int driver_begin(struct driver *driver, int stage);
+/* Runs that stage alone. */
+int driver_run_stage(struct driver *driver);
 /* Runs the stages from that one on. The design is then on the finest grid, also after an interruption. */
 int driver_run(struct driver *driver);
 /* The same, but it stops where it is if `gives_up` says so. That is asked after each stage but the last, and may be

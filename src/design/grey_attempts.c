@@ -2,6 +2,7 @@
 
 #include "codelets/design/density.h"
 #include "geometry/density.h"
+#include "runtime/task/copy.h"
 
 #include <math.h>
 
@@ -10,6 +11,8 @@ static const double COLLAPSED_FRACTION = 0.005, MET_MISFIT = 1e-3;
 /* The coarse grids replace a start that competes with them only if they bring its objective below this share. Their
  * wider interfaces alone lower it a little. */
 static const double CLEAR_GAIN = 0.8, PROBING_TOLERANCE = 1e-2;
+/* Most starts find the same minimum, and after these steps the others can be told from them. */
+enum { CANDIDATES = 3, SCREENING_STEPS = 50 };
 
 static bool has_collapsed(const struct evaluation *value)
 {
@@ -60,11 +63,59 @@ static int begin(struct driver *driver, int stage, bool resumes)
     return (resumes ? constraints_enforce : constraints_enforce_on_start)(driver->model->constraints, driver->design);
 }
 
+static int write_candidate(struct driver *driver, int candidate, struct density_spread spread)
+{
+    struct start_options options = driver->plan->start;
+    options.seed = start_further_seed(options.seed, (uint64_t)candidate);
+    TRY(start_generate(driver->design, &driver->stages.at[0].grid, &options));
+    TRY(density_set_spread(driver->design, spread));
+    return constraints_enforce_on_start(driver->model->constraints, driver->design);
+}
+
+/* The driver's own start is the first candidate. */
+static int compare_starts(struct driver *driver, struct field *best)
+{
+    const struct optimize_step before = driver->progress.step;
+    struct density_spread spread;
+    double least = INFINITY;
+    TRY(density_spread(driver->design, &spread));
+    TRY(submit_copy(best, driver->design));
+    for (int candidate = 0; candidate < CANDIDATES; candidate++) {
+        if (candidate > 0)
+            TRY(write_candidate(driver, candidate, spread));
+        problem_forget_solutions(driver->model->problem);
+        TRY(driver_run_stage(driver));
+        driver->progress.step = before;
+        const struct evaluation *reached = &driver->search.here.value;
+        if (reached->objective < least && !has_collapsed(reached)) {
+            least = reached->objective;
+            TRY(submit_copy(best, driver->design));
+        }
+    }
+    problem_forget_solutions(driver->model->problem);
+    return submit_copy(driver->design, best);
+}
+
+/* These steps choose the run's start, so they are neither shown nor counted. */
+static int screen_starts(struct driver *driver)
+{
+    step_observer *observer = driver->progress.observer;
+    struct field *best = NULL;
+    TRY(model_field(driver->model, &best));
+    driver->progress.observer = NULL;
+    driver->stages.at[0].most_steps = SCREENING_STEPS;
+    const int status = compare_starts(driver, best);
+    driver->stages = driver->plan->run.stages;
+    driver->progress.observer = observer;
+    field_destroy(best);
+    return status;
+}
+
 static int value_start(struct driver *driver, double *objective)
 {
     struct evaluation start;
     TRY(driver_begin(driver, driver->stages.count - 1));
-    TRY(model_evaluate(driver->model, driver->returned, PROBING_TOLERANCE, &start));
+    TRY(model_evaluate_from_host(driver->model, driver->returned, PROBING_TOLERANCE, &start));
     *objective = start.objective;
     return STARCELL_OK;
 }
@@ -92,6 +143,8 @@ static int search_stages(struct driver *driver)
     if (run->start_competes && run->first_stage < last)
         TRY(value_start(driver, &start_objective));
     TRY(begin(driver, run->first_stage, run->restart.resumes));
+    if (run->screens_starts)
+        TRY(screen_starts(driver));
     if (run->restart.finished)
         TRY(confirm_finished(driver, &confirmed));
     if (confirmed)

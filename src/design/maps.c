@@ -2,6 +2,7 @@
 #include "design/maps.h"
 
 #include "base/error.h"
+#include "codelets/design/fold.h"
 #include "codelets/operator/corner_sum.h"
 #include "codelets/vector/add.h"
 #include "runtime/context.h"
@@ -63,21 +64,27 @@ static int transpose_transfer(struct design_map *map, struct field *by_input, st
     const struct field *arrived = self->incoming ? self->incoming : by_output;
     if (self->incoming)
         TRY(submit_copy(self->incoming, by_output));
-    return self->addend ? submit_add(by_input, self->addend, arrived) : submit_copy(by_input, arrived);
+    if (!self->addend)
+        return submit_copy(by_input, arrived);
+    if (field_residence(self->addend) != IN_STAGING)
+        return submit_add(by_input, self->addend, arrived);
+    TRY(submit_copy(by_input, arrived));
+    return submit_add(by_input, by_input, self->addend);
 }
 
-int transfer_map_create(struct transfer_map *transfer, struct context *context, const struct grid *grid, bool follows,
-                        bool both_ways)
+int transfer_map_create(struct transfer_map *transfer, const struct site *site, bool follows, bool both_ways)
 {
+    struct context *context = site->context;
+    const struct grid *grid = &site->grid;
     *transfer = (struct transfer_map){.map = {.apply = apply_transfer, .transpose = transpose_transfer}};
     if (follows) {
-        TRY(field_create_host(&transfer->map.input, context, grid));
-        TRY(field_create_host(&transfer->map.by_input, context, grid));
+        TRY(site_field(site, &transfer->map.input));
+        TRY(site_field(site, &transfer->map.by_input));
     }
-    if (!context_has_gpu(context))
+    if (site->on_device || !context_has_gpu(context))
         return STARCELL_OK;
     /* In many slabs, so that all CPU workers fill or empty them while other slabs cross the bus. */
-    const struct shape shape = grid_shape(grid, 1, PRECISION_DOUBLE);
+    const struct shape shape = site_shape(site);
     TRY(field_create_tiled(&transfer->outgoing, context, field_upload_tiling(context, grid), shape, IN_STAGING));
     if (both_ways)
         TRY(field_create_tiled(&transfer->incoming, context, field_host_tiling(context, grid), shape, IN_STAGING));
@@ -115,4 +122,43 @@ int gather_map_create(struct gather_map *gather, const struct field *output, int
 void gather_map_destroy(struct gather_map *gather)
 {
     field_destroy(gather->map.input);
+}
+
+static int apply_fold(struct design_map *map, struct field *output, const struct field *input)
+{
+    (void)map;
+    return submit_fold(output, input);
+}
+
+static int transpose_fold(struct design_map *map, struct field *by_input, struct field *by_output)
+{
+    (void)map;
+    return submit_unfold(by_input, by_output, field_shape(by_input).rows > 1 ? 1.0 / 8 : 1.0 / 4);
+}
+
+static int apply_frame(struct design_map *map, struct field *output, const struct field *input)
+{
+    (void)map;
+    return submit_reframe(output, input);
+}
+
+static int transpose_frame(struct design_map *map, struct field *by_input, struct field *by_output)
+{
+    return apply_frame(map, by_input, by_output);
+}
+
+int fold_map_create(struct design_map *fold, const struct site *site, const struct problem_options *whole)
+{
+    struct problem_options options = *whole;
+    options.grid = site->grid;
+    *fold = site->folded ? (struct design_map){.apply = apply_frame, .transpose = transpose_frame}
+                         : (struct design_map){.apply = apply_fold, .transpose = transpose_fold};
+    TRY(problem_field(&fold->input, site->context, &options));
+    return problem_field(&fold->by_input, site->context, &options);
+}
+
+void fold_map_destroy(struct design_map *fold)
+{
+    field_destroy(fold->by_input);
+    field_destroy(fold->input);
 }

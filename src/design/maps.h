@@ -5,14 +5,17 @@
  *     a printable design    x -- filter -- transfer -- projection -----> rho
  *     its surface stage     x -- those of surface_maps.h -- transfer --> rho
  *
- * All fields hold one float64 per point. Each map must be destroyed even after a failure to create it, and a zeroed
- * one may be. Every call is collective. */
+ * The transfer leads from the search's site to the solver's slabs. A cell with mirror planes has a fold after all of
+ * these. All fields hold one float64 per point. Each map must be destroyed even after a failure to create it, and a
+ * zeroed one may be. Every call is collective. */
 #ifndef STARCELL_DESIGN_MAPS_H
 #define STARCELL_DESIGN_MAPS_H
 
 #include "codelets/design/filter.h"
 #include "codelets/design/projection.h"
+#include "design/site.h"
 #include "geometry/constraints.h"
+#include "objective/problem.h"
 
 struct design_map {
     int (*apply)(struct design_map *map, struct field *output, const struct field *input);
@@ -22,7 +25,7 @@ struct design_map {
     struct field *input, *by_input;
 };
 
-enum { MAX_MAPS = 4 };
+enum { MAX_MAPS = 5 };
 
 struct chain {
     int count;
@@ -33,7 +36,7 @@ int chain_apply(const struct chain *chain, struct field *density, const struct f
 /* It may overwrite `by_density`, and the density. */
 int chain_transpose(const struct chain *chain, struct field *by_design, struct field *by_density);
 
-/* On the host: a tent filter, after which pinned values are restored. It comes first, and holds no field. */
+/* A filter, after which pinned values are restored. It comes first, and holds no field. */
 struct filter_map {
     struct design_map map;
     int dim;
@@ -42,16 +45,15 @@ struct filter_map {
 };
 struct filter_map filter_map_of(int dim, struct filter filter, struct constraints *constraints);
 
-/* From the host to the device. With a GPU it goes through one pinned staging field each way. */
+/* From a site on the host to a GPU, it goes through one pinned staging field each way. */
 struct transfer_map {
     struct design_map map;
     struct field *outgoing, *incoming; /* staging, as the host sees it */
-    /* NULL, or what the transpose adds on the host, which spares a pass over the result. It may be that result. */
+    /* NULL, or what the transpose adds, which spares a pass over the result. It may be that result. */
     const struct field *addend;
 };
 /* It holds an input only if it `follows` another map. Without `both_ways` it has no transpose. */
-int transfer_map_create(struct transfer_map *transfer, struct context *context, const struct grid *grid, bool follows,
-                        bool both_ways);
+int transfer_map_create(struct transfer_map *transfer, const struct site *site, bool follows, bool both_ways);
 void transfer_map_destroy(struct transfer_map *transfer);
 
 /* On the device: from nodal values to the mean of their interpolant over each voxel. */
@@ -62,6 +64,10 @@ struct gather_map {
 };
 int gather_map_create(struct gather_map *gather, const struct field *output, int dim, enum element_type element);
 void gather_map_destroy(struct gather_map *gather);
+
+/* On the device: from the voxels of the site, which may be an octant's already, to those of the solver's octant. */
+int fold_map_create(struct design_map *fold, const struct site *site, const struct problem_options *whole);
+void fold_map_destroy(struct design_map *fold);
 
 /* On the device: the smoothed threshold of projection_formulas.h. Under a volume fraction it shifts the threshold until
  * the density has an allowed mean. */

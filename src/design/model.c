@@ -22,13 +22,29 @@ static bool is_projected(const struct model *model)
     return model->options.terms.sharpness > 0;
 }
 
+static bool folds(const struct model *model)
+{
+    const struct model_options *options = &model->options;
+    return options->constrained && options->constraints.symmetry != SYMMETRY_NONE &&
+           problem_can_fold(model->context, &options->problem);
+}
+
+static int create_problem(struct model *model)
+{
+    struct problem_options options = model->options.problem;
+    if (folds(model)) {
+        TRY(fold_map_create(&model->fold, &model->site, &options));
+        options.grid = octant_of(options.grid);
+    }
+    return problem_create(&model->problem, model->context, &options);
+}
+
 static int create_maps(struct model *model)
 {
     const struct model_options *options = &model->options;
-    const struct grid *grid = &options->problem.grid;
-    struct field *density = problem_input(model->problem);
-    TRY(transfer_map_create(&model->transfer, model->context, grid, options->projects,
-                            options->problem.use > USE_TENSORS));
+    const struct grid *grid = &model->site.grid;
+    struct field *density = folds(model) ? model->fold.input : problem_input(model->problem);
+    TRY(transfer_map_create(&model->transfer, &model->site, options->projects, options->problem.use > USE_TENSORS));
     if (options->space == DESIGN_NODAL)
         return gather_map_create(&model->gather, density, grid->dim, options->problem.solver.element);
     if (!options->projects)
@@ -37,15 +53,24 @@ static int create_maps(struct model *model)
     return projection_map_create(&model->projection, density, grid, options->constraints.volume_fraction);
 }
 
+static struct field *energy_gradient(const struct model *model)
+{
+    return model->site.on_device ? model->site.inbound : model->energy_gradient;
+}
+
 static int create_penalties(struct model *model)
 {
+    const struct site *site = &model->site;
     if (is_regularized(model)) {
-        TRY(model_field(model, &model->energy_gradient));
-        TRY(reduction_create(&model->energy_sum, model->energy_gradient, 1, 0));
+        if (!site->on_device)
+            TRY(site_host_field(site, &model->energy_gradient));
+        TRY(reduction_create(&model->energy_sum, energy_gradient(model), 1, 0));
+        const struct site_kind kind = {site->on_device && model->options.problem.use == USE_HESSIAN, site->folded};
+        TRY(site_create(&model->products, model->context, &model->options.problem.grid, kind));
     }
     if (!model->options.projects)
         return STARCELL_OK;
-    TRY(model_field(model, &model->tension));
+    TRY(site_field(site, &model->tension));
     return reduction_create(&model->thinness_sum, model->tension, 1, 0);
 }
 
@@ -61,7 +86,13 @@ int model_create(struct model **model, struct context *context, const struct mod
         on_design.volume_fraction = interval_at(NAN);
     if (options->constrained)
         TRY(constraints_create(&made->constraints, context, &on_design, &options->problem.grid, options->masks));
-    TRY(problem_create(&made->problem, context, &options->problem));
+    made->options.site.folded = options->site.folded && folds(made) && options->space == DESIGN_ELEMENT;
+    TRY(site_create(&made->site, context, &options->problem.grid, made->options.site));
+    if (site_is_apart(&made->site)) {
+        TRY(site_field(&made->site, &made->variables));
+        TRY(constraints_extend_to(made->constraints, made->variables));
+    }
+    TRY(create_problem(made));
     TRY(create_maps(made));
     TRY(create_penalties(made));
     model_set_terms(made, &options->terms);
@@ -76,6 +107,10 @@ void model_destroy(struct model *model)
     reduction_destroy(&model->energy_sum);
     field_destroy(model->tension);
     field_destroy(model->energy_gradient);
+    field_destroy(model->variables);
+    site_destroy(&model->products);
+    site_destroy(&model->site);
+    fold_map_destroy(&model->fold);
     projection_map_destroy(&model->projection);
     gather_map_destroy(&model->gather);
     transfer_map_destroy(&model->transfer);
@@ -84,7 +119,7 @@ void model_destroy(struct model *model)
     free(model);
 }
 
-static struct chain chain_of(struct model *model)
+static struct chain chain_to_voxels(struct model *model)
 {
     struct surface_maps *surface = model->surface;
     if (surface)
@@ -97,10 +132,21 @@ static struct chain chain_of(struct model *model)
     return (struct chain){1, {&model->transfer.map}};
 }
 
+static struct chain chain_of(struct model *model)
+{
+    struct chain chain = chain_to_voxels(model);
+    if (folds(model))
+        chain.maps[chain.count++] = &model->fold;
+    return chain;
+}
+
 void model_set_terms(struct model *model, const struct model_terms *terms)
 {
     model->options.terms = *terms;
-    model->energy = regularization_energy(&terms->regularization, &model->options.problem.grid);
+    /* The regularisation is an area over that of the cell's face. An octant has half the whole cell's ratio. */
+    struct regularization regularization = terms->regularization;
+    regularization.weight *= 1 + model->site.folded;
+    model->energy = regularization_energy(&regularization, &model->site.grid);
     problem_set_void_ratio(model->problem, terms->void_ratio);
     problem_set_slack(model->problem, terms->slack);
     model->projection.projection = (struct projection){terms->sharpness, 1};
@@ -127,7 +173,7 @@ static struct thinness thinness_of(const struct model *model)
 
 static double points_of(const struct model *model)
 {
-    return (double)grid_points(&model->options.problem.grid);
+    return (double)grid_points(&model->site.grid);
 }
 
 static int read_penalties(struct model *model, struct evaluation *result)
@@ -146,13 +192,32 @@ static int read_penalties(struct model *model, struct evaluation *result)
     return STARCELL_OK;
 }
 
+static int upload_pins(struct field *there, const struct field *host, void *site)
+{
+    return site_upload(site, there, host);
+}
+
+int model_place(struct model *model, struct field *design, struct field **placed)
+{
+    *placed = model->variables ? model->variables : design;
+    TRY(constraints_upload_pins(model->constraints, upload_pins, &model->site));
+    return site_upload(&model->site, *placed, design);
+}
+
+/* The host's workers form it while the device solves. */
+static int submit_regularization(struct model *model, const struct field *filtered)
+{
+    TRY(site_show(&model->site, filtered, &model->shown));
+    TRY(submit_phase_field(&model->energy_sum, energy_gradient(model), model->shown, &model->energy));
+    return site_expect(&model->site);
+}
+
 int model_evaluate(struct model *model, const struct field *design, double tolerance, struct evaluation *result)
 {
     const struct field *filtered = is_projected(model) ? model->transfer.map.input : design;
     TRY(chain_apply(&model->chain, problem_input(model->problem), design));
-    /* The host's workers form the penalties while the device solves. */
     if (is_regularized(model))
-        TRY(submit_phase_field(&model->energy_sum, model->energy_gradient, filtered, &model->energy));
+        TRY(submit_regularization(model, filtered));
     if (is_projected(model))
         TRY(submit_thinness(model->tension, filtered, thinness_of(model), &model->thinness_sum));
     if (model->surface)
@@ -161,11 +226,18 @@ int model_evaluate(struct model *model, const struct field *design, double toler
     return read_penalties(model, result);
 }
 
+int model_evaluate_from_host(struct model *model, struct field *design, double tolerance, struct evaluation *result)
+{
+    struct field *placed = NULL;
+    TRY(model_place(model, design, &placed));
+    return model_evaluate(model, placed, tolerance, result);
+}
+
 /* The penalties' gradient by phi, which the transfer's transpose adds to the device's share. */
 static int gather_penalty_gradients(struct model *model)
 {
     struct transfer_map *transfer = &model->transfer;
-    transfer->addend = is_regularized(model) ? model->energy_gradient : NULL;
+    transfer->addend = is_regularized(model) ? energy_gradient(model) : NULL;
     if (!is_projected(model))
         return STARCELL_OK;
     struct field *sum = transfer->map.by_input;
@@ -183,6 +255,19 @@ int model_gradient(struct model *model, struct field *gradient)
     return chain_transpose(&model->chain, gradient, by_density);
 }
 
+/* Leaves it as the transfer's addend. */
+static int submit_regularization_product(struct model *model, const struct field *design, const struct field *direction,
+                                         struct field *product)
+{
+    const struct site *site = &model->products;
+    struct field *result = site->on_device ? site->inbound : product;
+    const struct field *shown = NULL;
+    TRY(site_show(site, direction, &shown));
+    TRY(submit_phase_field_product(result, site->on_device ? model->shown : design, shown, &model->energy));
+    model->transfer.addend = result;
+    return site_expect(site);
+}
+
 int model_hessian_product(struct model *model, const struct field *design, const struct field *direction,
                           double tolerance, struct field *product, struct solve_report *solves)
 {
@@ -190,10 +275,10 @@ int model_hessian_product(struct model *model, const struct field *design, const
         return fail(STARCELL_ERR_ARGUMENT, "a Hessian product needs linear design maps, and the projection is not one");
     struct field *by_density = NULL;
     TRY(chain_apply(&model->chain, problem_input(model->problem), direction));
+    model->transfer.addend = NULL;
     if (is_regularized(model))
-        TRY(submit_phase_field_product(product, design, direction, &model->energy));
+        TRY(submit_regularization_product(model, design, direction, product));
     TRY(problem_hessian_product(model->problem, tolerance, &by_density, solves));
-    model->transfer.addend = is_regularized(model) ? product : NULL;
     return chain_transpose(&model->chain, product, by_density);
 }
 
@@ -207,12 +292,7 @@ int model_filter(struct model *model, struct field *filtered, const struct field
     return model->filter.map.apply(&model->filter.map, filtered, design);
 }
 
-struct lone_model {
-    struct context *context;
-    struct model_options options;
-};
-
-static int allocate_lone_model(void *closure)
+int allocate_lone_model(void *closure)
 {
     const struct lone_model *lone = closure;
     struct model *model = NULL;

@@ -6,6 +6,7 @@
 #include "runtime/task/task.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The grids' points along an axis, over the plan's. */
 static const double REFINEMENTS[] = {1, 2, 3, 4, 6, 8};
@@ -16,8 +17,8 @@ static const double FIRST_POINTS = 1 << 17, LARGE_GRID_POINTS = 1 << 23, MOST_PO
 static const double MOST_UNCERTAINTY = 0.0095, MODULUS_CORRECTION = 0.015;
 /* For the exported mesh, which has fewer triangles, and for the solves. */
 static const double LEAST_UNCERTAINTY = 0.0015;
-/* A softer void is empty space. */
-static const double EMPTY_VOID = 1e-5;
+/* The extrapolation magnifies the error of the solves, by up to 2.3. */
+static const double SHARE_OF_ACCURACY = 0.4;
 
 int submit_part_shares(struct field *shares, const struct part *part, int dim)
 {
@@ -38,6 +39,14 @@ static struct grid refined(struct grid grid, double factor)
 {
     for (int axis = 0; axis < grid.dim; axis++)
         grid.n[axis] = (int)fmax(2, ceil(factor * grid.n[axis]));
+    return grid;
+}
+
+/* The ladder's lowest rung. A level set's own grid may be finer than any that is solved on. */
+static struct grid first_rung(struct grid grid, bool of_level_set)
+{
+    while (of_level_set && (double)grid_points(&grid) > MOST_POINTS)
+        grid = grid_halved(grid, 1);
     return grid;
 }
 
@@ -71,6 +80,7 @@ int part_allocate(struct context *context, const struct plan *plan)
 {
     struct costs costs;
     struct part_measurement measurement = {.context = context, .options = part_model(plan, &costs)};
+    measurement.options.problem.grid = first_rung(plan->grid, true);
     measurement.options.problem.most_solves = 1;
     return allocate_shares_and_model(&measurement);
 }
@@ -117,13 +127,16 @@ static struct part_correction extrapolate(struct evaluation *fine, const struct 
         modulus = fmax(modulus, modulus_change(size, &solved, &fine->tensors[physics],
                                                negligible * largest_given_entry(size, &solved)));
     }
+    /* Solves only ever leave a cell too stiff, so the two errors do not add up. */
+    const double solve_error = fmax((1 + share) * fine->solves.moduli_error, share * coarse->solves.moduli_error);
     solve_report_add(&fine->solves, &coarse->solves);
+    fine->solves.moduli_error = solve_error;
     return (struct part_correction){tensor, modulus};
 }
 
 bool part_has_empty_void(const struct part_measurement *measurement)
 {
-    return measurement->options.problem.material.void_ratio <= EMPTY_VOID;
+    return void_is_empty(&measurement->options.problem.material);
 }
 
 /* The error that is left, in corrections. That of a smooth surface falls with the square of the spacing, and the
@@ -170,14 +183,18 @@ static int solve_next(struct part_measurement *measurement, struct evaluation *r
 int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
                   const struct part *part, struct costs *costs, struct evaluation *result)
 {
-    const double points = (double)grid_points(&plan->grid), cheap = pow(FIRST_POINTS / points, 1.0 / plan->grid.dim);
+    const struct grid grid = first_rung(plan->grid, part->level_set);
+    const double points = (double)grid_points(&grid), cheap = pow(FIRST_POINTS / points, 1.0 / plan->grid.dim);
     *measurement = (struct part_measurement){.context = context,
                                              .part = *part,
-                                             .grid = plan->grid,
+                                             .grid = grid,
                                              .options = part_model(plan, costs),
-                                             .tolerance = plan->solver.tolerance};
+                                             .tolerance = plan->solver.tensor_tolerance};
+    measurement->options.problem.solver.accuracy *= SHARE_OF_ACCURACY;
+    measurement->options.problem.solver.thorough = false; /* the grids leave a far larger error */
+    memcpy(measurement->options.problem.solver.cut, part->cut, sizeof part->cut);
     measurement->next = climb(measurement, points > LARGE_GRID_POINTS ? 1 : fmax(2, floor(cheap)));
-    TRY(solve_on(measurement, refined(plan->grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
+    TRY(solve_on(measurement, refined(grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
     return solve_next(measurement, result);
 }
 

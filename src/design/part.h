@@ -13,6 +13,7 @@ struct part {
     const struct triangles *mesh;
     bool overlaps;    /* some of the mesh's shells do */
     bool has_corners; /* it may have sharp ones, as an STL or a lattice does */
+    bool cut[3];      /* axes along which it is known not to connect */
 };
 
 /* `shares` comes from field_create_host on any grid. */

@@ -2,6 +2,17 @@
 
 #include <math.h>
 
+struct plan plan_draft(const struct plan *plan)
+{
+    struct plan draft = *plan;
+    struct run_plan *run = &draft.run;
+    const int last = --run->stages.count - 1;
+    run->drafts = false;
+    run->first_stage = run->first_stage < last ? run->first_stage : last;
+    draft.grid = draft.feature.finest = run->stages.at[last].grid;
+    return draft;
+}
+
 struct model_options plan_model(const struct plan *plan, enum problem_use use, struct costs *costs)
 {
     return (struct model_options){

@@ -15,15 +15,21 @@ struct restart {
     bool finished;    /* it had converged, and is only evaluated */
 };
 
+/* Where the optimiser works. The automatic choice is a GPU, as far as it has room. */
+enum search_site { SITE_AUTOMATIC, SITE_DEVICE, SITE_HOST };
+
 /* What only a run of optimize needs. */
 struct run_plan {
     bool printable; /* it makes a part, and otherwise a grey design */
     struct stages stages;
+    bool drafts; /* all stages but the last make a part on a coarser grid; see plan_draft */
+    enum search_site site;
     int first_stage, max_iterations;
     int attempts; /* the most, or 0 if that is automatic */
     struct restart restart;
     bool has_masks;
     bool start_competes;     /* the coarse grids must clearly beat the start, which may be a finished design */
+    bool screens_starts;     /* a grey run takes the best of several random starts on its coarsest grid */
     int single_pore_attempt; /* the attempt that starts from a single pore, or -1 */
 };
 
@@ -44,6 +50,9 @@ struct plan {
     struct context_request compute; /* without a trace folder */
     bool times_codelets, synchronizes;
 };
+
+/* The plan of those stages, for which the coarser grid is the finest. */
+struct plan plan_draft(const struct plan *plan);
 
 /* The model of the plan's design on its grid, without constraints or projection. It solves for every tensor that the
  * material has, and adds its costs to `costs`. */

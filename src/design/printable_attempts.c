@@ -1,4 +1,4 @@
-#include "design/attempts.h"
+#include "design/printable_attempts.h"
 
 #include "codelets/vector/vector.h"
 #include "design/patterns.h"
@@ -9,9 +9,8 @@
 #include <string.h>
 
 /* A maximum may have no goal within reach, and then takes all of its attempts. */
-enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS = 4, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
-/* Later attempts take seeds that no user's first attempt is likely to have. */
-enum { SEED_STRIDE = 1000003, CANDIDATE_STRIDE = 1009, MOST_CANDIDATES = 8 };
+enum { ATTEMPTS_FOR_MAXIMUM = 3, ATTEMPTS_ON_SMALL_GRID = 10, SMALL_GRID_POINTS = 1 << 15 };
+enum { CANDIDATE_STRIDE = 1009, MOST_CANDIDATES = 8 };
 /* With more contrast the first stage keeps too much of the noise. */
 static const double START_DEVIATION = 0.2;
 /* Under a prescribed ratio, the start of this attempt and of later ones has this share of the best cell in it. */
@@ -19,23 +18,6 @@ enum { FIRST_HEIR = 3 };
 static const double INHERITANCE = 0.2;
 /* Of the tensor, after the coarsest grid. Attempts that go on to meet their target have less than half of this. */
 static const double HOPELESS_ERROR = 0.06;
-
-/* The best result so far is in the driver's `returned`, and in `level_set` once it is a part. */
-struct attempts {
-    struct driver *driver;
-    const struct plan *plan;
-    struct field *level_set;
-    bool starts_from_part; /* which that field holds at first */
-    int count;
-    struct part_score score;   /* of that result */
-    struct optimize_step kept; /* that result once it is a part, and until then zero */
-    bool struts[3];            /* that some attempts get */
-};
-
-static int last_stage(const struct attempts *attempts)
-{
-    return attempts->plan->run.stages.count - 1;
-}
 
 /* Such a maximum has many local ones. The best have several hinges side by side, which grow from a fine start. */
 static bool prescribes_ratio(const struct plan *plan)
@@ -70,8 +52,7 @@ static int most_attempts(const struct plan *plan)
     return is_small(plan) ? ATTEMPTS_ON_SMALL_GRID : ATTEMPTS;
 }
 
-/* Whether another attempt would have a chance, for which it needs a third of its steps. */
-static bool has_steps_left(const struct attempts *attempts)
+bool has_steps_left(const struct attempts *attempts)
 {
     return 3 * steps_left(attempts) >= steps_of_attempt(&attempts->plan->run.stages);
 }
@@ -84,27 +65,34 @@ static bool may_start_anew(const struct attempts *attempts)
            (plan->start.kind != START_FILE || plan->run.restart.resumes);
 }
 
-static int keep_if_better(struct attempts *attempts)
+int keep_if_better(struct attempts *attempts, const struct field *density, const struct field *level_set,
+                   const struct part_score *score)
 {
     struct driver *driver = attempts->driver;
-    if (attempts->kept.design && !(driver->level_set && score_is_better(&driver->score, &attempts->score)))
+    if (attempts->kept.design && !(level_set && score_is_better(score, &attempts->score)))
         return STARCELL_OK;
-    attempts->score = driver->score;
-    if (driver->level_set) {
-        TRY(submit_copy(attempts->level_set, driver->level_set));
+    attempts->score = *score;
+    if (level_set) {
+        TRY(submit_copy(attempts->level_set, level_set));
         attempts->kept = (struct optimize_step){.stage = last_stage(attempts),
-                                                .stage_count = driver->stages.count,
+                                                .stage_count = driver->progress.step.stage_count,
                                                 .grid = &attempts->plan->grid,
                                                 .design = driver->returned,
                                                 .level_set = attempts->level_set,
                                                 .evaluation = attempts->score.value};
-        driver->progress.step.kept = &attempts->kept;
+        if (!driver->progress.step.kept)
+            driver->progress.step.kept = &attempts->kept;
     }
-    return submit_copy(driver->returned, driver->density);
+    return submit_copy(driver->returned, density);
 }
 
-/* `start` is on the plan's grid. One that is `random` gets the mean and the contrast that suit the first stage. */
-static int begin(struct attempts *attempts, const struct field *start, bool random, int stage)
+int keep_drivers_if_better(struct attempts *attempts)
+{
+    const struct driver *driver = attempts->driver;
+    return keep_if_better(attempts, driver->density, driver->level_set, &driver->score);
+}
+
+int begin_attempt(struct attempts *attempts, const struct field *start, bool random, int stage)
 {
     struct driver *driver = attempts->driver;
     const struct plan *plan = attempts->plan;
@@ -124,29 +112,37 @@ static int finish(struct attempts *attempts, driver_question *gives_up)
 {
     attempts->count++;
     TRY(driver_run_unless(attempts->driver, gives_up, attempts));
-    return attempts->driver->progress.step.stage == last_stage(attempts) ? keep_if_better(attempts) : STARCELL_OK;
+    return attempts->driver->progress.step.stage == last_stage(attempts) ? keep_drivers_if_better(attempts)
+                                                                         : STARCELL_OK;
 }
 
-/* Takes the start through the last stage alone, as the part that it is or else from its voxels. */
-static int run_last_stage(struct attempts *attempts, int max_iterations)
+int run_last_stage(struct attempts *attempts, struct given_part part, int max_iterations)
 {
     struct driver *driver = attempts->driver;
-    TRY(begin(attempts, driver->returned, false, last_stage(attempts)));
-    driver->given_part = attempts->starts_from_part ? attempts->level_set : NULL;
+    TRY(begin_attempt(attempts, driver->returned, false, last_stage(attempts)));
+    driver->given_part = part;
     driver->max_iterations = max_iterations;
     const int status = driver_run(driver);
-    driver->given_part = NULL;
+    driver->given_part = (struct given_part){0};
     driver->max_iterations = attempts->plan->run.max_iterations;
     return status;
 }
 
-/* An earlier run's part competes with the attempts, so that a restart never ends with a worse one. A part for another
- * target would only displace the new design from the checkpoints. */
+static struct given_part part_of_start(const struct attempts *attempts)
+{
+    return (struct given_part){attempts->starts_from_part ? attempts->level_set : NULL, NULL};
+}
+
+bool earlier_part_competes(const struct plan *plan, const struct part_score *score)
+{
+    return plan->run.restart.resumes || score->grade > GRADE_MISSED;
+}
+
 static int keep_earlier_part(struct attempts *attempts)
 {
-    TRY(run_last_stage(attempts, 0));
-    const bool competes = attempts->plan->run.restart.resumes || attempts->driver->score.grade > GRADE_MISSED;
-    return competes ? keep_if_better(attempts) : STARCELL_OK;
+    TRY(run_last_stage(attempts, part_of_start(attempts), 0));
+    return earlier_part_competes(attempts->plan, &attempts->driver->score) ? keep_drivers_if_better(attempts)
+                                                                           : STARCELL_OK;
 }
 
 /* Asked after each stage. Finer grids cost most, and seldom mend what the coarsest has left far from the target. */
@@ -160,21 +156,25 @@ static bool is_hopeless(struct driver *driver, void *closure)
            target_worst_error(&attempts->plan->target, driver->search.here.value.tensors) > HOPELESS_ERROR;
 }
 
+/* Lets a part that the run starts from compete. A run that resumes in the last stage makes that its first attempt. */
+static int take_over_start(struct attempts *attempts)
+{
+    const struct run_plan *run = &attempts->plan->run;
+    if (run->first_stage < last_stage(attempts))
+        return attempts->starts_from_part && run->single_pore_attempt != 0 ? keep_earlier_part(attempts) : STARCELL_OK;
+    TRY(run_last_stage(attempts, part_of_start(attempts), run->restart.finished ? 0 : run->max_iterations));
+    attempts->count++;
+    return keep_drivers_if_better(attempts);
+}
+
 static int attempt_from_given_start(struct attempts *attempts)
 {
     const struct plan *plan = attempts->plan;
     struct field *start = attempts->driver->returned;
-    if (plan->run.first_stage == last_stage(attempts)) {
-        TRY(run_last_stage(attempts, plan->run.restart.finished ? 0 : plan->run.max_iterations));
-        attempts->count++;
-        return keep_if_better(attempts);
-    }
     if (plan->run.single_pore_attempt == 0)
         TRY(pattern_single_pore(start, &plan->grid));
-    else if (attempts->starts_from_part)
-        TRY(keep_earlier_part(attempts));
-    const bool random = plan->start.kind == START_RANDOM || plan->start.kind == START_FILTERED_RANDOM;
-    TRY(begin(attempts, start, random, plan->run.first_stage));
+    const bool random = start_is_random(&plan->start);
+    TRY(begin_attempt(attempts, start, random, plan->run.first_stage));
     /* Only the first attempt is given up, so that a target out of reach still gets a part. */
     return finish(attempts, random && !is_small(plan) ? is_hopeless : NULL);
 }
@@ -186,8 +186,7 @@ static int write_new_start(const struct attempts *attempts, int candidate, struc
         return pattern_single_pore(start, &plan->grid);
     struct start_options options = plan->start;
     options.kind = START_FILTERED_RANDOM;
-    options.seed =
-        (options.seed + ((uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE) * SEED_STRIDE) & INT64_MAX;
+    options.seed = start_further_seed(options.seed, (uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE);
     /* Stiff auxetic and symmetric cells need a finer pattern. */
     options.correlation_length /= (attempts->count % 2 ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
     TRY(start_generate(start, &plan->grid, &options));
@@ -205,7 +204,7 @@ static int begin_anew(struct attempts *attempts, int candidate)
     TRY(field_create_host(&start, driver->context, &attempts->plan->grid));
     int status = write_new_start(attempts, candidate, start);
     if (status == STARCELL_OK)
-        status = begin(attempts, start, true, 0);
+        status = begin_attempt(attempts, start, true, 0);
     field_destroy(start);
     return status;
 }
@@ -222,13 +221,6 @@ static int candidate_count(const struct attempts *attempts)
     return maximizes ? 1 : (int)fmin(fmin(cheap, affordable), MOST_CANDIDATES);
 }
 
-static bool always(struct driver *driver, void *closure)
-{
-    (void)driver;
-    (void)closure;
-    return true;
-}
-
 /* The objective after the first stage foretells how an attempt will end. `best` receives the design with the least. */
 static int screen_starts(struct attempts *attempts, int candidates, struct field *best)
 {
@@ -236,7 +228,7 @@ static int screen_starts(struct attempts *attempts, int candidates, struct field
     double least = INFINITY;
     for (int candidate = 0; candidate < candidates; candidate++) {
         TRY(begin_anew(attempts, candidate));
-        TRY(driver_run_unless(driver, always, NULL));
+        TRY(driver_run_stage(driver));
         if (driver->progress.interrupted)
             return STARCELL_OK;
         if (driver->search.here.value.objective < least) {
@@ -244,7 +236,7 @@ static int screen_starts(struct attempts *attempts, int candidates, struct field
             TRY(submit_copy(best, driver->design));
         }
     }
-    return begin(attempts, best, false, 0);
+    return begin_attempt(attempts, best, false, 0);
 }
 
 static int attempt_from_new_start(struct attempts *attempts)
@@ -263,7 +255,7 @@ static int attempt_from_new_start(struct attempts *attempts)
     const int status = screen_starts(attempts, candidates, best);
     field_destroy(best);
     TRY(status);
-    return driver->progress.interrupted ? keep_if_better(attempts) : finish(attempts, NULL);
+    return driver->progress.interrupted && attempts->kept.design ? STARCELL_OK : finish(attempts, NULL);
 }
 
 /* Returns whether the best cell fails to percolate along an axis that had no strut yet. */
@@ -284,21 +276,28 @@ static bool add_struts(struct attempts *attempts)
 static int attempt_with_struts(struct attempts *attempts)
 {
     memcpy(attempts->driver->struts, attempts->struts, sizeof attempts->struts);
-    TRY(begin(attempts, attempts->driver->returned, false, 0));
+    TRY(begin_attempt(attempts, attempts->driver->returned, false, 0));
     return finish(attempts, NULL);
 }
 
-static enum grade best_grade(const struct attempts *attempts)
+enum grade best_grade(const struct attempts *attempts)
 {
     const struct part_score *best = &attempts->score;
     return best->flaw == FLAW_NONE ? best->grade : GRADE_MISSED;
 }
 
-static int make_attempts(struct attempts *attempts)
+bool wants_attempt(const struct attempts *attempts)
 {
-    TRY(attempt_from_given_start(attempts));
-    while (!attempts->driver->progress.interrupted && !attempts->plan->run.restart.finished &&
-           best_grade(attempts) < GRADE_GOOD) {
+    return attempts->count == 0 || (!attempts->driver->progress.interrupted && !attempts->plan->run.restart.finished &&
+                                    best_grade(attempts) < GRADE_GOOD);
+}
+
+int make_attempts(struct attempts *attempts)
+{
+    TRY(take_over_start(attempts));
+    if (attempts->count == 0)
+        TRY(attempt_from_given_start(attempts));
+    while (wants_attempt(attempts)) {
         /* One cell that falls apart may be bad luck. */
         if ((attempts->count > 1 || !may_start_anew(attempts)) && add_struts(attempts))
             TRY(attempt_with_struts(attempts));
@@ -307,52 +306,14 @@ static int make_attempts(struct attempts *attempts)
         else
             break;
     }
-    return STARCELL_OK;
+    return evaluate_unfinished(attempts);
 }
 
-static void conclude(const struct attempts *attempts, struct design_result *result)
+int evaluate_unfinished(struct attempts *attempts)
 {
-    const double fraction = result->evaluation.volume_fraction;
-    const struct run_plan *run = &attempts->plan->run;
-    const bool tried_enough = run->attempts == 0 && attempts->count > ATTEMPTS;
-    const bool cut_short = !run->restart.finished && !has_steps_left(attempts) && !tried_enough;
-    result->gamma = NAN;
-    result->flaw = attempts->score.flaw;
-    result->widths = attempts->score.widths;
-    result->converged = best_grade(attempts) >= (cut_short ? GRADE_GOOD : GRADE_TOLERABLE);
-    if (result->converged) {
-        result->status = DESIGN_CONVERGED;
-        result->message = "CONVERGENCE: THE PART MEETS THE GOAL";
-    } else if (cut_short) {
-        result->status = DESIGN_ITERATION_LIMIT;
-        result->message = LIMIT_MESSAGE;
-    } else {
-        result->status = fraction > 0 && fraction < 1 ? DESIGN_STALLED : DESIGN_COLLAPSED;
-        result->message = result->flaw == FLAW_THIN ? "NO CONVERGENCE: A WALL OR GAP IS BELOW ITS LIMIT"
-                                                    : "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
-    }
-}
-
-static int attempt_and_conclude(struct attempts *attempts)
-{
-    struct driver *driver = attempts->driver;
-    const double tight = driver->stages.at[last_stage(attempts)].search.solves.tight;
-    TRY(make_attempts(attempts));
-    driver->result->is_part = attempts->kept.design;
-    if (!driver->result->is_part)
-        TRY(model_evaluate(driver->model, driver->returned, tight, &attempts->score.value));
-    driver->result->evaluation = attempts->score.value;
-    conclude(attempts, driver->result);
-    return STARCELL_OK;
-}
-
-int attempt_printable(struct driver *driver, const struct design_request *request)
-{
-    struct attempts attempts = {.driver = driver,
-                                .plan = driver->plan,
-                                .level_set = request->level_set,
-                                .starts_from_part = request->starts_from_part};
-    const int status = attempt_and_conclude(&attempts);
-    driver->progress.step.kept = NULL;
-    return status;
+    const struct driver *driver = attempts->driver;
+    const double tight = attempts->plan->run.stages.at[last_stage(attempts)].search.solves.tight;
+    return attempts->kept.design
+               ? STARCELL_OK
+               : model_evaluate_from_host(driver->model, driver->returned, tight, &attempts->score.value);
 }

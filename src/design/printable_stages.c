@@ -41,17 +41,13 @@ static const double PRICE_FALL = 0.15;
 enum { FEWEST_POINTS = 24 };
 static const double FEWEST_FEATURE_VOXELS = 1.5;
 
-static struct grid halved(struct grid grid, int times)
-{
-    for (int time = 0; time < times; time++)
-        for (int axis = 0; axis < grid.dim; axis++)
-            grid.n[axis] = (grid.n[axis] + 1) / 2;
-    return grid;
-}
+/* The same for a draft, which only a grid with more than SMALL_GRID_POINTS gets. Its part needs few steps more. */
+enum { FEWEST_DRAFT_POINTS = 64, SMALL_GRID_POINTS = 1 << 19, STEPS_AFTER_DRAFT = 60 };
+static const double FEWEST_DRAFT_VOXELS = 3.5;
 
 static bool takes_level(const struct grid *finest, int level, struct coarse_grids wish, double feature_voxels)
 {
-    const struct grid coarse = halved(*finest, level);
+    const struct grid coarse = grid_halved(*finest, level);
     if (wish.asked != AUTOMATIC_COARSE_GRIDS)
         return level <= wish.asked && grid_fewest_points(&coarse) >= FEWEST_PRINTABLE_POINTS;
     return wish.automatic && grid_fewest_points(&coarse) >= FEWEST_POINTS &&
@@ -61,7 +57,7 @@ static bool takes_level(const struct grid *finest, int level, struct coarse_grid
 static struct stage stage_of(const struct row *row, struct stage stage, int levels,
                              const struct feature_options *feature)
 {
-    stage.grid = halved(stage.grid, (int)(row->coarseness * levels));
+    stage.grid = grid_halved(stage.grid, (int)(row->coarseness * levels));
     stage.most_steps = row->steps;
     stage.rounds_up = true;
     stage.ends_when_slow = true;
@@ -101,6 +97,29 @@ int printable_stages(struct stages *stages, const struct stage *finest, struct c
         stages->at[s].share = (double)TABLE[s].steps / steps_from_here;
     }
     return levels;
+}
+
+static bool holds_draft(const struct grid *grid, const struct feature_options *feature)
+{
+    const double least = FEWEST_DRAFT_VOXELS * grid_largest_spacing(grid);
+    return grid_fewest_points(grid) >= FEWEST_DRAFT_POINTS && feature->diameter >= least && feature->gap >= least;
+}
+
+bool drafting_stages(struct stages *stages, const struct stage *finest, const struct feature_options *feature)
+{
+    struct stage draft = *finest;
+    for (struct grid next = grid_halved(draft.grid, 1); holds_draft(&next, feature); next = grid_halved(next, 1))
+        draft.grid = next;
+    if (grid_points(&finest->grid) <= SMALL_GRID_POINTS || grid_points(&draft.grid) == grid_points(&finest->grid))
+        return false;
+    struct feature_options on_draft = *feature;
+    on_draft.finest = draft.grid;
+    printable_stages(stages, &draft, (struct coarse_grids){AUTOMATIC_COARSE_GRIDS, true}, &on_draft);
+    struct stage *last = &stages->at[stages->count++];
+    *last = stage_of(&TABLE[COUNT_OF(TABLE) - 1], *finest, 0, feature);
+    last->most_steps = STEPS_AFTER_DRAFT;
+    last->share = 1;
+    return true;
 }
 
 void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early)

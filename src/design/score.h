@@ -18,7 +18,8 @@ struct part_score {
     bool percolates[3];
     long pieces, cavities; /* the second only under open pores */
     enum flaw flaw;
-    enum grade grade; /* of the value alone */
+    enum grade grade;        /* of the value alone */
+    double barrier, bending; /* of the surface penalty, as they stood for a further round */
 };
 
 /* The gravest one, from the score's shape and a volume fraction, which may be NAN. */

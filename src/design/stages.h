@@ -50,6 +50,10 @@ int grey_stages(struct stages *stages, const struct stage *finest, struct coarse
 int printable_stages(struct stages *stages, const struct stage *finest, struct coarse_grids grids,
                      const struct feature_options *feature);
 
+/* Where the finest grid resolves walls and gaps many times over, this makes the table of a draft on a coarser one, with
+ * one more stage that moves the surface on the finest. Otherwise it returns false. */
+bool drafting_stages(struct stages *stages, const struct stage *finest, const struct feature_options *feature);
+
 /* Changes the table of printable_stages for an attempt, counted from 0. If it `thickens_early`, all attempts are alike.
  */
 void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "codelets/design/density.h"
+#include "codelets/design/fold.h"
 #include "codelets/geometry/distance.h"
 #include "codelets/vector/vector.h"
 #include "runtime/task/copy.h"
@@ -49,39 +50,61 @@ static struct filter gaussian(const struct grid *grid, double deviation)
     return filter;
 }
 
-/* The signed distance of the voxels in which `side` times the value is 1. It overwrites the ramp's two derivatives. */
-static int find_distance(struct surface_maps *maps, struct field *distance, const struct field *voxels, double side,
-                         double reach)
+/* `margin` becomes 1/2 in the voxels in which `side` times the value is 1, and -1/2 elsewhere. */
+static int find_margin(struct field *margin, struct field *half, const struct field *voxels, double side)
 {
-    const double unit = grid_largest_spacing(&maps->grid);
-    struct field *margin = maps->ramp.map.by_input, *half = maps->ramp.penalty_gradient, *spare = NULL;
     TRY(submit_vector_combine(margin, side, voxels, 0, NULL, NULL));
     TRY(submit_stretch(margin, 0, 0, 1));
     TRY(submit_zero(half));
     TRY(submit_stretch(half, 0, 0.5, 0));
-    TRY(submit_vector_combine(margin, 1, margin, -1, half, NULL));
-    TRY(field_create_like(&spare, distance, 1, PRECISION_SINGLE));
-    const int status = submit_surface_distance(distance, spare, margin, grid_voxel(&maps->grid), reach / unit);
+    return submit_vector_combine(margin, 1, margin, -1, half, NULL);
+}
+
+/* The signed distance of those voxels. */
+static int find_distance(const struct surface_maps *maps, struct field *distance, const struct field *voxels,
+                         double side, double reach)
+{
+    const double unit = grid_largest_spacing(&maps->grid);
+    struct field *margin = NULL, *spare = NULL;
+    TRY(field_create_like(&margin, distance, 1, PRECISION_DOUBLE));
+    int status = field_create_like(&spare, distance, 1, PRECISION_SINGLE);
+    if (status == STARCELL_OK)
+        status = find_margin(margin, distance, voxels, side);
+    if (status == STARCELL_OK)
+        status = submit_surface_distance(distance, spare, margin, grid_voxel(&maps->grid), reach / unit);
     field_destroy(spare);
+    field_destroy(margin);
     TRY(status);
     return submit_vector_combine(distance, unit, distance, 0, NULL, NULL);
 }
 
-static int create_fields(struct surface_maps *maps, struct context *context, const struct field *masks)
+static int create_fields(struct surface_maps *maps, const struct field *masks)
 {
-    struct field **fields[] = {&maps->origin, &maps->displacement.map.input, &maps->ramp.map.input,
-                               &maps->ramp.map.by_input, &maps->ramp.penalty_gradient};
+    const struct site *site = maps->site;
+    struct field **fields[] = {&maps->placed_origin, &maps->displacement.map.input, &maps->ramp.map.input,
+                               &maps->ramp.map.by_input};
     for (size_t f = 0; f < sizeof fields / sizeof fields[0]; f++)
-        TRY(field_create_host(fields[f], context, &maps->grid));
+        TRY(site_field(site, fields[f]));
+    if (site->on_device)
+        maps->ramp.penalty_gradient = site->inbound;
+    else
+        TRY(site_host_field(site, &maps->ramp.penalty_gradient));
+    if (site_is_apart(site))
+        TRY(field_create_host(&maps->origin, site->context, &maps->grid));
+    else
+        maps->origin = maps->placed_origin;
+    if (site->folded)
+        TRY(field_create_host(&maps->unfolded, site->context, &maps->grid));
     /* Their reach is longer, so that they limit nothing far from the masks. */
     for (int side = 0; masks && side < 2; side++) {
-        TRY(field_create_host(&maps->fixed[side], context, &maps->grid));
-        TRY(find_distance(maps, maps->fixed[side], masks, side == 0 ? 1 : -1, 1.5 * maps->reach));
+        TRY(site_field(site, &maps->fixed[side]));
+        TRY(find_distance(maps, maps->origin, masks, side == 0 ? 1 : -1, 1.5 * maps->reach));
+        TRY(site_upload(site, maps->fixed[side], maps->origin));
     }
-    return reduction_create(&maps->penalty_sum, maps->origin, 1, 0);
+    return reduction_create(&maps->penalty_sum, maps->ramp.penalty_gradient, 1, 0);
 }
 
-int surface_maps_create(struct surface_maps *maps, struct context *context, const struct feature_options *feature,
+int surface_maps_create(struct surface_maps *maps, const struct site *site, const struct feature_options *feature,
                         const struct field *masks)
 {
     const struct grid *grid = &feature->finest;
@@ -90,7 +113,8 @@ int surface_maps_create(struct surface_maps *maps, struct context *context, cons
     const double wall = fmax(feature->diameter, voxel), gap = fmax(feature->gap, voxel);
     const double sample = voxel * fmax(1, floor(fmin(wall, gap) / SAMPLES_PER_WIDTH / voxel));
     *maps =
-        (struct surface_maps){.grid = *grid,
+        (struct surface_maps){.site = site,
+                              .grid = *grid,
                               .reach = REACH * sample,
                               .filter = filter_map_of(grid->dim, gaussian(grid, FILTER_WIDTH * sample), NULL),
                               .displacement.map = {.apply = displace, .transpose = transpose_displacement},
@@ -98,21 +122,41 @@ int surface_maps_create(struct surface_maps *maps, struct context *context, cons
                               /* A little more, so that rounding costs no whole voxel. */
                               .penalty = {.wall = wall, .gap = gap, .flatness = FLATNESS, .sampling = 1.001 * sample},
                               .volume = interval_at(NAN)};
-    TRY(create_fields(maps, context, masks));
+    TRY(create_fields(maps, masks));
     maps->displacement.map.by_input = maps->ramp.map.by_input;
-    maps->displacement.fields =
-        (struct displacement){maps->origin, maps->fixed[0], maps->fixed[1], RANGE * sample, MASK_ROUNDING * voxel};
+    maps->displacement.fields = (struct displacement){maps->placed_origin, maps->fixed[0], maps->fixed[1],
+                                                      RANGE * sample, MASK_ROUNDING * voxel};
     return STARCELL_OK;
 }
 
 void surface_maps_destroy(struct surface_maps *maps)
 {
-    struct field *fields[] = {
-        maps->origin,   maps->displacement.map.input, maps->ramp.map.input, maps->ramp.map.by_input,
-        maps->fixed[0], maps->ramp.penalty_gradient,  maps->fixed[1]};
+    if (!maps->site)
+        return;
+    struct field *fields[] = {maps->site->on_device ? NULL : maps->ramp.penalty_gradient,
+                              site_is_apart(maps->site) ? maps->origin : NULL,
+                              maps->unfolded,
+                              maps->placed_origin,
+                              maps->displacement.map.input,
+                              maps->ramp.map.input,
+                              maps->ramp.map.by_input,
+                              maps->fixed[0],
+                              maps->fixed[1]};
     for (size_t f = 0; f < sizeof fields / sizeof fields[0]; f++)
         field_destroy(fields[f]);
     reduction_destroy(&maps->penalty_sum);
+}
+
+int surface_maps_place_origin(const struct surface_maps *maps)
+{
+    return site_upload(maps->site, maps->placed_origin, maps->origin);
+}
+
+int surface_maps_displace(struct surface_maps *maps, const struct field *offset)
+{
+    TRY(site_upload(maps->site, maps->displacement.map.input, offset));
+    TRY(submit_displacement(maps->ramp.map.input, maps->displacement.map.input, &maps->displacement.fields));
+    return site_download(maps->site, surface_level_set(maps), maps->ramp.map.input);
 }
 
 int surface_maps_start(struct surface_maps *maps, const struct field *cell)
@@ -126,14 +170,19 @@ int surface_maps_start(struct surface_maps *maps, const struct field *cell)
 
 int submit_surface_penalties(struct surface_maps *maps)
 {
-    return submit_surface_penalty(&maps->penalty_sum, maps->ramp.penalty_gradient, surface_level_set(maps), &maps->grid,
-                                  &maps->penalty);
+    const struct field *level_set = NULL;
+    TRY(site_show(maps->site, maps->ramp.map.input, &level_set));
+    TRY(submit_surface_penalty(&maps->penalty_sum, maps->ramp.penalty_gradient, level_set, &maps->site->grid,
+                               &maps->penalty));
+    if (maps->unfolded)
+        TRY(submit_unfold(maps->unfolded, level_set, 1));
+    return site_expect(maps->site);
 }
 
 int surface_penalties(struct surface_maps *maps, double volume_fraction, double *value)
 {
     const double excess = interval_excess(maps->volume, volume_fraction + maps->volume_shift);
-    maps->ramp.price = 2 * maps->volume_weight * excess / (double)grid_points(&maps->grid);
+    maps->ramp.price = 2 * maps->volume_weight * excess / (double)grid_points(&maps->site->grid);
     TRY(reduction_read(&maps->penalty_sum, value));
     *value += maps->volume_weight * excess * excess;
     return STARCELL_OK;

@@ -2,7 +2,8 @@
  *
  *     x -- Gaussian filter -- displacement --> level set -- ramp --> rho
  *
- * x moves the surface of a given level set, and leaves it alone at 1/2. All of it is on the host, and collective. */
+ * x moves the surface of a given level set, and leaves it alone at 1/2. The maps work on the search's site.
+ * The penalties are this stage's regularisation, and stay on the host. Every call is collective. */
 #ifndef STARCELL_DESIGN_SURFACE_MAPS_H
 #define STARCELL_DESIGN_SURFACE_MAPS_H
 
@@ -17,18 +18,20 @@ struct displacement_map {
 };
 
 struct ramp_map {
-    struct design_map map; /* its input is the level set */
-    struct field *penalty_gradient;
-    double price; /* the derivative of the volume's penalty by one density */
+    struct design_map map;          /* its input is the level set */
+    struct field *penalty_gradient; /* as the host writes it */
+    double price;                   /* the derivative of the volume's penalty by one density */
 };
 
 struct surface_maps {
-    struct grid grid;
-    double reach; /* of the signed distances */
+    const struct site *site;
+    struct grid grid; /* of the whole cell */
+    double reach;     /* of the signed distances */
     struct filter_map filter;
     struct displacement_map displacement;
     struct ramp_map ramp;
-    struct field *origin, *fixed[2];
+    struct field *origin, *unfolded;        /* whole, on the host; the second is the level set of a folded site */
+    struct field *placed_origin, *fixed[2]; /* on the site */
     struct reduction penalty_sum;
 
     /* The caller may change these between searches. */
@@ -38,19 +41,24 @@ struct surface_maps {
     double volume_weight, volume_shift;
 };
 
-/* On the feature's finest grid. `masks` is as for constraints_create. The maps must be destroyed even after a failure,
- * and a zeroed struct may be. The caller writes the origin. */
-int surface_maps_create(struct surface_maps *maps, struct context *context, const struct feature_options *feature,
+/* The site is on the feature's finest grid. `masks` is as for constraints_create. The maps must be destroyed even after
+ * a failure, and a zeroed struct may be. The caller writes the origin, and then has it placed. */
+int surface_maps_create(struct surface_maps *maps, const struct site *site, const struct feature_options *feature,
                         const struct field *masks);
 void surface_maps_destroy(struct surface_maps *maps);
+
+int surface_maps_place_origin(const struct surface_maps *maps);
+
+/* Writes what surface_level_set returns, from a whole x on the host that is not filtered. */
+int surface_maps_displace(struct surface_maps *maps, const struct field *offset);
 
 /* Writes the origin: the blurred signed distance of a 0/1 cell. */
 int surface_maps_start(struct surface_maps *maps, const struct field *cell);
 
-/* Of the x last applied. */
+/* For the host, and whole: that of the x last evaluated. */
 static inline struct field *surface_level_set(const struct surface_maps *maps)
 {
-    return maps->ramp.map.input;
+    return maps->unfolded ? maps->unfolded : maps->site->on_device ? maps->site->outbound : maps->ramp.map.input;
 }
 
 /* The penalties of that x, whose derivatives the maps' transposes include. The first call returns at once. */

@@ -25,14 +25,12 @@ enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 6 };
 /* A round that has hit the target still needs these steps to smooth a new start, or to widen walls and gaps. */
 enum { SMOOTHING_STEPS = 25, WIDENING_STEPS = 12 };
 
-static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
-
 int surface_stage_create(struct surface_stage *stage, const struct surface_request *request)
 {
     const struct interval volume = request->plan->constraints.volume_fraction;
     struct surface_maps *maps = &stage->maps;
     *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY, .fewest_steps = SMOOTHING_STEPS};
-    TRY(surface_maps_create(maps, request->model->context, &request->plan->feature, request->masks));
+    TRY(surface_maps_create(maps, &request->model->site, &request->plan->feature, request->masks));
     maps->penalty.barrier = FIRST_BARRIER;
     maps->penalty.bending = FIRST_BENDING;
     maps->volume = volume;
@@ -55,6 +53,7 @@ int surface_stage_voxels(const struct surface_stage *stage, struct field *cell)
 static int rest_at_origin(struct surface_stage *stage)
 {
     TRY(constraints_symmetrize(stage->request.model->constraints, stage->maps.origin));
+    TRY(surface_maps_place_origin(&stage->maps));
     TRY(submit_zero(stage->request.design));
     return submit_stretch(stage->request.design, 0, 0.5, 0);
 }
@@ -90,19 +89,24 @@ static bool is_thin(const struct surface_stage *stage, const struct part_score *
     return least_width(stage, score) < WIDTH_AIM;
 }
 
-static bool holds_volume(const struct surface_stage *stage, const struct evaluation *value)
+static bool holds_volume(const struct plan *plan, const struct evaluation *value)
 {
-    return fabs(interval_excess(stage->maps.volume, value->volume_fraction)) <= VOLUME_AIM;
+    return fabs(interval_excess(plan->constraints.volume_fraction, value->volume_fraction)) <= VOLUME_AIM;
 }
 
 static bool has_margin(const struct surface_stage *stage, const struct part_score *score)
 {
-    return !is_thin(stage, score) && holds_volume(stage, &score->value);
+    return !is_thin(stage, score) && holds_volume(stage->request.plan, &score->value);
+}
+
+bool surface_needs_no_refining(const struct plan *plan, const struct part_score *score)
+{
+    return score->flaw == FLAW_NONE && score->grade >= GRADE_GOOD && holds_volume(plan, &score->value);
 }
 
 static bool is_excellent(const struct surface_stage *stage, const struct part_score *score)
 {
-    return score->flaw == FLAW_NONE && score->grade == GRADE_EXCELLENT && holds_volume(stage, &score->value);
+    return surface_needs_no_refining(stage->request.plan, score) && (stage->refines || score->grade == GRADE_EXCELLENT);
 }
 
 /* An early round may owe its low misfit to a thin wall or to extra material. */
@@ -116,6 +120,13 @@ static bool is_best(const struct surface_stage *stage, const struct part_score *
     if (score->flaw == best->flaw && score->grade == best->grade && has_margin(stage, score) != has_margin(stage, best))
         return has_margin(stage, score);
     return score_is_better(score, best);
+}
+
+static int keep(struct surface_stage *stage, const struct part_score *score)
+{
+    stage->has_part = true;
+    *stage->request.score = *score;
+    return submit_copy(stage->request.level_set, surface_level_set(&stage->maps));
 }
 
 /* Unless it must be `exact`, a part that clearly needs another round gets only an estimate, and is not kept. */
@@ -135,11 +146,9 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
         TRY(part_refine(&measurement, &score->value));
     TRY(score_value(score, request->plan));
     stage->measurements++;
-    if (!is_best(stage, score))
-        return STARCELL_OK;
-    stage->has_part = true;
-    *request->score = *score;
-    return submit_copy(request->level_set, part.level_set);
+    score->barrier = stage->maps.penalty.barrier;
+    score->bending = stage->maps.penalty.bending;
+    return is_best(stage, score) ? keep(stage, score) : STARCELL_OK;
 }
 
 static int finish(struct surface_stage *stage)
@@ -172,22 +181,30 @@ static int adopt(struct surface_stage *stage, const struct field *level_set)
     if (stage->request.masks)
         TRY(breaks_masks(stage, &breaks));
     TRY(rest_at_origin(stage));
-    return breaks ? submit_displacement(surface_level_set(maps), stage->request.design, &maps->displacement.fields)
-                  : STARCELL_OK;
+    return breaks ? surface_maps_displace(maps, stage->request.design) : STARCELL_OK;
 }
 
-int surface_stage_resume(struct surface_stage *stage, const struct field *level_set, bool last)
+int surface_stage_resume(struct surface_stage *stage, struct given_part part, bool last)
 {
     const struct surface_request *request = &stage->request;
     struct part_score score;
     struct evaluation seen;
     bool measured = false;
-    TRY(adopt(stage, level_set));
-    TRY(examine_shape(stage, &score));
-    TRY(measure(stage, &score, true, &measured));
+    TRY(adopt(stage, part.level_set));
+    if (part.score) {
+        score = *part.score;
+        stage->maps.penalty.barrier = score.barrier > 0 ? score.barrier : FIRST_BARRIER;
+        stage->maps.penalty.bending = score.bending;
+        stage->fewest_steps = 1;
+        stage->refines = true;
+        TRY(keep(stage, &score));
+    } else {
+        TRY(examine_shape(stage, &score));
+        TRY(measure(stage, &score, true, &measured));
+    }
     if (last || is_excellent(stage, &score))
         return finish(stage);
-    TRY(model_evaluate(request->model, request->design, request->tolerance, &seen));
+    TRY(model_evaluate_from_host(request->model, request->design, request->tolerance, &seen));
     problem_correct(request->model->problem, &score.value, &seen);
     stage->has_defect = true;
     return STARCELL_OK;
@@ -195,7 +212,7 @@ int surface_stage_resume(struct surface_stage *stage, const struct field *level_
 
 bool surface_stage_is_settled(const struct surface_stage *stage, int steps, const struct evaluation *value)
 {
-    return steps >= stage->fewest_steps && holds_volume(stage, value) &&
+    return steps >= stage->fewest_steps && holds_volume(stage->request.plan, value) &&
            goal_is_hit(&stage->request.plan->target, value);
 }
 
@@ -228,7 +245,7 @@ static int measure_round(struct surface_stage *stage, const struct evaluation *v
 {
     bool measured = false;
     TRY(measure(stage, score, last || stage->has_defect, &measured));
-    const bool stalled = has_stalled(stage, value, score) && holds_volume(stage, &score->value);
+    const bool stalled = has_stalled(stage, value, score) && holds_volume(stage->request.plan, &score->value);
     if (measured && !widens &&
         (last || stalled || is_excellent(stage, score) || stage->measurements >= MOST_MEASUREMENTS))
         return finish(stage);

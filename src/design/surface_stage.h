@@ -7,6 +7,12 @@
 #include "design/plan.h"
 #include "design/score.h"
 
+/* A part to start from. */
+struct given_part {
+    const struct field *level_set;
+    const struct part_score *score; /* NULL, or what it is worth, if it has been refined from a draft */
+};
+
 struct surface_request {
     const struct plan *plan;
     struct model *model; /* one that projects, but under terms without a sharpness */
@@ -22,6 +28,7 @@ struct surface_stage {
     struct surface_maps maps;
     int rounds, measurements;
     bool has_defect, has_part, finished;
+    bool refines;       /* a draft, on a grid where steps cost so much that a good part will do */
     int fewest_steps;   /* of the next round */
     double last_misfit; /* that a round ended with */
 };
@@ -32,9 +39,12 @@ void surface_stage_destroy(struct surface_stage *stage);
 
 /* Starts from the shape that the earlier stages have left in the request's design. */
 int surface_stage_start(struct surface_stage *stage);
-/* Starts from a part, which is measured first and is kept unless a round finds a better one. It finishes the stage if
- * that part needs no round, or if this is the `last` call. */
-int surface_stage_resume(struct surface_stage *stage, const struct field *level_set, bool last);
+/* Starts from a part, which is measured first if need be, and is kept unless a round finds a better one. It finishes
+ * the stage if that part needs no round, or if this is the `last` call. */
+int surface_stage_resume(struct surface_stage *stage, struct given_part part, bool last);
+
+/* Whether a part on the grid of a refined draft needs no more steps. */
+bool surface_needs_no_refining(const struct plan *plan, const struct part_score *score);
 
 /* Whether the round has done its job after so many steps, at a design with this value. */
 bool surface_stage_is_settled(const struct surface_stage *stage, int steps, const struct evaluation *value);

@@ -24,7 +24,7 @@ static int add_balls(struct model *model, struct field *design, struct field **f
     for (int axis = 0; axis < 3; axis++)
         ball.radius[axis] = fmax(0.5, BALL_RADIUS * thinness.radius[axis]);
     TRY(model_filter(model, added, design));
-    TRY(submit_thinness(deficit, added, thinness, &model->thinness_sum));
+    TRY(submit_thinness(deficit, added, thinness, NULL));
     TRY(submit_dilation(added, deficit, LEAST_DEFICIT, ball));
     TRY(submit_add(design, design, added));
     TRY(submit_stretch(design, 0, 0, 1));
@@ -41,7 +41,6 @@ static int find_loose(const struct model *model, struct field **fields, struct p
 
 static int grow_loose(struct model *model, struct field *design, struct field **fields)
 {
-    static const struct ball ONE_VOXEL = {{0.5, 0.5, 0.5}};
     const double stride = model->options.feature.voxels;
     const int *n = model->options.problem.grid.n;
     struct pieces loose;

@@ -2,12 +2,14 @@
 
 #include "base/error.h"
 #include "codelets/design/density.h"
+#include "codelets/design/fold.h"
 #include "codelets/geometry/threshold.h"
+#include "objective/concurrency.h"
 
 #include <math.h>
 
-/* The error of C is about the square of the tolerance, times the solid's modulus. A cell that is cut through has only
- * the stiffness of its void, and needs the tighter one. */
+/* Unless the solves stop on the moduli. The error of C is about the square of the tolerance, times the solid's modulus.
+ * A cell that is cut through has only the stiffness of its void, and needs the tighter one. */
 static const double WHOLE_CELL_TOLERANCE = 1e-4, CUT_CELL_TOLERANCE = 1e-6;
 /* Loose pieces can take a thousand iterations to settle. A solve gets this many, or as many as make this many point
  * updates, and counts if it gets as far as this residual. */
@@ -35,10 +37,24 @@ static int homogenize(struct thresholded *cell, const struct plan *plan, const s
     const double affordable = fmax(FEWEST_ITERATIONS, POINT_UPDATES / (double)grid_points(&plan->grid));
     options.problem.solver.max_iterations = (int)fmin(plan->solver.max_iterations, affordable);
     double tolerance = WHOLE_CELL_TOLERANCE;
-    for (int axis = 0; axis < plan->grid.dim; axis++)
+    for (int axis = 0; axis < plan->grid.dim; axis++) {
+        options.problem.solver.cut[axis] = !cell->solid.percolates[axis];
         tolerance = cell->solid.percolates[axis] ? tolerance : CUT_CELL_TOLERANCE;
+    }
+    if (isnan(plan->solver.tensor_tolerance))
+        tolerance = SOLVE_FOR_MODULI;
 
-    const int status = model_evaluate_once(field_context(voxels), &options, voxels, tolerance, &cell->evaluation);
+    struct context *context = field_context(voxels);
+    struct field *octant = NULL;
+    int status = STARCELL_OK;
+    if (plan->constraints.symmetry != SYMMETRY_NONE && problem_can_fold(context, &options.problem)) {
+        options.problem.grid = octant_of(plan->grid);
+        TRY(field_create_host(&octant, context, &options.problem.grid));
+        status = submit_fold(octant, voxels);
+    }
+    if (status == STARCELL_OK)
+        status = model_evaluate_once(context, &options, octant ? octant : voxels, tolerance, &cell->evaluation);
+    field_destroy(octant);
     cell->cg_iterations = costs.cg_iterations;
     return status;
 }

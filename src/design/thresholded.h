@@ -13,8 +13,8 @@ struct thresholded {
     long cg_iterations;
 };
 
-/* `design` is on the plan's grid, and `known` is its evaluation with tight solves, or NULL. A solve that fails, or
- * finds too little memory, is no error and gives a notice. Collective. */
+/* `design` has the plan's grid and symmetry, and `known` is its evaluation with tight solves, or NULL. A solve that
+ * fails, or finds too little memory, is no error and gives a notice. Collective. */
 int thresholded_examine(struct thresholded *cell, const struct plan *plan, const struct field *design,
                         const struct evaluation *known);
 

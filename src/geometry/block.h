@@ -27,7 +27,8 @@ static inline struct grid block_grid(const struct block *block)
 {
     return (struct grid){block->cell.dim,
                          {block_voxels(block, 0), block_voxels(block, 1), block_voxels(block, 2)},
-                         {block_length(block, 0), block_length(block, 1), block_length(block, 2)}};
+                         {block_length(block, 0), block_length(block, 1), block_length(block, 2)},
+                         false};
 }
 
 /* Where `values` holds the voxel (i, j, k) of the block. No index is negative. */

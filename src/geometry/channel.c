@@ -110,7 +110,7 @@ static void try_lines(struct channel *best, double *least_cost, const struct con
 int channel_find(struct channel *channel, const struct constraints *constraints, const struct field *voxels,
                  const struct field *cavity, double radius)
 {
-    const struct field *fields[SHADOWS] = {[SOLID] = voxels, [CAVITY] = cavity, [PINNED] = constraints->pins};
+    const struct field *fields[SHADOWS] = {[SOLID] = voxels, [CAVITY] = cavity, [PINNED] = constraints->host.pins};
     *channel = (struct channel){.axis = -1, .radius = radius};
     double least_cost = INFINITY;
     int status = STARCELL_OK;

@@ -22,15 +22,17 @@ bool constraints_bind(const struct constraint_options *options)
 
 static int symmetrize(struct constraints *constraints, struct field *field, enum design_space space)
 {
-    if (constraints->options.symmetry == SYMMETRY_NONE)
+    const enum symmetry given = field_shape(field).reflects ? SYMMETRY_ORTHOTROPIC : SYMMETRY_NONE;
+    if (constraints->options.symmetry == given)
         return STARCELL_OK;
+    const struct constraint_fields *fields = fields_beside(constraints, field);
     /* From a copy, so that only that keeps planes of other ranks. */
-    TRY(submit_copy(constraints->spare, field));
-    TRY(submit_mirror_mean(field, constraints->spare, space, constraints->options.symmetry == SYMMETRY_CUBIC));
+    TRY(submit_copy(fields->spare, field));
+    TRY(submit_mirror_mean(field, fields->spare, space, constraints->options.symmetry == SYMMETRY_CUBIC));
     if (constraints->options.symmetry != SYMMETRY_CUBIC)
         return STARCELL_OK;
-    TRY(submit_transpose(constraints->spare, field, constraints->band));
-    return submit_exchange_mean(field, constraints->spare);
+    TRY(submit_transpose(fields->spare, field, fields->band));
+    return submit_exchange_mean(field, fields->spare);
 }
 
 int constraints_symmetrize(struct constraints *constraints, struct field *field)
@@ -45,10 +47,10 @@ int constraints_symmetrize_voxels(struct constraints *constraints, struct field 
 
 int constraints_add_pins(struct constraints *constraints, struct field *marks, double level, double *added)
 {
-    const struct pinning pinning = {constraints->options.space, level, .first = !constraints->pins};
-    constraints->pins = constraints->pin_store;
+    const struct pinning pinning = {constraints->options.space, level, .first = !constraints->host.pins};
+    constraints->host.pins = constraints->host.pin_store;
     TRY(symmetrize(constraints, marks, DESIGN_ELEMENT));
-    TRY(submit_add_pins(&constraints->count, constraints->pins, marks, pinning));
+    TRY(submit_add_pins(&constraints->count, constraints->host.pins, marks, pinning));
     return reduction_read(&constraints->count, added);
 }
 
@@ -64,26 +66,43 @@ static int pin_masks(struct constraints *constraints, const struct field *masks)
     return status;
 }
 
+static int create_field(struct field **field, const struct constraints *constraints, const struct field *model)
+{
+    return model ? field_create_like(field, model, 1, PRECISION_DOUBLE)
+                 : field_create_host(field, constraints->context, &constraints->grid);
+}
+
+/* Without a model they are the host's. */
+static int create_fields(struct constraint_fields *fields, const struct constraints *constraints, bool pins,
+                         const struct field *model)
+{
+    struct context *context = constraints->context;
+    if (pins)
+        TRY(create_field(&fields->pin_store, constraints, model));
+    if (!constraints_bind(&constraints->options))
+        return STARCELL_OK;
+    TRY(create_field(&fields->spare, constraints, model));
+    const struct shape shape = field_shape(fields->spare);
+    if (constraints->options.symmetry == SYMMETRY_CUBIC && tiling_busy_ranks(context_ranks(context), shape.planes) > 1)
+        TRY(field_create(&fields->band, context, field_tiling(fields->spare), transpose_band_shape(context, shape),
+                         field_residence(fields->spare)));
+    return reduction_create(&fields->sums, fields->spare, BALANCE_SUMS, 0);
+}
+
+static void destroy_fields(struct constraint_fields *fields)
+{
+    field_destroy(fields->pin_store);
+    field_destroy(fields->spare);
+    field_destroy(fields->band);
+    reduction_destroy(&fields->sums);
+}
+
 static int create_parts(struct constraints *constraints, const struct field *masks)
 {
-    const struct grid *grid = &constraints->grid;
-    if (masks || constraints->options.open_pores)
-        TRY(field_create_host(&constraints->pin_store, constraints->context, grid));
-    if (constraints_bind(&constraints->options))
-        TRY(field_create_host(&constraints->spare, constraints->context, grid));
-    if (constraints->options.symmetry == SYMMETRY_CUBIC &&
-        tiling_busy_ranks(context_ranks(constraints->context), grid->n[0]) > 1)
-        TRY(field_create(&constraints->band, constraints->context, field_tiling(constraints->spare),
-                         transpose_band_shape(constraints->context, field_shape(constraints->spare)), ON_HOST));
-    /* The reductions take only their model's tiling. */
-    struct field *model = NULL;
-    TRY(field_create_tiled(&model, constraints->context, field_host_tiling(constraints->context, grid),
-                           (struct shape){grid->n[0], 1, 1, 1, PRECISION_DOUBLE}, ON_HOST));
-    int status = reduction_create(&constraints->sums, model, BALANCE_SUMS, 0);
-    if (status == STARCELL_OK)
-        status = reduction_create(&constraints->count, model, 1, 0);
-    field_destroy(model);
-    return status == STARCELL_OK && masks ? pin_masks(constraints, masks) : status;
+    TRY(create_fields(&constraints->host, constraints, masks || constraints->options.open_pores, NULL));
+    if (constraints->host.pin_store)
+        TRY(reduction_create(&constraints->count, constraints->host.pin_store, 1, 0));
+    return masks ? pin_masks(constraints, masks) : STARCELL_OK;
 }
 
 int constraints_create(struct constraints **constraints, struct context *context,
@@ -105,25 +124,43 @@ int constraints_create(struct constraints **constraints, struct context *context
     return status;
 }
 
+int constraints_extend_to(struct constraints *constraints, const struct field *model)
+{
+    return constraints ? create_fields(&constraints->site, constraints, constraints->host.pin_store, model)
+                       : STARCELL_OK;
+}
+
+int constraints_upload_pins(struct constraints *constraints, pin_upload *upload, void *closure)
+{
+    if (!constraints || !constraints->host.pins || !constraints->site.pin_store)
+        return STARCELL_OK;
+    constraints->site.pins = constraints->site.pin_store;
+    return upload(constraints->site.pins, constraints->host.pins, closure);
+}
+
 void constraints_destroy(struct constraints *constraints)
 {
     if (!constraints)
         return;
-    field_destroy(constraints->pin_store);
-    field_destroy(constraints->spare);
-    field_destroy(constraints->band);
-    reduction_destroy(&constraints->sums);
+    destroy_fields(&constraints->host);
+    destroy_fields(&constraints->site);
     reduction_destroy(&constraints->count);
     free(constraints);
 }
 
+static int apply_pins(const struct constraints *constraints, struct field *field, double factor)
+{
+    const struct field *pins = constraints ? fields_beside(constraints, field)->pins : NULL;
+    return pins ? submit_apply_pins(field, pins, factor) : STARCELL_OK;
+}
+
 int constraints_pin(const struct constraints *constraints, struct field *design)
 {
-    return constraints && constraints->pins ? submit_apply_pins(design, constraints->pins, 1) : STARCELL_OK;
+    return apply_pins(constraints, design, 1);
 }
 
 int constraints_confine(struct constraints *constraints, struct field *vector)
 {
     TRY(constraints_symmetrize(constraints, vector));
-    return constraints && constraints->pins ? submit_apply_pins(vector, constraints->pins, 0) : STARCELL_OK;
+    return apply_pins(constraints, vector, 0);
 }

@@ -1,6 +1,7 @@
 /* The designs that the constraints allow on one grid: symmetric, with some values pinned, and of a given
  * mean. A search that is given these keeps every design that it tries among them, so objectives know nothing of it.
- * Fields come from field_create_host. Every call is collective, and does nothing if `constraints` is NULL. */
+ * Fields come from field_create_host. Those of a search may also lie on the device, or hold an octant. Every call is
+ * collective, and does nothing if `constraints` is NULL. */
 #ifndef STARCELL_GEOMETRY_CONSTRAINTS_H
 #define STARCELL_GEOMETRY_CONSTRAINTS_H
 
@@ -26,6 +27,10 @@ bool constraints_bind(const struct constraint_options *options);
  * one. Without any constraint the result is NULL. */
 int constraints_create(struct constraints **constraints, struct context *context,
                        const struct constraint_options *options, const struct grid *grid, const struct field *masks);
+/* Prepares for a search's fields, which are like `model`. The second call brings them the pins, if there are any. */
+int constraints_extend_to(struct constraints *constraints, const struct field *model);
+typedef int pin_upload(struct field *there, const struct field *host, void *closure);
+int constraints_upload_pins(struct constraints *constraints, pin_upload *upload, void *closure);
 void constraints_destroy(struct constraints *constraints);
 
 /* Makes a design allowed: the three steps below. One that is allowed already keeps its values. */

@@ -5,6 +5,14 @@
 #include "geometry/constraints.h"
 #include "runtime/task/reduction.h"
 
+/* What the work on a field takes, beside it on the host or on the site of a search. */
+struct constraint_fields {
+    struct field *pins;      /* NULL while nothing is pinned */
+    struct field *pin_store; /* what that points to afterwards; NULL if nothing can be pinned */
+    struct field *spare, *band;
+    struct reduction sums;
+};
+
 struct constraints {
     struct context *context;
     struct grid grid;
@@ -14,11 +22,15 @@ struct constraints {
      */
     struct interval volume_in_force;
 
-    struct field *pins;      /* NULL while nothing is pinned */
-    struct field *pin_store; /* what that points to afterwards; NULL if nothing can be pinned */
-    struct field *spare, *band;
-    struct reduction sums, count;
+    struct constraint_fields host, site;
+    struct reduction count;
 };
+
+static inline const struct constraint_fields *fields_beside(const struct constraints *constraints,
+                                                            const struct field *field)
+{
+    return field_residence(field) == ON_DEVICE || field_shape(field).reflects ? &constraints->site : &constraints->host;
+}
 
 /* Pins the voxels whose mark, in the mean over its images, is beyond `level`: positive for solid, and negative for
  * void. Earlier pins stay. Overwrites the marks, and counts the new pins. */

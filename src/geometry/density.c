@@ -57,3 +57,10 @@ int submit_resample(struct field *to, const struct field *from, int dim, enum de
         filter.width[axis] = fmax(1, points_along(from, dim, axis) / points_along(to, dim, axis));
     return submit_filter(to, from, dim, &filter);
 }
+
+int submit_interpolation(struct field *to, const struct field *from, int dim)
+{
+    const struct filter cubic = {
+        .profile = FILTER_CUBIC, .width = {1, 1, 1}, .from_offset = 0.5, .to_offset = 0.5, .unbounded = true};
+    return submit_filter(to, from, dim, &cubic);
+}

@@ -17,4 +17,7 @@ int density_set_spread(struct field *density, struct density_spread spread);
  * at its voxel's centre, according to the design space. Returns before the tasks run. */
 int submit_resample(struct field *to, const struct field *from, int dim, enum design_space space);
 
+/* Samples a smooth function of the voxels' centres, such as a level set, at those of another grid. */
+int submit_interpolation(struct field *to, const struct field *from, int dim);
+
 #endif

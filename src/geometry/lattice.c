@@ -68,8 +68,8 @@ int lattice_find(struct lattice *lattice, const char *name)
     const struct lattice_kind *end = kinds + sizeof kinds / sizeof kinds[0];
     for (const struct lattice_kind *kind = kinds; kind < end; kind++)
         if (strcasecmp(name, kind->name) == 0) {
-            *lattice =
-                (struct lattice){kind, {kind->edges[2] > 0 ? 3 : 2, {1, 1, 1}, {kind->edges[0], kind->edges[1], 1}}, 0};
+            *lattice = (struct lattice){
+                kind, {kind->edges[2] > 0 ? 3 : 2, {1, 1, 1}, {kind->edges[0], kind->edges[1], 1}, false}, 0};
             return STARCELL_OK;
         }
     struct text message = {0};

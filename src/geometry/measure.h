@@ -25,6 +25,11 @@ struct geometry {
  * within a mask, and those between masks of the other phase. */
 int measure_widths(const struct field *level_set, const struct grid *grid, const struct field *masks,
                    struct widths *widths);
-int measure_geometry(const struct field *level_set, const struct grid *grid, struct geometry *geometry);
+/* `known` is NULL, or the widths that have been measured without masks. */
+int measure_geometry(const struct field *level_set, const struct grid *grid, const struct widths *known,
+                     struct geometry *geometry);
+
+/* For a dry run: creates the fields that widths take, and destroys them again. */
+int measure_allocate(struct context *context, const struct grid *grid);
 
 #endif

@@ -5,10 +5,14 @@
 #include "codelets/geometry/runs.h"
 #include "runtime/machine/ranks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum choice { CHOOSE_NONE, CHOOSE_ALL_BUT_LARGEST, CHOOSE_CLOSED, CHOOSE_LARGEST_CLOSED };
+
+/* The pieces of an octant note the faces that they touch, in two bits per axis above their windings. */
+enum { FIRST_FACE_BIT = 3 };
 
 struct census {
     const struct field *voxels;
@@ -92,6 +96,26 @@ static int fetch_face(struct run_list *face, const struct census *census, struct
     return STARCELL_OK;
 }
 
+static unsigned faces_at(int axis, int first, int last, int points)
+{
+    return ((unsigned)(first == 0) | (unsigned)(last == points - 2) << 1) << (FIRST_FACE_BIT + 2 * axis);
+}
+
+/* The forest unites these bits along with the windings. */
+static void mark_faces(const struct census *census, struct tile tile)
+{
+    const struct slab_runs *slab = &census->slabs[tile.first];
+    const struct shape shape = field_shape(census->voxels);
+    for (int plane = 0; plane < tile.count; plane++) {
+        const struct run_list list = slab_plane_runs(slab, plane);
+        const unsigned ends = faces_at(0, tile.first + plane, tile.first + plane, shape.planes);
+        for (const struct run *run = list.runs; run < list.runs + list.count; run++)
+            slab->pieces[run->place.part].winds |=
+                ends | (census->dim == 3 ? faces_at(1, run->row, run->row, shape.rows) : 0) |
+                faces_at(census->dim - 1, run->begin, run->end - 1, shape.columns);
+    }
+}
+
 /* On other ranks than 0 the faces and the forest stay empty. */
 static int join_slabs(struct census *census)
 {
@@ -101,6 +125,8 @@ static int join_slabs(struct census *census)
         if (ranks_self(field_ranks(census->voxels)) != 0 && ranks_self(field_ranks(census->voxels)) != tile.owner)
             continue;
         const long first = census->first_part[t];
+        if (field_shape(census->voxels).octant && ranks_self(field_ranks(census->voxels)) == tile.owner)
+            mark_faces(census, tile);
         TRY(fetch_pieces(census, tile));
         census->first_part[t + 1] = census->forest.count;
         TRY(fetch_face(t == 0 ? &census->first_face : &census->next_face, census, tile, 0, first));
@@ -109,6 +135,28 @@ static int join_slabs(struct census *census)
     }
     join_runs(&census->forest, census->last_face, census->first_face, 0, (struct image){{1, 0, 0}});
     return STARCELL_OK;
+}
+
+/* A piece joins its mirror image at each face that it touches, and goes on for ever if it touches two opposite ones. */
+static void summarize_octant(const struct census *census, long count, double voxels_in_phase, struct pieces *summary)
+{
+    const struct piece *pieces = census->pieces;
+    const struct shape shape = field_shape(census->voxels);
+    const double voxels = (shape.planes - 1.0) * (shape.columns - 1.0) * (census->dim == 3 ? shape.rows - 1 : 1);
+    *summary = (struct pieces){.fraction = voxels_in_phase / voxels};
+    for (long p = 0; p < count; p++) {
+        long images = 1;
+        bool closed = true;
+        for (int axis = 0; axis < census->dim; axis++) {
+            const unsigned faces = pieces[p].winds >> (FIRST_FACE_BIT + 2 * axis) & 3;
+            images *= faces ? 1 : 2;
+            closed = closed && faces != 3;
+            summary->percolates[axis] = summary->percolates[axis] || faces == 3;
+        }
+        summary->count += images;
+        summary->closed += closed ? images : 0;
+        summary->largest_fraction = fmax(summary->largest_fraction, (double)pieces[p].voxels / voxels / (double)images);
+    }
 }
 
 static int summarize(struct census *census, double voxels_in_phase, struct pieces *summary)
@@ -122,7 +170,12 @@ static int summarize(struct census *census, double voxels_in_phase, struct piece
     for (long part = 0; part < census->forest.count; part++) {
         const struct forest_node *node = &census->forest.nodes[part];
         pieces[node->link.part].voxels += census->part_voxels[part];
-        pieces[node->link.part].winds = node->winds & (axis_bits[0] | axis_bits[1] | axis_bits[2]);
+        pieces[node->link.part].winds =
+            node->winds & (axis_bits[0] | axis_bits[1] | axis_bits[2] | ~0U << FIRST_FACE_BIT);
+    }
+    if (field_shape(census->voxels).octant) {
+        summarize_octant(census, summary->count, voxels_in_phase, summary);
+        return STARCELL_OK;
     }
     census->largest = census->largest_closed = summary->count; /* the empty one after the last */
     for (long p = 0; p < summary->count; p++) {

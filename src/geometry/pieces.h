@@ -15,6 +15,7 @@ struct pieces {
     double fraction, largest_fraction; /* of the cell's voxels, in the phase and in its largest piece */
 };
 
+/* For the solid of an octant, they are those of the whole cell. */
 int pieces_count(const struct field *voxels, int dim, enum phase phase, struct pieces *pieces);
 
 /* These report the pieces as they were before, unless `before` is NULL. */

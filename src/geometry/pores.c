@@ -14,7 +14,7 @@ enum { DRAINING_ROUNDS = 100, MAX_ROUNDS = 200 };
 static int treat_cavities(struct constraints *constraints, const struct field *design, struct field *marks,
                           double diameter, int round, double *added)
 {
-    struct field *voxels = constraints->spare;
+    struct field *voxels = constraints->host.spare;
     const double largest_to_fill = round < DRAINING_ROUNDS ? pow(diameter, 3) : 0;
     struct pieces cavities;
     *added = 0;

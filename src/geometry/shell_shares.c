@@ -68,7 +68,7 @@ static int unite_slab(void *values, int first, int count, void *closure)
 int shells_unite_shares(struct field *shares, const struct triangles *mesh, int dim)
 {
     const struct shape shape = field_shape(shares);
-    struct sampler sampler = {mesh, {dim, {shape.planes, 1, 1}, {1, 1, 1}}, NULL};
+    struct sampler sampler = {mesh, {dim, {shape.planes, 1, 1}, {1, 1, 1}, false}, NULL};
     sampler.grid.n[1] = shape.rows;
     sampler.grid.n[dim - 1] = shape.columns;
     return field_visit(shares, ACCESS_UPDATE, unite_slab, &sampler);

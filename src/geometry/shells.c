@@ -96,7 +96,7 @@ static bool has_unmatched_patch(const struct tally *tally, int dim)
 int shells_survey(const struct triangles *mesh, const struct grid *cell, struct shell_survey *survey)
 {
     const int dim = cell->dim, lines = dim == 3 ? LINES_3D : LINES_2D;
-    const struct grid grid = {dim, {lines, lines, dim == 3 ? lines : 1}, {1, 1, 1}};
+    const struct grid grid = {dim, {lines, lines, dim == 3 ? lines : 1}, {1, 1, 1}, false};
     const double rays = (double)grid_plane_points(&grid);
     double densest = 0;
     *survey = (struct shell_survey){0};

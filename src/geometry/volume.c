@@ -29,10 +29,17 @@ static bool fixes_volume(const struct constraints *constraints)
     return constraints && interval_is_point(constraints->volume_in_force);
 }
 
+static double points_of(const struct field *design)
+{
+    const struct shape shape = field_shape(design);
+    return (double)shape_plane_values(shape) * shape.planes;
+}
+
 static int sum_up(const struct constraints *constraints, const struct field *u, struct balance_point at, double *sums)
 {
-    TRY(submit_balance_sums(&constraints->sums, u, at));
-    return reduction_read(&constraints->sums, sums);
+    const struct reduction *reduction = &fields_beside(constraints, u)->sums;
+    TRY(submit_balance_sums(reduction, u, at));
+    return reduction_read(reduction, sums);
 }
 
 static bool has_grey(const double *sums)
@@ -49,8 +56,8 @@ static int restore(struct constraints *constraints, struct field *design, double
 {
     if (!limits_volume(constraints))
         return STARCELL_OK;
-    const struct balance_point at = {.design = design, .pins = constraints->pins};
-    const double points = (double)grid_points(&constraints->grid);
+    const struct balance_point at = {.design = design, .pins = fields_beside(constraints, design)->pins};
+    const double points = points_of(design);
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, design, at, sums));
     const double missing =
@@ -93,12 +100,11 @@ int constraints_reduce_gradient(struct constraints *constraints, struct field *g
     TRY(constraints_confine(constraints, gradient));
     if (!limits_volume(constraints))
         return STARCELL_OK;
-    const struct balance_point at = {.design = design, .pins = constraints->pins};
+    const struct balance_point at = {.design = design, .pins = fields_beside(constraints, design)->pins};
     double sums[BALANCE_SUMS];
     TRY(sum_up(constraints, gradient, at, sums));
-    constraints->volume_in_force =
-        volume_in_force(constraints->options.volume_fraction,
-                        sums[BALANCE_ALL] / (double)grid_points(&constraints->grid), weighted_mean(sums));
+    constraints->volume_in_force = volume_in_force(constraints->options.volume_fraction,
+                                                   sums[BALANCE_ALL] / points_of(design), weighted_mean(sums));
     if (!fixes_volume(constraints))
         return STARCELL_OK;
     return submit_balance_combine(gradient, gradient, (struct balance_terms){.scale = 1, .shift = -weighted_mean(sums)},
@@ -112,13 +118,14 @@ int constraints_multiply(struct constraints *constraints, const struct constrain
         TRY(request->multiply(request->direction, product, request->closure));
         return constraints_confine(constraints, product);
     }
-    const struct balance_point at = {request->design, constraints->pins, request->gradient};
+    const struct constraint_fields *fields = fields_beside(constraints, product);
+    const struct balance_point at = {request->design, fields->pins, request->gradient};
     double along[BALANCE_SUMS], sums[BALANCE_SUMS];
     TRY(sum_up(constraints, request->direction, at, along));
     const double per_weight = has_grey(along) ? 1 / along[BALANCE_W] : 0, mu = -along[BALANCE_U] * per_weight;
     const struct balance_terms tangent = {.scale = 1, mu, .shift = has_grey(along) ? 0 : -weighted_mean(along)};
-    TRY(submit_balance_combine(constraints->spare, request->direction, tangent, at));
-    TRY(request->multiply(constraints->spare, product, request->closure));
+    TRY(submit_balance_combine(fields->spare, request->direction, tangent, at));
+    TRY(request->multiply(fields->spare, product, request->closure));
     TRY(constraints_confine(constraints, product));
     TRY(sum_up(constraints, product, at, sums));
     const double shift = -weighted_mean(sums) - along[BALANCE_BU] * per_weight;

@@ -15,4 +15,6 @@ core_sources += \
     src/objective/response.h \
     src/objective/target.c \
     src/objective/target.h \
-    src/objective/tensor_response.c
+    src/objective/tensor_response.c \
+    src/objective/tensor_solve.c \
+    src/objective/tensor_solve.h

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "runtime/context.h"
 
+#include <stdio.h>
+
 enum {
     MIN_SLAB_POINTS = 1 << 16,       /* below this, a slab's tasks cost more than another worker gains */
     ONE_SOLVE_ABOVE_POINTS = 1 << 25 /* on one GPU, waiting for a solve's scalars is then negligible */
@@ -20,6 +22,19 @@ bool problem_solves_as_cube(const struct context *context, const struct problem_
     for (int axis = 1; axis < grid->dim; axis++)
         cubic = cubic && grid->n[axis] == grid->n[0] && grid->length[axis] == grid->length[0];
     return cubic;
+}
+
+bool problem_can_fold(const struct context *context, const struct problem_options *options)
+{
+    const struct grid *grid = &options->grid;
+    /* On a GPU the transfers between levels reach only as far as the next slab, which needs this many planes. */
+    const int fewest_planes = context_has_gpu(context) ? 3 : 0;
+    const int slabs = ranks_count(context_ranks(context)) * (options->solver.tiles > 0 ? options->solver.tiles : 1);
+    /* The tetrahedra of p1 are not each other's mirror images. */
+    bool can = options->solver.element == ELEMENT_Q1 && grid->n[0] / 2 + 1 >= fewest_planes * slabs;
+    for (int axis = 0; axis < grid->dim; axis++)
+        can = can && grid->n[axis] % 2 == 0;
+    return can;
 }
 
 static int useful_solves(const struct context *context, const struct problem_options *options)
@@ -50,17 +65,56 @@ int problem_slabs(const struct context *context, const struct problem_options *o
     return useful < (size_t)workers ? (int)useful : workers;
 }
 
+static int check_need(struct context *context, int (*allocate)(void *closure), void *closure,
+                      struct memory_amount *need)
+{
+    TRY(context_dry_run(context, allocate, closure, need));
+    return context_check_memory(context, *need);
+}
+
+/* It trades the device's memory for the host's. StarPU hands freed room back only to its own process, so ranks that
+ * share a GPU could starve each other. */
+static bool parking_helps(struct context *context, struct memory_amount need)
+{
+    return context_has_private_device_memory(context) &&
+           context_check_memory(context, (struct memory_amount){0, need.device_bytes}) == STARCELL_ERR_RESOURCES;
+}
+
+/* After `need` has been refused. That refusal names the cause, so it is the one to report. */
+static int fit_by_parking(struct context *context, struct problem_options *options, int (*allocate)(void *closure),
+                          void *closure, struct memory_amount need)
+{
+    char refusal[ERROR_MESSAGE_SIZE];
+    snprintf(refusal, sizeof refusal, "%s", error_message());
+    if (!parking_helps(context, need))
+        return fail(STARCELL_ERR_RESOURCES, "%s", refusal);
+    options->parks_states = true;
+    const int status = check_need(context, allocate, closure, &need);
+    const double gibibyte = 1 << 30;
+    if (status == STARCELL_ERR_RESOURCES)
+        return fail(status,
+                    "%s. With the solved load cases on the host, a rank would need %.2f GiB of the GPU and %.2f GiB of "
+                    "the host, and that does not fit either",
+                    refusal, need.device_bytes / gibibyte, need.host_bytes / gibibyte);
+    if (status == STARCELL_OK)
+        notice(
+            "the GPU has no room for all load cases at once; those that are solved wait on the host, which is slower");
+    return status;
+}
+
 int problem_fit_memory(struct context *context, struct problem_options *options, int (*allocate)(void *closure),
                        void *closure)
 {
     const int wanted = problem_concurrent_solves(context, options);
-    for (int solves = wanted;; options->most_solves = --solves) {
-        struct memory_amount need;
-        TRY(context_dry_run(context, allocate, closure, &need));
-        const int status = context_check_memory(context, need);
-        if (status == STARCELL_OK && solves < wanted)
-            notice("memory allows %d of the %d solves that could run at once", solves, wanted);
-        if (status != STARCELL_ERR_RESOURCES || solves == 1)
-            return status;
+    struct memory_amount need = {0};
+    int solves = wanted, status = check_need(context, allocate, closure, &need);
+    while (status == STARCELL_ERR_RESOURCES && solves > 1) {
+        options->most_solves = --solves;
+        status = check_need(context, allocate, closure, &need);
     }
+    if (status == STARCELL_ERR_RESOURCES && options->use == USE_TENSORS)
+        return fit_by_parking(context, options, allocate, closure, need);
+    if (status == STARCELL_OK && solves < wanted)
+        notice("memory allows %d of the %d solves that could run at once", solves, wanted);
+    return status;
 }

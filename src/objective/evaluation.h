@@ -9,8 +9,9 @@ struct evaluation {
     double objective, misfit, regularization; /* 0 without a target */
     double objective_error;                   /* estimate of what the unfinished solves add to or take from it */
     double volume_fraction;
-    double uncertainty; /* of a part's tensors, relative and on the safe side; 0 for voxels */
-    union {             /* the conductivity is d x d; a tensor that was not solved for is NAN */
+    double least_resolved; /* a stiffness below this share of the solid's may be all error */
+    double uncertainty;    /* of a part's tensors, relative and on the safe side; 0 for voxels */
+    union {                /* the conductivity is d x d; a tensor that was not solved for is NAN */
         struct voigt_matrix tensors[PHYSICS_COUNT];
         struct {
             struct voigt_matrix stiffness, conductivity;

@@ -2,11 +2,16 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "codelets/multigrid/hold.h"
 #include "objective/concurrency.h"
 #include "objective/response.h"
+#include "objective/tensor_solve.h"
 #include "runtime/task/task.h"
 
 #include <stdlib.h>
+
+/* Split levels are built anew for each design, which an optimiser's short solves repay less readily. */
+enum { PATIENCE_FOR_TENSORS = 16, PATIENCE_FOR_DERIVATIVES = 48 };
 
 struct problem {
     struct problem_options options;
@@ -28,6 +33,12 @@ static double unit_of(const struct material *material, enum physics physics)
     return physics == ELASTICITY ? material->young_modulus : material->conductivity;
 }
 
+int problem_field(struct field **field, struct context *context, const struct problem_options *options)
+{
+    struct tiling *tiling = tiling_split(context_ranks(context), options->grid.n[0], problem_slabs(context, options));
+    return field_create_tiled(field, context, tiling, grid_shape(&options->grid, 1, PRECISION_DOUBLE), ON_DEVICE);
+}
+
 static int create_fields(struct problem *problem, struct context *context)
 {
     const struct problem_options *options = &problem->options;
@@ -37,9 +48,7 @@ static int create_fields(struct problem *problem, struct context *context)
     } fields[] = {{&problem->simp.scale, USE_TENSORS},   {&problem->simp.slope, USE_GRADIENT},
                   {&problem->gradient, USE_GRADIENT},    {&problem->simp.curvature, USE_HESSIAN},
                   {&problem->scale_change, USE_HESSIAN}, {&problem->product, USE_HESSIAN}};
-    struct tiling *tiling = tiling_split(context_ranks(context), options->grid.n[0], problem_slabs(context, options));
-    TRY(field_create_tiled(&problem->input, context, tiling, grid_shape(&options->grid, 1, PRECISION_DOUBLE),
-                           ON_DEVICE));
+    TRY(problem_field(&problem->input, context, options));
     for (int i = 0; i < COUNT_OF(fields); i++)
         if (options->use >= fields[i].from)
             TRY(field_create_like(fields[i].field, problem->input, 1, PRECISION_DOUBLE));
@@ -53,6 +62,9 @@ static int create_physics(struct problem *problem, struct context *context, enum
     if (!responds && !options->reports[physics])
         return STARCELL_OK;
     const enum voxel_law elastic_law = options->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC;
+    const bool only_tensors = options->use == USE_TENSORS;
+    const struct team_options team = {problem_concurrent_solves(context, options), options->solver.levels,
+                                      only_tensors ? PATIENCE_FOR_TENSORS : PATIENCE_FOR_DERIVATIVES, only_tensors};
     const struct cell_options cell = {.grid = options->grid,
                                       .element = options->solver.element,
                                       .law = physics == ELASTICITY ? elastic_law : LAW_CONDUCTION,
@@ -60,17 +72,18 @@ static int create_physics(struct problem *problem, struct context *context, enum
                                       .precision = options->solver.precision,
                                       .max_iterations = options->solver.max_iterations,
                                       .print_iterations = options->solver.print_iterations,
-                                      .concurrent_solves = problem_concurrent_solves(context, options),
+                                      .team = team,
                                       .changes = responds && options->use == USE_HESSIAN,
                                       .keep_changes = options->solver.keep_changes,
-                                      .cubic = problem_solves_as_cube(context, options)};
+                                      .cubic = problem_solves_as_cube(context, options),
+                                      .parks_states = options->parks_states};
     TRY(cell_create(&problem->cells[physics], &cell, problem->input));
     if (!responds)
         return STARCELL_OK;
     const struct response_basis basis = {physics,
                                          problem->cells[physics],
                                          unit_of(&options->material, physics),
-                                         (double)grid_points(&options->grid),
+                                         (double)grid_voxels(&options->grid),
                                          problem->simp,
                                          &problem->slack};
     return tensor_response_create(&problem->responses[problem->response_count++], &basis, options->target,
@@ -151,6 +164,12 @@ void problem_correct(struct problem *problem, const struct evaluation *truth, co
     }
 }
 
+void problem_set_cut_axes(struct problem *problem, const bool cut[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        problem->options.solver.cut[axis] = cut[axis];
+}
+
 void problem_forget_solutions(struct problem *problem)
 {
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
@@ -164,26 +183,36 @@ static int set_coefficients(struct problem *problem, double sums[SIMP_SUM_COUNT]
     const struct material *material = &problem->options.material;
     const struct simp_law law = {material->simp_exponent, material->void_ratio};
     TRY(submit_simp(problem->simp, problem->input, law, &problem->simp_sums));
+    const struct grid *grid = &problem->options.grid;
+    if (grid->octant)
+        TRY(submit_clear_outside(problem->simp.scale));
     TRY(submit_reduction(&problem->simp_sums));
     TRY(field_request_record(problem->simp_sums.total));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
             TRY(submit_cell_scale(problem->cells[physics], problem->simp.scale));
-    return field_collect_record(problem->simp_sums.total, sums, SIMP_SUM_COUNT * sizeof *sums);
+    TRY(field_collect_record(problem->simp_sums.total, sums, SIMP_SUM_COUNT * sizeof *sums));
+    sums[SUM_OF_OUTPUT] -= law.void_ratio * (double)(grid_points(grid) - grid_voxels(grid));
+    return STARCELL_OK;
 }
 
-static int find_tensor(struct problem *problem, enum physics physics, double squares, double tolerance,
-                       struct evaluation *result)
+static int find_tensor(struct problem *problem, enum physics physics, const double sums[SIMP_SUM_COUNT],
+                       double tolerance, struct evaluation *result)
 {
-    struct cell *cell = problem->cells[physics];
-    struct solve_report solves;
-    struct voigt_matrix tensor;
-    TRY(cell_solve(cell, squares, tolerance, &solves));
-    TRY(submit_cell_tensor(cell, problem->simp.scale));
-    TRY(cell_read_tensor(cell, &tensor));
+    const struct problem_options *options = &problem->options;
+    const struct tensor_request request = {.cell = problem->cells[physics],
+                                           .physics = physics,
+                                           .options = options,
+                                           .scale = problem->simp.scale,
+                                           .sums = {sums[SUM_OF_OUTPUT], sums[SUM_OF_SQUARES]},
+                                           .tolerance = tolerance};
+    struct solved_tensor solved;
+    TRY(solve_tensor(&request, &solved));
     result->tensors[physics] =
-        matrix_blend(unit_of(&problem->options.material, physics), &tensor, 1, &problem->defect.tensors[physics]);
-    solve_report_add(&result->solves, &solves);
+        matrix_blend(unit_of(&options->material, physics), &solved.tensor, 1, &problem->defect.tensors[physics]);
+    solve_report_add(&result->solves, &solved.solves);
+    if (physics == ELASTICITY)
+        result->least_resolved = solved.least_resolved;
     return STARCELL_OK;
 }
 
@@ -195,10 +224,10 @@ int problem_evaluate(struct problem *problem, double tolerance, struct evaluatio
     *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
     TRY(set_coefficients(problem, sums));
     result->volume_fraction =
-        sums[SUM_OF_INPUT] / (double)grid_points(&problem->options.grid) + problem->defect.volume_fraction;
+        sums[SUM_OF_INPUT] / (double)grid_voxels(&problem->options.grid) + problem->defect.volume_fraction;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
-            TRY(find_tensor(problem, physics, sums[SUM_OF_SQUARES], tolerance, result));
+            TRY(find_tensor(problem, physics, sums, tolerance, result));
     for (int r = 0; r < problem->response_count; r++)
         problem->responses[r]->evaluate(problem->responses[r], result);
     result->objective = result->misfit;

@@ -7,10 +7,20 @@
 #include "objective/target.h"
 #include "physics/cell_problem.h"
 
+#include <math.h>
+
+/* In place of a tolerance: solve from zero until the moduli have the options' accuracy. */
+#define SOLVE_FOR_MODULI NAN
+
 struct solver_options {
     enum element_type element;
     enum precision precision;
-    double tolerance; /* for callers that have no other */
+    double tolerance;        /* for callers that have no other */
+    double tensor_tolerance; /* for tensors that are reported; may be SOLVE_FOR_MODULI */
+    double accuracy;         /* of the moduli under that */
+    bool thorough;           /* solves that converge quickly go well beyond that */
+    bool cut[3];             /* axes along which only the void is known to connect */
+    enum coarse_levels levels;
     int max_iterations;
     bool print_iterations;
     int tiles;         /* the most slabs per rank; 0 leaves them to the workers at hand */
@@ -22,13 +32,14 @@ struct solver_options {
 enum problem_use { USE_TENSORS, USE_GRADIENT, USE_HESSIAN };
 
 struct problem_options {
-    struct grid grid;
+    struct grid grid; /* an octant only if problem_can_fold, and with the density 0 outside it */
     struct material material;
     struct solver_options solver;
     enum problem_use use;
     const struct target *target; /* not read under USE_TENSORS, nor after problem_create */
     bool reports[PHYSICS_COUNT]; /* tensors to solve for, besides those that the target concerns */
     int most_solves;             /* that may run at once; 0 is no limit */
+    bool parks_states;           /* see struct cell_options; needs USE_TENSORS and one solve at a time */
     struct costs *costs;         /* to which the problem adds its own; must outlive it */
 };
 
@@ -37,6 +48,9 @@ struct problem;
 /* The problem must be destroyed even after a failure. */
 int problem_create(struct problem **problem, struct context *context, const struct problem_options *options);
 void problem_destroy(struct problem *problem);
+
+/* One float64 per voxel, tiled as that problem's are. */
+int problem_field(struct field **field, struct context *context, const struct problem_options *options);
 
 /* The caller writes the density here before an evaluation, and the direction before a product. The gradient reads
  * neither. */
@@ -48,6 +62,7 @@ void problem_set_exponent(struct problem *problem, double simp_exponent);
 /* From now on, what the evaluation `seen` lacked of `truth` is added to the tensors and the volume fraction, before the
  * responses see them. With NULL for both, nothing is added any more. */
 void problem_correct(struct problem *problem, const struct evaluation *truth, const struct evaluation *seen);
+void problem_set_cut_axes(struct problem *problem, const bool cut[3]);
 /* Makes the next solves start from zero. */
 void problem_forget_solutions(struct problem *problem);
 

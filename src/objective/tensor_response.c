@@ -47,7 +47,8 @@ static struct voigt_matrix per_voxel(const struct tensor_response *self, struct 
 {
     for (int a = 0; a < MAX_STRAINS; a++)
         for (int b = 0; b < MAX_STRAINS; b++)
-            derivative.at[a][b] = derivative.at[a][b] * self->basis.unit / self->basis.voxels;
+            derivative.at[a][b] =
+                cell_couples(self->basis.cell, a, b) ? derivative.at[a][b] * self->basis.unit / self->basis.voxels : 0;
     return derivative;
 }
 

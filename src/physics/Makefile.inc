@@ -1,4 +1,6 @@
 core_sources += \
+    src/physics/accuracy.c \
+    src/physics/accuracy.h \
     src/physics/bounds.c \
     src/physics/bounds.h \
     src/physics/cell_problem.c \
@@ -16,5 +18,7 @@ core_sources += \
     src/physics/material.h \
     src/physics/matrix.c \
     src/physics/matrix.h \
+    src/physics/split_operator.c \
+    src/physics/split_operator.h \
     src/physics/stiffness_operator.c \
     src/physics/stiffness_operator.h

@@ -4,9 +4,9 @@
 #include "codelets/operator/effective_tensor.h"
 #include "codelets/operator/turn.h"
 #include "physics/stiffness_operator.h"
+#include "runtime/field/parking.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
-#include "solver/cg.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,10 +18,10 @@ struct cell {
     struct states states;
     struct stiffness_operator *single; /* K in float32 */
     struct stiffness_operator precise; /* K on the caller's float64 scale */
-    struct multigrid *multigrid;
-    struct cg_solver *solvers[MAX_STRAINS];
+    struct team *team;
     struct reduction tensor;
     struct solve solves[MAX_STRAINS];
+    double booked_bytes; /* of the freed solver's room, what the states that were parked leave empty */
 
     /* For changes of state. Loads are per solver, and so are the changes unless they are kept. */
     struct field *single_change, *loads[MAX_STRAINS], *changes[MAX_STRAINS];
@@ -31,7 +31,7 @@ struct cell {
 static struct element unit_element(const struct cell_options *options)
 {
     const struct grid *grid = &options->grid;
-    struct level_grid unit = {grid->dim, {grid->n[0], grid->n[1], grid->n[2]}, {1, 1, 1}};
+    struct level_grid unit = {grid->dim, {grid->n[0], grid->n[1], grid->n[2]}, {1, 1, 1}, grid->octant};
     /* Through ratios, so that cubic voxels get exactly 1 in any units. */
     double volume = 1;
     for (int axis = 0; axis < grid->dim; axis++)
@@ -57,9 +57,10 @@ static void plan_solves(struct cell *cell)
     static const int cubic_orders[][MAX_STRAINS] = {{0, 2, 1}, {0, 3, 2, 5, 1, 4}};
     struct cell_options *options = &cell->options;
     options->cubic = options->cubic && cell->states.count > CUBIC_SOLVES;
+    options->parks_states = options->parks_states && cell->states.count > 1;
     const int most = options->cubic ? CUBIC_SOLVES : cell->states.count;
-    if (options->concurrent_solves > most)
-        options->concurrent_solves = most;
+    if (options->team.solvers > most)
+        options->team.solvers = most;
     for (int place = 0; place < cell->states.count; place++)
         cell->order[place] = options->cubic ? cubic_orders[options->grid.dim - 2][place] : place;
 }
@@ -71,9 +72,41 @@ static int create_vectors(struct field **vectors, int count, const struct cell *
     return STARCELL_OK;
 }
 
+/* So many states stay beside the solver that the others fit into its place. */
+static int states_beside_solver(const struct cell *cell)
+{
+    if (!cell->options.parks_states)
+        return cell->states.count;
+    const int parked = cell->options.precision == PRECISION_SINGLE ? CG_VECTORS : CG_VECTORS / 2;
+    const int others = cell->states.count - parked, least = cell->options.cubic ? 2 : 1;
+    return others > least ? others : least;
+}
+
+/* `wanted` has a bit for each state that must be on the device. */
+static int make_room_for_solver(const struct cell *cell, unsigned wanted)
+{
+    return fields_make_resident(cell->states.displacement, cell->states.count, wanted, states_beside_solver(cell));
+}
+
+static unsigned first_states(int count)
+{
+    return (1U << count) - 1;
+}
+
+/* Any state may be parked later, so each takes its host memory now, where a dry run sees it. */
+static int create_states(struct cell *cell)
+{
+    for (int a = 0; a < cell->states.count; a++) {
+        TRY(create_vectors(&cell->states.displacement[a], 1, cell));
+        if (cell->options.parks_states)
+            TRY(field_park(cell->states.displacement[a]));
+    }
+    return make_room_for_solver(cell, first_states(states_beside_solver(cell)));
+}
+
 static int create_changes(struct cell *cell, const struct field *model)
 {
-    const int solvers = cell->options.concurrent_solves;
+    const int solvers = cell->options.team.solvers;
     if (cell->options.precision == PRECISION_SINGLE)
         TRY(field_create_like(&cell->single_change, model, 1, PRECISION_SINGLE));
     TRY(create_vectors(cell->loads, solvers, cell));
@@ -94,10 +127,8 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
     made->states.element = &made->single->matrix;
     for (int a = 0; a < made->states.count; a++)
         made->states.strain[a] = element_basis_strain(&element, a);
-    TRY(create_vectors(made->states.displacement, made->states.count, made));
-    TRY(multigrid_create(&made->multigrid, &made->single->base));
-    for (int i = 0; i < made->options.concurrent_solves; i++)
-        TRY(cg_solver_create(&made->solvers[i], &made->single->base, made->multigrid));
+    TRY(create_states(made));
+    TRY(team_create(&made->team, &made->single->base, &made->options.team));
     if (options->changes)
         TRY(create_changes(made, model));
     return reduction_create(&made->tensor, model, triangle_index(0, cell_tensor_size(made)), 0);
@@ -107,15 +138,15 @@ void cell_destroy(struct cell *cell)
 {
     if (!cell)
         return;
+    device_room_book(cell->context, -cell->booked_bytes);
+    team_destroy(cell->team);
     for (int i = 0; i < MAX_STRAINS; i++) {
-        cg_solver_destroy(cell->solvers[i]);
         field_destroy(cell->states.displacement[i]);
         field_destroy(cell->loads[i]);
         field_destroy(cell->changes[i]);
     }
     field_destroy(cell->single_change);
     reduction_destroy(&cell->tensor);
-    multigrid_destroy(cell->multigrid);
     operator_destroy((struct linear_operator *)cell->single);
     free(cell);
 }
@@ -134,59 +165,69 @@ int submit_cell_scale(struct cell *cell, const struct field *scale)
 {
     cell->precise = stiffness_operator_with(cell->single, scale);
     TRY(submit_copy(cell->single->base.coefficients, scale));
-    return submit_multigrid_setup(cell->multigrid);
+    return submit_team_setup(cell->team);
 }
 
-/* The solves of one call. The solve at place p of the order goes to solver p mod concurrent_solves. */
-struct round {
+bool cell_has_split_levels(const struct cell *cell)
+{
+    return team_has_split_levels(cell->team);
+}
+
+/* The solves of one call, by load case. */
+struct load_cases {
     struct cell *cell;
     struct solve *solves;
+    bool continued;             /* they go on from the last call's ends */
     const struct field *change; /* of the scale, in the states' precision; NULL when the states are solved for */
     change_consumer *consume;
     void *closure;
 };
 
-static int start_solve(const struct round *round, int place)
+static int begin_solve(int place, void *closure)
 {
-    struct cell *cell = round->cell;
-    const int a = cell->order[place], solver = place % cell->options.concurrent_solves;
-    struct solve *solve = &round->solves[a];
-    tasks_set_load_case(cell->context, a);
-    if (cell->options.cubic && place >= CUBIC_SOLVES) {
-        const struct solve *image = &round->solves[cell->order[place - CUBIC_SOLVES]];
+    const struct load_cases *cases = closure;
+    struct cell *cell = cases->cell;
+    const int a = cell->order[place];
+    struct solve *solve = &cases->solves[a];
+    const int turned_from = cell->options.cubic && place >= CUBIC_SOLVES ? cell->order[place - CUBIC_SOLVES] : a;
+    TRY(make_room_for_solver(cell, 1U << a | 1U << turned_from));
+    if (turned_from != a) {
+        const struct solve *image = &cases->solves[turned_from];
         TRY(submit_turn(solve->x, image->x));
         solve->warm = true;
         solve->flexibility = image->flexibility;
+        solve->history = image->history;
+        solve->squared_residual = image->squared_residual;
+        solve->energy.start = image->energy.start;
     }
-    if (round->change) {
-        const struct residual_terms terms = {NULL, cell->states.displacement[a], &cell->states.strain[a], 1};
-        TRY(submit_residual(cell->loads[solver], (struct stiffness){cell->states.element, round->change}, terms, NULL));
-    }
-    return cg_solver_start(cell->solvers[solver], solve);
+    if (!cases->change)
+        return STARCELL_OK;
+    const struct residual_terms terms = {NULL, cell->states.displacement[a], &cell->states.strain[a], 1};
+    return submit_residual(cell->loads[place % cell->options.team.solvers],
+                           (struct stiffness){cell->states.element, cases->change}, terms, NULL);
 }
 
-/* Solves retire in order, so that sums over load cases do not depend on the number of solvers. */
-static int run_round(const struct round *round, struct solve_report *report)
+static int end_solve(int place, void *closure)
 {
-    const struct cell *cell = round->cell;
-    const int solvers = cell->options.concurrent_solves;
-    *report = (struct solve_report){0};
-    for (int place = 0; place < solvers; place++)
-        TRY(start_solve(round, place));
-    for (int place = 0; place < cell->states.count; place++) {
-        const int a = cell->order[place];
-        while (!cg_solver_is_done(cell->solvers[place % solvers]))
-            for (int turn = 0; turn < solvers; turn++)
-                TRY(cg_solver_advance(cell->solvers[(place + turn) % solvers]));
-        solve_report_add(report, &round->solves[a].report);
-        tasks_set_load_case(cell->context, a);
-        if (round->consume)
-            TRY(round->consume(a, round->solves[a].x, round->closure));
-        if (place + solvers < cell->states.count)
-            TRY(start_solve(round, place + solvers));
-    }
-    tasks_set_load_case(cell->context, NO_LOAD_CASE);
-    return STARCELL_OK;
+    const struct load_cases *cases = closure;
+    const int a = cases->cell->order[place];
+    return cases->consume ? cases->consume(a, cases->solves[a].x, cases->closure) : STARCELL_OK;
+}
+
+static int solve_cases(struct load_cases *cases, struct solve_report *report)
+{
+    struct cell *cell = cases->cell;
+    struct round round = {.count = cell->states.count,
+                          .begin = begin_solve,
+                          .end = end_solve,
+                          .closure = cases,
+                          .may_split = !cases->change && !cases->continued};
+    for (int place = 0; place < round.count; place++)
+        round.solves[place] = &cases->solves[cell->order[place]];
+    device_room_book(cell->context, -cell->booked_bytes);
+    cell->booked_bytes = 0;
+    TRY(make_room_for_solver(cell, 1U << cell->order[0]));
+    return team_solve(cell->team, &round, report);
 }
 
 static struct solve solve_of(const struct cell *cell, int a, double squares, double tolerance)
@@ -200,17 +241,40 @@ static struct solve solve_of(const struct cell *cell, int a, double squares, dou
                           .print_iterations = cell->options.print_iterations};
 }
 
-int cell_solve(struct cell *cell, double squares, double tolerance, struct solve_report *report)
+static double voxel_count(const struct cell *cell)
+{
+    return (double)grid_voxels(&cell->options.grid);
+}
+
+int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goals *goals, struct solve_report *report)
 {
     for (int a = 0; a < cell->states.count; a++) {
-        struct solve solve = solve_of(cell, a, squares, tolerance);
+        struct solve solve = solve_of(cell, a, sums.squares, goals->tolerance);
         solve.x = cell->states.displacement[a];
-        solve.warm = cell->solves[a].x != NULL;
+        /* Only a start from zero has a known energy. */
+        solve.warm = cell->solves[a].x != NULL && goals->share == 0;
         solve.load.implicit = &cell->states.strain[a];
         solve.flexibility = cell->solves[a].flexibility;
+        solve.energy.absolute = goals->errors[a] * voxel_count(cell);
+        solve.energy.relative = goals->share;
+        solve.energy.thorough = goals->thorough;
+        if (!solve.warm)
+            solve.energy.start = sums.values * element_energy(cell->states.element, &cell->states.strain[a]);
         cell->solves[a] = solve;
     }
-    return run_round(&(struct round){.cell = cell, .solves = cell->solves}, report);
+    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves}, report);
+}
+
+int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], struct solve_report *report)
+{
+    for (int a = 0; a < cell->states.count; a++) {
+        struct solve *solve = &cell->solves[a];
+        solve->warm = true;
+        solve->max_iterations -= solve->report.cg_iterations;
+        solve->energy.absolute = errors[a] * voxel_count(cell);
+        solve->energy.relative = 0;
+    }
+    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves, .continued = true}, report);
 }
 
 void cell_forget_solutions(struct cell *cell)
@@ -222,13 +286,41 @@ void cell_forget_solutions(struct cell *cell)
 
 double cell_error(const struct cell *cell, int a)
 {
-    return cell->solves[term_load_case(cell->states.count, a)].energy_error / (double)grid_points(&cell->options.grid);
+    return cell->solves[term_load_case(cell->states.count, a)].energy_error / voxel_count(cell);
+}
+
+double cell_whole_error(const struct cell *cell, int a)
+{
+    const struct cg_history *history = &cell->solves[term_load_case(cell->states.count, a)].history;
+    return history->iterations >= FEWEST_GAINS ? history->error / voxel_count(cell) : cell_error(cell, a);
+}
+
+int cell_recall_states(struct cell *cell)
+{
+    if (!cell->options.parks_states)
+        return STARCELL_OK;
+    const int count = cell->states.count;
+    const double for_solves = device_room_in_use(cell->context);
+    team_free_vectors(cell->team);
+    TRY(fields_make_resident(cell->states.displacement, count, first_states(count), count));
+    const double left = fmax(0, for_solves - device_room_in_use(cell->context));
+    device_room_book(cell->context, left);
+    cell->booked_bytes += left;
+    return STARCELL_OK;
 }
 
 int submit_cell_tensor(struct cell *cell, const struct field *weight)
 {
+    TRY(cell_recall_states(cell));
     TRY(submit_effective_tensor(&cell->tensor, &cell->states, weight));
     return submit_reduction(&cell->tensor);
+}
+
+/* Across mirror planes only the normal strains meet each other. An octant's other sums cancel in the whole cell. */
+bool cell_couples(const struct cell *cell, int a, int b)
+{
+    const int normals = cell->states.count > 1 ? cell->options.grid.dim : 0;
+    return !cell->options.grid.octant || a == b || (a < normals && b < normals);
 }
 
 int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor)
@@ -238,7 +330,8 @@ int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor)
     *tensor = (struct voigt_matrix){0};
     for (int b = 0; b < cell_tensor_size(cell); b++)
         for (int a = 0; a <= b; a++)
-            tensor->at[a][b] = tensor->at[b][a] = sums[triangle_index(a, b)] / (double)grid_points(&cell->options.grid);
+            if (cell_couples(cell, a, b))
+                tensor->at[a][b] = tensor->at[b][a] = sums[triangle_index(a, b)] / voxel_count(cell);
     return STARCELL_OK;
 }
 
@@ -246,20 +339,20 @@ int cell_solve_changes(struct cell *cell, struct weights change, double toleranc
                        void *closure, struct solve_report *report)
 {
     struct solve solves[MAX_STRAINS];
-    struct round round = {cell, solves, change.field, consume, closure};
+    struct load_cases cases = {cell, solves, false, change.field, consume, closure};
     if (!cell->options.changes)
         return fail(STARCELL_ERR_ARGUMENT, "this cell problem was not made for changes of state");
     if (cell->single_change) {
         TRY(submit_copy(cell->single_change, change.field));
-        round.change = cell->single_change;
+        cases.change = cell->single_change;
     }
     for (int place = 0; place < cell->states.count; place++) {
-        const int a = cell->order[place], solver = place % cell->options.concurrent_solves;
+        const int a = cell->order[place], solver = place % cell->options.team.solvers;
         solves[a] = solve_of(cell, a, change.squares, tolerance);
         solves[a].x = cell->changes[has_change_per_state(&cell->options) ? a : solver];
         solves[a].warm = cell->changes_kept;
         solves[a].load.stored = cell->loads[solver];
     }
     cell->changes_kept = cell->options.keep_changes;
-    return run_round(&round, report);
+    return solve_cases(&cases, report);
 }

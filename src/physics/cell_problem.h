@@ -7,7 +7,7 @@
 #include "codelets/operator/states.h"
 #include "physics/law.h"
 #include "runtime/field/field.h"
-#include "solver/report.h"
+#include "solver/team.h"
 
 struct cell;
 
@@ -19,12 +19,15 @@ struct cell_options {
     enum precision precision;
     int max_iterations;
     bool print_iterations;
-    int concurrent_solves; /* the most that run at once; the law and `cubic` may allow fewer */
-    bool changes;          /* allocate what cell_solve_changes needs */
-    bool keep_changes;     /* each change of state starts from the last one of its load case */
+    struct team_options team; /* the law and `cubic` may allow fewer solvers */
+    bool changes;             /* allocate what cell_solve_changes needs */
+    bool keep_changes;        /* each change of state starts from the last one of its load case */
     /* Two solves, from which the others start, turned. On a design with cubic symmetry those need no iteration. For one
      * rank and a cubic grid. Conduction ignores it. */
     bool cubic;
+    /* The states that are not being solved for wait on the host, and take the solver's room for the tensor. For one
+     * solver, and no `changes`. */
+    bool parks_states;
 };
 
 enum { CUBIC_SOLVES = 2 };
@@ -33,6 +36,8 @@ enum { CUBIC_SOLVES = 2 };
 int cell_create(struct cell **cell, const struct cell_options *options, const struct field *model);
 void cell_destroy(struct cell *cell);
 
+/* Brings parked states back to the device until the next solve, as submit_cell_tensor does. */
+int cell_recall_states(struct cell *cell);
 const struct states *cell_states(const struct cell *cell);
 /* The weights of a voxel's corner values in the mean gradient of a state. */
 void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3]);
@@ -45,12 +50,29 @@ struct weights {
 
 /* Prepares the solver for a new stiffness scale, which must keep its values until the next call. */
 int submit_cell_scale(struct cell *cell, const struct field *scale);
-/* Solves for the states, starting from the last ones. `squares` is the sum of the scale's. */
-int cell_solve(struct cell *cell, double squares, double tolerance, struct solve_report *report);
-void cell_forget_solutions(struct cell *cell);
-/* An estimate of what the last cell_solve left in C_aa. */
-double cell_error(const struct cell *cell, int a);
 
+struct scale_sums {
+    double values, squares;
+};
+
+/* A solve ends at |r| <= tolerance |b|, or once its error in C_aa is at most errors[a] or that share of C_aa. */
+struct state_goals {
+    double tolerance, share, errors[MAX_STRAINS];
+    bool thorough; /* see struct energy_goal */
+};
+
+/* Solves for the states, starting from the last ones unless the goals have a share. */
+int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goals *goals, struct solve_report *report);
+/* Goes on with those solves until their errors are at most these. */
+int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], struct solve_report *report);
+void cell_forget_solutions(struct cell *cell);
+/* Estimates of what the last solves left in C_aa: the part that a further step would remove, and all of it. */
+double cell_error(const struct cell *cell, int a);
+double cell_whole_error(const struct cell *cell, int a);
+bool cell_has_split_levels(const struct cell *cell);
+
+/* Whether C_ab depends on the scale, and is not 0 by symmetry. */
+bool cell_couples(const struct cell *cell, int a, int b);
 /* The mean of weight q_ab over the voxels: C for the scale, and dC for its change. */
 int submit_cell_tensor(struct cell *cell, const struct field *weight);
 int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor);

@@ -112,6 +112,13 @@ static void apply(element_vector forces, const struct element_matrix *matrix, el
     corner_forces(forces, matrix, modes);
 }
 
+void element_column(double column[MAX_CORNERS][MAX_COMPONENTS], const struct element_matrix *matrix, int corner, int i)
+{
+    element_vector unit = {{0}};
+    unit[corner][i] = 1;
+    apply(column, matrix, unit);
+}
+
 struct element_diagonal element_diagonal_of(const struct element_matrix *matrix)
 {
     const int dim = matrix->dim, corners = 1 << dim;
@@ -119,9 +126,8 @@ struct element_diagonal element_diagonal_of(const struct element_matrix *matrix)
     struct element_diagonal diagonal = {0};
     for (int c = 0; c < corners; c++)
         for (int i = 0; i < dim; i++) {
-            element_vector unit = {{0}}, forces;
-            unit[c][i] = 1;
-            apply(forces, matrix, unit);
+            element_vector forces;
+            element_column(forces, matrix, c, i);
             diagonal.corner[c] += forces[c][i];
             diagonal.component[i] += forces[c][i] / corners;
             total += forces[c][i];
@@ -209,6 +215,19 @@ void element_mean_gradients(const struct element *element, double gradients[MAX_
         for (int c = 0; c < 1 << element->grid.dim; c++)
             for (int axis = 0; axis < element->grid.dim; axis++)
                 gradients[c][axis] += point->share * point->gradient[c][axis] / element->grid.spacing[axis];
+}
+
+double element_energy(const struct element_matrix *matrix, const struct affine_modes *strain)
+{
+    element_vector modes = {{0}}, forces;
+    add_affine(modes, strain->at, matrix->dim);
+    corner_forces(forces, matrix, modes);
+    double energy = 0;
+    for (int c = 0; c < 1 << matrix->dim; c++)
+        for (int axis = 0; axis < matrix->dim; axis++)
+            for (int i = 0; i < matrix->dim; i++)
+                energy += forces[c][i] * side(c, axis) * strain->at[axis][i] / (1 << matrix->dim);
+    return energy;
 }
 
 double element_load(const struct element_matrix *matrix, const struct affine_modes *strain)

@@ -14,6 +14,9 @@ struct element {
 
 struct element_matrix element_matrix_of(const struct element *element);
 
+/* The forces on the corners when component i of one corner is 1. */
+void element_column(double column[MAX_CORNERS][MAX_COMPONENTS], const struct element_matrix *matrix, int corner, int i);
+
 /* The matrix's diagonal D at corner c and component i is about corner[c] component[i]. */
 struct element_diagonal {
     double corner[MAX_CORNERS], component[MAX_COMPONENTS];
@@ -29,6 +32,8 @@ struct affine_modes element_basis_strain(const struct element *element, int a);
 /* The mean gradient of each corner's shape function. */
 void element_mean_gradients(const struct element *element, double gradients[MAX_CORNERS][3]);
 
+/* w' K0 w for the strain alone. */
+double element_energy(const struct element_matrix *matrix, const struct affine_modes *strain);
 /* The length of the vector of corner forces that a strain causes in one voxel. */
 double element_load(const struct element_matrix *matrix, const struct affine_modes *strain);
 

@@ -23,4 +23,10 @@ static inline int tensor_size(int dim, enum physics physics)
     return physics == ELASTICITY ? strain_count(dim) : dim;
 }
 
+/* Otherwise the void is a second material. */
+static inline bool void_is_empty(const struct material *material)
+{
+    return material->void_ratio <= 1e-5;
+}
+
 #endif

@@ -2,14 +2,36 @@
 
 #include "base/error.h"
 #include "codelets/multigrid/bottom.h"
+#include "codelets/multigrid/hold.h"
 #include "codelets/multigrid/transfer.h"
 #include "codelets/operator/corner_sum.h"
+#include "physics/split_operator.h"
 
 #include <stdlib.h>
 
 static const struct stiffness_operator *whole(const struct linear_operator *base)
 {
     return (const struct stiffness_operator *)base;
+}
+
+/* A component is odd across the plane normal to it, and the other way round across the two planes of a shear. */
+static struct held held_in(const struct element *element, int load_case)
+{
+    const struct grid grid = {.dim = element->grid.dim};
+    struct held held = {{{0}}};
+    int i = 0, j = 0;
+    voigt_axes(grid.dim, load_case, &i, &j);
+    for (int axis = 0; axis < grid.dim && element->grid.octant; axis++) {
+        const bool sheared = i != j && (axis == i || axis == j);
+        unsigned char *faces = held.at[storage_axis(&grid, axis)];
+        faces[0] = faces[1] = (unsigned char)(sheared ? ~(1U << axis) : 1U << axis);
+    }
+    return held;
+}
+
+static int hold(struct level_vector x, const struct linear_operator *base, int load_case)
+{
+    return base->grid.octant ? submit_hold(x.nodes, x.copies, held_in(&whole(base)->element, load_case)) : STARCELL_OK;
 }
 
 static int apply(struct field *out, const struct linear_operator *base, const struct field *x,
@@ -28,8 +50,10 @@ static int residual(struct field *out, const struct linear_operator *base, struc
 static int prepare(const struct linear_operator *base)
 {
     const struct stiffness_operator *self = whole(base);
+    for (int a = 0; a < MAX_STRAINS && self->direct_inverses[a]; a++)
+        TRY(submit_bottom_invert(self->direct_inverses[a], self->applied, held_in(&self->element, a)));
     return base->direct
-               ? submit_bottom_invert(self->inverse, self->applied)
+               ? STARCELL_OK
                : submit_inverse_diagonal(self->inverse, base->coefficients, base->grid.dim, self->diagonal.corner);
 }
 
@@ -38,54 +62,56 @@ static double eigenvalue_bound(const struct linear_operator *base)
     return element_eigenvalue_bound(&whole(base)->matrix, &whole(base)->diagonal);
 }
 
-static struct jacobi_step step_for(const struct linear_operator *base, double root)
+static int smooth(struct level_vector out, const struct linear_operator *base, struct level_vector load,
+                  struct level_vector x, double root, const struct reduction *sum)
 {
-    struct jacobi_step step = {.inverse_diagonal = whole(base)->inverse};
-    for (int i = 0; i < base->components; i++)
-        step.weight[i] = 1 / (root * whole(base)->diagonal.component[i]);
-    return step;
+    const struct jacobi_step step = stiffness_jacobi_step(whole(base), root);
+    return submit_smooth(out.nodes, whole(base)->applied, load.nodes, x.nodes, &step, sum);
 }
 
-static int smooth(struct field *out, const struct linear_operator *base, const struct field *load,
-                  const struct field *x, double root, const struct reduction *sum)
-{
-    const struct jacobi_step step = step_for(base, root);
-    return submit_smooth(out, whole(base)->applied, load, x, &step, sum);
-}
-
-static int presmooth(struct field *out, const struct linear_operator *base, const struct field *load,
+static int presmooth(struct level_vector out, const struct linear_operator *base, struct level_vector load,
                      const double roots[2])
 {
-    const struct jacobi_step steps[] = {step_for(base, roots[0]), step_for(base, roots[1])};
-    return submit_presmooth(out, whole(base)->applied, load, steps);
+    const struct jacobi_step steps[] = {stiffness_jacobi_step(whole(base), roots[0]),
+                                        stiffness_jacobi_step(whole(base), roots[1])};
+    return submit_presmooth(out.nodes, whole(base)->applied, load.nodes, steps);
 }
 
-static int solve(struct field *out, const struct linear_operator *base, const struct field *load)
+static int defect(struct level_vector out, const struct linear_operator *base, struct level_vector load,
+                  struct level_vector x)
 {
-    return submit_bottom_solve(out, whole(base)->inverse, load);
+    return residual(out.nodes, base, (struct load_vector){.stored = load.nodes}, x.nodes, 1, NULL);
 }
 
-static int restrict_coefficients(struct field *coarse, const struct linear_operator *base)
+static int solve(struct field *out, const struct linear_operator *base, const struct field *load, int load_case)
 {
-    return submit_average(coarse, base->coefficients);
+    return submit_bottom_solve(out, whole(base)->direct_inverses[base->grid.octant ? load_case : 0], load);
 }
 
-static int restrict_vector(struct field *coarse, const struct linear_operator *base, const struct field *fine)
-{
-    (void)base;
-    return submit_restrict(coarse, fine);
-}
-
-static int prolong(struct field *fine, const struct linear_operator *base, const struct field *coarse)
+static int restrict_coefficients(struct field *coarse, const struct linear_operator *base, const struct field *fine)
 {
     (void)base;
-    return submit_prolong(fine, coarse);
+    return submit_average(coarse, fine);
+}
+
+static int restrict_vector(struct level_vector coarse, const struct linear_operator *base, struct level_vector fine)
+{
+    (void)base;
+    return submit_restrict(coarse.nodes, fine.nodes);
+}
+
+static int prolong(struct level_vector fine, const struct linear_operator *base, struct level_vector coarse)
+{
+    (void)base;
+    return submit_prolong(fine.nodes, coarse.nodes);
 }
 
 static void destroy(struct linear_operator *base)
 {
     field_destroy(base->coefficients);
     field_destroy(whole(base)->inverse);
+    for (int a = 0; a < MAX_STRAINS; a++)
+        field_destroy(whole(base)->direct_inverses[a]);
     free(base);
 }
 
@@ -96,36 +122,40 @@ static int create(struct stiffness_operator **stiffness, struct linear_operator 
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for an operator");
     const int *points = element->grid.points;
-    const struct grid grid = {.dim = element->grid.dim, .n = {points[0], points[1], points[2]}};
+    const struct grid grid = {
+        .dim = element->grid.dim, .n = {points[0], points[1], points[2]}, .octant = element->grid.octant};
     *made = (struct stiffness_operator){.base = base, .element = *element, .matrix = element_matrix_of(element)};
     made->diagonal = element_diagonal_of(&made->matrix);
     TRY(field_create(&made->base.coefficients, context, tiling, grid_shape(&grid, 1, PRECISION_SINGLE), ON_DEVICE));
     made->applied = (struct stiffness){&made->matrix, made->base.coefficients};
-    return base.direct ? field_create_record(&made->inverse, context, sizeof(struct bottom_inverse), ON_DEVICE)
-                       : field_create_like(&made->inverse, made->base.coefficients, 1, PRECISION_SINGLE);
+    for (int a = 0; base.direct && a < (grid.octant ? element->law.load_cases : 1); a++)
+        TRY(field_create_record(&made->direct_inverses[a], context, sizeof(struct bottom_inverse), ON_DEVICE));
+    return base.direct ? STARCELL_OK : field_create_like(&made->inverse, made->base.coefficients, 1, PRECISION_SINGLE);
 }
 
 static int coarsen(struct linear_operator **coarse, const struct linear_operator *base, const struct level_grid *grid,
-                   const struct tiling *tiling)
+                   const struct tiling *tiling, enum coarsening coarsening)
 {
     const struct element element = {*grid, ELEMENT_Q1, whole(base)->element.law};
     const bool direct = level_points(grid) * (size_t)base->components <= MAX_BOTTOM_UNKNOWNS;
     struct stiffness_operator *made = NULL;
-    const int status = create(&made, (struct linear_operator){base->methods, *grid, base->components, NULL, direct},
+    const int status = create(&made, (struct linear_operator){base->methods, *grid, base->components, 0, NULL, direct},
                               &element, field_context(base->coefficients), tiling);
     *coarse = (struct linear_operator *)made;
-    return status;
+    return status == STARCELL_OK && coarsening == COARSEN_SPLIT ? split_operator_wrap(coarse, base) : status;
 }
 
 int stiffness_operator_create(struct stiffness_operator **stiffness, const struct element *element,
                               const struct field *model)
 {
-    static const struct operator_methods methods = {.apply = apply,
+    static const struct operator_methods methods = {.hold = hold,
+                                                    .apply = apply,
                                                     .residual = residual,
                                                     .prepare = prepare,
                                                     .eigenvalue_bound = eigenvalue_bound,
                                                     .smooth = smooth,
                                                     .presmooth = presmooth,
+                                                    .defect = defect,
                                                     .solve = solve,
                                                     .coarsen = coarsen,
                                                     .restrict_coefficients = restrict_coefficients,

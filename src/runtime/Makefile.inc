@@ -12,6 +12,8 @@ core_sources += \
     src/runtime/field/handle.h \
     src/runtime/field/memory.c \
     src/runtime/field/memory.h \
+    src/runtime/field/parking.c \
+    src/runtime/field/parking.h \
     src/runtime/field/planes.h \
     src/runtime/field/slab.c \
     src/runtime/field/slab.h \
@@ -69,6 +71,8 @@ core_sources += \
     src/runtime/task/halo.h \
     src/runtime/task/kernel.h \
     src/runtime/task/launch.h \
+    src/runtime/task/points.h \
+    src/runtime/task/points_launch.h \
     src/runtime/task/range.c \
     src/runtime/task/range.h \
     src/runtime/task/range_kernels.h \
@@ -82,6 +86,7 @@ core_sources += \
     src/runtime/task/step.h \
     src/runtime/task/task.c \
     src/runtime/task/task.h \
+    src/runtime/task/values_launch.h \
     src/runtime/task/worker.c \
     src/runtime/task/worker.h
 

@@ -58,6 +58,8 @@ struct memory_amount {
 };
 /* Fails with STARCELL_ERR_RESOURCES, naming the bytes needed and available, if any rank lacks room. Collective. */
 int context_check_memory(struct context *context, struct memory_amount need);
+/* Whether every rank has a GPU whose memory it shares neither with the host nor with another rank. Collective. */
+bool context_has_private_device_memory(struct context *context);
 /* Calls `allocate`, which creates fields and destroys them again. They get no memory, tasks are dropped, records read
  * as zeros, visits do nothing and no message is sent. `need` is the peak above what was in use before, as
  * context_usage would count it. On several ranks each field counts with the halo copies that its dropped tasks would

@@ -139,13 +139,17 @@ const struct key keys[] = {
     {KEY(optimizer.trust_region.hessian_warm_start, KEY_FLAG), .number = false,
      .help = "Start those solves from the last product's."},
 
-    {KEY(inner_solver.tolerance, KEY_NUMBER), .number = 1e-4, BETWEEN(0, 1),
-     .help = "Relative residual of a solve in evaluate and homogenize, and in optimize without adaptation."},
+    {KEY(inner_solver.tolerance, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_OWN_DEFAULT, NAN, BETWEEN(0, 1),
+     .help = "Relative residual of a solve, in optimize only without adaptation. null: reported moduli are solved to "
+             "0.1 %, and derivatives to a residual of 1e-4."},
     {KEY(inner_solver.max_iterations, KEY_LIMIT), .number = 2000, AT_LEAST(1),
      .help = "Most CG iterations of one solve."},
     {KEY(inner_solver.preconditioner, KEY_CHOICE), TRAIT_OWN_DEFAULT, 0,
      CHOICES("multigrid", "green-jacobi", "green", "hybrid-jacobi", "hybrid"),
      .help = "Every name runs multigrid; the other four are muTopOpt's."},
+    {KEY(inner_solver.coarse_levels, KEY_CHOICE), TRAIT_OWN_KEY, LEVELS_AUTOMATIC, CHOICES("auto", "plain", "split"),
+     .help = "Multigrid's coarse levels. Split ones keep struts apart that only lie near each other; auto takes them "
+             "when a solve converges slowly."},
     {KEY(inner_solver.print_iterations, KEY_FLAG), .number = false,
      .help = "Log every CG iteration."},
     {KEY(inner_solver.adaptive.enabled, KEY_FLAG), .number = true,
@@ -163,13 +167,15 @@ const struct key keys[] = {
      .help = "L-BFGS: a smaller relative decrease of the gradient is a stall."},
 
     {KEY(compute.device, KEY_DEVICE), TRAIT_OWN_DEFAULT, .text = "auto",
-     .help = "auto takes a GPU if there is one. cuda, rocm and hip mean gpu; asking for a missing one is an error."},
+     .help = "auto takes a GPU if there is one and it repays its start. cuda, rocm and hip mean gpu; asking for a missing one is an error."},
     {KEY(compute.precision, KEY_CHOICE), .number = PRECISION_DOUBLE, CHOICES("double", "single"),
      .help = "Of the displacements, the solves and the stored density."},
     {KEY(compute.tiles, KEY_INTEGER), TRAIT_NULLABLE | TRAIT_OWN_KEY, NAN, FROM_TO(1, MAX_AXIS_POINTS),
      .help = "Most slabs per rank. null: automatic."},
     {KEY(compute.placement, KEY_CHOICE), TRAIT_OWN_KEY, PLACEMENT_DEVICE, CHOICES("device", "any"),
      .help = "Keep tasks on fields on the GPU, or let the scheduler use every worker."},
+    {KEY(compute.optimizer, KEY_CHOICE), TRAIT_OWN_KEY, SITE_AUTOMATIC, CHOICES("auto", "device", "host"),
+     .help = "Where the optimiser keeps its vectors. auto: on a GPU, if there is one and it has room."},
 
     {KEY(timing.detailed, KEY_FLAG), .number = false,
      .help = "Break the solves down in the timing summary."},

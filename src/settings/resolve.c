@@ -13,12 +13,25 @@ static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
 /* Of a printable run. The correlation length is in edges of the cell. */
 static const double PRINTABLE_EXPONENT = 3, PRINTABLE_ITERATIONS = 5000, PRINTABLE_CORRELATION = 0.05;
 static const double ITERATIONS_PER_ATTEMPT = 1100;
+/* Without a tolerance: the residual of the solves for derivatives, and the relative error of reported moduli. */
+static const double USUAL_TOLERANCE = 1e-4, MODULI_ACCURACY = 1e-3;
+/* The voxels from which a GPU repays its start against one core, in 2D and 3D: for one evaluation, and for a design. */
+static const double GPU_PAYS_ONCE[] = {1 << 19, 1 << 17}, GPU_PAYS_IN_A_RUN[] = {1 << 14, 1 << 11};
+/* On a larger grid even a few more iterations are a wait. */
+enum { THOROUGH_POINTS = 1 << 21 };
+/* A grey run compares several starts if its finest grid has so many times the points of its coarsest. */
+enum { SCREENING_RATIO = 300 };
 /* A grey run with fewer iterations to spend has no automatic coarse grids. */
 enum { FEWEST_ITERATIONS = 20 };
 
 static double given_or(double value, double automatic)
 {
     return isnan(value) ? automatic : value;
+}
+
+static double residual_tolerance(const struct settings *settings)
+{
+    return given_or(settings->inner_solver.tolerance, USUAL_TOLERANCE);
 }
 
 static bool is_assigned(const struct settings *settings, const char *key)
@@ -124,9 +137,10 @@ static void replace_grey_values(struct settings *settings, const struct settings
     replace(&replacement, "material.void_ratio", emptied(settings->material.void_ratio));
     /* This key keeps its value, which also serves whoever homogenises the result. Turning adaptation off is how a run
      * records that its steps take it too. */
-    if (is_assigned(settings, "inner_solver.tolerance"))
+    const bool has_tolerance = !isnan(settings->inner_solver.tolerance);
+    if (has_tolerance && is_assigned(settings, "inner_solver.tolerance"))
         settings->inner_solver.adaptive.enabled = false;
-    if (settings->inner_solver.adaptive.enabled)
+    if (has_tolerance && settings->inner_solver.adaptive.enabled)
         (void)overrules(&replacement, key_find("inner_solver.tolerance"), PRINTABLE_SOLVE_TOLERANCE);
     if (replacement.given.length && !replacement.given.failed)
         notice(
@@ -189,11 +203,15 @@ static struct start_options start_of(const struct settings *settings, double int
                                   .seed = (uint64_t)settings->initial_density.seed};
 }
 
-static struct solver_options solver_of(const struct settings *settings)
+static struct solver_options solver_of(const struct settings *settings, const struct grid *grid)
 {
     return (struct solver_options){.element = settings->discretization.element,
                                    .precision = settings->compute.precision,
-                                   .tolerance = settings->inner_solver.tolerance,
+                                   .tolerance = residual_tolerance(settings),
+                                   .tensor_tolerance = given_or(settings->inner_solver.tolerance, SOLVE_FOR_MODULI),
+                                   .accuracy = MODULI_ACCURACY,
+                                   .thorough = grid_points(grid) <= THOROUGH_POINTS,
+                                   .levels = settings->inner_solver.coarse_levels,
                                    .max_iterations = settings->inner_solver.max_iterations,
                                    .print_iterations = settings->inner_solver.print_iterations,
                                    .tiles = settings->compute.tiles == SETTINGS_AUTOMATIC ? 0 : settings->compute.tiles,
@@ -224,11 +242,12 @@ void plan_resolve(struct plan *plan, const struct settings *settings, const stru
                                           .stored_as_single = settings->compute.precision == PRECISION_SINGLE,
                                           .open_pores = settings->constraints.open_pores && grid->dim == 3},
                           .feature = feature_of(settings, grid),
-                          .solver = solver_of(settings),
+                          .solver = solver_of(settings, grid),
                           .hessian_tolerance = settings->optimizer.trust_region.hessian_tolerance,
                           .compute = settings_compute(settings, grid),
                           .times_codelets = settings->timing.detailed,
                           .synchronizes = settings->timing.synchronize};
+    plan->compute.gpu_pays_from = GPU_PAYS_ONCE[grid->dim - 2];
     plan->start = start_of(settings, plan->regularization.interface_width);
     plan_target(&plan->target, settings, &plan->material);
 }
@@ -236,14 +255,14 @@ void plan_resolve(struct plan *plan, const struct settings *settings, const stru
 static struct solve_tolerances fixed_solves(const struct settings *settings, double tolerance)
 {
     return (struct solve_tolerances){
-        .first = tolerance, .least = tolerance, .tight = fmin(TIGHT_TOLERANCE, settings->inner_solver.tolerance)};
+        .first = tolerance, .least = tolerance, .tight = fmin(TIGHT_TOLERANCE, residual_tolerance(settings))};
 }
 
 static struct solve_tolerances adaptive_solves(const struct settings *settings, const struct search_options *search)
 {
     const double minimum = settings->inner_solver.adaptive.minimum_tolerance;
     const double automatic =
-        search->method->uses_products ? 1e-10 : search_least_tolerance(search, settings->inner_solver.tolerance);
+        search->method->uses_products ? 1e-10 : search_least_tolerance(search, residual_tolerance(settings));
     struct solve_tolerances solves = fixed_solves(settings, settings->inner_solver.adaptive.initial_tolerance);
     solves.least = fmax(given_or(minimum, automatic), search->precision == PRECISION_SINGLE ? TIGHT_TOLERANCE : 0);
     solves.least_may_fall = isnan(minimum);
@@ -272,7 +291,7 @@ static struct search_options grey_search(const struct settings *settings, const 
         .trust_region = {settings->optimizer.trust_region.initial_radius, settings->optimizer.trust_region.max_radius,
                          settings->optimizer.trust_region.acceptance_threshold, plan->hessian_tolerance}};
     search.solves = settings->inner_solver.adaptive.enabled ? adaptive_solves(settings, &search)
-                                                            : fixed_solves(settings, settings->inner_solver.tolerance);
+                                                            : fixed_solves(settings, residual_tolerance(settings));
     return search;
 }
 
@@ -283,7 +302,7 @@ static struct search_options printable_search(const struct settings *settings)
         .method = &lbfgs_method,
         .precision = settings->compute.precision,
         .step_tolerance = settings->optimizer.step_tolerance,
-        .solves = fixed_solves(settings, automatic ? PRINTABLE_SOLVE_TOLERANCE : settings->inner_solver.tolerance)};
+        .solves = fixed_solves(settings, automatic ? PRINTABLE_SOLVE_TOLERANCE : residual_tolerance(settings))};
 }
 
 static bool takes_automatic_grids(const struct settings *settings, const struct plan *plan)
@@ -303,11 +322,17 @@ static void plan_stages(struct plan *plan, const struct settings *settings)
         .terms = {.void_ratio = plan->material.void_ratio, .regularization = plan->regularization},
         .search = run->printable ? printable_search(settings) : grey_search(settings, plan)};
     const struct coarse_grids grids = {settings->optimizer.coarse_grids, takes_automatic_grids(settings, plan)};
-    const int taken = run->printable ? printable_stages(&run->stages, &finest, grids, &plan->feature)
-                                     : grey_stages(&run->stages, &finest, grids);
+    /* The surface stage needs masks on its own grid. */
+    run->drafts = run->printable && grids.automatic && grids.asked == AUTOMATIC_COARSE_GRIDS && !run->has_masks &&
+                  drafting_stages(&run->stages, &finest, &plan->feature);
+    const int taken = run->drafts      ? 0
+                      : run->printable ? printable_stages(&run->stages, &finest, grids, &plan->feature)
+                                       : grey_stages(&run->stages, &finest, grids);
     if (taken < grids.asked)
         notice("optimizer.coarse_grids is %d, but only %d coarser grids keep %d points along an axis", grids.asked,
                taken, run->printable ? FEWEST_PRINTABLE_POINTS : FEWEST_GREY_POINTS);
+    run->screens_starts = !run->printable && start_is_random(&plan->start) && grids.asked == AUTOMATIC_COARSE_GRIDS &&
+                          grid_points(&plan->grid) >= SCREENING_RATIO * grid_points(&run->stages.at[0].grid);
     const int last = run->stages.count - 1;
     run->first_stage = run->restart.resumes && run->restart.stages_left < last ? last - run->restart.stages_left : 0;
 }
@@ -329,12 +354,14 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
     _Static_assert((int)AUTOMATIC_COARSE_GRIDS == SETTINGS_AUTOMATIC, "optimizer.coarse_grids is passed on as it is");
     plan_resolve(plan, settings, grid);
     struct run_plan *run = &plan->run;
+    plan->compute.gpu_pays_from = GPU_PAYS_IN_A_RUN[grid->dim - 2];
     run->printable = settings_printable(settings);
     /* The result is judged as it would be printed, whatever void the search was given. */
     plan->thresholded_void_ratio = emptied(plan->material.void_ratio);
     run->max_iterations = settings->optimizer.max_iterations;
     run->attempts = settings->optimizer.attempts == SETTINGS_AUTOMATIC ? 0 : settings->optimizer.attempts;
     run->restart = restart;
+    run->site = settings->compute.optimizer;
     run->has_masks = settings->constraints.solid_mask[0] || settings->constraints.void_mask[0];
     /* A start that breaks the constraints does not compete. */
     run->start_competes = plan->start.kind == START_FILE && !restart.resumes && !run->has_masks &&

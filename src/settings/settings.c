@@ -79,7 +79,7 @@ int settings_grid(const struct settings *settings, struct grid *grid)
     const struct axis_points *points = &settings->grid.nb_grid_pts;
     const struct axis_lengths *lengths = &settings->grid.domain_lengths;
     TRY(check_dimension(settings, points->count));
-    *grid = (struct grid){points->count, {1, 1, 1}, {1, 1, 1}};
+    *grid = (struct grid){points->count, {1, 1, 1}, {1, 1, 1}, false};
     for (int axis = 0; axis < points->count; axis++)
         grid->n[axis] = points->at[axis];
     for (int axis = 0; axis < lengths->count; axis++)

@@ -97,8 +97,9 @@ struct settings {
         } trust_region;
     } optimizer;
     struct {
-        double tolerance;
+        double tolerance;   /* null: automatic */
         int max_iterations; /* below INT_MAX */
+        enum coarse_levels coarse_levels;
         int preconditioner; /* 0 is multigrid; muTopOpt's names follow, and run multigrid too */
         bool print_iterations;
         struct {
@@ -111,6 +112,7 @@ struct settings {
         enum precision precision;
         int tiles;
         enum placement placement;
+        enum search_site optimizer;
     } compute;
     struct {
         bool detailed, synchronize;

@@ -5,5 +5,7 @@ core_sources += \
     src/solver/multigrid.h \
     src/solver/operator.h \
     src/solver/report.h \
+    src/solver/team.c \
+    src/solver/team.h \
     src/solver/v_cycle.c \
     src/solver/v_cycle.h

@@ -1,6 +1,7 @@
 #include "solver/cg.h"
 
 #include "base/error.h"
+#include "codelets/multigrid/hold.h"
 #include "codelets/vector/cg.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"
@@ -26,6 +27,7 @@ enum stage { DONE, STARTING, ITERATING, CHECKING };
 struct cg_solver {
     struct context *context;
     const struct linear_operator *matrix; /* in float32 */
+    const struct multigrid_level *finest;
     struct v_cycle *cycle;
     struct cg_vectors single, precise; /* the second in float64, made only if float32 stalls */
     const struct cg_vectors *vectors;  /* those in use */
@@ -47,6 +49,8 @@ static struct codelet start_codelet = {.name = "solve_start", .fused = true};
 REGISTER_CODELET(start_codelet)
 static struct codelet iteration_codelet = {.name = "cg_iteration", .fused = true};
 REGISTER_CODELET(iteration_codelet)
+static struct codelet product_codelet = {.name = "cg_product", .fused = true};
+REGISTER_CODELET(product_codelet)
 static struct codelet check_codelet = {.name = "solve_check", .fused = true};
 REGISTER_CODELET(check_codelet)
 
@@ -76,6 +80,7 @@ int cg_solver_create(struct cg_solver **solver, const struct linear_operator *ma
     const struct field *model = matrix->coefficients;
     made->context = field_context(model);
     made->matrix = matrix;
+    made->finest = multigrid->levels;
     made->one_slab = ranks_count(field_ranks(model)) == 1 && field_tiling(model)->count == 1;
     made->loops = made->one_slab && !context_has_gpu(made->context) && level_points(&matrix->grid) < LOOP_BELOW_POINTS;
     made->pairs = made->one_slab && context_has_gpu(made->context);
@@ -122,6 +127,10 @@ static int submit_true_residual(const struct cg_solver *solver, struct field *ou
 {
     const struct linear_operator *matrix = solver->solve->matrix;
     TRY(matrix->methods->residual(out, matrix, load, x, solver->factor, &solver->sum));
+    if (matrix->grid.octant) {
+        TRY(matrix->methods->hold((struct level_vector){out, NULL}, matrix, solver->solve->load_case));
+        TRY(submit_squares(&solver->sum, out));
+    }
     return submit_reduction(&solver->sum);
 }
 
@@ -143,18 +152,29 @@ static int measure_residual(void *closure)
     return submit_true_residual(solver, solver->vectors->residual, solver->solve->load, solver->solve->x);
 }
 
-static int iterate(void *closure)
+/* The next direction, and K times that. */
+static int multiply(void *closure)
 {
     const struct cg_solver *solver = closure;
     const struct cg_vectors *v = solver->vectors;
     const struct linear_operator *matrix = is_precise(solver) ? solver->solve->matrix : solver->matrix;
+    level_overlap(solver->finest, 1);
+    TRY(submit_cg_direction(v->direction, solver->preconditioned, solver->state));
+    level_overlap(solver->finest, 0);
+    TRY(matrix->methods->apply(v->product, matrix, v->direction, &solver->sum));
+    return matrix->methods->hold((struct level_vector){v->product, NULL}, matrix, solver->solve->load_case);
+}
+
+static int iterate(void *closure)
+{
+    const struct cg_solver *solver = closure;
+    const struct cg_vectors *v = solver->vectors;
     if (is_precise(solver))
         TRY(submit_copy(solver->single.residual, v->residual));
     TRY(submit_v_cycle(solver->cycle, solver->preconditioned, solver->single.residual, solver->single.product,
-                       &solver->sum));
+                       solver->solve->load_case, &solver->sum));
     TRY(submit_cg_scalars(solver->state, CG_RZ, &solver->sum));
-    TRY(submit_cg_direction(v->direction, solver->preconditioned, solver->state));
-    TRY(matrix->methods->apply(v->product, matrix, v->direction, &solver->sum));
+    TRY(submit_on_level(solver->finest, &product_codelet, multiply, closure));
     TRY(submit_cg_scalars(solver->state, CG_PQ, &solver->sum));
     TRY(submit_cg_update(v, solver->state, &solver->sum));
     return submit_cg_scalars(solver->state, CG_RR, &solver->sum);
@@ -201,7 +221,9 @@ static int finish(struct cg_solver *solver, enum solve_outcome outcome)
                                       : solver->bb > 0      ? sqrt(solver->rr / solver->bb)
                                                             : 0;
     solve->report.ran_out = outcome == SOLVE_FAILED && solve->report.cg_iterations == solve->max_iterations;
-    solve->energy_error = solve->flexibility * solver->rr / (solver->factor * solver->factor);
+    solve->squared_residual = solver->rr / (solver->factor * solver->factor);
+    solve->energy_error = solve->flexibility * solve->squared_residual;
+    solve->slow = solve->slow && outcome == SOLVE_FAILED;
     solver->stage = DONE;
     return STARCELL_OK;
 }
@@ -260,15 +282,24 @@ static struct cg_run next_run(const struct cg_solver *solver, double goal, bool 
     /* Rounding gives the residual a mean, which no step removes: a run that aims below it diverges. */
     const double above_noise = fmax(reachable, fmin(rounding_noise(solver, 1), solver->rr / 8));
     const int longest = is_precise(solver) && !near_floor(solver) ? left : LONGEST_RUN;
-    return (struct cg_run){above_noise, left < longest ? left : longest, restart};
+    return (struct cg_run){.goal = above_noise,
+                           .last_goal = goal,
+                           .energy = energy_goal_scaled(solver->solve->energy, solver->factor * solver->factor),
+                           .limit = left < longest ? left : longest,
+                           .patience = solver->solve->patience,
+                           .restart = restart};
 }
 
 static int decide(struct cg_solver *solver, bool restart)
 {
     const struct solve *solve = solver->solve;
     const double goal = solve->tolerance * solve->tolerance * solver->bb;
-    if (solver->rr <= goal)
+    /* The estimate of the error is only as good as the residual that the run believed in. */
+    const bool accurate = is_accurate(solve->energy, &solve->history) && solver->rr <= 4 * solver->seen.rr;
+    if (solver->rr <= goal || accurate)
         return finish(solver, SOLVE_CONVERGED);
+    if (solve->slow)
+        return finish(solver, SOLVE_FAILED);
     if (solver->stalls > 0 && near_floor(solver))
         return finish(solver, SOLVE_AT_FLOOR);
     if (solve->report.cg_iterations == solve->max_iterations)
@@ -280,8 +311,15 @@ static int decide(struct cg_solver *solver, bool restart)
         TRY(become_precise(solver));
     solver->run = next_run(solver, goal, restart || is_precise(solver) != was_precise);
     solver->stage = ITERATING;
-    TRY(submit_cg_begin(solver->state, solver->run));
+    const struct cg_history history = history_scaled(solve->history, solver->factor * solver->factor);
+    TRY(submit_cg_begin(solver->state, solver->run, &history));
     return keep_iterating(solver, solver->rr, 0.1);
+}
+
+static bool has_foreign_history(const struct cg_solver *solver)
+{
+    const double expected = solver->solve->squared_residual * solver->factor * solver->factor;
+    return expected > 0 && !(fabs(solver->rr - expected) <= 0.01 * expected + rounding_noise(solver, 100));
 }
 
 static int after_start(struct cg_solver *solver)
@@ -292,14 +330,20 @@ static int after_start(struct cg_solver *solver)
         TRY(field_collect_record(solver->sum.total, &solver->rr, sizeof solver->rr));
     /* CG would diverge on a load that is only noise, as in a uniform cell. */
     const bool unloaded = solver->bb <= rounding_noise(solver, 100);
-    if (solver->solve->warm && (unloaded || !(solver->rr <= solver->bb))) {
+    const bool foreign = solver->solve->warm && has_foreign_history(solver);
+    const bool needs_energy = solver->solve->energy.relative > 0;
+    /* A guess from a known history has a lower energy than zero, even if its residual is larger. */
+    const bool worse = !(solver->rr <= solver->bb) && (foreign || solver->solve->squared_residual == 0);
+    if (foreign)
+        solver->solve->history = (struct cg_history){0};
+    if (solver->solve->warm && (unloaded || worse || (foreign && needs_energy))) {
         TRY(submit_zero(solver->solve->x));
         TRY(submit_copy(solver->vectors->residual, solver->vectors->product));
         solver->rr = solver->bb;
     }
     if (unloaded)
         solver->rr = solver->bb = 0;
-    solver->best_rr = solver->rr;
+    solver->best_rr = solver->seen.rr = solver->rr;
     return isfinite(solver->rr) ? decide(solver, true) : finish(solver, SOLVE_FAILED);
 }
 
@@ -310,6 +354,8 @@ static int after_iteration(struct cg_solver *solver)
     TRY(field_collect_record(solver->state, &solver->seen, sizeof solver->seen));
     solver->pending--;
     const double earlier_rr = seen->iterations > 1 ? seen->earlier_rr : solver->rr;
+    solve->history = history_scaled(seen->history, 1 / (solver->factor * solver->factor));
+    solve->slow = seen->slow;
     if (solve->print_iterations && !seen->broke_down)
         notice("load case %d, CG iteration %d: |r|/|b| = %.3e", solve->load_case + 1,
                solve->report.cg_iterations + seen->iterations, sqrt(seen->rr / solver->bb));
@@ -355,6 +401,7 @@ int cg_solver_start(struct cg_solver *solver, struct solve *solve)
     solver->seen = (struct cg_state){0};
     solver->stage = STARTING;
     solve->report = (struct solve_report){0};
+    solve->slow = false;
     tasks_set_load_case(solver->context, solve->load_case);
     TRY(submit_steps(solver, &start_codelet, measure_load));
     TRY(field_request_record(solver->sum.total));

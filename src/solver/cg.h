@@ -5,11 +5,14 @@
 #ifndef STARCELL_SOLVER_CG_H
 #define STARCELL_SOLVER_CG_H
 
+#include "codelets/vector/cg_error.h"
 #include "solver/multigrid.h"
 #include "solver/report.h"
 
 /* The vectors and the progress of one solve at a time. */
 struct cg_solver;
+
+enum { CG_VECTORS = 5 }; /* of a solver, in float32 on the finest grid */
 
 struct solve {
     int load_case;
@@ -19,11 +22,17 @@ struct solve {
     struct load_vector load;
     double unassembled; /* about |b| if nothing cancelled between voxels, which sets the scale of rounding errors */
     double tolerance;
+    struct energy_goal energy; /* the solve also ends when it meets this, unless that is zero */
     int max_iterations;
+    int patience; /* see struct cg_run */
     bool print_iterations;
 
     struct solve_report report;
-    double energy_error; /* estimate of e' K e for the error e in x */
+    bool slow; /* it ran out of patience */
+    /* Zero, or those of the solve that made the guess. They are dropped if the guess has another residual. */
+    struct cg_history history;
+    double squared_residual;
+    double energy_error; /* a quick estimate of e' K e for the error e in x, from the last step alone */
     double flexibility;  /* e' K e / |r|^2; a solve that needs no iteration uses the value that it finds here */
 };
 

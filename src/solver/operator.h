@@ -1,20 +1,24 @@
-/* All that CG and multigrid know of a problem: a symmetric, positive semi-definite matrix K on a periodic grid. An
- * implementation begins its own struct with a linear_operator. Every call is collective. */
+/* All that CG and multigrid know of a problem: a symmetric, positive semi-definite matrix K on a periodic grid, or on
+ * an octant where each load case holds some values at zero. An implementation begins its own struct with a
+ * linear_operator. Every call is collective. */
 #ifndef STARCELL_SOLVER_OPERATOR_H
 #define STARCELL_SOLVER_OPERATOR_H
 
+#include "codelets/multigrid/level_vector.h"
 #include "runtime/task/reduction.h"
 
 struct level_grid {
     int dim;
     int points[3];
     double spacing[3];
+    bool octant; /* see octant_of */
 };
 
 struct linear_operator {
     const struct operator_methods *methods;
     struct level_grid grid;
-    int components; /* unknowns per node */
+    int components;     /* unknowns per node */
+    int further_copies; /* that a node of a split level may have */
     /* What K is made from, in any number of float32 components. The solver only moves them between ranks, and tiles its
      * vectors like them. */
     struct field *coefficients;
@@ -27,8 +31,18 @@ struct load_vector {
     const void *implicit; /* in the operator's own terms: it forms this part within a residual, so it takes no memory */
 };
 
+enum coarsening {
+    COARSEN_PLAIN, /* one coarse node for all that lies round it */
+    COARSEN_SPLIT  /* one copy of it for each connected part of that */
+};
+
 /* A method with a `sum` also writes the planes of the named sum into it, unless that is NULL. */
 struct operator_methods {
+    /* Zeroes the held values. The other methods leave that to their caller. On a periodic grid it does nothing. */
+    int (*hold)(struct level_vector x, const struct linear_operator *matrix, int load_case);
+
+    /* These two serve CG, on the finest level. */
+
     /* out = K x, and x . out */
     int (*apply)(struct field *out, const struct linear_operator *matrix, const struct field *x,
                  const struct reduction *sum);
@@ -42,23 +56,29 @@ struct operator_methods {
     int (*prepare)(const struct linear_operator *matrix);
     /* No eigenvalue of D^-1 K is larger, whatever the coefficients. */
     double (*eigenvalue_bound)(const struct linear_operator *matrix);
-    /* The Jacobi step out = x + D^-1 (load - K x) / root, and load . out */
-    int (*smooth)(struct field *out, const struct linear_operator *matrix, const struct field *load,
-                  const struct field *x, double root, const struct reduction *sum);
+    /* The Jacobi step out = x + D^-1 (load - K x) / root, and on the finest level load . out */
+    int (*smooth)(struct level_vector out, const struct linear_operator *matrix, struct level_vector load,
+                  struct level_vector x, double root, const struct reduction *sum);
     /* Two such steps from zero. */
-    int (*presmooth)(struct field *out, const struct linear_operator *matrix, const struct field *load,
+    int (*presmooth)(struct level_vector out, const struct linear_operator *matrix, struct level_vector load,
                      const double roots[2]);
+    /* out = load - K x */
+    int (*defect)(struct level_vector out, const struct linear_operator *matrix, struct level_vector load,
+                  struct level_vector x);
     /* out = K^-1 load */
-    int (*solve)(struct field *out, const struct linear_operator *matrix, const struct field *load);
+    int (*solve)(struct field *out, const struct linear_operator *matrix, const struct field *load, int load_case);
 
     /* Creates the operator of the next level. It must be destroyed even after a failure, unless it is NULL. */
     int (*coarsen)(struct linear_operator **coarse, const struct linear_operator *matrix, const struct level_grid *grid,
-                   const struct tiling *tiling);
-    /* The next level's coefficients. */
-    int (*restrict_coefficients)(struct field *coarse, const struct linear_operator *matrix);
-    /* coarse = P' fine and fine += P coarse, with P the interpolation from the next level. */
-    int (*restrict_vector)(struct field *coarse, const struct linear_operator *matrix, const struct field *fine);
-    int (*prolong)(struct field *fine, const struct linear_operator *matrix, const struct field *coarse);
+                   const struct tiling *tiling, enum coarsening coarsening);
+
+    /* These three are those of the coarser of two levels. */
+
+    /* Writes its coefficients. */
+    int (*restrict_coefficients)(struct field *coarse, const struct linear_operator *matrix, const struct field *fine);
+    /* coarse = P' fine and fine += P coarse, with P the interpolation. */
+    int (*restrict_vector)(struct level_vector coarse, const struct linear_operator *matrix, struct level_vector fine);
+    int (*prolong)(struct level_vector fine, const struct linear_operator *matrix, struct level_vector coarse);
 
     /* Waits for the tasks that use the operator. */
     void (*destroy)(struct linear_operator *matrix);

@@ -16,6 +16,10 @@ struct solve_report {
     int cg_iterations;          /* the sum */
     double relative_residual;   /* the largest recomputed |r| / |b|; infinite after an overflow */
     bool ran_out;               /* of iterations */
+    /* For those who know what was solved for. */
+    bool split;          /* the coarse levels were */
+    double moduli_error; /* the estimated largest relative error of a modulus */
+    bool omits_void;     /* that leaves out moduli which only the void carries, and which are less exact */
 };
 
 static inline void solve_report_add(struct solve_report *sum, const struct solve_report *part)
@@ -23,6 +27,10 @@ static inline void solve_report_add(struct solve_report *sum, const struct solve
     sum->outcome = part->outcome > sum->outcome ? part->outcome : sum->outcome;
     sum->ran_out |= part->ran_out;
     sum->cg_iterations += part->cg_iterations;
+    sum->split |= part->split;
+    sum->omits_void |= part->omits_void;
+    if (part->moduli_error > sum->moduli_error)
+        sum->moduli_error = part->moduli_error;
     if (part->relative_residual > sum->relative_residual)
         sum->relative_residual = part->relative_residual;
 }

@@ -7,17 +7,34 @@
 #include <stdlib.h>
 
 struct level_vectors {
-    struct field *solution, *load, *spare;
+    struct level_vector solution, load, spare;
 };
 
 struct v_cycle {
     const struct multigrid *multigrid;
     struct level_vectors levels[MAX_LEVELS]; /* the finest level's are the caller's */
-    struct field *gather_buffer;
+    struct level_vector gather_buffer;
 };
 
 static struct codelet coarse_cycle_codelet = {.name = "coarse_v_cycle", .fused = true, .urgency = URGENCY_CRITICAL};
 REGISTER_CODELET(coarse_cycle_codelet)
+static struct codelet visit_codelet = {.name = "level_visit", .fused = true};
+REGISTER_CODELET(visit_codelet)
+
+static int create_vector(struct level_vector *vector, const struct linear_operator *matrix)
+{
+    TRY(operator_create_vector(&vector->nodes, matrix, PRECISION_SINGLE));
+    if (matrix->further_copies == 0)
+        return STARCELL_OK;
+    return field_create_like(&vector->copies, vector->nodes, matrix->further_copies * matrix->components,
+                             PRECISION_SINGLE);
+}
+
+static void destroy_vector(struct level_vector vector)
+{
+    field_destroy(vector.nodes);
+    field_destroy(vector.copies);
+}
 
 int v_cycle_create(struct v_cycle **cycle, const struct multigrid *multigrid)
 {
@@ -27,12 +44,14 @@ int v_cycle_create(struct v_cycle **cycle, const struct multigrid *multigrid)
     made->multigrid = multigrid;
     for (int l = 1; l < multigrid->count; l++) {
         const struct linear_operator *matrix = multigrid->levels[l].matrix;
-        TRY(operator_create_vector(&made->levels[l].solution, matrix, PRECISION_SINGLE));
-        TRY(operator_create_vector(&made->levels[l].load, matrix, PRECISION_SINGLE));
-        TRY(operator_create_vector(&made->levels[l].spare, matrix, PRECISION_SINGLE));
+        TRY(create_vector(&made->levels[l].solution, matrix));
+        TRY(create_vector(&made->levels[l].load, matrix));
+        TRY(create_vector(&made->levels[l].spare, matrix));
     }
-    return multigrid_create_gather_buffer(&made->gather_buffer, multigrid,
-                                          made->levels[multigrid->first_gathered].load);
+    const struct level_vector gathered = made->levels[multigrid->first_gathered].load;
+    if (gathered.copies)
+        TRY(multigrid_create_gather_buffer(&made->gather_buffer.copies, multigrid, gathered.copies));
+    return multigrid_create_gather_buffer(&made->gather_buffer.nodes, multigrid, gathered.nodes);
 }
 
 void v_cycle_destroy(struct v_cycle *cycle)
@@ -40,11 +59,11 @@ void v_cycle_destroy(struct v_cycle *cycle)
     if (!cycle)
         return;
     for (int l = 1; l < MAX_LEVELS; l++) {
-        field_destroy(cycle->levels[l].solution);
-        field_destroy(cycle->levels[l].load);
-        field_destroy(cycle->levels[l].spare);
+        destroy_vector(cycle->levels[l].solution);
+        destroy_vector(cycle->levels[l].load);
+        destroy_vector(cycle->levels[l].spare);
     }
-    field_destroy(cycle->gather_buffer);
+    destroy_vector(cycle->gather_buffer);
     free(cycle);
 }
 
@@ -52,75 +71,105 @@ void v_cycle_destroy(struct v_cycle *cycle)
 struct visit {
     const struct v_cycle *cycle;
     int level;
-    struct field *solution, *spare;
-    const struct field *load;
+    struct level_vector solution, spare, load;
     const struct reduction *sum;
+    int load_case;
 };
 
-/* Two steps, through the spare vector and back. */
-static int smooth_twice(const struct visit *visit, int first, int second, const struct reduction *sum)
+static int hold(const struct visit *visit, struct level_vector x)
+{
+    const struct linear_operator *matrix = visit->cycle->multigrid->levels[visit->level].matrix;
+    return matrix->methods->hold(x, matrix, visit->load_case);
+}
+
+/* Two steps, through the spare vector and back. The second has that overlap. */
+static int smooth_twice(const struct visit *visit, int first, int second, int overlap, const struct reduction *sum)
 {
     const struct multigrid_level *level = &visit->cycle->multigrid->levels[visit->level];
     const struct linear_operator *matrix = level->matrix;
+    level_overlap(level, overlap + 1);
     TRY(matrix->methods->smooth(visit->spare, matrix, visit->load, visit->solution, level->roots[first], NULL));
-    return matrix->methods->smooth(visit->solution, matrix, visit->load, visit->spare, level->roots[second], sum);
+    TRY(hold(visit, visit->spare));
+    level_overlap(level, overlap);
+    TRY(matrix->methods->smooth(visit->solution, matrix, visit->load, visit->spare, level->roots[second], sum));
+    return hold(visit, visit->solution);
 }
 
-static int descend(const struct visit *visit)
+static int descend(void *closure)
 {
+    const struct visit *visit = closure;
     const struct v_cycle *cycle = visit->cycle;
     const struct multigrid_level *level = &cycle->multigrid->levels[visit->level];
-    const struct linear_operator *matrix = level->matrix;
-    const bool buffered = visit->level + 1 == cycle->multigrid->first_gathered && cycle->gather_buffer;
+    const struct linear_operator *matrix = level->matrix, *coarse = level[1].matrix;
+    const bool buffered = visit->level + 1 == cycle->multigrid->first_gathered && cycle->gather_buffer.nodes;
+    const int widest = level->overlap + 2 * level->degree - 2;
+    level_overlap(level, widest);
     TRY(matrix->methods->presmooth(visit->solution, matrix, visit->load, level->roots));
+    TRY(hold(visit, visit->solution));
     for (int step = 2; step < level->degree; step += 2)
-        TRY(smooth_twice(visit, step, step + 1, NULL));
-    TRY(matrix->methods->residual(visit->spare, matrix, (struct load_vector){.stored = visit->load}, visit->solution, 1,
-                                  NULL));
-    return matrix->methods->restrict_vector(buffered ? cycle->gather_buffer : cycle->levels[visit->level + 1].load,
-                                            matrix, visit->spare);
+        TRY(smooth_twice(visit, step, step + 1, widest - step, NULL));
+    level_overlap(level, level->defect_overlap);
+    TRY(matrix->methods->defect(visit->spare, matrix, visit->load, visit->solution));
+    level_overlap(level, 0);
+    const struct level_vector load = buffered ? cycle->gather_buffer : cycle->levels[visit->level + 1].load;
+    TRY(coarse->methods->restrict_vector(load, coarse, visit->spare));
+    return coarse->methods->hold(load, coarse, visit->load_case);
 }
 
-static int ascend(const struct visit *visit)
+static int ascend(void *closure)
 {
+    const struct visit *visit = closure;
     const struct multigrid_level *level = &visit->cycle->multigrid->levels[visit->level];
-    TRY(level->matrix->methods->prolong(visit->solution, level->matrix,
-                                        visit->cycle->levels[visit->level + 1].solution));
+    const struct linear_operator *coarse = level[1].matrix;
+    level_overlap(level, level->overlap + level->degree);
+    TRY(coarse->methods->prolong(visit->solution, coarse, visit->cycle->levels[visit->level + 1].solution));
     for (int step = level->degree - 1; step > 0; step -= 2)
-        TRY(smooth_twice(visit, step, step - 1, step == 1 ? visit->sum : NULL));
+        TRY(smooth_twice(visit, step, step - 1, level->overlap + step - 1, step == 1 ? visit->sum : NULL));
     return STARCELL_OK;
 }
 
-/* Applies `action` to the coarse levels from `first` towards `end`, which is left out. */
-static int each_level(const struct v_cycle *cycle, int first, int end, int (*action)(const struct visit *))
+static int pay_visit(struct visit visit, task_sequence *action)
 {
+    return submit_on_level(&visit.cycle->multigrid->levels[visit.level], &visit_codelet, action, &visit);
+}
+
+/* Applies `action` to the coarse levels from `first` towards `end`, which is left out. */
+static int each_level(const struct visit *finest, int first, int end, task_sequence *action)
+{
+    const struct v_cycle *cycle = finest->cycle;
     for (int level = first; level != end; level += first < end ? 1 : -1) {
         const struct level_vectors *vectors = &cycle->levels[level];
-        TRY(action(&(struct visit){cycle, level, vectors->solution, vectors->spare, vectors->load, NULL}));
+        TRY(pay_visit(
+            (struct visit){cycle, level, vectors->solution, vectors->spare, vectors->load, NULL, finest->load_case},
+            action));
     }
     return STARCELL_OK;
 }
 
 static int cycle_gathered_levels(void *closure)
 {
-    const struct v_cycle *cycle = ((const struct visit *)closure)->cycle;
+    const struct visit *finest = closure;
+    const struct v_cycle *cycle = finest->cycle;
     const int gathered = cycle->multigrid->first_gathered, bottom = cycle->multigrid->count - 1;
     const struct linear_operator *coarsest = cycle->multigrid->levels[bottom].matrix;
-    if (cycle->gather_buffer)
-        TRY(submit_copy(cycle->levels[gathered].load, cycle->gather_buffer));
-    TRY(each_level(cycle, gathered, bottom, descend));
-    TRY(coarsest->methods->solve(cycle->levels[bottom].solution, coarsest, cycle->levels[bottom].load));
-    return each_level(cycle, bottom - 1, gathered - 1, ascend);
+    if (cycle->gather_buffer.nodes)
+        TRY(submit_copy(cycle->levels[gathered].load.nodes, cycle->gather_buffer.nodes));
+    if (cycle->gather_buffer.copies)
+        TRY(submit_copy(cycle->levels[gathered].load.copies, cycle->gather_buffer.copies));
+    TRY(each_level(finest, gathered, bottom, descend));
+    TRY(coarsest->methods->solve(cycle->levels[bottom].solution.nodes, coarsest, cycle->levels[bottom].load.nodes,
+                                 finest->load_case));
+    return each_level(finest, bottom - 1, gathered - 1, ascend);
 }
 
-int submit_v_cycle(const struct v_cycle *cycle, struct field *solution, const struct field *load, struct field *spare,
-                   const struct reduction *sum)
+int submit_v_cycle(const struct v_cycle *cycle, struct field *solution, struct field *load, struct field *spare,
+                   int load_case, const struct reduction *sum)
 {
-    struct visit finest = {cycle, 0, solution, spare, load, sum};
+    struct visit finest = {cycle, 0, {solution, NULL}, {spare, NULL}, {load, NULL}, sum, load_case};
     const int gathered = cycle->multigrid->first_gathered;
-    TRY(descend(&finest));
-    TRY(each_level(cycle, 1, gathered, descend));
+    TRY(pay_visit(finest, descend));
+    TRY(each_level(&finest, 1, gathered, descend));
     TRY(submit_fused(field_context(solution), &coarse_cycle_codelet, cycle_gathered_levels, &finest));
-    TRY(each_level(cycle, gathered - 1, 0, ascend));
-    return ascend(&finest);
+    TRY(each_level(&finest, gathered - 1, 0, ascend));
+    return pay_visit(finest, ascend);
 }

@@ -6,7 +6,7 @@
 
 #include <starcell.h>
 
-enum { PLANES = 16, PLANE_POINTS = 6 * 5, POINTS = PLANES * PLANE_POINTS };
+enum { NX = 16, PLANE_POINTS = 6 * 5, POINTS = NX * PLANE_POINTS };
 
 /* The harmonic mean of lambda + 2 mu, for the default solid and a void ratio of 0.1. */
 static const double laminate_c11 = 0.7 / (1.3 * 0.4) / (0.25 + 0.75 / 0.1);
@@ -32,7 +32,7 @@ static inline void fill_laminate(const starcell_problem *problem, double design[
     int first = 0, count = 0;
     REQUIRE_OK(starcell_problem_planes(problem, &first, &count));
     for (int i = 0; i < count * PLANE_POINTS; i++)
-        design[i] = first + i / PLANE_POINTS < PLANES / 4;
+        design[i] = first + i / PLANE_POINTS < NX / 4;
 }
 
 static inline void assert_is_laminate(starcell_report *report)

@@ -60,7 +60,7 @@ static void misuse_and_a_missing_gpu_are_refused(void)
 
 static void a_borrowed_array_is_read_in_place(void)
 {
-    const struct grid grid = {3, {PLANES, 6, 5}, {1, 1, 1}};
+    const struct grid grid = {3, {NX, 6, 5}, {1, 1, 1}, false};
     REQUIRE_OK(start_test_context((struct context_request){.gpu_index = -1}));
     struct densities densities = {.doubles = {1, 0.25, 1.5, -0.125, [POINTS - 1] = NAN}};
     const struct densities *placed = place(&densities);

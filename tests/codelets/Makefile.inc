@@ -1,3 +1,7 @@
 test_programs += \
     tests/codelets/test_backends \
     tests/codelets/test_huge
+
+EXTRA_DIST += \
+    tests/codelets/design_operations.h \
+    tests/codelets/trial.h

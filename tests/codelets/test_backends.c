@@ -5,6 +5,7 @@
 #include "codelets/design/simp.h"
 #include "codelets/hessian_accumulate/hessian_accumulate.h"
 #include "codelets/multigrid/bottom.h"
+#include "codelets/multigrid/hold.h"
 #include "codelets/multigrid/transfer.h"
 #include "codelets/operator/corner_sum.h"
 #include "codelets/operator/effective_tensor.h"
@@ -12,99 +13,19 @@
 #include "codelets/sensitivity/sensitivity.h"
 #include "codelets/simd/isa.h"
 #include "codelets/simp_derivative/simp_derivative.h"
+#include "codelets/split/split.h"
 #include "codelets/vector/cg.h"
 #include "physics/element.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
-#include "tests/context.h"
+#include "tests/codelets/design_operations.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_FIELDS = 24 };
-
-struct backend {
-    enum residence residence;
-    enum isa isa;
-    int slabs;
-};
-
-/* One run of an operation. It makes its fields through this, and names those to compare. */
-struct trial {
-    struct backend backend;
-    struct grid grid;
-    enum precision precision;
-    struct element_matrix element;
-    struct element_diagonal diagonal;
-    struct states states;
-    struct reduction sum;
-    struct field *fields[MOST_FIELDS];
-    int field_count;
-    const struct field *results[MOST_FIELDS];
-    int result_count;
-    bool rounded; /* something was computed in float32 */
-};
-
-struct filling {
-    struct shape shape;
-    int seed;
-};
-
-/* In (0, 1), and the same on any tiling. */
-static int fill_randomly(void *values, int first, int count, void *closure)
-{
-    const struct filling *filling = closure;
-    const size_t plane = shape_plane_values(filling->shape);
-    for (size_t i = 0; i < plane * (size_t)count; i++) {
-        const double value = 0.5 + 0.49 * sin(filling->seed * 100 + pow((double)(i + plane * (size_t)first), 1.5));
-        if (filling->shape.precision == PRECISION_DOUBLE)
-            ((double *)values)[i] = value;
-        else
-            ((float *)values)[i] = (float)value;
-    }
-    return STARCELL_OK;
-}
-
-static struct field *field_on(struct trial *trial, struct tiling *tiling, struct shape shape)
-{
-    struct field **field = &trial->fields[trial->field_count++];
-    REQUIRE_OK(field_create_tiled(field, test_context(), tiling, shape, trial->backend.residence));
-    REQUIRE_OK(field_visit(*field, ACCESS_WRITE, fill_randomly, &(struct filling){shape, trial->field_count}));
-    return *field;
-}
-
-static struct field *random_field(struct trial *trial, int components, enum precision precision)
-{
-    return field_on(trial, tiling_split(context_ranks(test_context()), trial->grid.n[0], trial->backend.slabs),
-                    grid_shape(&trial->grid, components, precision));
-}
-
-static struct field *voxel_field(struct trial *trial)
-{
-    return random_field(trial, 1, PRECISION_DOUBLE);
-}
-
-static struct field *vector_field(struct trial *trial, enum precision precision)
-{
-    return random_field(trial, trial->grid.dim, precision);
-}
-
-static struct field *result(struct trial *trial, struct field *field)
-{
-    trial->rounded |= field_shape(field).precision == PRECISION_SINGLE;
-    trial->results[trial->result_count++] = field;
-    return field;
-}
-
-static const struct reduction *new_sum(struct trial *trial, int width)
-{
-    REQUIRE_OK(reduction_create(&trial->sum, voxel_field(trial), width, 0));
-    return &trial->sum;
-}
 
 static struct stiffness random_stiffness(struct trial *trial, enum precision precision)
 {
@@ -114,7 +35,7 @@ static struct stiffness random_stiffness(struct trial *trial, enum precision pre
 static void set_element(struct trial *trial, enum element_type type, enum voxel_law law)
 {
     const int dim = trial->grid.dim;
-    const struct element element = {{dim, {2, 2, 2}, {1, 1.2, 0.9}}, type, linear_law_of(law, dim, 0.3)};
+    const struct element element = {{dim, {2, 2, 2}, {1, 1.2, 0.9}, false}, type, linear_law_of(law, dim, 0.3)};
     trial->element = element_matrix_of(&element);
     trial->diagonal = element_diagonal_of(&trial->element);
     trial->states = (struct states){.element = &trial->element, .count = element.law.load_cases};
@@ -183,16 +104,17 @@ static void transfers(struct trial *trial)
 static void bottom(struct trial *trial)
 {
     const int dim = trial->grid.dim;
-    const struct grid grid = {dim, {dim == 2 ? 4 : 2, dim == 2 ? 3 : 2, dim - 1}, {1, 1, 1}};
+    const struct grid grid = {dim, {dim == 2 ? 4 : 2, dim == 2 ? 3 : 2, dim - 1}, {1, 1, 1}, false};
     const struct shape vector = grid_shape(&grid, dim, PRECISION_SINGLE);
     const struct field *scale = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]),
                                          grid_shape(&grid, 1, PRECISION_SINGLE));
     const struct field *load = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector);
     struct field *inverse =
         field_on(trial, tiling_replicate(context_ranks(test_context()), 1),
-                 (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE});
+                 (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE, 0, 0});
     set_element(trial, ELEMENT_Q1, LAW_ELASTIC);
-    REQUIRE_OK(submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}));
+    REQUIRE_OK(
+        submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}, (struct held){{{0}}}));
     REQUIRE_OK(submit_bottom_solve(
         result(trial, field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector)), inverse,
         load));
@@ -210,7 +132,7 @@ static void cg_iterations(struct trial *trial)
     const struct reduction *sum = new_sum(trial, 1);
     REQUIRE_OK(field_create_record(state, test_context(), sizeof(struct cg_state), trial->backend.residence));
     REQUIRE_OK(submit_zero(*state));
-    REQUIRE_OK(submit_cg_begin(*state, (struct cg_run){0, 5, true}));
+    REQUIRE_OK(submit_cg_begin(*state, (struct cg_run){.limit = 5, .restart = true}, &(struct cg_history){0}));
     for (int iteration = 0; iteration < 2; iteration++) {
         REQUIRE_OK(submit_product(cg.product, stiffness, cg.residual, sum));
         REQUIRE_OK(submit_cg_scalars(*state, CG_RZ, sum));
@@ -315,6 +237,64 @@ static void turning(struct trial *trial)
     REQUIRE_OK(submit_turn(result(trial, vector_field(trial, trial->precision)), from));
 }
 
+static void holding(struct trial *trial)
+{
+    struct field *nodes = result(trial, vector_field(trial, trial->precision));
+    REQUIRE_OK(submit_hold(nodes, NULL, (struct held){{{1, 1}, {2, 2}, {3, 1}}}));
+    REQUIRE_OK(submit_squares(new_sum(trial, 1), nodes));
+    REQUIRE_OK(submit_clear_outside(result(trial, voxel_field(trial))));
+}
+
+static int make_porous(void *values, int first, int count, void *closure)
+{
+    (void)first;
+    float *scale = values;
+    for (size_t i = 0; i < shape_plane_values(field_shape(closure)) * (size_t)count; i++)
+        scale[i] = scale[i] > 0.85F ? scale[i] : 1e-6F;
+    return STARCELL_OK;
+}
+
+/* Sets up the first coarse level of a porous cell, and takes a vector there, through the operator, and back. */
+static void split_level(struct trial *trial)
+{
+    enum { COPIES = 4, PIECES = 3 };
+    static struct dense_element dense;
+    const int dim = trial->grid.dim;
+    set_element(trial, ELEMENT_Q1, LAW_ELASTIC); /* as on all coarse levels */
+    dense.matrix = &trial->element;
+    for (int k = 0; k < dim << dim; k++) {
+        double column[MAX_CORNERS][MAX_COMPONENTS];
+        element_column(column, &trial->element, k / dim, k % dim);
+        for (int j = 0; j < dim << dim; j++)
+            dense.at[k][j] = (float)column[j / dim][j % dim];
+    }
+    struct grid coarse = trial->grid;
+    for (int axis = 0; axis < dim; axis++)
+        coarse.n[axis] = coarse.n[axis] < 4 ? coarse.n[axis] : (coarse.n[axis] + 1) / 2;
+    struct field *scale = random_field(trial, 1, PRECISION_SINGLE), *fine = vector_field(trial, PRECISION_SINGLE);
+    REQUIRE_OK(field_visit(scale, ACCESS_UPDATE, make_porous, scale));
+    const struct split_levels levels = {dim, 0, COPIES};
+    enum { LABELS, CELLS, SCALE, INVERSE, LINKS, LOAD, LOAD_COPIES, X, X_COPIES, OUT, OUT_COPIES, FIELDS };
+    const int components[FIELDS] = {label_components(levels), cell_components(PIECES), 1, 1, link_components(COPIES)};
+    struct field *at[FIELDS];
+    for (int i = 0; i < FIELDS; i++)
+        at[i] = field_on(trial, tiling_coarsen(field_tiling(fine), coarse.n[0]),
+                         grid_shape(&coarse,
+                                    i < LOAD         ? components[i]
+                                    : (i - LOAD) % 2 ? (COPIES - 1) * dim
+                                                     : dim,
+                                    PRECISION_SINGLE));
+    const struct split_matrix matrix = {&dense, at[CELLS], result(trial, at[SCALE]), at[INVERSE], at[LINKS]};
+    const struct level_vector load = {result(trial, at[LOAD]), at[LOAD_COPIES]}, x = {at[X], at[X_COPIES]};
+    const struct level_vector out = {result(trial, at[OUT]), at[OUT_COPIES]};
+    REQUIRE_OK(submit_split_labels(at[LABELS], scale, levels));
+    REQUIRE_OK(submit_split_cells(at[CELLS], at[LABELS], scale, levels));
+    REQUIRE_OK(submit_split_diagonal(&matrix));
+    REQUIRE_OK(submit_split_restrict(load, at[LABELS], (struct level_vector){fine, NULL}, levels));
+    REQUIRE_OK(submit_split_operator(out, &matrix, &(struct split_step){OPERATOR_RESIDUAL, load, x, NULL}));
+    REQUIRE_OK(submit_split_prolong((struct level_vector){result(trial, fine), NULL}, at[LABELS], out, levels));
+}
+
 typedef void operation(struct trial *trial);
 
 static void run(struct trial *trial, operation *operate, enum element_type type)
@@ -322,9 +302,9 @@ static void run(struct trial *trial, operation *operate, enum element_type type)
     set_element(trial, type, LAW_ELASTIC);
     isa_limit(trial->backend.isa);
     operate(trial);
-    if (trial->sum.total) {
-        REQUIRE_OK(submit_reduction(&trial->sum));
-        result(trial, trial->sum.total);
+    for (int s = 0; s < trial->sum_count; s++) {
+        REQUIRE_OK(submit_reduction(&trial->sums[s]));
+        result(trial, trial->sums[s].total);
     }
     REQUIRE_OK(context_wait(test_context()));
 }
@@ -367,17 +347,41 @@ static void clean_up(struct trial *trial)
 {
     for (int i = 0; i < trial->field_count; i++)
         field_destroy(trial->fields[i]);
-    reduction_destroy(&trial->sum);
+    for (int s = 0; s < trial->sum_count; s++)
+        reduction_destroy(&trial->sums[s]);
 }
 
 static void compare_all(struct backend backend, bool exactly)
 {
-    static operation *const operations[] = {
-        product,  residuals,   rounded_residual,       smoothing, transfers,  bottom,  cg_iterations, design_maps,
-        simp_law, chain_rules, tensor_and_derivatives, copies,    conduction, turning, projections};
-    static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}},   {2, {21, 300, 1}, {1, 1, 1}},
-                                        {2, {12, 47, 1}, {1, 1, 1}}, {3, {3, 2, 2}, {1, 1, 1}},
-                                        {3, {7, 35, 33}, {1, 1, 1}}, {3, {12, 18, 64}, {1, 1, 1}}};
+    static operation *const operations[] = {product,
+                                            residuals,
+                                            rounded_residual,
+                                            smoothing,
+                                            transfers,
+                                            bottom,
+                                            cg_iterations,
+                                            design_maps,
+                                            simp_law,
+                                            chain_rules,
+                                            tensor_and_derivatives,
+                                            copies,
+                                            conduction,
+                                            turning,
+                                            projections,
+                                            holding,
+                                            split_level,
+                                            vector_work,
+                                            pair_work,
+                                            filters,
+                                            thinness_penalty,
+                                            level_set_maps,
+                                            volume_and_pins,
+                                            symmetries,
+                                            reflections,
+                                            folding};
+    static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}, false},   {2, {21, 300, 1}, {1, 1, 1}, false},
+                                        {2, {12, 47, 1}, {1, 1, 1}, false}, {3, {3, 2, 2}, {1, 1, 1}, false},
+                                        {3, {7, 35, 33}, {1, 1, 1}, false}, {3, {12, 18, 64}, {1, 1, 1}, false}};
     for (int o = 0; o < COUNT_OF(operations); o++)
         for (int variant = 0; variant < 4 * COUNT_OF(grids); variant++) {
             struct trial expected = {.backend = {ON_HOST, ISA_AVX512, 1},

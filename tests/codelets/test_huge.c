@@ -17,7 +17,7 @@
 #include <sys/mman.h>
 
 /* A 2D displacement has 2^32 values after 32768 planes. The last three planes hold a pattern. */
-enum { COLUMNS = 1 << 16, MANY_PLANES = 32768 + 4, FEW_PLANES = 4, FILLED = 3, ARRAYS = OPERATOR_X + 1 };
+enum { ROW_LENGTH = 1 << 16, MANY_PLANES = 32768 + 4, FEW_PLANES = 4, FILLED = 3, ARRAYS = OPERATOR_X + 1 };
 
 struct product {
     struct shape shapes[ARRAYS];
@@ -102,16 +102,16 @@ static void multiply_on_gpu(const struct product *product)
         field_destroy(fields[i]);
 }
 
-static void force_near_the_end(int planes, float force[2 * COLUMNS])
+static void force_near_the_end(int planes, float force[2 * ROW_LENGTH])
 {
-    static float pattern[FILLED * 2 * COLUMNS];
+    static float pattern[FILLED * 2 * ROW_LENGTH];
     for (int i = 0; i < COUNT_OF(pattern); i++)
         pattern[i] = (float)(1 + sin(i));
     struct product product;
-    product.element = element_matrix_of(
-        &(struct element){{2, {planes, COLUMNS, 1}, {1, 1, 1}}, ELEMENT_Q1, linear_law_of(LAW_ELASTIC, 2, 0.3)});
+    product.element = element_matrix_of(&(struct element){
+        {2, {planes, ROW_LENGTH, 1}, {1, 1, 1}, false}, ELEMENT_Q1, linear_law_of(LAW_ELASTIC, 2, 0.3)});
     for (int i = 0; i < ARRAYS; i++) {
-        const struct shape shape = {planes, i == OPERATOR_SCALE ? 1 : 2, 1, COLUMNS, PRECISION_SINGLE};
+        const struct shape shape = {planes, i == OPERATOR_SCALE ? 1 : 2, 1, ROW_LENGTH, PRECISION_SINGLE, 0, 0};
         product.shapes[i] = shape;
         product.arrays[i] = reserve(bytes_before(shape, planes));
         if (!product.arrays[i])
@@ -129,7 +129,7 @@ static void force_near_the_end(int planes, float force[2 * COLUMNS])
 
 static void the_product_is_that_of_a_short_grid(void)
 {
-    static float found[2 * COLUMNS], expected[2 * COLUMNS];
+    static float found[2 * ROW_LENGTH], expected[2 * ROW_LENGTH];
     force_near_the_end(FEW_PLANES, expected);
     force_near_the_end(MANY_PLANES, found);
     double largest = 0, difference = 0;

@@ -1,5 +1,6 @@
 test_programs += \
     tests/design/test_designs \
+    tests/design/test_folded \
     tests/design/test_grey \
     tests/design/test_maps \
     tests/design/test_memory \

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const struct grid GRID = {2, {24, 24, 1}, {1, 1, 1}};
+static const struct grid GRID = {2, {24, 24, 1}, {1, 1, 1}, false};
 static const enum optimizer_method METHODS[] = {METHOD_AUTOMATIC, METHOD_TRUST_REGION, METHOD_LBFGS};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 
@@ -148,14 +148,14 @@ static bool explores(const struct stages *stages)
 static void automatic_stages_begin_near_32_points_an_edge(void)
 {
     const struct restart from_result = {.from_result = true};
-    struct settings *settings = settings_on(&(struct grid){3, {511, 256, 6}, {511, 256, 6}});
+    struct settings *settings = settings_on(&(struct grid){3, {511, 256, 6}, {511, 256, 6}, false});
     const struct stages *stages = &plan_of_run(settings)->run.stages;
     const int *first = stages->at[0].grid.n;
     CU_ASSERT(stages->count == 3 && explores(stages) && stages->at[2].grid.n[0] == 511);
     CU_ASSERT(first[0] == 256 && first[1] == 128 && first[2] == 6);
     CU_ASSERT(plan_of_restart(settings, from_result)->run.stages.count == 1);
 
-    CU_ASSERT(plan_of_run(settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}}))->run.stages.count == 1);
+    CU_ASSERT(plan_of_run(settings_on(&(struct grid){2, {64, 64, 1}, {1, 4, 1}, false}))->run.stages.count == 1);
 
     settings = small_cell(METHOD_LBFGS);
     settings->optimizer.coarse_grids = 100;
@@ -166,7 +166,7 @@ static void automatic_stages_begin_near_32_points_an_edge(void)
 /* A design from an array is coarsened like any start, and one from a result is not. */
 static void a_finished_start_survives_the_coarse_grids(void)
 {
-    const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}};
+    const struct grid grid = {2, {64, 64, 1}, {1, 1, 1}, false};
     struct settings *settings = settings_on(&grid);
     struct field *design = start_of(settings);
     struct design_result first, again;
@@ -202,7 +202,7 @@ static void no_method_leaps_to_the_empty_cell(void)
 
 static void a_tolerance_below_rounding_stalls(void)
 {
-    struct settings *settings = settings_on(&(struct grid){2, {6, 6, 1}, {1, 1, 1}});
+    struct settings *settings = settings_on(&(struct grid){2, {6, 6, 1}, {1, 1, 1}, false});
     settings->optimizer.gradient_tolerance = 1e-300;
     settings->optimizer.max_iterations = 5000;
     settings->regularization.weight = 0.1;

@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-static const struct grid GRIDS[] = {{2, {18, 15, 1}, {1.2, 0.8, 1}}, {3, {9, 8, 7}, {1, 1, 1}}};
-static const struct grid SQUARES[] = {{2, {13, 13, 1}, {1, 1, 1}}, {3, {8, 8, 8}, {1, 1, 1}}};
+static const struct grid GRIDS[] = {{2, {18, 15, 1}, {1.2, 0.8, 1}, false}, {3, {9, 8, 7}, {1, 1, 1}, false}};
+static const struct grid SQUARES[] = {{2, {13, 13, 1}, {1, 1, 1}, false}, {3, {8, 8, 8}, {1, 1, 1}, false}};
 static const struct filter TENT = {.profile = FILTER_TENT, .width = {2.5, 1.7, 3}};
 
 /* J v comes from a central difference, which is exact for a linear map. The tolerance is relative to |J v| |w|. */
@@ -177,7 +177,8 @@ static void the_transfer_has_its_transpose(void)
 {
     for (const struct grid *grid = GRIDS; grid < GRIDS + COUNT_OF(GRIDS); grid++) {
         struct transfer_map transfer;
-        REQUIRE_OK(transfer_map_create(&transfer, test_context(), grid, false, true));
+        REQUIRE_OK(
+            transfer_map_create(&transfer, &(struct site){.context = test_context(), .grid = *grid}, false, true));
         struct trial trial = open_trial(grid, &transfer.map, on_host, on_device);
         check_transpose(&trial);
 
@@ -248,9 +249,12 @@ static void check_model(const struct settings *settings, bool pins, int maps)
         options.terms.sharpness = 5;
     }
     REQUIRE_OK(model_create(&model, test_context(), &options));
+    /* test_octant checks the fold. */
+    model->chain.count -= model->fold.input != NULL;
     CU_ASSERT_EQUAL(model->chain.count, maps);
 
-    struct field *density = problem_input(model->problem), *design = on_host(grid), *by_design = on_host(grid);
+    struct field *density = model->fold.input ? model->fold.input : problem_input(model->problem),
+                 *design = on_host(grid), *by_design = on_host(grid);
     REQUIRE_OK(field_create_like(&by_density, density, 1, PRECISION_DOUBLE));
     check_transpose(&(struct trial){grid, model->chain, options.projects ? NONLINEAR : LINEAR, design, density,
                                     by_design, by_density, model->constraints, NULL});

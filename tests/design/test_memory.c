@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const struct grid PLANE = {2, {96, 96, 1}, {1, 1, 1}}, CUBE = {3, {20, 20, 20}, {1, 1, 1}};
+static const struct grid PLANE = {2, {96, 96, 1}, {1, 1, 1}, false}, CUBE = {3, {20, 20, 20}, {1, 1, 1}, false};
 static const struct context_request REQUEST = {.gpu_index = -1, .voxels = 10000};
 static const double TOLERANCE = 0.05;
 
@@ -68,20 +68,6 @@ static struct field *shell_masks(struct context *context, const struct grid *gri
     return masks;
 }
 
-struct model_use {
-    struct context *context;
-    struct model_options options;
-};
-
-static int allocate_model(void *closure)
-{
-    const struct model_use *use = closure;
-    struct model *model = NULL;
-    const int status = model_create(&model, use->context, &use->options);
-    model_destroy(model);
-    return status;
-}
-
 /* `most_solves` at a time, or 0 for any number. */
 static struct memory_amount need_of_part(struct plan plan, int refinement, int most_solves)
 {
@@ -89,9 +75,9 @@ static struct memory_amount need_of_part(struct plan plan, int refinement, int m
     struct memory_amount need;
     for (int axis = 0; axis < plan.grid.dim; axis++)
         plan.grid.n[axis] *= refinement;
-    struct model_use dry = {test_context(), part_model(&plan, &costs)};
+    struct lone_model dry = {test_context(), part_model(&plan, &costs)};
     dry.options.problem.most_solves = most_solves;
-    REQUIRE_OK(context_dry_run(dry.context, allocate_model, &dry, &need));
+    REQUIRE_OK(context_dry_run(dry.context, allocate_lone_model, &dry, &need));
     need.host_bytes += (double)(grid_points(&plan.grid) * sizeof(double));
     return need;
 }
@@ -182,9 +168,9 @@ static void a_conduction_run(void)
 static void check_model(const struct plan *plan, enum problem_use use)
 {
     struct costs costs = {0};
-    struct model_use dry = {test_context(), plan_model(plan, use, &costs)};
+    struct lone_model dry = {test_context(), plan_model(plan, use, &costs)};
     struct memory_amount need;
-    REQUIRE_OK(context_dry_run(dry.context, allocate_model, &dry, &need));
+    REQUIRE_OK(context_dry_run(dry.context, allocate_lone_model, &dry, &need));
 
     struct context *context = fresh_context();
     struct model *model = NULL;

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-static const struct grid PLANE = {2, {18, 15, 1}, {1.2, 0.8, 1}}, SQUARE = {2, {24, 24, 1}, {1, 1, 1}};
-static const struct grid BOX = {3, {9, 8, 7}, {1, 1, 1}}, CUBE = {3, {8, 8, 8}, {1, 1, 1}};
+static const struct grid PLANE = {2, {18, 15, 1}, {1.2, 0.8, 1}, false}, SQUARE = {2, {24, 24, 1}, {1, 1, 1}, false};
+static const struct grid BOX = {3, {9, 8, 7}, {1, 1, 1}, false}, CUBE = {3, {8, 8, 8}, {1, 1, 1}, false};
 static struct costs costs;
 
 static struct settings *settings_with_feature(const struct grid *grid, double feature)

@@ -6,6 +6,6 @@ if [[ -z ${MPIEXEC:-} ]]; then
     echo "skipped: no MPI launcher"
     exit 77
 fi
-for program in test_maps test_parts test_surface; do
+for program in test_folded test_maps test_parts test_surface; do
     timeout 300 "$MPIEXEC" -n 4 "${builddir:?}/tests/design/$program" >/dev/null
 done

@@ -210,6 +210,10 @@ static void a_hopeless_first_attempt_ends_on_the_coarse_grid(void)
     CU_ASSERT(strstr(run.log, "stage 3/6") && !strstr(run.log, "stage 4/6") && strstr(run.log, "attempt 2"));
     ASSERT_CONTAINS(word(run, "verdict"), "The part misses the target");
     ASSERT_CONTAINS(succeed("starcell run.json --set optimizer.attempts=1").log, "stage 6/6");
+
+    /* No part is kept yet while the next attempt compares its starts. */
+    run_until((struct stop){0, 70});
+    ASSERT_NEAR(number(succeed("starcell homogenize design.nc --json"), "grid.0"), 192, 0);
 }
 
 int main(void)

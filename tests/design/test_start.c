@@ -29,7 +29,7 @@ static struct density_spread generate(double *values, const struct grid *grid, c
 
 static void uniform_is_the_volume_fraction(void)
 {
-    const struct grid grid = {3, {5, 3, 2}, {1, 1, 1}};
+    const struct grid grid = {3, {5, 3, 2}, {1, 1, 1}, false};
     struct settings *settings = start_settings(&grid, "uniform");
     settings->initial_density.volume_fraction = 0.3;
     generate(first, &grid, settings, 2);
@@ -39,7 +39,7 @@ static void uniform_is_the_volume_fraction(void)
 
 static void only_the_seed_changes_a_start(void)
 {
-    const struct grid grids[] = {{3, {30, 7, 5}, {1, 1, 1}}, {2, {9, 2, 1}, {1, 1, 1}}};
+    const struct grid grids[] = {{3, {30, 7, 5}, {1, 1, 1}, false}, {2, {9, 2, 1}, {1, 1, 1}, false}};
     const char *const sources[] = {"random", "filtered_random"};
     for (int k = 0; k < 4; k++) {
         const struct grid *grid = &grids[k / 2];
@@ -57,7 +57,7 @@ static void only_the_seed_changes_a_start(void)
  * acos(c) / pi. Clipped at one deviation of 0.5, its deviation is 0.359. */
 static void filtered_noise_has_its_correlation_length(void)
 {
-    const struct grid grid = {2, {256, 256, 1}, {1, 2, 1}};
+    const struct grid grid = {2, {256, 256, 1}, {1, 2, 1}, false};
     struct settings *settings = start_settings(&grid, "filtered_random");
     settings->initial_density.correlation_length = 4.0 / 256;
     const struct density_spread spread = generate(first, &grid, settings, 3);
@@ -75,7 +75,7 @@ static void filtered_noise_has_its_correlation_length(void)
 
 static void extreme_lengths_give_a_design(void)
 {
-    const struct grid grid = {2, {12, 10, 1}, {1, 1, 1}}, point = {2, {1, 1, 1}, {1, 1, 1}};
+    const struct grid grid = {2, {12, 10, 1}, {1, 1, 1}, false}, point = {2, {1, 1, 1}, {1, 1, 1}, false};
     struct settings *settings = start_settings(&grid, "filtered_random");
     for (int exponent = -200; exponent <= 200; exponent += 200) {
         settings->initial_density.correlation_length = pow(10, exponent);

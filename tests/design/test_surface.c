@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static const struct grid GRIDS[] = {{2, {26, 21, 1}, {1.2, 0.8, 1}}, {3, {10, 9, 8}, {1, 1.1, 0.9}}};
+static const struct grid GRIDS[] = {{2, {26, 21, 1}, {1.2, 0.8, 1}, false}, {3, {10, 9, 8}, {1, 1.1, 0.9}, false}};
 
 static double coordinate(const struct grid *grid, int index, int axis)
 {
@@ -101,7 +101,7 @@ static void check_gradient(struct settings *settings, const struct grid *grid, s
     options.feature = feature_on(&plan->feature, grid);
     options.terms = plan->run.stages.at[plan->run.stages.count - 1].terms;
     REQUIRE_OK(model_create(&model, test_context(), &options));
-    REQUIRE_OK(surface_maps_create(&maps, test_context(), &plan->feature, masks));
+    REQUIRE_OK(surface_maps_create(&maps, &model->site, &plan->feature, masks));
     REQUIRE_OK(submit_copy(maps.origin, start));
     maps.penalty.barrier = terms.barrier;
     maps.penalty.bending = terms.bending;
@@ -110,8 +110,8 @@ static void check_gradient(struct settings *settings, const struct grid *grid, s
     maps.volume_weight = terms.volume_weight;
     model_set_surface(model, &maps);
     check_slope(model);
-    model_destroy(model);
     surface_maps_destroy(&maps);
+    model_destroy(model);
     field_destroy(start);
     field_destroy(masks);
 }
@@ -139,7 +139,7 @@ static void maxima_have_their_gradients(void)
     }
 }
 
-static const struct grid SQUARE = {2, {40, 40, 1}, {1, 1, 1}};
+static const struct grid SQUARE = {2, {40, 40, 1}, {1, 1, 1}, false};
 
 static double penalty_of(double (*shape)(double x, double y, double size), double size, struct surface_penalty penalty)
 {
@@ -201,10 +201,5 @@ int main(void)
 {
     const struct test tests[] = {TEST(every_term_has_its_gradient), TEST(maxima_have_their_gradients),
                                  TEST(walls_and_gaps_have_their_own_limits), TEST(a_pinhole_costs_before_it_opens)};
-    if (ranks_start() != 0 || start_test_context((struct context_request){.gpu_index = -1, .voxels = MOST_POINTS}) != 0)
-        return EXIT_FAILURE;
-    const int status = RUN_TESTS("surface", tests);
-    stop_test_context();
-    ranks_stop();
-    return status;
+    return run_on_any_device("surface", tests, COUNT_OF(tests));
 }

@@ -55,7 +55,8 @@ static void read_as_text(const uint8_t *bytes, size_t size)
     if (!line)
         abort();
     if (command_line_has_flags(line))
-        check_settings(recorded_from_command_line(&settings, line, &(struct grid){2, {8, 8, 1}, {1, 1, 1}}, size % 2));
+        check_settings(
+            recorded_from_command_line(&settings, line, &(struct grid){2, {8, 8, 1}, {1, 1, 1}, false}, size % 2));
     char *equals = strchr(line, '=');
     if (equals) {
         *equals = '\0';
@@ -70,7 +71,7 @@ static void read_as_design(const char *path, int dim)
     struct design_file *file = NULL;
     static struct settings small;
     settings_defaults(&small);
-    settings_set_grid(&small, &(struct grid){dim, {4, 4, dim == 3 ? 4 : 1}, {1, 1, 1}});
+    settings_set_grid(&small, &(struct grid){dim, {4, 4, dim == 3 ? 4 : 1}, {1, 1, 1}, false});
     small.grid.domain_lengths.count = 0;
     if (design_open_cell(&file, path, VALUES_DENSITY, &small) != STARCELL_OK)
         return;

@@ -53,4 +53,15 @@ static inline int run_on_ranks(const char *suite, const struct test *tests, size
     return status;
 }
 
+/* The same, but with a GPU if there is one. */
+static inline int run_on_any_device(const char *suite, const struct test *tests, size_t count)
+{
+    if (ranks_start() != 0 || start_test_context((struct context_request){.gpu_index = -1, .voxels = MOST_POINTS}) != 0)
+        return EXIT_FAILURE;
+    const int status = run_tests(suite, tests, count);
+    stop_test_context();
+    ranks_stop();
+    return status;
+}
+
 #endif

@@ -8,9 +8,11 @@
 
 #include <math.h>
 
-static const struct grid SQUARES[] = {
-    {2, {12, 12, 1}, {1, 1, 1}}, {2, {13, 13, 1}, {1, 1, 1}}, {3, {8, 8, 8}, {1, 1, 1}}, {3, {11, 11, 11}, {1, 1, 1}}};
-static const struct grid BOXES[] = {{2, {9, 14, 1}, {1, 1, 1}}, {3, {7, 4, 5}, {1, 1, 1}}};
+static const struct grid SQUARES[] = {{2, {12, 12, 1}, {1, 1, 1}, false},
+                                      {2, {13, 13, 1}, {1, 1, 1}, false},
+                                      {3, {8, 8, 8}, {1, 1, 1}, false},
+                                      {3, {11, 11, 11}, {1, 1, 1}, false}};
+static const struct grid BOXES[] = {{2, {9, 14, 1}, {1, 1, 1}, false}, {3, {7, 4, 5}, {1, 1, 1}, false}};
 
 struct trial {
     struct grid grid;
@@ -106,7 +108,7 @@ static void images_get_their_mean_to_the_last_bit(void)
 /* Beside the field, a rank holds a copy of its share and a few shares of other ranks, however many they are. */
 static void no_rank_holds_a_whole_field(void)
 {
-    const struct grid grid = {3, {60, 60, 60}, {1, 1, 1}};
+    const struct grid grid = {3, {60, 60, 60}, {1, 1, 1}, false};
     const double share = (double)grid_points(&grid) * sizeof(double) / ranks_count(context_ranks(test_context()));
     for (enum symmetry symmetry = SYMMETRY_ORTHOTROPIC; symmetry <= SYMMETRY_CUBIC; symmetry++) {
         struct settings *settings = settings_on(&grid);
@@ -288,7 +290,7 @@ static struct pieces voids_of(struct trial trial, enum design_space space)
 static void large_cavities_are_drained_and_small_ones_filled(void)
 {
     static double design[MOST_POINTS];
-    const struct grid grid = {3, {16, 16, 16}, {1, 1, 1}};
+    const struct grid grid = {3, {16, 16, 16}, {1, 1, 1}, false};
     for (int k = 0; k < 4; k++) {
         struct settings *settings = settings_on(&grid);
         const enum design_space space = settings->discretization.density = k & 1 ? DESIGN_NODAL : DESIGN_ELEMENT;

@@ -35,7 +35,7 @@ static double resampling_error(const struct grid *to_grid, const struct grid *fr
 /* A shift by half a voxel would give an error above 0.03. */
 static void resampling_keeps_a_wave_in_place(void)
 {
-    const struct grid a = {3, {24, 40, 25}, {1, 1, 1}}, b = {3, {53, 27, 32}, {1, 1, 1}};
+    const struct grid a = {3, {24, 40, 25}, {1, 1, 1}, false}, b = {3, {53, 27, 32}, {1, 1, 1}, false};
     for (enum design_space space = DESIGN_NODAL; space <= DESIGN_ELEMENT; space++) {
         ASSERT_NEAR(resampling_error(&a, &b, space), 0, 0.005);
         ASSERT_NEAR(resampling_error(&b, &a, space), 0, 0.005);
@@ -45,7 +45,7 @@ static void resampling_keeps_a_wave_in_place(void)
 
 static void coarsening_averages(void)
 {
-    const struct grid fine = {2, {8, 4, 1}, {1, 1, 1}}, coarse = {2, {2, 1, 1}, {1, 1, 1}};
+    const struct grid fine = {2, {8, 4, 1}, {1, 1, 1}, false}, coarse = {2, {2, 1, 1}, {1, 1, 1}, false};
     for (int i = 0; i < 32; i++)
         first[i] = (i / 4 + i) % 2;
     struct field *from = host_field(&fine, 4, first), *to = host_field(&coarse, 1, NULL);

@@ -31,7 +31,7 @@ static struct geometry geometry_of(const struct grid *grid, shape_function *shap
 {
     struct geometry geometry;
     struct field *level_set = sample(grid, shape, size, slabs);
-    REQUIRE_OK(measure_geometry(level_set, grid, &geometry));
+    REQUIRE_OK(measure_geometry(level_set, grid, NULL, &geometry));
     field_destroy(level_set);
     return geometry;
 }
@@ -47,7 +47,7 @@ static struct widths widths_of(const struct grid *grid, shape_function *shape, s
 }
 
 /* The cells below have edges of 24. */
-static const struct grid SQUARE = {2, {24, 24, 1}, {24, 24, 1}}, CUBE = {3, {24, 24, 24}, {24, 24, 24}};
+static const struct grid SQUARE = {2, {24, 24, 1}, {24, 24, 1}, false}, CUBE = {3, {24, 24, 24}, {24, 24, 24}, false};
 
 static double diagonal_wall(const double at[3], double width)
 {
@@ -61,7 +61,8 @@ static double oblique_wall(const double at[3], double width)
 
 static void plane_walls_are_exact(void)
 {
-    const struct grid unequal = {2, {48, 24, 1}, {24, 24, 1}}, unequal_3d = {3, {24, 30, 40}, {24, 24, 24}};
+    const struct grid unequal = {2, {48, 24, 1}, {24, 24, 1}, false},
+                      unequal_3d = {3, {24, 30, 40}, {24, 24, 24}, false};
     for (int i = 0; i < 4; i++) {
         const double width = (const double[]){1.5, 2.5, 4, 7}[i];
         const struct widths flat = widths_of(i % 2 ? &SQUARE : &unequal, diagonal_wall, NULL, width);
@@ -82,7 +83,7 @@ static double hole(const double at[3], double diameter)
 
 static void a_round_hole_is_a_cavity(void)
 {
-    const struct grid fine = {2, {200, 160, 1}, {24, 24, 1}};
+    const struct grid fine = {2, {200, 160, 1}, {24, 24, 1}, false};
     const struct geometry disc = geometry_of(&fine, hole, 14, 3), ball = geometry_of(&CUBE, hole, 16, 2);
     ASSERT_CLOSE(disc.widths.gap, 14, 0.002);
     ASSERT_CLOSE(disc.widths.wall, 10, 0.002);

@@ -86,8 +86,10 @@ static void compare_with_flood(const struct grid *grid, const double *values, in
 /* Around the thresholds of percolation, where pieces are most tangled. */
 static void random_cells_match_a_flood_fill(void)
 {
-    const struct grid grids[] = {
-        {2, {19, 14, 1}, {1, 1, 1}}, {3, {13, 7, 9}, {1, 1, 1}}, {3, {2, 3, 2}, {1, 1, 1}}, {3, {7, 1, 12}, {1, 1, 1}}};
+    const struct grid grids[] = {{2, {19, 14, 1}, {1, 1, 1}, false},
+                                 {3, {13, 7, 9}, {1, 1, 1}, false},
+                                 {3, {2, 3, 2}, {1, 1, 1}, false},
+                                 {3, {7, 1, 12}, {1, 1, 1}, false}};
     const double fractions[] = {0, 0.28, 0.33, 0.41, 0.59, 0.67, 1};
     static double values[MOST_POINTS];
     for (size_t g = 0; g < sizeof grids / sizeof grids[0]; g++) {
@@ -131,7 +133,7 @@ static bool in_rod_along_y(const int *at)
 
 static void touching_opposite_faces_is_not_percolating(void)
 {
-    const struct grid cube = {3, {12, 12, 12}, {1, 1, 1}}, square = {2, {12, 12, 1}, {1, 1, 1}};
+    const struct grid cube = {3, {12, 12, 12}, {1, 1, 1}, false}, square = {2, {12, 12, 1}, {1, 1, 1}, false};
     assert_same_pieces(count_shape(&cube, in_corner_block, PHASE_SOLID), (struct pieces){1, 1, {0}, 1 / 27., 1 / 27.});
     assert_same_pieces(count_shape(&cube, in_corner_block, PHASE_VOID),
                        (struct pieces){1, 0, {true, true, true}, 26 / 27., 26 / 27.});

@@ -30,8 +30,8 @@ static double overlap(double low, double high, int voxel)
 /* Linear between the centres, so that marching cubes gives the layer exactly. It reaches across the cell's face. */
 static void a_layer_fills_its_overlap_with_each_voxel(void)
 {
-    const struct grid grids[][2] = {{{3, {8, 8, 8}, {1, 1, 1}}, {3, {11, 5, 13}, {1, 1, 1}}},
-                                    {{2, {8, 8, 1}, {1, 1, 1}}, {2, {29, 3, 1}, {1, 1, 1}}}};
+    const struct grid grids[][2] = {{{3, {8, 8, 8}, {1, 1, 1}, false}, {3, {11, 5, 13}, {1, 1, 1}, false}},
+                                    {{2, {8, 8, 1}, {1, 1, 1}, false}, {2, {29, 3, 1}, {1, 1, 1}, false}}};
     int at[3];
     for (int g = 0; g < 2; g++)
         for (int axis = 0; axis < grids[g][0].dim; axis++) {
@@ -55,8 +55,8 @@ static void a_layer_fills_its_overlap_with_each_voxel(void)
 /* Noise has every case of marching cubes. */
 static void a_voxel_holds_the_mean_of_its_eighths(void)
 {
-    const struct grid from = {3, {9, 6, 7}, {1, 1, 1}}, coarse = {3, {8, 7, 9}, {1, 1, 1}};
-    const struct grid fine = {3, {16, 14, 18}, {1, 1, 1}};
+    const struct grid from = {3, {9, 6, 7}, {1, 1, 1}, false}, coarse = {3, {8, 7, 9}, {1, 1, 1}, false};
+    const struct grid fine = {3, {16, 14, 18}, {1, 1, 1}, false};
     int at[3];
     for (size_t i = 0; i < grid_points(&from); i++)
         values[i] = next_random() - 0.5;
@@ -77,7 +77,7 @@ static void a_tetrahedron_has_its_volume_and_its_section(void)
 {
     const float points[4][3] = {{0.125F, 0.25F, 0}, {0.875F, 0.25F, 0}, {0.125F, 0.75F, 0}, {0.5F, 0.125F, 1}};
     const int faces[4][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}};
-    const struct grid cube = {3, {13, 10, 7}, {1, 1, 1}}, square = {2, {17, 12, 1}, {1, 1, 1}};
+    const struct grid cube = {3, {13, 10, 7}, {1, 1, 1}, false}, square = {2, {17, 12, 1}, {1, 1, 1}, false};
     const double base = 0.75 * 0.5 / 2;
     float corners[4][3][3];
     for (int i = 0; i < 12; i++)

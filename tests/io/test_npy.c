@@ -153,7 +153,7 @@ static void writes_planes_as_they_come(void)
     const double data[6] = {0, 0.1, 0.2, 0.3, 0.4, -5};
     const char *path = write_string("out.npy", "earlier");
     struct npy_writer *writer = NULL;
-    REQUIRE_OK(npy_create(&writer, path, &(struct grid){2, {3, 2, 1}, {1, 1, 1}}));
+    REQUIRE_OK(npy_create(&writer, path, &(struct grid){2, {3, 2, 1}, {1, 1, 1}, false}));
     REQUIRE_OK(npy_write(writer, data, 0, 1));
     ASSERT_FAILS(npy_write(writer, data, 2, 1), STARCELL_ERR_ARGUMENT, "plane 1 of 3 is next");
     ASSERT_FAILS(npy_finish(writer), STARCELL_ERR_ARGUMENT, "only 1 of 3 planes");

@@ -14,7 +14,7 @@
 /* Two planes are more than the writer encodes at once. */
 enum { NX = 6, NY = 150, NZ = 140, PLANE = NY * NZ, POINTS = NX * PLANE };
 
-static const struct grid grid = {3, {NX, NY, NZ}, {2, 1, 1}};
+static const struct grid grid = {3, {NX, NY, NZ}, {2, 1, 1}, false};
 static const struct result_outcome outcome = {true, "CONVERGENCE", 9, 0.25, 1.5, {0}};
 static struct settings settings;
 static double values[POINTS];

@@ -162,7 +162,7 @@ static struct result *begin(const char *control)
     REQUIRE_OK(control_set(&settings, "material.conductivity", "1"));
     REQUIRE_OK(control_set(&settings, "output.file", temp_path("result.nc")));
     unlink(settings.output.file);
-    plan_resolve(&plan, &settings, &(struct grid){2, {NX, NY, 1}, {1, 1, 1}});
+    plan_resolve(&plan, &settings, &(struct grid){2, {NX, NY, 1}, {1, 1, 1}, false});
     plan.run.printable = settings_printable(&settings);
     REQUIRE_OK(result_create(&result, &settings, &plan, &(struct result_origin){.version = "1.2.3"}));
     watch = (struct watch){.path = temp_path("result.nc"),

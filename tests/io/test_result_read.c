@@ -63,14 +63,14 @@ static void takes_settings_from_a_command_line(void)
 
 static void parses_flags_as_argparse_does(void)
 {
-    const struct grid grid = {2, {4, 4, 1}, {1, 1, 1}};
+    const struct grid grid = {2, {4, 4, 1}, {1, 1, 1}, false};
     const char *line = "'my dir/simulate.py' -n 4 4 --output 'a --eta 9' --pen=4 --solid-nu \"-.25\" --solid-E 1 "
                        "--solid-E 2e3 --cg-tol-start 0.5";
     settings_defaults(&settings);
     REQUIRE_OK(recorded_from_command_line(&settings, line, &grid, true));
     CU_ASSERT(settings.material.simp_exponent == 4 && settings.material.poisson_ratio == -0.25);
     CU_ASSERT(settings.material.young_modulus == 2000 && isnan(settings.regularization.interface_width));
-    CU_ASSERT(settings.material.void_ratio == 0 && settings.inner_solver.tolerance == 1e-4);
+    CU_ASSERT(settings.material.void_ratio == 0 && isnan(settings.inner_solver.tolerance));
     ASSERT_CLOSE(settings.regularization.weight, 1.0 / 3, 1e-15);
 
     settings_defaults(&settings);

@@ -25,7 +25,8 @@ static void square_inclusion_has_obnosovs_value(void)
 {
     for (int dim = 2; dim <= 3; dim++) {
         struct test_case c;
-        case_begin(&c, (struct grid){dim, {64, 64, dim == 2 ? 1 : 2}, {1, 1, dim == 2 ? 1 : 0.05}}, square_inclusion);
+        case_begin(&c, (struct grid){dim, {64, 64, dim == 2 ? 1 : 2}, {1, 1, dim == 2 ? 1 : 0.05}, false},
+                   square_inclusion);
         c.settings->material.conductivity = 10;
         c.settings->material.void_ratio = 0.1;
         const struct voigt_matrix found = homogenize(&c, 1e-7).conductivity;
@@ -46,7 +47,9 @@ static void laminate_has_the_two_means(void)
     for (int variant = 0; variant < 8; variant++) {
         const int dim = 2 + variant % 2;
         struct test_case c;
-        case_begin(&c, dim == 2 ? (struct grid){2, {5, 20, 1}, {2, 3, 1}} : (struct grid){3, {7, 3, 12}, {2, 1, 3}},
+        case_begin(&c,
+                   dim == 2 ? (struct grid){2, {5, 20, 1}, {2, 3, 1}, false}
+                            : (struct grid){3, {7, 3, 12}, {2, 1, 3}, false},
                    layers);
         c.settings->discretization.element = variant / 2 % 2 ? ELEMENT_P1 : ELEMENT_Q1;
         c.settings->compute.precision = variant / 4 ? PRECISION_SINGLE : PRECISION_DOUBLE;
@@ -69,7 +72,7 @@ static double diagonal_layers(const double at[3], const struct grid *grid)
 static void diagonal_layers_couple_the_axes(void)
 {
     struct test_case c;
-    case_begin(&c, (struct grid){2, {64, 64, 1}, {1, 1, 1}}, diagonal_layers);
+    case_begin(&c, (struct grid){2, {64, 64, 1}, {1, 1, 1}, false}, diagonal_layers);
     c.settings->material.conductivity = c.settings->material.simp_exponent = 1;
     c.settings->material.void_ratio = 0;
     const struct voigt_matrix found = homogenize(&c, 1e-6).conductivity;
@@ -80,7 +83,7 @@ static void diagonal_layers_couple_the_axes(void)
 static void an_evaluation_solves_only_what_the_target_needs(void)
 {
     struct test_case c;
-    case_begin(&c, (struct grid){2, {8, 8, 1}, {1, 1, 1}}, rough);
+    case_begin(&c, (struct grid){2, {8, 8, 1}, {1, 1, 1}, false}, rough);
     REQUIRE_OK(control_set(c.settings, "target.conductivity", "0.2"));
     const struct evaluation part = case_evaluate(&c, 1e-8);
     CU_ASSERT(isnan(part.stiffness.at[0][0]));
@@ -100,7 +103,7 @@ static void plane_stress_is_plane_strain_with_other_constants(void)
     struct evaluation results[2];
     for (enum plane plane = PLANE_STRAIN; plane <= PLANE_STRESS; plane++) {
         struct test_case c;
-        case_begin(&c, (struct grid){2, {9, 8, 1}, {1, 1, 1}}, rough);
+        case_begin(&c, (struct grid){2, {9, 8, 1}, {1, 1, 1}, false}, rough);
         c.settings->material.plane = plane;
         c.settings->material.young_modulus = plane == PLANE_STRESS ? 1 : 1.6 / (1.3 * 1.3);
         c.settings->material.poisson_ratio = plane == PLANE_STRESS ? 0.3 : 0.3 / 1.3;

@@ -4,10 +4,10 @@
 #include "settings/control.h"
 #include "tests/objective/cases.h"
 
-static const struct grid grids[] = {{2, {7, 10, 1}, {1.3, 0.9, 1}},
-                                    {2, {2, 3, 1}, {1, 1, 1}},
-                                    {3, {5, 4, 6}, {1, 0.7, 1.4}},
-                                    {3, {3, 2, 4}, {2, 1, 1}}};
+static const struct grid grids[] = {{2, {7, 10, 1}, {1.3, 0.9, 1}, false},
+                                    {2, {2, 3, 1}, {1, 1, 1}, false},
+                                    {3, {5, 4, 6}, {1, 0.7, 1.4}, false},
+                                    {3, {3, 2, 4}, {2, 1, 1}, false}};
 enum { VARIANTS = 4 * COUNT_OF(grids) };
 
 static void begin_variant(struct test_case *c, int variant)
@@ -209,7 +209,7 @@ static void one_field_crosses_the_bus_each_way(void)
         skip_test("no GPU");
     for (int variant = 0; variant < 4; variant++) {
         struct test_case c;
-        case_begin(&c, (struct grid){3, {48, 48, 48}, {1, 1, 1}}, gyroid);
+        case_begin(&c, (struct grid){3, {48, 48, 48}, {1, 1, 1}, false}, gyroid);
         c.settings->discretization.density = variant % 2 ? DESIGN_NODAL : DESIGN_ELEMENT;
         c.settings->compute.precision = variant / 2 ? PRECISION_SINGLE : PRECISION_DOUBLE;
         c.settings->compute.tiles = 1 + variant;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const struct grid SQUARE = {2, {4, 4, 1}, {1, 1, 1}}, CUBE = {3, {4, 4, 4}, {1, 1, 1}};
+static const struct grid SQUARE = {2, {4, 4, 1}, {1, 1, 1}, false}, CUBE = {3, {4, 4, 4}, {1, 1, 1}, false};
 
 static struct misfit *misfit_of(const struct settings *settings)
 {

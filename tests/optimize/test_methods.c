@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { POINTS = 6 * 11 };
-static const struct grid GRID = {2, {6, 11, 1}, {1, 1, 1}};
+static const struct grid GRID = {2, {6, 11, 1}, {1, 1, 1}, false};
 static const enum optimizer_method METHODS[] = {METHOD_TRUST_REGION, METHOD_LBFGS, METHOD_AUTOMATIC};
 enum { METHOD_COUNT = sizeof METHODS / sizeof METHODS[0] };
 static const double SPRING = 10;

@@ -6,7 +6,7 @@
 
 /* Planes of more than one block of the kernels, and not of whole vectors. */
 enum { NX = 7, NY = 3, NZ = 347, POINTS = NX * NY * NZ, CAPACITY = 3 };
-static const struct grid GRID = {3, {NX, NY, NZ}, {1, 1, 1}};
+static const struct grid GRID = {3, {NX, NY, NZ}, {1, 1, 1}, false};
 static const struct metric METRIC = {.gain = 30, .reach = {2, 4, 3}};
 static double x[POINTS], u[POINTS], found[POINTS];
 

@@ -32,7 +32,7 @@ static struct outcome run(int variant, density_function *density, enum symmetry 
     const bool single = variant / 2 % 2;
     struct test_case c;
     struct outcome outcome;
-    case_begin(&c, (struct grid){dim, {n, n, dim == 2 ? 1 : n}, {1, 1, 1}}, density);
+    case_begin(&c, (struct grid){dim, {n, n, dim == 2 ? 1 : n}, {1, 1, 1}, false}, density);
     c.settings->constraints.symmetry = symmetry;
     c.settings->compute.precision = single ? PRECISION_SINGLE : PRECISION_DOUBLE;
     c.settings->compute.tiles = variant / 4 ? 4 : 1;

@@ -23,7 +23,7 @@ static int draw_below(int limit)
 static void draw_sample(int seed)
 {
     stream[0] = 0x330E, stream[1] = (unsigned short)seed, stream[2] = (unsigned short)(40503 * seed);
-    sample = (struct sample){.grid = {2 + seed % 2, {1, 1, 1}, {1, 1, 1}}, .element = seed / 2 % 2};
+    sample = (struct sample){.grid = {2 + seed % 2, {1, 1, 1}, {1, 1, 1}, false}, .element = seed / 2 % 2};
     for (int axis = 0; axis < sample.grid.dim; axis++) {
         sample.grid.n[axis] = 2 + draw_below(MOST_POINTS - 1);
         sample.grid.length[axis] = 0.5 + erand48(stream);

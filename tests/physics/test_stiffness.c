@@ -39,7 +39,7 @@ static double speckles(const double at[3], const struct grid *grid)
 
 static struct grid cube(int dim, int n)
 {
-    return (struct grid){dim, {n, n, dim == 3 ? n : 1}, {1, 1, 1}};
+    return (struct grid){dim, {n, n, dim == 3 ? n : 1}, {1, 1, 1}, false};
 }
 
 static void a_solid_cell_has_its_own_tensor(void)
@@ -47,7 +47,7 @@ static void a_solid_cell_has_its_own_tensor(void)
     for (int variant = 0; variant < 4; variant++) {
         struct test_case c;
         const int dim = 2 + variant / 2;
-        case_begin(&c, (struct grid){dim, {5, 6, dim == 3 ? 3 : 1}, {1, 2, dim == 3 ? 0.7 : 1}}, solid);
+        case_begin(&c, (struct grid){dim, {5, 6, dim == 3 ? 3 : 1}, {1, 2, dim == 3 ? 0.7 : 1}, false}, solid);
         c.settings->discretization.element = (enum element_type)(variant % 2);
         const struct evaluation result = case_evaluate(&c, 1e-10);
         for (int a = 0; a < strain_count(dim); a++)
@@ -67,7 +67,7 @@ static void a_solid_cell_has_its_own_tensor(void)
 static void expect_laminate(int dim, density_function *density, double void_ratio, enum element_type element)
 {
     struct test_case c;
-    case_begin(&c, (struct grid){dim, {20, 11, dim == 3 ? 6 : 1}, {1, 0.6, dim == 3 ? 0.4 : 1}}, density);
+    case_begin(&c, (struct grid){dim, {20, 11, dim == 3 ? 6 : 1}, {1, 0.6, dim == 3 ? 0.4 : 1}, false}, density);
     c.settings->material.void_ratio = void_ratio;
     c.settings->discretization.element = element;
     const struct evaluation result = case_evaluate(&c, 1e-10);
@@ -176,7 +176,7 @@ static void units_change_nothing(void)
         struct evaluation results[3];
         for (int i = 0; i < 3; i++) {
             struct test_case c;
-            case_begin(&c, (struct grid){3, {9, 8, 10}, {edges[i], edges[i], edges[i]}}, speckles);
+            case_begin(&c, (struct grid){3, {9, 8, 10}, {edges[i], edges[i], edges[i]}, false}, speckles);
             c.settings->material.young_modulus = moduli[i];
             c.settings->compute.precision = precision;
             results[i] = case_evaluate(&c, 1e-4);
@@ -195,10 +195,10 @@ static double swapped_rough(const double at[3], const struct grid *grid)
 static void exchanging_axes_permutes_the_tensor(void)
 {
     struct test_case c;
-    case_begin(&c, (struct grid){3, {6, 7, 9}, {10 * 6, 7, 2 * 9}}, rough);
+    case_begin(&c, (struct grid){3, {6, 7, 9}, {10 * 6, 7, 2 * 9}, false}, rough);
     const struct evaluation original = case_evaluate(&c, 1e-10);
     case_end(&c);
-    case_begin(&c, (struct grid){3, {9, 7, 6}, {2 * 9, 7, 10 * 6}}, swapped_rough);
+    case_begin(&c, (struct grid){3, {9, 7, 6}, {2 * 9, 7, 10 * 6}, false}, swapped_rough);
     const struct evaluation swapped = case_evaluate(&c, 1e-10);
     case_end(&c);
     const int image[] = {2, 1, 0, 5, 4, 3};
@@ -233,7 +233,7 @@ static void products_for_loose_parts_end_at_the_floor(void)
     int floors = 0;
     for (int points = 19; points < 31; points++) {
         struct test_case c;
-        case_begin(&c, (struct grid){2, {points, 3, 1}, {1, 1, 1}}, faint_speckles);
+        case_begin(&c, (struct grid){2, {points, 3, 1}, {1, 1, 1}, false}, faint_speckles);
         c.settings->material.void_ratio = 1e-6;
         case_evaluate(&c, 1e-12);
         const struct solve_report report = case_product(&c, 1e-14);

@@ -14,9 +14,11 @@ test_programs += \
     tests/program/test_model_files \
     tests/program/test_optimize \
     tests/program/test_parallel \
+    tests/program/test_porous \
     tests/program/test_refusals \
     tests/program/test_resumption \
     tests/program/test_scans \
+    tests/program/test_sites \
     tests/program/test_stl_cells \
     tests/program/test_targets \
     tests/program/test_verdict

@@ -37,6 +37,18 @@ void enter_new_folder(void)
     REQUIRE(mkdtemp(folder) && chdir(folder) == 0);
 }
 
+/* Whether a solve shows its progress depends on the machine's speed. */
+static void drop_progress_notes(char *text)
+{
+    for (char *note; (note = strstr(text, " is at CG iteration"));) {
+        const char *rest = note + strcspn(note, "\n");
+        rest += *rest == '\n';
+        while (note > text && note[-1] != '\n')
+            note--;
+        memmove(note, rest, strlen(rest) + 1);
+    }
+}
+
 static const char *keep_file(const char *path)
 {
     FILE *file = fopen(path, "r");
@@ -45,6 +57,8 @@ static const char *keep_file(const char *path)
     size_t room = 0;
     const bool empty = getdelim(&text, &room, '\0', file) < 0;
     fclose(file);
+    if (!empty)
+        drop_progress_notes(text);
     json_t *string = json_string_nocheck(empty ? "" : text);
     free(text);
     REQUIRE(json_array_append_new(kept, string) == 0);
@@ -171,7 +185,7 @@ void write_text(const char *path, const char *text)
 
 void write_array(const char *path, int nx, int ny, int nz, const double *values)
 {
-    const struct grid grid = {nz ? 3 : 2, {nx, ny, nz ? nz : 1}, {1, 1, 1}};
+    const struct grid grid = {nz ? 3 : 2, {nx, ny, nz ? nz : 1}, {1, 1, 1}, false};
     struct npy_writer *writer = NULL;
     REQUIRE_OK(npy_create(&writer, path, &grid));
     REQUIRE_OK(npy_write(writer, values, 0, nx));

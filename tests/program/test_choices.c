@@ -164,7 +164,7 @@ static void every_gradient_takes_the_same_two_codelets(void)
 static void failed_closing_solves_are_not_called_converged(void)
 {
     enter_new_folder();
-    const char *conduction = GREY " --set target.conductivity=0.5 --json";
+    const char *conduction = GREY " --set target.conductivity=0.5 --set inner_solver.tolerance=1e-4 --json";
     CU_ASSERT_STRING_EQUAL(word(succeed("%s", conduction), "status"), "converged");
     const struct outcome run = succeed("%s --set inner_solver.max_iterations=3", conduction);
     CU_ASSERT(number(run, "max_gradient") < number(run, "gradient_tolerance") && number(run, "residual") > 1e-4);

@@ -185,6 +185,20 @@ static void bench_solves_the_known_cells(void)
     ASSERT_NEAR(number(gyroid, "stiffness.3.3"), 0.06012160, 1e-6);
 }
 
+static void bench_has_a_porous_scan(void)
+{
+    enter_new_folder();
+    const char *bench = "starcell bench --set grid.nb_grid_pts=[24,24,24] --porous 0.35 --json";
+    const struct outcome timed = succeed("%s --runs 0", bench);
+    ASSERT_NEAR(number(timed, "volume_fraction"), 0.35, 1e-3);
+    succeed("%s --write-cell scan.npy", bench);
+    const struct outcome read = succeed("starcell homogenize scan.npy --threshold 0.5 --json");
+    assert_same_stiffness(timed, read, 0);
+    ASSERT_CONTAINS(read.log, "--mirror");
+    CU_ASSERT(number(succeed("%s --runs 0 --set initial_density.seed=1", bench), "C11") != number(timed, "C11"));
+    assert_fails(2, "the solid's share", "starcell bench --porous 30");
+}
+
 static void bench_solves_from_zero_each_time(void)
 {
     enter_new_folder();
@@ -237,6 +251,7 @@ int main(void)
                                  TEST(an_unfinished_solve_is_a_failure),
                                  TEST(export_writes_arrays_and_pictures),
                                  TEST(bench_solves_the_known_cells),
+                                 TEST(bench_has_a_porous_scan),
                                  TEST(bench_solves_from_zero_each_time),
                                  TEST(info_lists_workers_and_codelets),
                                  TEST(a_trace_goes_to_its_folder)};

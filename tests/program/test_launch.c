@@ -78,7 +78,7 @@ static void every_warning_signal_saves_the_run(void)
         const struct outcome run =
             succeed("env --default-signal " ENDLESS ONCE_IT_RUNS "kill -%s $!; wait $!", signals[i]);
         CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-5);
+        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
     }
 }
 

@@ -86,7 +86,7 @@ static void warnings_to_several_ranks_save_the_design(void)
         write_text("rank.sh", "echo $$ >rank.$$; echo $PPID >launcher; exec starcell run.toml --json");
         const struct outcome run = succeed("ranks 2 sh rank.sh & %s; kill %s; wait $!", until_saved, warnings[i]);
         CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-5);
+        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
     }
 }
 

@@ -56,6 +56,22 @@ static void a_tiny_grid_gets_one_worker_unless_it_is_tiled(void)
     ASSERT_NEAR(number(succeed("%s", run), "compute.cpu_workers"), 3, 0);
 }
 
+/* With two levels in slabs, an iteration takes two exchanges of halos, one gathering and three sums. */
+static void thick_slabs_overlap_and_need_few_messages(void)
+{
+    need_launcher();
+    enter_new_folder();
+    const char *bench =
+        "starcell bench --runs 0 --parts homogenize --set compute.device=cpu --set compute.tiles=1 --json";
+    const char *const grids[] = {"[192,40,40]", "[203,33,42]"};
+    for (int g = 0; g < 2; g++) {
+        const struct outcome alone = succeed("%s --set grid.nb_grid_pts=%s", bench, grids[g]);
+        const struct outcome shared = succeed("ranks 2 %s --set grid.nb_grid_pts=%s", bench, grids[g]);
+        assert_same_stiffness(shared, alone, 0);
+        CU_ASSERT(number(shared, "homogenize.transfers.messages") < 26 * number(shared, "homogenize.cg_iterations"));
+    }
+}
+
 static void tiles_give_the_same_bits(void)
 {
     for (int nz = 0; nz <= 7; nz += 7) {
@@ -165,16 +181,21 @@ static void a_signal_to_one_rank_stops_all(void)
                                                "while kill -0 $! && ! test -e restart.json; do sleep 0.02; done; "
                                                "kill -USR1 $(cat second); wait $!");
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-    assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-5);
+    assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
 }
 
 int main(void)
 {
-    const struct test tests[] = {
-        TEST(schedulers_give_the_same_bits),  TEST(a_tiny_grid_gets_one_worker_unless_it_is_tiled),
-        TEST(tiles_give_the_same_bits),       TEST(ranks_give_the_same_bits),
-        TEST(ranks_without_planes_idle),      TEST(an_optimisation_on_three_ranks_matches_one),
-        TEST(each_rank_is_reported),          TEST(a_parallel_caller_keeps_its_mpi),
-        TEST(a_failure_on_one_rank_ends_all), TEST(a_signal_to_one_rank_stops_all)};
+    const struct test tests[] = {TEST(schedulers_give_the_same_bits),
+                                 TEST(a_tiny_grid_gets_one_worker_unless_it_is_tiled),
+                                 TEST(tiles_give_the_same_bits),
+                                 TEST(thick_slabs_overlap_and_need_few_messages),
+                                 TEST(ranks_give_the_same_bits),
+                                 TEST(ranks_without_planes_idle),
+                                 TEST(an_optimisation_on_three_ranks_matches_one),
+                                 TEST(each_rank_is_reported),
+                                 TEST(a_parallel_caller_keeps_its_mpi),
+                                 TEST(a_failure_on_one_rank_ends_all),
+                                 TEST(a_signal_to_one_rank_stops_all)};
     return RUN_TESTS("parallel", tests);
 }

@@ -22,7 +22,7 @@ static struct context *open_on(enum device_choice device, size_t voxels)
 
 static int create(struct field **field, struct context *context, int slabs, enum residence residence)
 {
-    const struct shape shape = {PLANES, 1, 1, COLUMNS, PRECISION_DOUBLE};
+    const struct shape shape = {PLANES, 1, 1, COLUMNS, PRECISION_DOUBLE, 0, 0};
     return field_create_tiled(field, context, tiling_split(context_ranks(context), PLANES, slabs), shape, residence);
 }
 

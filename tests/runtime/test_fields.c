@@ -1,6 +1,7 @@
 /* Tiles, halos, sums and fused tasks. test_ranks.sh runs this on several ranks too. */
 #include "base/error.h"
 #include "runtime/context.h"
+#include "runtime/field/parking.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/reduction.h"
@@ -27,7 +28,7 @@ static int fill(void *values, int first, int count, void *scale)
 static struct field *make_field(int slabs, double scale)
 {
     struct field *field = NULL;
-    const struct shape shape = {PLANES, 1, 1, COLUMNS, PRECISION_DOUBLE};
+    const struct shape shape = {PLANES, 1, 1, COLUMNS, PRECISION_DOUBLE, 0, 0};
     REQUIRE_OK(field_create_tiled(&field, test_context(),
                                   slabs ? tiling_split(context_ranks(test_context()), PLANES, slabs)
                                         : tiling_replicate(context_ranks(test_context()), PLANES),
@@ -108,6 +109,26 @@ static void any_range_of_planes_arrives(void)
         field_destroy(to);
         field_destroy(from);
     }
+}
+
+static void a_parked_field_keeps_its_values_and_takes_no_task(void)
+{
+    struct field *from = make_field(2, 3), *to = make_field(1, 0), *field = NULL;
+    REQUIRE_OK(field_create(&field, test_context(), field_tiling(from), field_shape(from), ON_DEVICE));
+    REQUIRE_OK(submit_copy(field, from));
+    for (int shift = 0; shift < 3; shift++) {
+        REQUIRE_OK(field_park(field));
+        CU_ASSERT_EQUAL(submit_shift(to, field, shift), STARCELL_ERR_RUNTIME);
+        ASSERT_CONTAINS(error_message(), "is parked");
+        CU_ASSERT_EQUAL(field_visit(field, ACCESS_READ, NULL, NULL), STARCELL_ERR_RUNTIME);
+        CU_ASSERT_EQUAL(field_stream(field, NULL, NULL), STARCELL_ERR_RUNTIME);
+        REQUIRE_OK(field_unpark(field));
+        REQUIRE_OK(submit_shift(to, field, shift));
+        expect(to, 3, shift);
+    }
+    field_destroy(field);
+    field_destroy(to);
+    field_destroy(from);
 }
 
 static void a_halo_travels_again_only_after_a_change(void)
@@ -203,10 +224,13 @@ int main(void)
 {
     if (start_test_context((struct context_request){.device = DEVICE_CPU, .gpu_index = -1}) != STARCELL_OK)
         return EXIT_FAILURE;
-    const struct test tests[] = {
-        TEST(any_range_of_planes_arrives),     TEST(a_halo_travels_again_only_after_a_change),
-        TEST(sums_follow_the_order_of_planes), TEST(a_closed_gate_ends_a_loop_and_skips_tasks),
-        TEST(one_rank_s_failure_reaches_all),  TEST(too_much_memory_is_refused_with_both_figures)};
+    const struct test tests[] = {TEST(any_range_of_planes_arrives),
+                                 TEST(a_halo_travels_again_only_after_a_change),
+                                 TEST(sums_follow_the_order_of_planes),
+                                 TEST(a_closed_gate_ends_a_loop_and_skips_tasks),
+                                 TEST(a_parked_field_keeps_its_values_and_takes_no_task),
+                                 TEST(one_rank_s_failure_reaches_all),
+                                 TEST(too_much_memory_is_refused_with_both_figures)};
     const int status = RUN_TESTS("fields", tests);
     stop_test_context();
     ranks_stop();

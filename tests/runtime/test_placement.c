@@ -1,4 +1,5 @@
 /* The sharing of cores, GPUs and memory on made-up machines, and limits from made-up control groups. */
+#include "runtime/machine/placement.h"
 #include "runtime/machine/sharing.h"
 #include "runtime/machine/system_limits.h"
 #include "tests/harness.h"
@@ -131,10 +132,19 @@ static void groups_of_version_one_limit_too(void)
     ASSERT_NEAR(limit_on_memory(temp_path("v1")), 8500, 0);
 }
 
+static void a_gpu_pays_on_large_grids_or_against_few_cores(void)
+{
+    const struct context_request command = {.voxels = 2000, .gpu_pays_from = 1000}, handle = {.voxels = 4};
+    CU_ASSERT(gpu_pays(&command, 1) && gpu_pays(&command, 4));
+    CU_ASSERT_FALSE(gpu_pays(&command, 16));
+    CU_ASSERT(gpu_pays(&handle, 64));
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(unbound_ranks_divide_whole_cores),
                                  TEST(bindings_are_honoured),
+                                 TEST(a_gpu_pays_on_large_grids_or_against_few_cores),
                                  TEST(too_few_cores_are_shared_evenly),
                                  TEST(each_rank_takes_the_closest_gpu),
                                  TEST(an_apu_holds_the_host_fields_of_its_ranks),

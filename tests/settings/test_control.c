@@ -290,7 +290,7 @@ static void holds_one_kind_of_target(void)
 static const struct plan *resolved(void)
 {
     static struct plan plan;
-    plan_resolve(&plan, &settings, &(struct grid){2, {4, 4, 1}, {1, 1, 1}});
+    plan_resolve(&plan, &settings, &(struct grid){2, {4, 4, 1}, {1, 1, 1}, false});
     return &plan;
 }
 

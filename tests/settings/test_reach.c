@@ -14,7 +14,7 @@ static const char *explanation(const struct settings *settings)
 
 static void moduli_and_load_cases_beyond_any_cell_are_explained(void)
 {
-    struct settings *settings = settings_on(&(struct grid){3, {4, 4, 4}, {1, 1, 1}});
+    struct settings *settings = settings_on(&(struct grid){3, {4, 4, 4}, {1, 1, 1}, false});
     CU_ASSERT_STRING_EQUAL(explanation(settings), "");
     settings->target.bulk_modulus = 0.9;
     ASSERT_CONTAINS(explanation(settings), "bulk modulus, 0.9, lies above the Hashin-Shtrikman");

@@ -39,7 +39,7 @@ static const struct search_options *search_by(struct settings *settings, enum op
 
 static void resolves_automatic_values(void)
 {
-    struct settings *settings = settings_on(&(struct grid){2, {8, 10, 1}, {2, 1, 1}});
+    struct settings *settings = settings_on(&(struct grid){2, {8, 10, 1}, {2, 1, 1}, false});
     ASSERT_CLOSE(plan_of(settings)->regularization.interface_width, 0.25, 0);
     ASSERT_CLOSE(plan_of(settings)->start.correlation_length, 0.75, 0);
     ASSERT_CLOSE(search_by(settings, METHOD_AUTOMATIC)->gradient_tolerance, 2.5, 0);
@@ -60,7 +60,7 @@ static void resolves_automatic_values(void)
 
 static void a_trust_region_key_selects_the_trust_region(void)
 {
-    struct settings *settings = settings_on(&(struct grid){2, {24, 24, 1}, {1, 1, 1}});
+    struct settings *settings = settings_on(&(struct grid){2, {24, 24, 1}, {1, 1, 1}, false});
     ASSERT_CONTAINS(search_by(settings, METHOD_AUTOMATIC)->method->name, "L-BFGS");
     settings->optimizer.trust_region.max_radius = 0.2;
     ASSERT_CONTAINS(search_by(settings, METHOD_AUTOMATIC)->method->name, "trust-region");
@@ -70,9 +70,9 @@ static void adopts_a_grid(void)
 {
     struct settings settings;
     settings_defaults(&settings);
-    settings_set_grid(&settings, &(struct grid){2, {8, 6, 1}, {1, 1, 1}});
+    settings_set_grid(&settings, &(struct grid){2, {8, 6, 1}, {1, 1, 1}, false});
     CU_ASSERT(settings_given(&settings, "grid.nb_grid_pts") && settings.grid.domain_lengths.count == 0);
-    settings_set_grid(&settings, &(struct grid){3, {8, 6, 4}, {2, 1, 3}});
+    settings_set_grid(&settings, &(struct grid){3, {8, 6, 4}, {2, 1, 3}, false});
     struct grid grid;
     REQUIRE_OK(settings_grid(&settings, &grid));
     CU_ASSERT(grid.dim == 3 && grid.n[2] == 4 && grid.length[0] == 2 && grid.length[2] == 3);

@@ -17,6 +17,8 @@ struct variant {
     enum voxel_law law;
     enum element_type type;
     double void_ratio;
+    enum coarsening coarsening;
+    bool porous;
 };
 
 enum { VECTORS = 4 };
@@ -92,7 +94,7 @@ static void fill_vector(struct system *system, int v, int seed)
     upload(system->vectors[v], values);
 }
 
-/* A solid with holes, and a roughness that leaves it no symmetry. */
+/* A solid with holes or a porous one, and a roughness that leaves it no symmetry. */
 static void fill_scale(struct system *system)
 {
     const int *n = system->variant.grid.points;
@@ -100,7 +102,8 @@ static void fill_scale(struct system *system)
     for (int i = 0; i < n[0] * n[1] * n[2]; i++) {
         const int x = i / (n[1] * n[2]), y = i / n[2] % n[1], z = i % n[2];
         const double level = cos(2 * M_PI * x / n[0]) + cos(4 * M_PI * y / n[1]) + cos(2 * M_PI * z / n[2]);
-        scale[i] = (level > 1.3 ? system->variant.void_ratio : 1) * (0.75 + 0.25 * sin(pow(i, 1.5)));
+        const bool empty = system->variant.porous ? sin(1e3 * sin(i)) < (n[2] > 1 ? 0.9 : 0.5) : level > 1.3;
+        scale[i] = (empty ? system->variant.void_ratio : 1) * (0.75 + 0.25 * sin(pow(i, 1.5)));
     }
     upload(system->scale, scale);
 }
@@ -114,7 +117,7 @@ static void set_up(struct system *system, enum precision precision)
     struct tiling *tiling = tiling_split(context_ranks(test_context()), n[0], variant->slabs);
     REQUIRE_OK(field_create_tiled(&system->scale, test_context(), tiling, shape, ON_DEVICE));
     REQUIRE_OK(stiffness_operator_create(&system->stiffness, &element, system->scale));
-    REQUIRE_OK(multigrid_create(&system->multigrid, &system->stiffness->base));
+    REQUIRE_OK(multigrid_create(&system->multigrid, &system->stiffness->base, variant->coarsening));
     system->unknowns = level_points(&variant->grid) * (size_t)dim;
     for (int v = 0; v < VECTORS; v++) {
         REQUIRE_OK(operator_create_vector(&system->vectors[v], &system->stiffness->base, precision));
@@ -138,23 +141,25 @@ static void tear_down(struct system *system)
 }
 
 /* `check` returns whether all was well. */
-static void for_each_operator(bool (*check)(struct system *), enum precision precision)
+static void for_each_operator(bool (*check)(struct system *), enum precision precision, bool porous)
 {
     /* The last 2D grid is large enough for a coarse level in slabs, on the CPU. */
     static const struct variant grids[] = {
-        {{2, {3, 2, 1}, {1, 1, 1}}, .slabs = 1},        {{2, {32, 32, 1}, {1, 1, 1}}, .slabs = 1},
-        {{2, {37, 23, 1}, {0.5, 2, 1}}, .slabs = 3},    {{2, {401, 333, 1}, {1, 1, 1}}, .slabs = 2},
-        {{3, {16, 16, 16}, {1, 1, 1}}, .slabs = 1},     {{3, {13, 7, 19}, {1, 2, 0.5}}, .slabs = 2},
-        {{3, {2, 21, 11}, {1.2, 0.9, 0.9}}, .slabs = 1}};
+        {{2, {3, 2, 1}, {1, 1, 1}, false}, .slabs = 1},        {{2, {32, 32, 1}, {1, 1, 1}, false}, .slabs = 1},
+        {{2, {37, 23, 1}, {0.5, 2, 1}, false}, .slabs = 3},    {{2, {401, 333, 1}, {1, 1, 1}, false}, .slabs = 2},
+        {{3, {16, 16, 16}, {1, 1, 1}, false}, .slabs = 1},     {{3, {13, 7, 19}, {1, 2, 0.5}, false}, .slabs = 2},
+        {{3, {2, 21, 11}, {1.2, 0.9, 0.9}, false}, .slabs = 1}};
     static const double void_ratios[] = {1, 1e-6};
     for (int g = 0; g < COUNT_OF(grids); g++)
         for (enum voxel_law law = LAW_ELASTIC; law <= LAW_CONDUCTION; law++)
-            for (int k = 0; k < 4 && (law != LAW_PLANE_STRESS || grids[g].grid.dim == 2); k++) {
+            for (int k = 0; k < 8 && (law != LAW_PLANE_STRESS || grids[g].grid.dim == 2); k++) {
                 struct system system = {.variant = {grids[g].grid, grids[g].slabs, law, k % 2 ? ELEMENT_P1 : ELEMENT_Q1,
-                                                    void_ratios[k / 2]}};
+                                                    void_ratios[k / 2 % 2], k / 4 ? COARSEN_SPLIT : COARSEN_PLAIN,
+                                                    porous}};
                 set_up(&system, precision);
                 if (!check(&system))
-                    printf("grid %d, law %d, %s, void ratio %g\n", g, law, k % 2 ? "p1" : "q1", void_ratios[k / 2]);
+                    printf("grid %d, law %d, %s, void ratio %g, %s\n", g, law, k % 2 ? "p1" : "q1",
+                           void_ratios[k / 2 % 2], k / 4 ? "split" : "plain");
                 tear_down(&system);
             }
 }
@@ -167,7 +172,7 @@ static void apply_v_cycle(struct system *system, int out, int in)
     struct field *spare = NULL;
     REQUIRE_OK(v_cycle_create(&cycle, system->multigrid));
     REQUIRE_OK(operator_create_vector(&spare, &system->stiffness->base, PRECISION_SINGLE));
-    REQUIRE_OK(submit_v_cycle(cycle, system->vectors[out], system->vectors[in], spare, NULL));
+    REQUIRE_OK(submit_v_cycle(cycle, system->vectors[out], system->vectors[in], spare, 0, NULL));
     download(system, out);
     field_destroy(spare);
     v_cycle_destroy(cycle);
@@ -187,7 +192,8 @@ static bool is_symmetric_and_positive(struct system *system)
 
 static void the_v_cycle_is_symmetric_and_positive(void)
 {
-    for_each_operator(is_symmetric_and_positive, PRECISION_SINGLE);
+    for_each_operator(is_symmetric_and_positive, PRECISION_SINGLE, false);
+    for_each_operator(is_symmetric_and_positive, PRECISION_SINGLE, true);
 }
 
 enum { KNOWN, LOAD, SOLUTION, PRODUCT };
@@ -225,7 +231,7 @@ static bool is_solved(struct system *system)
 
 static void cg_converges_with_it(void)
 {
-    for_each_operator(is_solved, PRECISION_DOUBLE);
+    for_each_operator(is_solved, PRECISION_DOUBLE, false);
 }
 
 int main(void)

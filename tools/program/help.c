@@ -43,7 +43,8 @@ static const struct passage {
     {ALL | BENCH, "  starcell bench                  kernel and solver speed on a gyroid\n"
                   "      --parts LIST                of kernel, homogenize, gradient and hessian, with commas\n"
                   "      --runs N                    timed calls after the first; the median counts (1)\n"
-                  "      --write-cell CELL.npy       only write the gyroid\n"},
+                  "      --porous SHARE              take a porous scan with this share of solid instead\n"
+                  "      --write-cell CELL.npy       only write the cell\n"},
     {ALL | INFO, "  starcell info                   build, codelets, and each rank's cores, workers and GPU\n"},
     {ALL, "  starcell --write-defaults FILE  write a control file with every default, and its schema\n"
           "  starcell --help, --version      after a command, --help shows that command alone\n"},

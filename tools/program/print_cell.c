@@ -48,6 +48,16 @@ static void print_fraction(const starcell_report *report)
     printf("%-17s%.5g\n", "volume fraction", number(report, "volume_fraction"));
 }
 
+static void print_solve_error(const starcell_report *report)
+{
+    const bool estimated = has(report, "solve_error");
+    if (estimated)
+        printf("%-17s%.2g %% of a modulus, by estimate\n", "solve error", 100 * number(report, "solve_error"));
+    if (number(report, "solve_error_omits_void") == 1)
+        printf("%-17smoduli that only the void carries are upper bounds, and their Poisson's ratios are rough\n",
+               estimated ? "" : "solve error");
+}
+
 static void print_stiffness(const starcell_report *report)
 {
     printf("stiffness, in the order %s, for engineering shear strain\n",
@@ -131,8 +141,10 @@ void print_evaluation(const starcell_report *report)
     print_part_facts(report);
     if (has(report, "objective"))
         print_objective(report);
-    printf("\n%.0f CG iterations, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"), number(report, "residual"),
-           label_seconds(number(report, "seconds")).text);
+    printf("\n");
+    print_solve_error(report);
+    printf("%.0f CG iterations on %s coarse levels, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"),
+           text(report, "coarse_levels"), number(report, "residual"), label_seconds(number(report, "seconds")).text);
     print_transfers(report);
     print_codelet_times(report, NULL);
     if (has(report, "fields"))
@@ -191,6 +203,7 @@ static void print_in_full(const starcell_report *report)
 {
     printf("\n");
     print_stiffness(report);
+    print_solve_error(report);
     print_part_facts(report);
     print_objective(report);
     print_thresholded(report);

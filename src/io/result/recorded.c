@@ -14,6 +14,14 @@ static json_t *member(const json_t *root, const char *section, const char *name)
     return json_object_get(json_object_get(root, section), name);
 }
 
+/* Results from before inner_solver.coarse_levels spell out the default of their time, which stands for automatic. */
+static json_t *recorded_tolerance(const json_t *root)
+{
+    json_t *tolerance = member(root, "inner_solver", "tolerance");
+    const bool was_default = !member(root, "inner_solver", "coarse_levels") && json_number_value(tolerance) == 1e-4;
+    return was_default ? json_null() : tolerance;
+}
+
 int recorded_from_control(struct settings *settings, const char *control)
 {
     json_t *root = NULL;
@@ -23,10 +31,10 @@ int recorded_from_control(struct settings *settings, const char *control)
         "{s:O*,s:O*,s:O*,s:O*,s:{s:O*,s:O*},s:{s:O*},s:{s:O*,s:O*,s:O*}}", "discretization",
         json_object_get(root, "discretization"), "material", json_object_get(root, "material"), "target",
         json_object_get(root, "target"), "regularization", json_object_get(root, "regularization"), "inner_solver",
-        "tolerance", member(root, "inner_solver", "tolerance"), "max_iterations",
-        member(root, "inner_solver", "max_iterations"), "compute", "precision", member(root, "compute", "precision"),
-        "constraints", "volume_fraction", member(root, "constraints", "volume_fraction"), "isotropic",
-        member(root, "constraints", "isotropic"), "poisson_ratio", member(root, "constraints", "poisson_ratio"));
+        "tolerance", recorded_tolerance(root), "max_iterations", member(root, "inner_solver", "max_iterations"),
+        "compute", "precision", member(root, "compute", "precision"), "constraints", "volume_fraction",
+        member(root, "constraints", "volume_fraction"), "isotropic", member(root, "constraints", "isotropic"),
+        "poisson_ratio", member(root, "constraints", "poisson_ratio"));
     int status = json_is_object(root) ? STARCELL_OK : fail(STARCELL_ERR_FORMAT, "it is not a JSON object");
     if (!problem)
         status = fail_memory();

@@ -39,7 +39,7 @@ static struct grid choose_voxels(struct grid cell, const struct settings *settin
 
 int shape_open_stl(struct shape_file *shape, const struct input *input, const struct settings *settings)
 {
-    struct grid cell = {asked_dimension(settings) == 2 ? 2 : 3, {1, 1, 1}, {1, 1, 1}};
+    struct grid cell = {asked_dimension(settings) == 2 ? 2 : 3, {1, 1, 1}, {1, 1, 1}, false};
     const bool has_lengths = take_lengths(&cell, settings);
     TRY(stl_cell_read(&shape->stl, input, &cell, has_lengths));
     shape->voxels = choose_voxels(cell, settings);

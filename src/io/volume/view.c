@@ -134,10 +134,9 @@ static int reflect(int index, int count)
     return index < count ? index : 2 * count - 1 - index;
 }
 
-int view_read(struct view *view, double *values, int first, int count)
+static int read_on(struct view *view, const struct grid *grid, double *values, int first, int count)
 {
     const struct grid *stored = stored_grid(view);
-    const struct grid *grid = view_grid(view);
     TRY(input_check_planes("the cell", grid, first, count));
     const bool is_level_set = shows_level_set(view);
     for (int i = first; i < first + count; i++) {
@@ -146,9 +145,22 @@ int view_read(struct view *view, double *values, int first, int count)
         const double *plane = view->window + (source - view->window_first) * grid_plane_points(stored);
         for (int j = 0; j < grid->n[1]; j++)
             for (int k = 0; k < grid->n[2]; k++)
-                *values++ =
-                    shown_value(&view->request, is_level_set,
-                                voxel_mean(view, stored, plane, reflect(j, stored->n[1]), reflect(k, stored->n[2])));
+                *values++ = grid->octant && (i == stored->n[0] || j == stored->n[1] || k == stored->n[2])
+                                ? 0
+                                : shown_value(&view->request, is_level_set,
+                                              voxel_mean(view, stored, plane, reflect(j, stored->n[1]),
+                                                         reflect(k, stored->n[2])));
     }
     return STARCELL_OK;
+}
+
+int view_read(struct view *view, double *values, int first, int count)
+{
+    return read_on(view, view_grid(view), values, first, count);
+}
+
+int view_read_octant(struct view *view, double *values, int first, int count)
+{
+    const struct grid octant = octant_of(*view_grid(view));
+    return read_on(view, &octant, values, first, count);
 }

@@ -32,5 +32,7 @@ const struct grid *view_grid(const struct view *view);
 void view_set_values(struct view *view, enum view_values values);
 /* Reads planes [first, first + count) in C order. */
 int view_read(struct view *view, double *values, int first, int count);
+/* The same on the octant of a mirrored view, with 0 outside it. */
+int view_read_octant(struct view *view, double *values, int first, int count);
 
 #endif

@@ -153,12 +153,19 @@ static int visit_slab(const struct slab *slab, enum access access, slab_visitor 
     return status;
 }
 
+static int enter_field(const struct field *field)
+{
+    if (field->parking.parked)
+        return fail(STARCELL_ERR_RUNTIME, "a field is parked on the host, and cannot be visited");
+    return context_enter(field->context, CALL_COLLECTIVE);
+}
+
 int field_visit(const struct field *field, enum access access, slab_visitor *visit, void *closure)
 {
     struct context *context = field->context;
     if (context->dry_run)
         return STARCELL_OK;
-    TRY(context_enter(context, CALL_COLLECTIVE));
+    TRY(enter_field(field));
     if (access != ACCESS_READ)
         field_bookkeeping(field)->version++;
     int status = STARCELL_OK;
@@ -223,6 +230,6 @@ int field_stream(const struct field *field, slab_visitor *visit, void *closure)
 {
     if (field->context->dry_run)
         return STARCELL_OK;
-    TRY(context_enter(field->context, CALL_COLLECTIVE));
+    TRY(enter_field(field));
     return context_leave(field->context, stream_field(field, visit, closure));
 }

@@ -44,6 +44,8 @@ struct context {
     /* These belong to runtime/task. */
     struct task_builder *fusing;
     const struct field *gate;
+    bool overlapping;
+    int overlap;
     unsigned long task_count;
     int iteration, load_case;
     struct timing {

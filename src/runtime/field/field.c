@@ -15,7 +15,8 @@ enum { STENCIL_HALO_PLANES = 4 };
 
 struct shape grid_shape(const struct grid *grid, int components, enum precision precision)
 {
-    return (struct shape){grid->n[0], components, grid->dim == 3 ? grid->n[1] : 1, grid->n[grid->dim - 1], precision};
+    return (struct shape){grid->n[0],   components, grid->dim == 3 ? grid->n[1] : 1, grid->n[grid->dim - 1], precision,
+                          grid->octant, 0};
 }
 
 /* Books what a field of a dry run would take. Its halo copies are only known if its tasks are submitted too. */
@@ -36,9 +37,7 @@ static int create_slabs(struct field *field, const struct tiling *tiling, const 
     field->slabs = field->tiling ? calloc((size_t)tiling->count, sizeof *field->slabs) : NULL;
     if (!field->slabs)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for the tiles of a field");
-    for (int t = 0; t < tiling->count; t++)
-        if (tiling->tiles[t].owner == ranks_self(field_ranks(field)))
-            TRY(slab_create(&field->slabs[t], field, tiling->tiles[t], borrowed));
+    TRY(slabs_create(field, borrowed));
     if (field->dry)
         count_dry_field(field);
     return STARCELL_OK;
@@ -56,6 +55,8 @@ static void free_field(struct field *field)
         slab_destroy(&field->slabs[t]);
     if (field->dry)
         memory_count(field->context, field->residence, -field->dry_bytes);
+    memory_count(field->context, ON_HOST, -(double)field->parking.bytes);
+    free(field->parking.values);
     record_requests_destroy(field->requests);
     free(field->slabs);
     free(field->tiling);
@@ -85,8 +86,11 @@ int field_create_on(struct field **field, struct context *context, const struct 
     TRY(context_enter(context, CALL_COLLECTIVE));
     struct field *made = malloc(sizeof *made);
     if (made)
-        *made = (struct field){
-            .context = context, .shape = shape, .residence = residence, .version = 1, .dry = context->dry_run};
+        *made = (struct field){.context = context,
+                               .shape = shape,
+                               .residence = residence,
+                               .version = FIRST_VERSION,
+                               .dry = context->dry_run};
     int status =
         made ? create_slabs(made, tiling, borrowed) : fail(STARCELL_ERR_RESOURCES, "out of memory for a field");
     if (!context->dry_run)
@@ -119,7 +123,8 @@ int field_create_like(struct field **field, const struct field *model, int compo
     struct shape shape = model->shape;
     shape.components = components;
     shape.precision = precision;
-    return field_create(field, model->context, model->tiling, shape, model->residence);
+    return field_create(field, model->context, model->tiling, shape,
+                        model->residence == ON_DEVICE ? ON_DEVICE : ON_HOST);
 }
 
 struct tiling *field_host_tiling(const struct context *context, const struct grid *grid)
@@ -144,7 +149,7 @@ int field_create_host(struct field **field, struct context *context, const struc
 
 int field_create_record(struct field **field, struct context *context, size_t bytes, enum residence residence)
 {
-    const struct shape shape = {1, 1, 1, (int)((bytes + sizeof(double) - 1) / sizeof(double)), PRECISION_DOUBLE};
+    const struct shape shape = {1, 1, 1, (int)((bytes + sizeof(double) - 1) / sizeof(double)), PRECISION_DOUBLE, 0, 0};
     return field_create_tiled(field, context, tiling_replicate(context->ranks, 1), shape, residence);
 }
 

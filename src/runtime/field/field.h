@@ -25,7 +25,7 @@ int field_create(struct field **field, struct context *context, const struct til
 /* The same, but frees the tiling, which may be the NULL of a failed tiling call. */
 int field_create_tiled(struct field **field, struct context *context, struct tiling *tiling, struct shape shape,
                        enum residence residence);
-/* With the tiling, extent and residence of `model`. */
+/* With the tiling and extent of `model`; on the device if that is, and otherwise on the host. */
 int field_create_like(struct field **field, const struct field *model, int components, enum precision precision);
 /* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
 int field_create_host(struct field **field, struct context *context, const struct grid *grid);

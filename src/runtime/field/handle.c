@@ -1,23 +1,25 @@
 #include "runtime/field/handle.h"
 
-#include "runtime/field/context_state.h"
-
 /* StarPU's own counters of the bus are those of the whole process. */
 struct counted_vector {
     struct starpu_vector_interface vector;
     struct activity *activity;
 };
 
+void count_transfer(struct activity *activity, unsigned from_node, unsigned to_node, double bytes)
+{
+    pthread_mutex_lock(&activity->lock);
+    if (starpu_node_get_kind(to_node) == STARPU_HIP_RAM)
+        activity->to_device_bytes += bytes;
+    if (starpu_node_get_kind(from_node) == STARPU_HIP_RAM)
+        activity->to_host_bytes += bytes;
+    pthread_mutex_unlock(&activity->lock);
+}
+
 static int copy_and_count(void *from, unsigned from_node, void *to, unsigned to_node, void *request)
 {
     const struct counted_vector *source = from;
-    const double bytes = (double)source->vector.nx * (double)source->vector.elemsize;
-    pthread_mutex_lock(&source->activity->lock);
-    if (starpu_node_get_kind(to_node) == STARPU_HIP_RAM)
-        source->activity->to_device_bytes += bytes;
-    if (starpu_node_get_kind(from_node) == STARPU_HIP_RAM)
-        source->activity->to_host_bytes += bytes;
-    pthread_mutex_unlock(&source->activity->lock);
+    count_transfer(source->activity, from_node, to_node, (double)source->vector.nx * (double)source->vector.elemsize);
     return starpu_interface_vector_ops.copy_methods->any_to_any(from, from_node, to, to_node, request);
 }
 

@@ -72,13 +72,18 @@ static int check_device(const struct context *context, double needed, double own
     return refuse_if_short("GPU memory", needed, 0.97 * (unused + cached), sharers);
 }
 
-static int check_claims(const struct context *context, const struct memory_claim *claims)
+static bool has_one_pool(const struct context *context)
 {
-    const struct placement *placement = &context->placement;
+    return !context_has_gpu(context) || gpu_is_apu(&context->placement.gpu, context->placement.processor);
+}
+
+typedef int claims_check(const struct context *context, const struct memory_claim *claims);
+
+static int check_room(const struct context *context, const struct memory_claim *claims)
+{
     const int self = node_self(context->ranks), ranks = node_count(context->ranks);
     const bool gpu = context_has_gpu(context);
-    const struct memory_demand demand =
-        share_memory(self, ranks, claims, !gpu || gpu_is_apu(&placement->gpu, placement->processor));
+    const struct memory_demand demand = share_memory(self, ranks, claims, has_one_pool(context));
     TRY(refuse_if_short("host memory", demand.host_bytes, limit_on_memory(""), ranks));
     TRY(refuse_if_short("address space (ulimit -v)", claims[self].host_bytes + claims[self].device_bytes,
                         limit_on_address_space(), 1));
@@ -86,7 +91,14 @@ static int check_claims(const struct context *context, const struct memory_claim
                : STARCELL_OK;
 }
 
-int context_check_memory(struct context *context, struct memory_amount need)
+static int check_private(const struct context *context, const struct memory_claim *claims)
+{
+    const int sharers = share_memory(node_self(context->ranks), node_count(context->ranks), claims, false).gpu_sharers;
+    return has_one_pool(context) || sharers > 1 ? fail(STARCELL_ERR_RESOURCES, "the device's memory is shared")
+                                                : STARCELL_OK;
+}
+
+static int check_claims(struct context *context, struct memory_amount need, claims_check *check)
 {
     TRY(context_enter(context, CALL_COLLECTIVE));
     struct memory_claim mine = {.host_bytes = need.host_bytes, .device_bytes = need.device_bytes};
@@ -95,8 +107,18 @@ int context_check_memory(struct context *context, struct memory_amount need)
     int status = ranks_agree(context->ranks, claims ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
     if (status == STARCELL_OK && claims) {
         node_gather(context->ranks, &mine, sizeof mine, claims);
-        status = ranks_agree(context->ranks, check_claims(context, claims));
+        status = ranks_agree(context->ranks, check(context, claims));
     }
     free(claims);
     return context_leave(context, status);
+}
+
+int context_check_memory(struct context *context, struct memory_amount need)
+{
+    return check_claims(context, need, check_room);
+}
+
+bool context_has_private_device_memory(struct context *context)
+{
+    return check_claims(context, (struct memory_amount){0}, check_private) == STARCELL_OK;
 }

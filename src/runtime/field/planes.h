@@ -11,6 +11,8 @@
 struct shape {
     int planes, components, rows, columns;
     enum precision precision;
+    int octant;   /* 1 if its grid is one */
+    int reflects; /* 1 if it holds just the voxels of an octant, whose mirror images lie beyond its faces */
 };
 
 /* Planes [first, first + count) of a field, contiguous in memory. */
@@ -46,16 +48,20 @@ STARCELL_INLINE size_t shape_plane_bytes(struct shape shape)
     return shape_plane_values(shape) * (shape.precision == PRECISION_DOUBLE ? sizeof(double) : sizeof(float));
 }
 
-/* Plane x, taken periodically; NULL if the operand was left out. */
-static inline void *plane_at(const struct planes *planes, int x)
+STARCELL_INLINE void *segments_plane(const struct segment *segment, int segment_count, struct shape shape, int x)
 {
-    if (planes->segment_count == 0)
+    if (segment_count == 0)
         return NULL;
-    x = wrap_index(x, planes->shape.planes);
-    const struct segment *segment = planes->segments;
+    x = index_within(x, shape.planes, shape.reflects);
     while (x < segment->first || x >= segment->first + segment->count)
         segment++;
-    return segment->data + (size_t)(x - segment->first) * shape_plane_bytes(planes->shape);
+    return segment->data + (size_t)(x - segment->first) * shape_plane_bytes(shape);
+}
+
+/* Plane x, which wraps around or reflects; NULL if the operand was left out. */
+static inline void *plane_at(const struct planes *planes, int x)
+{
+    return segments_plane(planes->segments, planes->segment_count, planes->shape, x);
 }
 
 /* Where the task's own planes begin. They are contiguous in every operand that is tiled like the first. */

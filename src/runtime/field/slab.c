@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "runtime/field/handle.h"
 #include "runtime/field/memory.h"
+#include "runtime/machine/gpu.h"
 #include "runtime/machine/system_limits.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
@@ -20,6 +22,15 @@ static bool lives_on_gpu(const struct slab *slab)
     return slab->field->residence == ON_DEVICE && context_has_gpu(slab->field->context);
 }
 
+void *allocate_huge_pages(size_t bytes)
+{
+    void *memory = NULL;
+    if (posix_memalign(&memory, HUGE_PAGE, bytes) != 0)
+        return NULL;
+    (void)madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 /* Returns where the values start. */
 static char *allocate_on_host(struct slab *slab)
 {
@@ -30,17 +41,20 @@ static char *allocate_on_host(struct slab *slab)
     /* Fields that all start on a huge page would fight for the same cache sets. */
     static atomic_size_t serial;
     const size_t stagger = serial++ % 32 * 37 * CACHE_LINE;
-    if (posix_memalign(&slab->memory, HUGE_PAGE, slab->bytes + stagger) != 0)
-        return NULL;
-    (void)madvise(slab->memory, slab->bytes + stagger, MADV_HUGEPAGE);
-    return (char *)slab->memory + stagger;
+    slab->memory = allocate_huge_pages(slab->bytes + stagger);
+    return slab->memory ? (char *)slab->memory + stagger : NULL;
+}
+
+static int node_of(const struct slab *slab)
+{
+    return lives_on_gpu(slab) ? slab->field->context->gpu_node : STARPU_MAIN_RAM;
 }
 
 static void register_slab(struct slab *slab)
 {
-    struct context *context = slab->field->context;
-    const int home = !slab->values ? -1 : lives_on_gpu(slab) ? context->gpu_node : STARPU_MAIN_RAM;
-    slab->handle = handle_register(context, home, slab->values, slab->count, shape_plane_bytes(slab->field->shape));
+    const int home = slab->values ? node_of(slab) : -1;
+    slab->handle =
+        handle_register(slab->field->context, home, slab->values, slab->count, shape_plane_bytes(slab->field->shape));
 }
 
 int slab_create(struct slab *slab, const struct field *field, struct tile tile, const void *borrowed)
@@ -58,6 +72,14 @@ int slab_create(struct slab *slab, const struct field *field, struct tile tile, 
     register_slab(slab);
     if (!borrowed)
         memory_count(field->context, field->residence, (double)slab->bytes);
+    return STARCELL_OK;
+}
+
+int slabs_create(struct field *field, const void *borrowed)
+{
+    for (int t = 0; t < field->tiling->count; t++)
+        if (field->tiling->tiles[t].owner == ranks_self(field->context->ranks))
+            TRY(slab_create(&field->slabs[t], field, field->tiling->tiles[t], borrowed));
     return STARCELL_OK;
 }
 
@@ -101,20 +123,48 @@ static bool is_valid_on(const struct slab *slab, int node)
     return valid;
 }
 
+/* StarPU may have evicted the values to the host. Returns -1 if there are none. */
+static int node_with_values(const struct slab *slab)
+{
+    return is_valid_on(slab, node_of(slab)) ? node_of(slab) : is_valid_on(slab, STARPU_MAIN_RAM) ? STARPU_MAIN_RAM : -1;
+}
+
+/* The acquisition keeps StarPU from evicting the buffer for another problem's tasks. NULL stands for the slab. */
+static int copy_on_node(const struct slab *slab, int node, void *to, const void *from)
+{
+    if (starpu_data_acquire_on_node(slab->handle, node, to ? STARPU_R : STARPU_W) != 0)
+        return fail(STARCELL_ERR_RUNTIME, "cannot copy %zu bytes between the host and the GPU", slab->bytes);
+    void *values = starpu_data_handle_to_pointer(slab->handle, (unsigned)node);
+    to = to ? to : values;
+    from = from ? from : values;
+    int status = STARCELL_OK;
+    if (node == STARPU_MAIN_RAM)
+        memcpy(to, from, slab->bytes);
+    else
+        status = gpu_copy(slab->field->context->placement.gpu_index, to, from, slab->bytes);
+    starpu_data_release_on_node(slab->handle, node);
+    return status;
+}
+
+int slab_copy_out(const struct slab *slab, void *to)
+{
+    const int node = node_with_values(slab);
+    return node < 0 ? STARCELL_OK : copy_on_node(slab, node, to, NULL);
+}
+
+int slab_copy_in(const struct slab *slab, const void *from)
+{
+    return copy_on_node(slab, node_of(slab), NULL, from);
+}
+
 static int save(struct slab *slab)
 {
-    if (slab->values || !slab->handle)
-        return STARCELL_OK;
-    const int gpu_node = slab->field->context->gpu_node;
-    const unsigned node = (unsigned)(is_valid_on(slab, gpu_node) ? gpu_node : STARPU_MAIN_RAM);
-    if (!is_valid_on(slab, (int)node))
+    if (slab->values || !slab->handle || node_with_values(slab) < 0)
         return STARCELL_OK;
     slab->saved = malloc(slab->bytes);
     if (!slab->saved)
         return fail(STARCELL_ERR_RESOURCES, "out of memory for %zu bytes of another problem's", slab->bytes);
-    starpu_interface_copy((uintptr_t)starpu_data_handle_to_pointer(slab->handle, node), 0, node, (uintptr_t)slab->saved,
-                          0, STARPU_MAIN_RAM, slab->bytes, NULL);
-    return STARCELL_OK;
+    return slab_copy_out(slab, slab->saved);
 }
 
 int slabs_save(struct context *context)
@@ -149,16 +199,7 @@ static int restore(struct slab *slab)
     if (slab->handle)
         return STARCELL_OK;
     register_slab(slab);
-    if (!slab->saved)
-        return STARCELL_OK;
-    const int node = slab->field->context->gpu_node;
-    if (starpu_data_acquire_on_node(slab->handle, node, STARPU_W) != 0)
-        return fail(STARCELL_ERR_RUNTIME, "cannot bring %zu bytes back to the GPU", slab->bytes);
-    starpu_interface_copy((uintptr_t)slab->saved, 0, STARPU_MAIN_RAM,
-                          (uintptr_t)starpu_data_handle_to_pointer(slab->handle, (unsigned)node), 0, (unsigned)node,
-                          slab->bytes, NULL);
-    starpu_data_release_on_node(slab->handle, node);
-    return STARCELL_OK;
+    return slab->saved ? slab_copy_in(slab, slab->saved) : STARCELL_OK;
 }
 
 static int discard_saved(struct slab *slab)

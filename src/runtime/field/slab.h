@@ -24,10 +24,19 @@ struct slab {
 /* Planes that travel between this rank and `peer`, in either direction. */
 struct halo {
     int peer, first, count;
-    unsigned long version; /* of the field when they last travelled */
+    unsigned long version; /* of the field when they last travelled, or when their reader computed them */
     struct slab copy;      /* unused where a whole slab is sent */
     struct halo *next;
 };
+
+/* See parking.h. */
+struct parking {
+    bool parked;
+    void *values; /* this rank's planes, in order */
+    size_t bytes;
+};
+
+enum { FIRST_VERSION = 1 }; /* of a field that has not been written; a new halo copy is older still */
 
 struct field {
     struct context *context;
@@ -37,8 +46,11 @@ struct field {
     struct tiling *tiling;
     struct slab *slabs;    /* one per tile */
     unsigned long version; /* counts submitted writes, alike on all ranks; tells when a halo copy is stale */
+    unsigned long writer;  /* the number of the fused task that last wrote it */
+    bool holds_sums;       /* of a reduction */
     struct halo *halos;
     struct record_requests *requests;
+    struct parking parking;
 
     bool dry; /* made in a dry run: it has no handles, and the rest applies */
     double dry_bytes, spare_halo_bytes;
@@ -46,8 +58,15 @@ struct field {
 
 /* With `borrowed` the slab is that array, in the memory where device fields live. */
 int slab_create(struct slab *slab, const struct field *field, struct tile tile, const void *borrowed);
+/* Those of the field's tiles that this rank owns. */
+int slabs_create(struct field *field, const void *borrowed);
 /* Waits for the slab's tasks. A zeroed struct is allowed. */
 void slab_destroy(struct slab *slab);
+/* Between a slab that no task uses and plain host memory. A slab that has no values yet leaves `to` as it is. */
+int slab_copy_out(const struct slab *slab, void *to);
+int slab_copy_in(const struct slab *slab, const void *from);
+/* Host memory for free(), or NULL. */
+void *allocate_huge_pages(size_t bytes);
 
 /* These take the slabs of a paused context through a restart of StarPU. slabs_save copies what StarPU holds on the GPU
  * to the host, and changes nothing else. slabs_restore ends every attempt, and registers the slabs that need it if

@@ -21,6 +21,8 @@ int gpu_free_bytes(int index, double *bytes);
 bool gpu_holds(int index, const void *address);
 /* Waits for all that any thread has queued on the GPU. */
 int gpu_synchronize(int index);
+/* Copies to or from the host, and then does the same. */
+int gpu_copy(int index, void *to, const void *from, size_t bytes);
 
 /* On the calling worker's device; NULL on failure. */
 void *gpu_allocate(size_t bytes);

@@ -57,16 +57,23 @@ bool gpu_holds(int index, const void *address)
     return known && attributes.devicePointer == address && attributes.device == index;
 }
 
-int gpu_synchronize(int index)
+/* A copy from pageable memory may return before its last bytes have arrived, so this waits for the device. */
+int gpu_copy(int index, void *to, const void *from, size_t bytes)
 {
     int current = 0;
     hipError_t error = hipGetDevice(&current);
     if (error == hipSuccess && (error = hipSetDevice(index)) == hipSuccess) {
-        error = hipDeviceSynchronize();
+        if (bytes == 0 || (error = hipMemcpy(to, from, bytes, hipMemcpyDefault)) == hipSuccess)
+            error = hipDeviceSynchronize();
         (void)hipSetDevice(current);
     }
     return error == hipSuccess ? STARCELL_OK
                                : fail(STARCELL_ERR_RUNTIME, "GPU %d: %s", index, hipGetErrorString(error));
+}
+
+int gpu_synchronize(int index)
+{
+    return gpu_copy(index, NULL, NULL, 0);
 }
 
 void *gpu_allocate(size_t bytes)

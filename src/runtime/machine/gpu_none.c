@@ -36,6 +36,12 @@ int gpu_synchronize(int index)
     return missing(index);
 }
 
+int gpu_copy(int index, void *to, const void *from, size_t bytes)
+{
+    (void)to, (void)from, (void)bytes;
+    return missing(index);
+}
+
 void *gpu_allocate(size_t bytes)
 {
     (void)bytes;

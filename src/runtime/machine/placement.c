@@ -122,9 +122,29 @@ static void remark_on_crowding(const struct machine *machine)
                     "them more cores (srun --cpus-per-task, mpirun --bind-to)");
 }
 
-int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *request)
+static double usable_cores(void)
+{
+    cpu_set_t mine;
+    struct starpu_conf users;
+    starpu_conf_init(&users);
+    const int allowed = sched_getaffinity(0, sizeof mine, &mine) == 0 ? CPU_COUNT(&mine) : 1;
+    return fmax(1, fmin(users.ncpus >= 0 ? users.ncpus : allowed, limit_on_cores("")));
+}
+
+bool gpu_pays(const struct context_request *request, double cores)
+{
+    /* On grids this small, more cores gain far less than their number. */
+    return request->any_worker || (double)request->voxels >= request->gpu_pays_from * sqrt(cores);
+}
+
+int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *asked)
 {
     *placement = (struct placement){.gpu_index = -1};
+    /* Before HIP is asked for its GPUs, which is a good part of their start. */
+    struct context_request settled = *asked;
+    const struct context_request *request = &settled;
+    if (!ranks_any(ranks, asked->device == DEVICE_GPU || gpu_pays(asked, usable_cores())))
+        settled.device = DEVICE_CPU;
     const struct gpu_inventory inventory = gpu_inventory_for(request);
     struct usable_gpus gpus;
     TRY(ranks_agree(ranks, gpus_find_usable(&gpus, &inventory, request)));

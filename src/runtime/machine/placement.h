@@ -19,12 +19,14 @@ struct placement {
 };
 
 /* Fails if the request asks for a GPU that a rank lacks. Otherwise all ranks use a GPU, or none does. Collective. */
-int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *request);
+int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *asked);
 
 /* The CPU workers that a rank's part of the request's grid keeps busy, or that STARPU_NCPU asks for. */
 int placement_cpu_workers(const struct placement *placement, int rank_count, const struct context_request *request);
 
 /* While StarPU runs. */
 struct rank_description placement_describe(const struct placement *placement, int cpu_workers);
+/* Whether a GPU would finish the request sooner than so many cores. */
+bool gpu_pays(const struct context_request *request, double cores);
 
 #endif

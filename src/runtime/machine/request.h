@@ -12,6 +12,7 @@ struct context_request {
     int gpu_index;            /* -1: the GPU closest to this rank's cores */
     bool any_worker;          /* let CPU workers take tasks on device fields too */
     size_t voxels;            /* of the largest grid, so that a small one starts few workers; 0: unknown */
+    double gpu_pays_from;     /* voxels; with fewer, one core is done before a GPU has started, and `auto` takes none */
     bool tiled;               /* the user has asked for slabs, so STARPU_NCPU holds on a tiny grid too */
     const char *trace_folder; /* for FxT traces, or NULL */
 };

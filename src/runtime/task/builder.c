@@ -1,6 +1,7 @@
 #include "runtime/task/builder.h"
 
 #include "base/error.h"
+#include "runtime/task/points.h"
 #include "runtime/task/worker.h"
 
 #include <assert.h>
@@ -98,6 +99,7 @@ int builder_add(struct task_builder *builder, const struct step_request *request
         step->segments[i] = (struct segment){NULL, use->slab->first, use->slab->count};
         if (operands[use->operand].segment_count++ == 0)
             operands[use->operand].segments = &step->segments[i];
+        builder->needs_host |= request->codelet->tabled && operands[use->operand].segment_count > MAX_TABLE_SEGMENTS;
     }
     builder->needs_host |= !request->codelet->hip;
     *(builder->last ? &builder->last->next : &builder->plan.steps) = step;

@@ -15,6 +15,7 @@ struct codelet {
     kernel_function *cpu;
     kernel_function *hip; /* queues its kernels on the call's stream and returns; NULL for host-only work */
     bool fused;           /* stands for a sequence of other codelets, and has no kernels of its own */
+    bool tabled; /* its HIP kernels take plane tables, so a task with too many slabs for those runs on the CPU */
     enum urgency urgency;
 
     struct codelet *next;

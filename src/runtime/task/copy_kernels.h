@@ -25,7 +25,9 @@ static inline struct overlap copy_overlap(const struct kernel_call *call, int se
     return overlap;
 }
 
-C_LINKAGE kernel_function copy_cpu, copy_hip;
-C_LINKAGE kernel_function zero_cpu, zero_hip;
+C_LINKAGE kernel_function copy_cpu;
+C_LINKAGE kernel_function copy_hip;
+C_LINKAGE kernel_function zero_cpu;
+C_LINKAGE kernel_function zero_hip;
 
 #endif

@@ -95,6 +95,16 @@ static int find_halo(struct halo **found, const struct field *field, struct tile
     return STARCELL_OK;
 }
 
+/* Under an overlap, current planes also serve for any part of them. Both ranks of a pair find the same ones. */
+static struct halo *covering_halo(const struct field *field, struct tile piece, int peer)
+{
+    for (struct halo *halo = field->halos; halo && field->context->overlapping; halo = halo->next)
+        if (halo->peer == peer && halo->version == field->version && halo->first <= piece.first &&
+            halo->first + halo->count >= piece.first + piece.count)
+            return halo;
+    return NULL;
+}
+
 static int receive_piece(struct slab **slab, const struct field *field, struct tile piece)
 {
     struct halo *halo = NULL;
@@ -113,6 +123,8 @@ static int send_piece(const struct field *field, struct slab *slab, struct tile 
     TRY(find_halo(&halo, field, piece, reader, !whole));
     if (field->dry || halo->version == field->version)
         return STARCELL_OK;
+    if (field->context->fusing && field->writer == field->context->fusing->number)
+        return fail(STARCELL_ERR_RUNTIME, "rank %d would read planes that a fused task has yet to write", reader);
     halo->version = field->version;
     if (!whole) {
         TRY(submit_pack(&halo->copy, slab));
@@ -129,8 +141,7 @@ static bool is_left_alone(const struct field *field)
     return field->context->dry_run && !field->dry;
 }
 
-/* Takes the leading planes that lie in one tile off the range, and returns that tile's number. */
-static int next_piece(const struct tiling *tiling, struct plane_range *range, struct tile *piece)
+int planes_next_piece(const struct tiling *tiling, struct plane_range *range, struct tile *piece)
 {
     if (range->count >= tiling->planes)
         *range = (struct plane_range){0, tiling->planes};
@@ -150,8 +161,11 @@ int planes_get(const struct field *field, struct plane_range range, slab_receive
         return receive(&field->slabs[ranks_self(field_ranks(field))], closure);
     while (range.count > 0) {
         struct tile piece;
-        struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner != ranks_self(field_ranks(field)))
+        struct slab *slab = &field->slabs[planes_next_piece(field->tiling, &range, &piece)];
+        struct halo *covering = covering_halo(field, piece, piece.owner);
+        if (covering)
+            slab = &covering->copy;
+        else if (piece.owner != ranks_self(field_ranks(field)))
             TRY(receive_piece(&slab, field, piece));
         TRY(receive(slab, closure));
     }
@@ -162,9 +176,32 @@ int planes_offer(const struct field *field, struct plane_range range, int reader
 {
     while (!is_left_alone(field) && !field->tiling->replicated && range.count > 0) {
         struct tile piece;
-        struct slab *slab = &field->slabs[next_piece(field->tiling, &range, &piece)];
-        if (piece.owner == ranks_self(field_ranks(field)))
+        struct slab *slab = &field->slabs[planes_next_piece(field->tiling, &range, &piece)];
+        if (piece.owner == ranks_self(field_ranks(field)) && !covering_halo(field, piece, reader))
             TRY(send_piece(field, slab, piece, reader));
     }
+    return STARCELL_OK;
+}
+
+int planes_duplicate(struct slab **copy, const struct field *field, struct tile piece, enum access access)
+{
+    struct halo *halo = NULL;
+    if (access == ACCESS_UPDATE)
+        TRY(receive_piece(copy, field, piece));
+    TRY(find_halo(&halo, field, piece, piece.owner, true));
+    halo->version = field->version + 1;
+    *copy = &halo->copy;
+    return STARCELL_OK;
+}
+
+int planes_concede(const struct field *field, struct tile piece, enum access access, int writer)
+{
+    struct halo *halo = NULL;
+    if (piece.owner != ranks_self(field_ranks(field)))
+        return STARCELL_OK;
+    if (access == ACCESS_UPDATE)
+        TRY(send_piece(field, &field->slabs[tiling_find(field->tiling, piece.first)], piece, writer));
+    TRY(find_halo(&halo, field, piece, writer, false));
+    halo->version = field->version + 1;
     return STARCELL_OK;
 }

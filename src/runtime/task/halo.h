@@ -16,6 +16,13 @@ typedef int slab_receiver(struct slab *slab, void *closure);
 int planes_get(const struct field *field, struct plane_range range, slab_receiver *receive, void *closure);
 int planes_offer(const struct field *field, struct plane_range range, int reader);
 
+/* Takes the leading planes that lie in one tile off the range, and returns that tile's number. */
+int planes_next_piece(const struct tiling *tiling, struct plane_range *range, struct tile *piece);
+
+/* The same pair for a piece that rank `writer` computes beside its owner, in the task that is being submitted. */
+int planes_duplicate(struct slab **copy, const struct field *field, struct tile piece, enum access access);
+int planes_concede(const struct field *field, struct tile piece, enum access access, int writer);
+
 /* Gives the context message tags of its own, in `peers`. One thread at a time may call it. Collective. */
 int messages_start(struct context *context);
 

@@ -150,7 +150,7 @@ static __device__ __forceinline__ T *step(T *pointer, int count)
 }
 
 #define FOR_EACH_VALUE(i, count)                                                                                       \
-    for (size_t i = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x; i < (count);                           \
+    for (size_t i = static_cast<size_t>(blockIdx.x) * blockDim.x + threadIdx.x; i < static_cast<size_t>(count);        \
          i += static_cast<size_t>(gridDim.x) * blockDim.x)
 
 static __device__ __forceinline__ bool is_closed(const int *gate)
@@ -241,9 +241,14 @@ struct column_grid {
     }
 };
 
-/* The sum over a one-dimensional block of `threads` threads, in a fixed order. Thread 0 gets it. */
+static __device__ __forceinline__ double combined(double a, double b, bool largest)
+{
+    return largest ? fmax(a, b) : a + b;
+}
+
+/* The sum over a one-dimensional block of `threads` threads, in a fixed order, or the `largest`. Thread 0 gets it. */
 template <int threads>
-static __device__ double block_sum(double value)
+static __device__ double block_sum(double value, bool largest = false)
 {
     __shared__ double shared[threads];
     __syncthreads();
@@ -252,24 +257,24 @@ static __device__ double block_sum(double value)
     constexpr int groups = 32;
     if (threadIdx.x < groups)
         for (int i = threadIdx.x + groups; i < threads; i += groups)
-            value += shared[i];
+            value = combined(value, shared[i], largest);
     __syncthreads();
     if (threadIdx.x < groups)
         shared[threadIdx.x] = value;
     __syncthreads();
     if (threadIdx.x == 0)
         for (int i = 1; i < groups; i++)
-            value += shared[i];
+            value = combined(value, shared[i], largest);
     return value;
 }
 
 /* Stores the block's sum as value k. All its threads call this; `sums` comes from block_sums_for. */
 template <int threads = BLOCK_THREADS>
-static __device__ void store_block_sum(double *sums, double value, int k = 0)
+static __device__ void store_block_sum(double *sums, double value, int k = 0, bool largest = false)
 {
     if (!sums)
         return;
-    value = block_sum<threads>(value);
+    value = block_sum<threads>(value, largest);
     if (threadIdx.x == 0)
         sums[(static_cast<size_t>(k) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x] = value;
 }
@@ -282,7 +287,8 @@ static inline double *block_sums_for(const kernel_call *call, int operand, int b
     return width == 0 ? nullptr : static_cast<double *>(kernel_scratch(width * blocks * sizeof(double)));
 }
 
-/* Adds up the block sums. A GPU books a slab's whole sum to its first plane. */
-void finish_block_sums(const kernel_call *call, int operand, const double *sums, int blocks);
+/* Adds up the block sums, of which the last `maxima` are largest magnitudes. A GPU books a slab's whole sum to its
+ * first plane. */
+void finish_block_sums(const kernel_call *call, int operand, const double *sums, int blocks, int maxima = 0);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/task/reduction.h"
 
 #include "base/error.h"
+#include "runtime/field/slab.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/reduction_kernels.h"
 #include "runtime/task/task.h"
@@ -23,7 +24,7 @@ int reduction_create(struct reduction *reduction, const struct field *model, int
     *reduction = (struct reduction){.width = width, .maxima = maxima};
     const struct tiling *tiling = field_tiling(model);
     const enum residence residence = field_residence(model) == ON_DEVICE ? ON_DEVICE : ON_HOST;
-    const struct shape shape = {tiling->planes, 1, 1, width, PRECISION_DOUBLE};
+    const struct shape shape = {tiling->planes, 1, 1, width, PRECISION_DOUBLE, 0, 0};
     int status = field_create(&reduction->partial, field_context(model), tiling, shape, residence);
     if (status == STARCELL_OK && ranks_count(field_ranks(model)) > 1 && tiling->count > ranks_count(field_ranks(model)))
         status = field_create_tiled(&reduction->by_rank, field_context(model),
@@ -31,7 +32,9 @@ int reduction_create(struct reduction *reduction, const struct field *model, int
     if (status == STARCELL_OK)
         status =
             field_create_record(&reduction->total, field_context(model), (size_t)width * sizeof(double), residence);
-    if (status != STARCELL_OK)
+    if (status == STARCELL_OK)
+        reduction->partial->holds_sums = true;
+    else
         reduction_destroy(reduction);
     return status;
 }

@@ -28,20 +28,21 @@ void reduction_hip(const kernel_call *call)
 }
 
 /* Block k adds up value k. */
-static __global__ void finish_kernel(double *partial, int planes, const double *sums, int blocks)
+static __global__ void finish_kernel(double *partial, int planes, const double *sums, int blocks, int maxima)
 {
     const int k = blockIdx.x, width = gridDim.x;
+    const bool largest = k >= width - maxima;
     double sum = 0;
     for (int b = threadIdx.x; b < blocks; b += BLOCK_THREADS)
-        sum += sums[static_cast<size_t>(k) * blocks + b];
-    sum = block_sum<BLOCK_THREADS>(sum);
+        sum = combined(sum, sums[static_cast<size_t>(k) * blocks + b], largest);
+    sum = block_sum<BLOCK_THREADS>(sum, largest);
     for (int x = threadIdx.x; x < planes; x += BLOCK_THREADS)
         partial[x * width + k] = x == 0 ? sum : 0;
 }
 
-void finish_block_sums(const kernel_call *call, int operand, const double *sums, int blocks)
+void finish_block_sums(const kernel_call *call, int operand, const double *sums, int blocks, int maxima)
 {
     if (sums)
         launch(call, finish_kernel, call->operands[operand].shape.columns, BLOCK_THREADS, own<double>(call, operand),
-               call->count, sums, blocks);
+               call->count, sums, blocks, maxima);
 }

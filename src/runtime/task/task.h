@@ -13,8 +13,13 @@ struct operand {
     int below, above;
 };
 
-/* As `below`: the task gets the planes of its slab's mirror image instead, and `above` more. */
-enum { MIRROR_IMAGE = -2 * MAX_AXIS_POINTS };
+/* As `below`, these give the task other planes instead. */
+enum {
+    MIRROR_IMAGE = -2 * MAX_AXIS_POINTS, /* those of its slab's mirror image, and `above` more */
+    /* Between a cell and its octant: the images of the slab's planes in the cell's lower half, or in its upper half. */
+    LOWER_IMAGES,
+    UPPER_IMAGES
+};
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
@@ -27,7 +32,8 @@ int submit_tasks(struct codelet *codelet, const struct operand *operands, int op
 typedef int task_sequence(void *closure);
 
 /* Submits all that `sequence` submits as one task of `codelet`, which calls the kernels in turn. Each rank must own at
- * most one slab of what it writes, and no rank may read another's part of that. Calls nest; the outermost counts. */
+ * most one slab of what it writes, and no rank may read another's part of that beyond its overlap. Calls nest; the
+ * outermost counts. */
 int submit_fused(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure);
 /* The same, under a gate. A CPU worker repeats the sequence until the gate closes. */
 int submit_fused_loop(struct context *context, struct codelet *codelet, task_sequence *sequence, void *closure);
@@ -35,6 +41,11 @@ int submit_fused_loop(struct context *context, struct codelet *codelet, task_seq
 /* Tasks submitted from now on may be skipped if the int at the start of the record `gate` is not zero when they run.
  * What they would have written is then undefined. NULL ends this. */
 void tasks_set_gate(struct context *context, const struct field *gate);
+
+/* From now on each rank also computes so many planes of its neighbours on either side, into its own copies of them, and
+ * later tasks that read those planes need no message. Sums leave them out. NO_OVERLAP ends this. */
+enum { NO_OVERLAP = -1 };
+void tasks_set_overlap(struct context *context, int planes);
 
 /* Labels in the trace for the tasks submitted from now on. */
 enum { NO_LOAD_CASE = -1 };

@@ -30,7 +30,8 @@ class Problem:
     """A grid with its solver. Each evaluation starts from the solutions of the last one.
 
     An array has the shape `shape` or is flat, and a derivative comes in the shape of its argument. On several ranks it
-    holds the x-planes `planes` of the grid. Solves end at the setting inner_solver.tolerance.
+    holds the x-planes `planes` of the grid. Solves end at the setting inner_solver.tolerance. If that is None, a
+    problem for the stiffness alone solves from zero, as `homogenize` does.
     """
 
     _address: int | None = None
