@@ -3,7 +3,8 @@ AM_MAKEFLAGS = --no-print-directory
 
 project_cppflags = -include config.h -I$(srcdir)/include -I$(srcdir)/src
 AM_CPPFLAGS = -D_GNU_SOURCE $(project_cppflags) $(STARPU_CFLAGS) $(MPI_CFLAGS) $(HWLOC_CFLAGS) $(JANSSON_CFLAGS) \
-    $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(TIFF_CFLAGS) $(ZLIB_CFLAGS) $(CUNIT_CFLAGS)
+    $(NETCDF_CFLAGS) $(PNG_CFLAGS) $(TIFF_CFLAGS) $(ZLIB_CFLAGS) $(EXPAT_CFLAGS) $(HDF5_CFLAGS) $(LZ4_CFLAGS) \
+    $(LZMA_CFLAGS) $(STB_CFLAGS) $(CUNIT_CFLAGS)
 AM_CFLAGS = -std=c11 -O2 -pthread -fno-math-errno -fno-semantic-interposition -Wall -Wextra $(WERROR)
 AM_CXXFLAGS = -std=c++17 -O1 -Wall -Wextra $(WERROR) $(TOML_CFLAGS)
 ## Libtool does not pass run-time library paths on from libcore.la.
@@ -29,7 +30,7 @@ EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE doc
     tools/bench-mugrid tools/bench-races tools/build-starpu tools/quickstart tools/trace-summary
 ## Named one by one, since Python and its tools leave files of their own there.
 EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_processes.py tools/python/tests/test_starcell.py \
-    $(addprefix tools/python/src/starcell/,__init__.py _commands.py _library.py _problem.py py.typed)
+    $(addprefix tools/python/src/starcell/,__init__.py _commands.py _library.py _options.py _problem.py py.typed)
 EXTRA_DIST += tests/data tests/fuzz tests/host_fields.h
 CLEANFILES =
 
@@ -77,7 +78,8 @@ include tests/solver/Makefile.inc
 noinst_LTLIBRARIES = libcore.la libtoml.la $(vector_libraries)
 libcore_la_SOURCES = $(core_sources)
 libcore_la_LIBADD = libtoml.la $(vector_libraries) $(hip_objects) $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) \
-    $(JANSSON_LIBS) $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(HIP_LIBS) -lstdc++ -lm
+    $(JANSSON_LIBS) $(NETCDF_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(ZLIB_LIBS) $(EXPAT_LIBS) $(HDF5_LIBS) $(LZ4_LIBS) \
+    $(LZMA_LIBS) $(STB_LIBS) $(TEEM_LIBS) $(HIP_LIBS) -lstdc++ -lm
 libcore_la_DEPENDENCIES = libtoml.la $(vector_libraries) $(hip_objects)
 ## Apart, because libtool would not pass -lstdc++ and -lm on from a library that holds C++.
 libtoml_la_SOURCES = src/settings/toml.cpp src/settings/toml.h
@@ -156,13 +158,14 @@ LDADD = libharness.la libcore.la
 
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = bash
-## Open MPI's variables let its launcher run as root and with more ranks than cores.
+## Open MPI's variables let its launcher run as root and with more ranks than cores. Each test has a session folder of
+## its own, since a launcher that ends removes the shared one under another that starts.
 AM_TESTS_ENVIRONMENT = export STARCELL='$(abs_builddir)/starcell' srcdir='$(abs_srcdir)' \
     builddir='$(abs_builddir)' MPIEXEC='$(MPIEXEC)' PATH="$$PATH:$(STARPU_PREFIX)/bin" \
     STARPU_HOME='$(abs_builddir)/starpu-home' STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 \
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
     OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
-    PRTE_MCA_hwloc_default_binding_policy=none;
+    PRTE_MCA_hwloc_default_binding_policy=none OMPI_MCA_orte_top_session_dir="$${TMPDIR:-/tmp}/starcell-mpi-$$$$";
 
 ## Automake counts programs; tests/summarize counts the cases in them, also after a failure.
 check-TESTS: $(check_PROGRAMS)

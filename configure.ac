@@ -30,6 +30,12 @@ STARCELL_PACKAGE([NETCDF], [netcdf], [libnetcdf-dev])
 STARCELL_PACKAGE([PNG], [libpng], [libpng-dev])
 STARCELL_PACKAGE([TIFF], [libtiff-4], [libtiff-dev])
 STARCELL_PACKAGE([ZLIB], [zlib], [zlib1g-dev])
+STARCELL_PACKAGE([EXPAT], [expat], [libexpat1-dev])
+STARCELL_PACKAGE([HDF5], [hdf5], [libhdf5-dev])
+STARCELL_PACKAGE([LZ4], [liblz4], [liblz4-dev])
+STARCELL_PACKAGE([LZMA], [liblzma], [liblzma-dev])
+STARCELL_PACKAGE([STB], [stb], [libstb-dev])
+STARCELL_TEEM
 STARCELL_TOML
 STARCELL_CUNIT
 STARCELL_HIP

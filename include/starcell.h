@@ -113,9 +113,10 @@ int starcell_optimize(const starcell_settings *settings, starcell_step_handler *
  * "hessian-product". */
 int starcell_evaluate(const starcell_settings *settings, starcell_report **report);
 
-/* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array, a .vti file, a PNG or TIFF
- * file, a folder of slices, an STL or "lattice:NAME". Options: "trace", "threshold", "voxel-size", "fields", and the
- * switches "invert" and "mirror". */
+/* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array, a scan, an STL or
+ * "lattice:NAME". Options: "trace", "voxel-size", "fields", the switch "mirror", and those that read a scan:
+ * "threshold", "label", "array", "crop", "raw" and the switch "invert". starcell_optimize, starcell_evaluate and
+ * starcell_problem_create take the last six for a scan in initial_density.source. */
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
 
 /* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */

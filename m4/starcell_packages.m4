@@ -35,6 +35,13 @@ STARCELL_STARPU_FEATURE([starpu_has_fxt], [STARPU_USE_FXT])
 AC_SUBST([STARPU_PREFIX], [`$PKG_CONFIG --variable=prefix starpumpi-1.4`])
 starpu_summary="`$PKG_CONFIG --modversion starpumpi-1.4` in $STARPU_PREFIX"])
 
+# Teem has no file for pkg-config.
+AC_DEFUN([STARCELL_TEEM],
+[AC_CHECK_HEADER([teem/nrrd.h], [AC_CHECK_LIB([teem], [nrrdLoad], [TEEM_LIBS=-lteem])])
+AS_IF([test -z "$TEEM_LIBS"],
+    [AC_MSG_ERROR([Teem is missing. Install it (Debian: libteem-dev) or extend CPPFLAGS and LDFLAGS.])])
+AC_SUBST([TEEM_LIBS])])
+
 # MPI comes from the C compiler if that is a wrapper such as mpicc, else from pkg-config.
 AC_DEFUN([STARCELL_MPI],
 [AC_CHECK_FUNC([MPI_Init], [mpi_summary="from $CC"], [

@@ -10,6 +10,7 @@ starcell_SOURCES = \
     tools/program/main.c \
     tools/program/print.h \
     tools/program/print_cell.c \
+    tools/program/print_input.c \
     tools/program/print_machine.c \
     tools/program/print_part.c \
     tools/program/print_verdict.c \

@@ -2,6 +2,7 @@
 #include "api/arguments.h"
 #include "base/c_locale.h"
 #include "commands/inputs.h"
+#include "commands/scan_options.h"
 #include "geometry/pieces.h"
 #include "runtime/field/borrowed.h"
 #include "runtime/machine/forked.h"
@@ -31,7 +32,7 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
     static const enum problem_use uses[] = {[STARCELL_USE_STIFFNESS] = USE_TENSORS,
                                             [STARCELL_USE_GRADIENT] = USE_GRADIENT,
                                             [STARCELL_USE_HESSIAN] = USE_HESSIAN};
-    TRY(job_open(job, settings, "starcell_problem_create", OPTION_BIT(OPTION_TRACE)));
+    TRY(job_open(job, settings, "starcell_problem_create", OPTION_BIT(OPTION_TRACE) | SCAN_OPTIONS));
     if ((unsigned)use > STARCELL_USE_HESSIAN)
         return fail(STARCELL_ERR_ARGUMENT, "starcell_problem_create: use is %d; it must be a starcell_use", (int)use);
     TRY(ranks_agree(job->ranks, settle_initial_design(job)));
@@ -41,6 +42,8 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
     TRY(job_load_design(job));
     /* The caller may now destroy the settings and replace the file. */
     job->request = NULL;
+    view_destroy(job->view);
+    job->view = NULL;
     design_close(job->source);
     job->source = NULL;
     return STARCELL_OK;

@@ -55,15 +55,30 @@ void input_close(struct input *input)
     input->descriptor = -1;
 }
 
+int input_open_stream(const char *path, FILE **file, uint64_t *size)
+{
+    struct input input;
+    TRY(input_open(&input, path));
+    *size = input.size;
+    *file = fdopen(input.descriptor, "rb");
+    if (*file)
+        return STARCELL_OK;
+    input_close(&input);
+    return fail_memory();
+}
+
 enum input_format input_format(const void *bytes, size_t size)
 {
     static const struct {
         const char *signature;
         enum input_format format;
-    } formats[] = {{"\223NUMPY", FORMAT_NPY}, {"CDF\1", FORMAT_CDF},    {"CDF\2", FORMAT_CDF},
-                   {"CDF\5", FORMAT_CDF},     {"\211HDF", FORMAT_HDF5}, {"PK\3\4", FORMAT_ZIP},
-                   {"\211PNG", FORMAT_PNG},   {"II*", FORMAT_TIFF},     {"II+", FORMAT_TIFF},
-                   {"MM", FORMAT_TIFF},       {"<?xml", FORMAT_XML},    {"<VTKFile", FORMAT_XML}};
+    } formats[] = {
+        {"\223NUMPY", FORMAT_NPY},     {"CDF\1", FORMAT_CDF},          {"CDF\2", FORMAT_CDF},
+        {"CDF\5", FORMAT_CDF},         {"\211HDF", FORMAT_HDF5},       {"PK\3\4", FORMAT_ZIP},
+        {"\211PNG", FORMAT_PNG},       {"II*", FORMAT_TIFF},           {"II+", FORMAT_TIFF},
+        {"MM", FORMAT_TIFF},           {"<?xml", FORMAT_XML},          {"<VTKFile", FORMAT_XML},
+        {"\xEF\xBB\xBF<", FORMAT_XML}, {"<!--", FORMAT_XML},           {"BM", FORMAT_BMP},
+        {"NRRD0", FORMAT_NRRD},        {"# vtk DataFile", FORMAT_VTK}, {"\xEF\xBB\xBF# vtk Data", FORMAT_VTK}};
     for (size_t f = 0; f < sizeof formats / sizeof formats[0]; f++) {
         const size_t length = strlen(formats[f].signature);
         if (size >= length && memcmp(bytes, formats[f].signature, length) == 0)
@@ -93,18 +108,22 @@ static bool shape_fits(int axes, const uint64_t *shape)
     return axes == 2 || shape[1] * shape[2] <= MAX_PLANE_POINTS;
 }
 
+int refuse_shape(const char *name, int axes, const uint64_t *shape)
+{
+    struct text message = {0};
+    text_add(&message, "%s has the shape (", name);
+    for (int axis = 0; axis < axes; axis++)
+        text_add(&message, "%s%" PRIu64, axis ? ", " : "", shape[axis]);
+    text_add(&message, "); a grid has 2 or 3 axes of 2 to %d points each, and ny times nz is at most %d",
+             MAX_AXIS_POINTS, MAX_PLANE_POINTS);
+    text_to_error(&message);
+    return STARCELL_ERR_FORMAT;
+}
+
 int grid_from_shape(struct grid *grid, const char *name, int axes, const uint64_t *shape)
 {
-    if (!shape_fits(axes, shape)) {
-        struct text message = {0};
-        text_add(&message, "%s has the shape (", name);
-        for (int axis = 0; axis < axes; axis++)
-            text_add(&message, "%s%" PRIu64, axis ? ", " : "", shape[axis]);
-        text_add(&message, "); a grid has 2 or 3 axes of 2 to %d points each, and ny times nz is at most %d",
-                 MAX_AXIS_POINTS, MAX_PLANE_POINTS);
-        text_to_error(&message);
-        return STARCELL_ERR_FORMAT;
-    }
+    if (!shape_fits(axes, shape))
+        return refuse_shape(name, axes, shape);
     *grid = (struct grid){axes, {1, 1, 1}, {1, 1, 1}, false};
     for (int axis = 0; axis < axes; axis++)
         grid->n[axis] = (int)shape[axis];

@@ -48,6 +48,11 @@ static bool resolve_folder(const char *path, char resolved[PATH_MAX])
 }
 
 /* realpath alone fails on a file that does not exist yet, and on a link to one. */
+void path_beside(char found[PATH_MAX], const char *path, const char *name)
+{
+    (void)snprintf(found, PATH_MAX, "%.*s%s", *name == '/' ? 0 : (int)(path_base_name(path) - path), path, name);
+}
+
 bool path_resolve(const char *path, char resolved[PATH_MAX])
 {
     char next[PATH_MAX];

@@ -9,6 +9,8 @@
 bool path_has_extension(const char *path, const char *extension);
 /* The part after the last slash. */
 const char *path_base_name(const char *path);
+/* Where a name leads that stands in the file `path`. */
+void path_beside(char found[PATH_MAX], const char *path, const char *name);
 /* The absolute name without links; the file need not exist. False, with errno set, if its folder does not. */
 bool path_resolve(const char *path, char resolved[PATH_MAX]);
 /* Whether two names lead to one file, which need not exist yet. */

@@ -18,6 +18,8 @@ core_sources += \
     src/commands/homogenize_fields.c \
     src/commands/homogenize_fields.h \
     src/commands/info.c \
+    src/commands/input_summary.c \
+    src/commands/input_summary.h \
     src/commands/inputs.c \
     src/commands/inputs.h \
     src/commands/job.c \
@@ -39,6 +41,8 @@ core_sources += \
     src/commands/request.h \
     src/commands/resumption.c \
     src/commands/resumption.h \
+    src/commands/scan_options.c \
+    src/commands/scan_options.h \
     src/commands/summary.c \
     src/commands/summary.h \
     src/commands/survey.c \

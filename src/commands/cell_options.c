@@ -6,13 +6,6 @@
 
 #include <math.h>
 
-double cell_threshold(const struct job *job)
-{
-    double threshold = 0.5;
-    (void)request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold);
-    return threshold;
-}
-
 int cell_view(struct job *job, enum view_values values)
 {
     if (job->view) {
@@ -36,8 +29,6 @@ static int view_as_asked(struct job *job, const struct grid *stored)
         return fail(STARCELL_ERR_ARGUMENT, "a 0/1 cell has the %s points of its design, but grid.nb_grid_pts is %s",
                     grid_name(design_grid(job->source)).text, grid_name(stored).text);
     TRY(cell_view(job, options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY));
-    if (options[OPTION_THRESHOLD])
-        job->settings.material.void_ratio = settings_thresholded_void_ratio(&job->settings);
     job->settings.discretization.density = DESIGN_ELEMENT;
     job->settings.regularization.double_well = DOUBLE_WELL_AUTOMATIC;
     return STARCELL_OK;
@@ -59,11 +50,6 @@ static int take_voxel_size(struct job *job)
     for (int axis = 0; axis < job->grid.dim; axis++)
         job->grid.length[axis] = sizes[axis] * design_grid(job->source)->n[axis];
     return STARCELL_OK;
-}
-
-static enum design_values cell_values(const struct job *job)
-{
-    return job->request->options[OPTION_THRESHOLD] ? VALUES_FINITE : VALUES_DENSITY;
 }
 
 static int check_stl(const struct job *job)
@@ -89,20 +75,27 @@ static void take_part_material(struct job *job)
     if (settings_origin(&job->request->values, "material.simp_exponent") == ORIGIN_ASSIGNMENT &&
         job->settings.material.simp_exponent != 1)
         notice("a part has no grey material, and does not use material.simp_exponent");
-    job->settings.material.void_ratio = settings_thresholded_void_ratio(&job->settings);
     job->settings.material.simp_exponent = 1;
 }
 
-static int settle_source(struct job *job)
+static void take_void_ratio(struct job *job)
 {
     char *const *options = job->request->options;
-    double threshold = 0;
-    TRY(request_numbers(job->request, OPTION_THRESHOLD, NUMBERS_FINITE, 1, &threshold));
+    double *void_ratio = &job->settings.material.void_ratio;
+    const bool is_cut = options[OPTION_THRESHOLD] || options[OPTION_LABEL] || job_has_part(job);
+    if (is_cut || (isnan(*void_ratio) && design_rule(job->source)->is_mask))
+        *void_ratio = settings_thresholded_void_ratio(&job->settings);
+}
+
+int settle_cell(struct job *job)
+{
+    char *const *options = job->request->options;
     TRY(settle_stored_design(job));
     TRY(take_voxel_size(job));
     TRY(check_stl(job));
     if (job_has_part(job))
         take_part_material(job);
+    take_void_ratio(job);
     const struct grid stored = job->grid;
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
         job->grid.n[axis] *= 2;
@@ -112,16 +105,4 @@ static int settle_source(struct job *job)
     settings_set_grid(&job->settings, &job->grid);
     plan_resolve(&job->plan, &job->settings, &job->grid);
     return STARCELL_OK;
-}
-
-int settle_cell(struct job *job, const char *path)
-{
-    TRY(design_open_cell(&job->source, path, cell_values(job), &job->settings));
-    return settle_source(job);
-}
-
-int settle_array_cell(struct job *job, const struct starcell_array *array)
-{
-    TRY(design_open_array(&job->source, array, cell_values(job)));
-    return settle_source(job);
 }

@@ -1,7 +1,10 @@
 /* The evaluate command. */
 #include "commands/commands.h"
 #include "commands/field_files.h"
+#include "commands/input_summary.h"
 #include "commands/inputs.h"
+#include "commands/scan_options.h"
+#include "commands/survey.h"
 #include "runtime/machine/ranks.h"
 #include "settings/resolve.h"
 
@@ -31,7 +34,8 @@ static int plan_evaluation(struct job *job)
     TRY(open_direction(job));
     TRY(check_job_outputs(job, outputs, 2));
     TRY(check_array_name(outputs[0]));
-    return check_array_name(outputs[1]);
+    TRY(check_array_name(outputs[1]));
+    return survey_design(job, GREYS_ARE_A_START);
 }
 
 static int save_derivatives(struct job *job, struct solve_report *product_solves)
@@ -64,6 +68,8 @@ static int run_evaluate(struct job *job, starcell_report *report, void *closure)
     TRY(job_evaluate(job, job->plan.solver.tolerance, &evaluation));
     TRY(save_derivatives(job, &product_solves));
     TRY(job_report_design(job, &evaluation, report));
+    if (job->source && design_scan(job->source))
+        TRY(report_add(report, input_summary(job)));
     if (job->direction_source)
         TRY(report_add(report, json_pack("{so}", "hessian_residual", report_real(product_solves.relative_residual))));
     return job_report_costs(job, evaluation.solves.cg_iterations + product_solves.cg_iterations, report);
@@ -72,6 +78,6 @@ static int run_evaluate(struct job *job, starcell_report *report, void *closure)
 int command_evaluate(const starcell_settings *request, starcell_report *report)
 {
     const unsigned options = OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_GRADIENT) | OPTION_BIT(OPTION_DIRECTION) |
-                             OPTION_BIT(OPTION_HESSIAN_PRODUCT);
+                             OPTION_BIT(OPTION_HESSIAN_PRODUCT) | SCAN_OPTIONS;
     return job_run((struct command){"evaluate", options, run_evaluate}, request, NULL, report);
 }

@@ -5,7 +5,9 @@
 #include "commands/cell_options.h"
 #include "commands/checks.h"
 #include "commands/commands.h"
+#include "commands/input_summary.h"
 #include "commands/part_input.h"
+#include "commands/survey.h"
 #include "geometry/pieces.h"
 #include "io/export/card.h"
 #include "io/export/picture.h"
@@ -74,10 +76,12 @@ static int stream_array(struct job *job, struct conversion *conversion, struct n
         if (plane % batch == 0)
             TRY(job->view ? view_read(job->view, block->values, plane, count)
                           : design_read(job->source, block->values, plane, count));
-        for (int j = 0; j < grid.n[1]; j++)
+        const bool is_tiled = grid_plane_points(&grid) > grid_plane_points(&block->cell);
+        for (int j = 0; j < grid.n[1] && is_tiled; j++)
             for (int k = 0; k < grid.n[2]; k++)
                 conversion->stored[j * grid.n[2] + k] = block_value(block, plane % batch, j, k);
-        TRY(npy_write(writer, conversion->stored, i, 1));
+        TRY(npy_write(writer, is_tiled ? conversion->stored : block->values + plane % batch * grid_plane_points(&grid),
+                      i, 1));
     }
     return npy_finish(writer);
 }
@@ -224,7 +228,8 @@ static int plan_export(struct job *job, struct conversion *conversion)
                     "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
                     ".png, .html or .inp",
                     conversion->output);
-    TRY(settle_cell(job, conversion->design));
+    TRY(open_source(job, conversion->design, NULL, conversion->format->write == export_array));
+    TRY(settle_cell(job));
     if (!same_points(job_stored_grid(job), &job->grid))
         return fail(STARCELL_ERR_ARGUMENT, "grid.nb_grid_pts is %s, but export writes %s as stored, with %s points",
                     grid_name(&job->grid).text, conversion->design, grid_name(job_stored_grid(job)).text);
@@ -237,7 +242,11 @@ static int plan_export(struct job *job, struct conversion *conversion)
     const struct named_path output = {"the output", conversion->output};
     const struct named_path inputs[] = {{"the design", conversion->design},
                                         {"the control file", job->request->control}};
-    return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
+    TRY(ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK);
+    const struct format *format = conversion->format;
+    const bool cuts =
+        format->options & CUTS || format->solves != NO_SOLVES || (format->is_picture && job->grid.dim == 3);
+    return survey_design(job, cuts ? GREYS_ARE_CUT : GREYS_ARE_COPIED);
 }
 
 static int homogenize(struct job *job, const struct model_options *options, struct evaluation *evaluation)
@@ -280,6 +289,7 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
         TRY(solve(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
+    TRY(report_add(report, input_summary(job)));
     const int *repeat = conversion->block.repeat;
     return report_add(
         report,

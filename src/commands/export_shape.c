@@ -7,6 +7,7 @@
 #include "io/export/stl.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef int shape_writer(const char *path, const struct body *body, starcell_report *report);
 
@@ -51,8 +52,22 @@ static int write_mesh(const char *path, const struct body *body, starcell_report
                                         (json_int_t)body->parts.dropped, "volume", report_real(facts.volume)));
 }
 
+/* Printers and cutters take lengths for millimetres. */
+static void remark_on_size(const struct job *job, const struct grid *cell, double smallest)
+{
+    const double longest = fmax(fmax(cell->length[0], cell->length[1]), cell->length[cell->dim - 1]);
+    const char *unit = job_has_stored_spacing(job) ? design_scan(job->source)->stored->unit : "";
+    if (job->request->options[OPTION_CELL_SIZE])
+        return;
+    if (*unit && strcmp(unit, "mm") != 0)
+        notice("the cell's longest edge of %g %s is drawn as %g mm; --cell-size gives another", longest, unit, longest);
+    else if (longest <= smallest)
+        notice("the cell's longest edge is drawn as %g mm; --cell-size gives another", longest);
+}
+
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
 {
+    remark_on_size(job, &conversion->block.cell, 0.5);
     return export_shape(job, conversion, report, write_mesh);
 }
 
@@ -81,8 +96,6 @@ static int write_outline(const char *path, const struct body *body, starcell_rep
 
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report)
 {
-    const double *length = conversion->block.cell.length, longest = fmax(length[0], length[1]);
-    if (!job->request->options[OPTION_CELL_SIZE] && longest <= 1)
-        notice("the cell's longest edge is drawn as %g mm; --cell-size gives another", longest);
+    remark_on_size(job, &conversion->block.cell, 1);
     return export_shape(job, conversion, report, write_outline);
 }

@@ -3,6 +3,7 @@
 #include "commands/checks.h"
 #include "commands/commands.h"
 #include "commands/homogenize_fields.h"
+#include "commands/input_summary.h"
 #include "commands/part_input.h"
 #include "commands/survey.h"
 #include "design/part.h"
@@ -12,31 +13,31 @@
 
 #include <math.h>
 
-static json_t *input_members(const struct job *job)
-{
-    char *const *options = job->request->options;
-    return json_pack("{s{ss so sb sb sb}}", "input", "axes", design_axes(job->source), "threshold",
-                     report_real(options[OPTION_THRESHOLD] ? cell_threshold(job) : NAN), "inverted",
-                     options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL, "part",
-                     job_has_part(job));
-}
-
 struct homogenization {
     const char *design; /* one of these two */
     const struct starcell_array *array;
     struct local_fields *fields; /* NULL unless they are asked for */
-    struct pieces solid;         /* counted under --threshold */
+    struct pieces solid;         /* counted in a 0/1 cell */
 };
 
 static int plan_homogenize(struct job *job, const struct homogenization *task)
 {
     if (!task->design && !task->array)
         return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
-    TRY(task->array ? settle_array_cell(job, task->array) : settle_cell(job, task->design));
+    TRY(open_source(job, task->design, task->array, false));
+    TRY(settle_cell(job));
     if (!interval_is_free(job->request->values.constraints.volume_fraction) &&
         !(task->design && lattice_name(task->design)))
         notice("homogenize does not use constraints.volume_fraction, except for a lattice");
-    return check_fields_path(job, task->design);
+    TRY(check_fields_path(job, task->design));
+    return survey_design(job, GREYS_ARE_SOLVED);
+}
+
+static bool is_binary(const struct job *job)
+{
+    return job->request->options[OPTION_THRESHOLD] ||
+           (design_rule(job->source)->is_mask && job->plan.space == DESIGN_ELEMENT &&
+            same_points(job_stored_grid(job), &job->grid));
 }
 
 static int create_fields(const struct job *job, struct local_fields **fields)
@@ -58,9 +59,7 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
     if (has_fields)
         TRY(create_fields(job, &task->fields));
     TRY(job_has_part(job) ? part_input_shares(job) : job_load_design(job));
-    if (!job_has_part(job))
-        TRY(survey_design(job));
-    const bool counts = job->request->options[OPTION_THRESHOLD] != NULL;
+    const bool counts = is_binary(job);
     if (counts)
         TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &task->solid));
     TRY(job_homogenize(job, counts ? &task->solid : NULL, evaluation));
@@ -77,9 +76,9 @@ static int homogenize_voxels(struct job *job, struct homogenization *task, struc
                              starcell_report *report)
 {
     TRY(solve_voxels(job, task, evaluation));
-    if (!job->request->options[OPTION_THRESHOLD])
+    if (!is_binary(job))
         return STARCELL_OK;
-    if (fabs(evaluation->volume_fraction - 0.5) > 0.5 - 1e-12)
+    if (!design_scan(job->source) && fabs(evaluation->volume_fraction - 0.5) > 0.5 - 1e-12)
         notice("the cell is all %s: the threshold %g lies outside the design's values",
                evaluation->volume_fraction > 0.5 ? "solid" : "void", cell_threshold(job));
     return report_add(report, json_pack("{sI so}", "pieces", (json_int_t)task->solid.count, "percolates",
@@ -107,7 +106,7 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
     if (fields)
         TRY(report_add(report, json_pack("{so}", "fields", report_string(fields))));
     TRY(job_report_design(job, &evaluation, report));
-    TRY(report_add(report, input_members(job)));
+    TRY(report_add(report, input_summary(job)));
     TRY(report_add(report, summary_anisotropy(&job->plan.material, &evaluation)));
     return job_report_costs(job, job->costs.cg_iterations, report);
 }

@@ -1,10 +1,13 @@
 #include "commands/inputs.h"
 
+#include "commands/scan_options.h"
 #include "runtime/machine/ranks.h"
 #include "settings/contradictions.h"
+#include "settings/resolve.h"
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static void take_points(struct settings *settings, const struct grid *grid)
 {
@@ -58,7 +61,9 @@ static int settle_start(struct job *job)
         return settle_grid(job);
 
     const char *path = settings->initial_density.source;
-    const int status = design_open_cell(&job->source, path, VALUES_DENSITY, settings);
+    const int status = open_source(job, path, NULL, false);
+    if (status != STARCELL_OK && access(path, F_OK) == 0)
+        return fail(status, "initial_density.source: %s", error_message());
     if (status != STARCELL_OK)
         return fail(status, "%s (initial_density.source is uniform, random, filtered_random, lattice:NAME or a file)",
                     error_message());
@@ -80,6 +85,14 @@ static int settle_start(struct job *job)
 int settle_initial_design(struct job *job)
 {
     TRY(settle_start(job));
+    TRY(check_scan_options(job, SCAN_OPTIONS));
+    char *const *options = job->request->options;
+    if (options[OPTION_THRESHOLD] || options[OPTION_INVERT]) {
+        struct view_request request = job_view_request(job, options[OPTION_THRESHOLD] ? VIEW_SOLID : VIEW_DENSITY);
+        request.threshold = cell_threshold(job);
+        TRY(view_create(&job->view, job->source, &request));
+    }
+    settings_choose_void(&job->settings);
     return symmetry_check(&job->settings, &job->grid);
 }
 

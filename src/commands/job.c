@@ -214,6 +214,16 @@ bool job_has_part(const struct job *job)
     return job->source && design_is_part(job->source) && !job->request->options[OPTION_THRESHOLD];
 }
 
+bool job_has_stored_spacing(const struct job *job)
+{
+    const struct scan_facts *scan = design_scan(job->source);
+    const int copies = job->request->options[OPTION_MIRROR] ? 2 : 1;
+    bool has = scan && scan->has_spacing && !job->request->options[OPTION_VOXEL_SIZE];
+    for (int axis = 0; has && axis < scan->grid.dim; axis++)
+        has = job->grid.length[axis] == copies * scan->grid.length[axis];
+    return has;
+}
+
 struct view_request job_view_request(const struct job *job, enum view_values values)
 {
     char *const *options = job->request->options;

@@ -71,7 +71,9 @@ const struct grid *job_stored_grid(const struct job *job);
 int job_load_design(struct job *job);
 /* Whether the source is a part, and --threshold does not ask for its voxels. Not collective. */
 bool job_has_part(const struct job *job);
-/* Gives such a job its `level_set`, on its grid and in its units, and leaves any other alone. */
+/* Whether the cell has the size that a scan's own spacing gives it. Not collective. */
+bool job_has_stored_spacing(const struct job *job);
+/* Gives a job with a part its `level_set`, on its grid and in its units, and leaves any other alone. */
 int job_load_level_set(struct job *job);
 /* What --invert and --mirror ask of the source. Not collective. */
 struct view_request job_view_request(const struct job *job, enum view_values values);

@@ -26,7 +26,7 @@ static int blame(int mask, int status)
 static int check_mask_file(const struct job *job, const char *path)
 {
     struct design_file *file = NULL;
-    TRY(design_open(&file, path, VALUES_FINITE));
+    TRY(design_open(&file, path, VALUES_MASK));
     const struct grid stored = *design_grid(file);
     design_close(file);
     if (stored.dim != job->grid.dim || !same_points(&stored, &job->grid))
@@ -54,7 +54,7 @@ static int read_mask(const struct job *job, struct field *values, int mask)
     if (!mask_path(job, mask)[0])
         return submit_zero(values);
     struct design_file *file = NULL;
-    int status = ranks_agree(job->ranks, design_open(&file, mask_path(job, mask), VALUES_FINITE));
+    int status = ranks_agree(job->ranks, design_open(&file, mask_path(job, mask), VALUES_MASK));
     if (status == STARCELL_OK)
         status = field_load(values, file);
     design_close(file);

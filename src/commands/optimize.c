@@ -2,10 +2,13 @@
 #include "base/c_locale.h"
 #include "base/clock.h"
 #include "commands/commands.h"
+#include "commands/input_summary.h"
 #include "commands/inputs.h"
 #include "commands/masks.h"
 #include "commands/recorder.h"
 #include "commands/resumption.h"
+#include "commands/scan_options.h"
+#include "commands/survey.h"
 #include "commands/verdict.h"
 #include "geometry/density.h"
 #include "io/result/restart_control.h"
@@ -44,7 +47,8 @@ static int plan_run(struct job *job)
         TRY(control_check_restart(&job->settings));
     TRY(earlier_run_compare(&earlier, job, &restart));
     plan_resolve_run(&job->plan, &job->settings, &job->grid, restart);
-    return job_check_target(job);
+    TRY(job_check_target(job));
+    return survey_design(job, GREYS_ARE_A_START);
 }
 
 static json_t *method_members(const struct run_plan *run)
@@ -178,14 +182,16 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     TRY(verdict_add(job, &result, report));
     const double closing = clock_seconds() - saved;
     TRY(describe_result(job, &result, report));
+    if (job->source && design_scan(job->source))
+        TRY(report_add(report, input_summary(job)));
     return report_add(report, phase_members(&result, before, saved - finished, closing));
 }
 
 int command_optimize(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
                      starcell_report *report)
 {
-    const struct command command = {"optimize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE),
-                                    run_optimize};
+    const struct command command = {
+        "optimize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE) | SCAN_OPTIONS, run_optimize};
     struct optimization run = {.on_step = on_step, .closure = closure};
     const int status = job_run(command, request, &run, report);
     recorder_close(&run.recorder);

@@ -29,6 +29,10 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_POROUS] = "porous",
     [OPTION_THRESHOLD] = "threshold",
     [OPTION_INVERT] = "invert",
+    [OPTION_LABEL] = "label",
+    [OPTION_ARRAY] = "array",
+    [OPTION_CROP] = "crop",
+    [OPTION_RAW] = "raw",
     [OPTION_MIRROR] = "mirror",
     [OPTION_VOXEL_SIZE] = "voxel-size",
     [OPTION_REPEAT] = "repeat",
@@ -195,5 +199,15 @@ int request_numbers(const starcell_settings *request, enum option option, enum n
                                              : ", or 3 of them with commas for this 3D cell"));
     for (int i = 0; i < count; i++)
         values[i] = numbers[found == 1 ? 0 : i];
+    return STARCELL_OK;
+}
+
+int request_number_list(const starcell_settings *request, enum option option, int room, double *values, int *count)
+{
+    const char *text = request->options[option];
+    *count = text ? parse_numbers(text, NUMBERS_FINITE, room, values) : 0;
+    if (text && *count == 0)
+        return fail(STARCELL_ERR_ARGUMENT, "--%s is \"%s\"; it must be a number, or up to %d of them with commas",
+                    option_names[option], text, room);
     return STARCELL_OK;
 }

@@ -19,6 +19,10 @@ enum option {
     OPTION_POROUS,
     OPTION_THRESHOLD,
     OPTION_INVERT,
+    OPTION_LABEL,
+    OPTION_ARRAY,
+    OPTION_CROP,
+    OPTION_RAW,
     OPTION_MIRROR,
     OPTION_VOXEL_SIZE,
     OPTION_REPEAT,
@@ -60,5 +64,7 @@ enum number_kind { NUMBERS_FINITE, NUMBERS_POSITIVE, NUMBERS_COUNTS };
 /* Reads `count` numbers with commas between them; one stands for all. Without the option it leaves the values alone. */
 int request_numbers(const starcell_settings *request, enum option option, enum number_kind kind, int count,
                     double *values);
+/* Reads up to `room` of them. Without the option the count is 0. */
+int request_number_list(const starcell_settings *request, enum option option, int room, double *values, int *count);
 
 #endif

@@ -46,4 +46,6 @@ core_sources += \
     src/geometry/shells.h \
     src/geometry/surface.c \
     src/geometry/surface.h \
+    src/geometry/surround.c \
+    src/geometry/surround.h \
     src/geometry/volume.c

@@ -33,30 +33,55 @@ core_sources += \
     src/io/result/result_header.h \
     src/io/result/result_read.c \
     src/io/result/result_read.h \
-    src/io/volume/array.c \
-    src/io/volume/array.h \
+    src/io/scan/array_read.c \
+    src/io/scan/bmp_read.c \
+    src/io/scan/census.c \
+    src/io/scan/census.h \
+    src/io/scan/flat.c \
+    src/io/scan/flat.h \
+    src/io/scan/folder_read.c \
+    src/io/scan/formats.h \
+    src/io/scan/hdf5_read.c \
+    src/io/scan/items.c \
+    src/io/scan/items.h \
+    src/io/scan/metaimage_read.c \
+    src/io/scan/npy_read.c \
+    src/io/scan/nrrd_read.c \
+    src/io/scan/patch.c \
+    src/io/scan/patch.h \
+    src/io/scan/picture.c \
+    src/io/scan/picture.h \
+    src/io/scan/png_read.c \
+    src/io/scan/raw_read.c \
+    src/io/scan/reader.c \
+    src/io/scan/reader.h \
+    src/io/scan/scan.c \
+    src/io/scan/scan.h \
+    src/io/scan/slice_names.c \
+    src/io/scan/slice_names.h \
+    src/io/scan/stream.c \
+    src/io/scan/stream.h \
+    src/io/scan/tiff_description.c \
+    src/io/scan/tiff_description.h \
+    src/io/scan/tiff_read.c \
+    src/io/scan/vti_read.c \
+    src/io/scan/vtk_image.c \
+    src/io/scan/vtk_image.h \
+    src/io/scan/vtk_read.c \
+    src/io/scan/window.c \
+    src/io/scan/window.h \
+    src/io/scan/xml.h \
     src/io/volume/design.c \
     src/io/volume/design.h \
-    src/io/volume/items.c \
-    src/io/volume/items.h \
     src/io/volume/npy.h \
-    src/io/volume/npy_read.c \
     src/io/volume/npy_write.c \
-    src/io/volume/number.h \
-    src/io/volume/png_slice.c \
     src/io/volume/shape.c \
     src/io/volume/shape.h \
-    src/io/volume/slice.h \
-    src/io/volume/stack.c \
-    src/io/volume/stack.h \
     src/io/volume/stl_cell.c \
     src/io/volume/stl_cell.h \
     src/io/volume/stl_read.c \
     src/io/volume/stl_read.h \
-    src/io/volume/tiff_slice.c \
+    src/io/volume/value_rule.c \
+    src/io/volume/value_rule.h \
     src/io/volume/view.c \
-    src/io/volume/view.h \
-    src/io/volume/vti_data.c \
-    src/io/volume/vti_data.h \
-    src/io/volume/vti_read.c \
-    src/io/volume/vti_read.h
+    src/io/volume/view.h

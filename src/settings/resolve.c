@@ -8,8 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A void ratio up to the first stands for empty space, and is at most the second in a 0/1 cell. */
-static const double STANDS_FOR_EMPTY = 1e-3, EMPTY_VOID_RATIO = 1e-6;
+/* A void ratio up to the usual one stands for empty space, and is at most this in a 0/1 cell. */
+static const double EMPTY_VOID_RATIO = 1e-6;
 /* Of a printable run. The correlation length is in edges of the cell. */
 static const double PRINTABLE_EXPONENT = 3, PRINTABLE_ITERATIONS = 5000, PRINTABLE_CORRELATION = 0.05;
 static const double ITERATIONS_PER_ATTEMPT = 1100;
@@ -41,13 +41,26 @@ static bool is_assigned(const struct settings *settings, const char *key)
 
 static double emptied(double void_ratio)
 {
-    return void_ratio <= STANDS_FOR_EMPTY ? fmin(void_ratio, EMPTY_VOID_RATIO) : void_ratio;
+    return void_ratio <= USUAL_VOID_RATIO ? fmin(void_ratio, EMPTY_VOID_RATIO) : void_ratio;
+}
+
+static double grey_void_ratio(const struct settings *settings)
+{
+    return given_or(settings->material.void_ratio, USUAL_VOID_RATIO);
+}
+
+void settings_choose_void(struct settings *settings)
+{
+    if (isnan(settings->material.void_ratio))
+        key_set_default(key_find("material.void_ratio"), settings); /* a null that was given is no choice */
+    settings->material.void_ratio = grey_void_ratio(settings);
 }
 
 double settings_thresholded_void_ratio(const struct settings *settings)
 {
     const double void_ratio = settings->material.void_ratio;
-    return is_assigned(settings, "material.void_ratio") ? void_ratio : emptied(void_ratio);
+    return is_assigned(settings, "material.void_ratio") && !isnan(void_ratio) ? void_ratio
+                                                                              : emptied(grey_void_ratio(settings));
 }
 
 static struct feature_options feature_of(const struct settings *settings, const struct grid *grid)
@@ -175,7 +188,7 @@ static struct material material_of(const struct settings *settings, int dim)
                              .poisson_ratio = settings->material.poisson_ratio,
                              .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
                              .simp_exponent = settings->material.simp_exponent,
-                             .void_ratio = settings->material.void_ratio};
+                             .void_ratio = grey_void_ratio(settings)};
 }
 
 static struct regularization regularization_of(const struct settings *settings, const struct grid *grid)

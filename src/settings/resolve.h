@@ -5,6 +5,8 @@
 
 #include "settings/settings.h"
 
+static const double USUAL_VOID_RATIO = 1e-3;
+
 /* Gives a printable run an element design, and replaces the values that suit only grey designs, so that the run records
  * what it used. A value that was assigned stays, and so does one that `earlier` recorded, which are the settings of the
  * run that made the start, or NULL. Gives notice where a value that was spelt out goes. Refuses an impossible minimum
@@ -19,6 +21,8 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
 
 /* What the plan asks of the runtime. `grid` may be zeroed, for the whole machine. */
 struct context_request settings_compute(const struct settings *settings, const struct grid *grid);
+/* Replaces a void ratio of null by that of a grey design, so that a run records what it used. */
+void settings_choose_void(struct settings *settings);
 /* The void ratio of a 0/1 cell that stands in for the design: that of empty space, unless one was assigned. */
 double settings_thresholded_void_ratio(const struct settings *settings);
 

@@ -143,14 +143,15 @@ static void the_product_is_that_of_a_short_grid(void)
 
 enum { NX = 1 << 16, NY = 257, NZ = 256 };
 
-/* The file's very last value is 2, which is no density. */
+/* The file's very last value is its only 1. */
 static void assert_last_value_is_found(const char *path)
 {
     static double plane[NY * NZ];
     struct design_file *file = NULL;
     REQUIRE_OK(design_open(&file, path, VALUES_DENSITY));
     CU_ASSERT_EQUAL(grid_points(design_grid(file)), 4311744512);
-    ASSERT_FAILS(design_read(file, plane, NX - 1, 1), STARCELL_ERR_FORMAT, "holds 2 at [65535, 256, 255]");
+    REQUIRE_OK(design_read(file, plane, NX - 1, 1));
+    CU_ASSERT(plane[NY * NZ - 2] == 0 && plane[NY * NZ - 1] == 1);
     design_close(file);
 }
 
@@ -161,7 +162,7 @@ static void an_array_is_read_to_its_end(void)
              "{'descr': '|u1', 'fortran_order': False, 'shape': (65536, 257, 256), }");
     const char *path = write_bytes("huge.npy", header, 128);
     const int file = open(path, O_WRONLY);
-    REQUIRE(pwrite(file, "\2", 1, 128 + (off_t)NX * NY * NZ - 1) == 1 && close(file) == 0);
+    REQUIRE(pwrite(file, "\1", 1, 128 + (off_t)NX * NY * NZ - 1) == 1 && close(file) == 0);
     assert_last_value_is_found(path);
 }
 
@@ -175,7 +176,7 @@ static void a_result_is_read_to_its_end(void)
         nc_def_dim(file, names[i], lengths[i], &dimensions[i]);
     nc_def_var(file, "density", NC_FLOAT, 4, dimensions, &density);
     nc_enddef(file);
-    nc_put_var1_float(file, density, (size_t[]){0, NX - 1, NY - 1, NZ - 1}, &(float){2});
+    nc_put_var1_float(file, density, (size_t[]){0, NX - 1, NY - 1, NZ - 1}, &(float){1});
     REQUIRE(nc_close(file) == NC_NOERR);
     assert_last_value_is_found(path);
 }

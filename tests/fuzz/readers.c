@@ -3,6 +3,7 @@
 #include "geometry/shell_distance.h"
 #include "io/result/cdf_extent.h"
 #include "io/result/recorded.h"
+#include "io/scan/tiff_description.h"
 #include "io/volume/design.h"
 #include "settings/resolve.h"
 #include "tests/settings/control_file.h"
@@ -73,7 +74,10 @@ static void read_as_design(const char *path, int dim)
     settings_defaults(&small);
     settings_set_grid(&small, &(struct grid){dim, {4, 4, dim == 3 ? 4 : 1}, {1, 1, 1}, false});
     small.grid.domain_lengths.count = 0;
-    if (design_open_cell(&file, path, VALUES_DENSITY, &small) != STARCELL_OK)
+    struct design_reading reading = {.values = VALUES_FINITE, .settings = &small, .scan.most_bytes = 1 << 20};
+    if (dim == 2)
+        reading.scan.crop = (struct crop){2, {1, 0}, {-1, 2}};
+    if (design_open_cell(&file, path, &reading) != STARCELL_OK)
         return;
     check_settings(design_recorded_settings(file, &settings));
     if (grid_points(design_grid(file)) <= MOST_VALUES)
@@ -85,14 +89,31 @@ static void read_as_design(const char *path, int dim)
     design_close(file);
 }
 
+static void read_as_description(const uint8_t *bytes, size_t size)
+{
+    static struct page_order order;
+    struct reader *reader = NULL;
+    char *text = strndup((const char *)bytes, size);
+    if (!text || reader_create(&reader, sizeof *reader, "input.tif", SCAN_PICTURE) != STARCELL_OK)
+        abort();
+    order = (struct page_order){0};
+    (void)reader_set_shape(reader, 2, (uint64_t[]){12, 10}, NULL);
+    (void)tiff_describe(reader, &(struct tiff_tags){text, 16, size % 5 ? 1 : 3, size % 2, {0.5, 0.5}}, &order);
+    reader_close(reader);
+    free(text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     settings_defaults(&settings);
     const enum input_format format = input_format(bytes, size);
     if (format == FORMAT_UNKNOWN)
         read_as_text(bytes, size);
-    /* Libraries parse the rest. An unknown format is taken for an STL. */
-    if (format == FORMAT_NPY || format == FORMAT_CDF || format == FORMAT_XML || format == FORMAT_UNKNOWN)
-        read_as_design(as_file("input.stl", bytes, size), size % 4 ? 3 : 2);
+    if (format == FORMAT_UNKNOWN || format == FORMAT_XML)
+        read_as_description(bytes, size);
+    /* Libraries parse the rest, though not the description in a TIFF. An unknown format is an STL or a MetaImage. */
+    if (format == FORMAT_NPY || format == FORMAT_CDF || format == FORMAT_XML || format == FORMAT_VTK ||
+        format == FORMAT_UNKNOWN)
+        read_as_design(as_file(size % 3 ? "input" : "input.stl", bytes, size), size % 4 ? 3 : 2);
     return 0;
 }

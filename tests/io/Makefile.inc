@@ -3,7 +3,8 @@ test_programs += \
     tests/io/test_restart_control \
     tests/io/test_result \
     tests/io/test_result_order \
-    tests/io/test_result_read
+    tests/io/test_result_read \
+    tests/io/test_scan
 
 EXTRA_DIST += \
     tests/io/support.h

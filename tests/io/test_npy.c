@@ -85,18 +85,18 @@ static void reads_planes_in_either_order(void)
     for (int fortran = 0; fortran < 2; fortran++) {
         for (int p = 0; p < NX * NY * NZ; p++)
             data[fortran ? p / (NY * NZ) + NX * (p / NZ % NY + NY * (p % NZ)) : p] = p;
-        struct npy_reader *reader = NULL;
-        struct grid grid;
-        REQUIRE_OK(npy_open(
-            &reader, write_array("'=i4'", fortran ? "True" : "False", "(70, 90, 50)", data, sizeof data), &grid));
+        struct design_file *file = NULL;
+        REQUIRE_OK(design_open(
+            &file, write_array("'=i4'", fortran ? "True" : "False", "(70, 90, 50)", data, sizeof data), VALUES_FINITE));
+        const struct grid grid = *design_grid(file);
         CU_ASSERT(grid.dim == 3 && grid.n[0] == NX && grid.n[1] == NY && grid.n[2] == NZ);
-        REQUIRE_OK(npy_read(reader, values, FIRST, COUNT));
+        REQUIRE_OK(design_read(file, values, FIRST, COUNT));
         int wrong = 0;
         for (int p = 0; p < COUNT * NY * NZ; p++)
             wrong += values[p] != FIRST * NY * NZ + p;
         CU_ASSERT_EQUAL(wrong, 0);
-        ASSERT_FAILS(npy_read(reader, values, NX - 1, 2), STARCELL_ERR_ARGUMENT, "has 70");
-        npy_close(reader);
+        ASSERT_FAILS(design_read(file, values, NX - 1, 2), STARCELL_ERR_ARGUMENT, "has 70");
+        design_close(file);
     }
 }
 
@@ -111,7 +111,7 @@ static void refuses_what_is_no_design(void)
     const double zeros[8] = {0};
     assert_refused(write_doubles("(4,)", zeros, 4), "has the shape (4); a grid has 2 or 3 axes");
     assert_refused(write_doubles("()", zeros, 1), "has the shape ()");
-    assert_refused(write_doubles("(2, 2, 1)", zeros, 4), "has the shape (2, 2, 1)");
+    assert_refused(write_doubles("(4, 1, 1)", zeros, 4), "has the shape (4, 1, 1)");
     assert_refused(write_doubles("(4294967298, 2)", zeros, 4), "has the shape (4294967298, 2)");
     assert_refused(write_doubles("(2, -2)", zeros, 4), "broken .npy header");
     assert_refused(write_doubles("(2, 3)", zeros, 5), "is truncated");

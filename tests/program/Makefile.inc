@@ -17,6 +17,7 @@ test_programs += \
     tests/program/test_porous \
     tests/program/test_refusals \
     tests/program/test_resumption \
+    tests/program/test_scan_files \
     tests/program/test_scans \
     tests/program/test_sites \
     tests/program/test_stl_cells \

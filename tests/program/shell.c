@@ -1,5 +1,6 @@
 #include "tests/program/shell.h"
 
+#include "io/volume/design.h"
 #include "io/volume/npy.h"
 
 #include <math.h>
@@ -210,11 +211,11 @@ void write_pattern(const char *path, int nx, int ny, int nz, double last)
 
 size_t read_array(const char *path, double *values, size_t capacity)
 {
-    struct grid grid;
-    struct npy_reader *reader = NULL;
-    REQUIRE_OK(npy_open(&reader, path, &grid));
+    struct design_file *file = NULL;
+    REQUIRE_OK(design_open(&file, path, VALUES_FINITE));
+    const struct grid grid = *design_grid(file);
     REQUIRE(grid_points(&grid) <= capacity);
-    REQUIRE_OK(npy_read(reader, values, 0, grid.n[0]));
-    npy_close(reader);
+    REQUIRE_OK(design_read(file, values, 0, grid.n[0]));
+    design_close(file);
     return grid_points(&grid);
 }

@@ -2,6 +2,7 @@
 #include "tests/program/shell.h"
 
 #include <netcdf.h>
+#include <string.h>
 
 /* It saves after every step, and nothing but a signal ends it soon. */
 static void enter_with_endless_run(void)
@@ -123,10 +124,11 @@ static void a_huge_grid_is_refused_before_its_start_is_made(void)
 {
     need_memory_cap();
     enter_new_folder();
-    write_pattern("start.npy", 8, 8, 8, 2);
-    assert_fails(2, "too little",
-                 "ulimit -v 6000000; starcell optimize --set initial_density.source=start.npy "
-                 "--set grid.nb_grid_pts=[512,512,512] --set compute.device=cpu");
+    write_pattern("start.npy", 8, 8, 8, 0.5);
+    const char *command = "ulimit -v 6000000; starcell optimize --set initial_density.source=start.npy "
+                          "--set grid.nb_grid_pts=[512,512,512] --set compute.device=cpu";
+    assert_fails(2, "too little", "%s", command);
+    CU_ASSERT(!strstr(shell("%s", command).log, "resampled"));
 }
 
 int main(void)

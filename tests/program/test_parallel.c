@@ -161,7 +161,9 @@ static void a_failure_on_one_rank_ends_all(void)
     need_launcher();
     enter_with_baseline(12, 8, 0);
     write_pattern("last.npy", 12, 8, 0, NAN);
-    assert_fails(2, "rank 2", "ranks 3 starcell run.json --set initial_density.source=last.npy");
+    assert_fails(2, "NaN at [11, 7]", "ranks 3 starcell run.json --set initial_density.source=last.npy");
+    assert_fails(2, "rank 1",
+                 TWO_RANKS("starcell run.json", "starcell run.json --set initial_density.source=last.npy"));
     assert_fails(2, "missing.json", TWO_RANKS("starcell run.json", "starcell optimize missing.json"));
     assert_fails(2, "void_ratio", TWO_RANKS("starcell run.json", "starcell run.json --set material.void_ratio=-1"));
     assert_fails(2, "settings differ",

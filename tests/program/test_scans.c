@@ -135,15 +135,14 @@ static void stacks_of_imagej_are_not_misread(void)
     write_described_tiff("mask.tif", 4, "ImageJ=1.54f\nimages=4\nslices=4\n");
     write_described_tiff("huge.tif", 1, "ImageJ=1.54f\nimages=4\nslices=4\n");
     write_described_tiff("channels.tif", 4, "ImageJ=1.54f\nimages=4\nchannels=2\nslices=2\n");
-    ASSERT_CONTAINS(succeed("starcell homogenize mask.tif").log, "--threshold 0.5");
-    ASSERT_CLOSE(number(succeed("starcell homogenize mask.tif --threshold 0.5 --json"), "volume_fraction"), 0.75, 0);
-    assert_fails(2, "one TIFF page", "starcell homogenize huge.tif");
+    ASSERT_CLOSE(number(succeed("starcell homogenize mask.tif --json"), "volume_fraction"), 0.75, 0);
+    assert_fails(2, "huge.tif is truncated", "starcell homogenize huge.tif");
     assert_fails(2, "2 channels", "starcell homogenize channels.tif");
 }
 
 static void reads_the_image_data_of_vtk(void)
 {
-    const char *const names[] = {"ascii", "inline", "appended_zlib", "raw_zlib_big_endian"};
+    const char *const names[] = {"ascii", "inline", "appended_zlib", "raw_zlib_big_endian", "lz4"};
     enter_new_folder();
     for (size_t n = 0; n < sizeof names / sizeof names[0]; n++) {
         succeed("cp '%s/%s.vti' a.vti && head -c -90 a.vti >short.vti", source_path("tests/data/vti"), names[n]);
@@ -160,7 +159,6 @@ static void reads_the_image_data_of_vtk(void)
         assert_fails(2, "truncated", "starcell export short.vti a.npy --threshold 3");
     }
     ASSERT_CLOSE(number(succeed("starcell homogenize a.vti --threshold 3 --json"), "lengths.2"), 9, 0);
-    assert_fails(2, "zlib", "starcell homogenize '%s'", source_path("tests/data/vti/lz4.vti"));
 }
 
 static void a_threshold_takes_raw_values(void)
@@ -276,8 +274,9 @@ static void a_sound_file_beyond_a_limit_is_not_called_damaged(void)
     assert_fails(2, "2 x 65537 pixels; the limit is 65536", "starcell homogenize a.tif");
     write_blank_pictures(4, 4, COMPRESSION_JP2000);
     assert_fails(2, "scheme 34712, which this libtiff lacks", "starcell homogenize a.tif");
-    write_text("a.vti", "<VTKFile type=\"ImageData\"><ImageData WholeExtent=\"0 65537 0 2 0 0\">"
-                        "<CellData><DataArray type=\"UInt8\" format=\"ascii\"></DataArray></CellData>");
+    write_text("a.vti",
+               "<VTKFile type=\"ImageData\"><ImageData WholeExtent=\"0 65537 0 2 0 0\">"
+               "<CellData><DataArray type=\"UInt8\" format=\"ascii\"></DataArray></CellData></ImageData></VTKFile>");
     assert_fails(2, "(65537, 2); a grid has 2 or 3 axes of 2 to 65536", "starcell homogenize a.vti");
 }
 

@@ -11,7 +11,7 @@ static void has_the_defaults_of_mutopopt(void)
     struct grid grid;
     REQUIRE_OK(settings_grid(&settings, &grid));
     CU_ASSERT(grid.dim == 3 && grid_points(&grid) == 262144 && grid_volume(&grid) == 1);
-    CU_ASSERT(settings.material.poisson_ratio == 0.3 && settings.material.void_ratio == 1e-3);
+    CU_ASSERT(settings.material.poisson_ratio == 0.3 && isnan(settings.material.void_ratio));
     CU_ASSERT(settings.target.bulk_modulus == 0.1 && isnan(settings.target.young_modulus));
     CU_ASSERT(settings.optimizer.method == METHOD_AUTOMATIC && settings.optimizer.max_iterations == 200);
     CU_ASSERT(settings.compute.tiles == SETTINGS_AUTOMATIC && settings.inner_solver.adaptive.enabled);

@@ -32,7 +32,7 @@ static const struct passage {
                      "      --direction Y.npy --hessian-product HY.npy\n"
                      "                                  write the Hessian times Y\n"},
     {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, STL, lattice:NAME,\n"
-                       "                                  .npy, .vti, PNG, TIFF stack or folder of slices\n"
+                       "                                  .npy array or scan\n"
                        "      --fields F.vti              write local strain, stress and von Mises stress\n"},
     {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus), or the\n"
                    "                                  outline of a 2D cell as .svg or .dxf, in millimetres\n"
@@ -48,11 +48,18 @@ static const struct passage {
     {ALL | INFO, "  starcell info                   build, codelets, and each rank's cores, workers and GPU\n"},
     {ALL, "  starcell --write-defaults FILE  write a control file with every default, and its schema\n"
           "  starcell --help, --version      after a command, --help shows that command alone\n"},
-    {ALL | HOMOGENIZE | EXPORT,
+    {ALL | HOMOGENIZE | EXPORT | OPTIMIZE | EVALUATE,
      "\n"
-     "How a DESIGN is read:\n"
+     "How a DESIGN is read, or a scan in initial_density.source:\n"
+     "  SCAN                            a TIFF, PNG, BMP, VTK, MetaImage, NRRD or HDF5 file, or a folder\n"
+     "                                  of slices; of two whole values, the higher one is solid\n"
      "  --threshold T                   as the 0/1 cell whose stored values are above T\n"
+     "  --label A,B                     as the 0/1 cell of these stored values\n"
      "  --invert                        swap solid and void\n"
+     "  --array NAME                    which array, dataset or channel; numbers count from 0\n"
+     "  --crop X0:X1,Y0:Y1,Z0:Z1        only these voxels; an end may be left out\n"
+     "  --raw NX,NY,NZ,TYPE             a file without a header, such as 512,512,400,uint16\n"},
+    {ALL | HOMOGENIZE | EXPORT,
      "  --voxel-size A,B,C              the edges of a voxel\n"
      "  --mirror                        append mirror images, which makes any cell periodic\n"},
     {ALL | HOMOGENIZE | EXPORT,

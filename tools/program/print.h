@@ -11,6 +11,8 @@
 /* A part gets a short summary, unless it is to be `whole`. */
 void print_optimization(const starcell_report *report, bool whole);
 /* Also for a homogenisation, which lacks the objective. */
+/* Prints nothing if the report has no input. */
+void print_input(const starcell_report *report);
 void print_evaluation(const starcell_report *report);
 
 /* print_part.c */

@@ -114,24 +114,10 @@ static void print_transfers(const starcell_report *report)
                number(report, "transfers.messages"));
 }
 
-static void print_input(const starcell_report *report)
-{
-    const bool inverted = number(report, "input.inverted") == 1;
-    printf("axes       %s%s\n", text(report, "input.axes"),
-           number(report, "input.mirrored") == 1 ? "; mirrored along each" : "");
-    if (number(report, "input.part") == 1)
-        printf("values     a part, which is solid %s its smooth surface\n", inverted ? "outside" : "inside");
-    else if (has(report, "input.threshold"))
-        printf("values     solid %s %g, else void\n", inverted ? "up to" : "above", number(report, "input.threshold"));
-    else
-        printf("values     densities; %s is solid\n", inverted ? "0, or black," : "1, or white,");
-}
-
 void print_evaluation(const starcell_report *report)
 {
     printf("%s\n", label_cell(report).text);
-    if (has(report, "input.axes"))
-        print_input(report);
+    print_input(report);
     printf("%s\n\n", label_compute(report).text);
     print_stiffness(report);
     if (has(report, "anisotropy"))
@@ -219,6 +205,7 @@ static void print_in_full(const starcell_report *report)
 
 void print_optimization(const starcell_report *report, bool whole)
 {
+    print_input(report);
     (whole || !has(report, "geometry.pieces") ? print_in_full : print_in_short)(report);
     print_verdict(report);
     printf("The design is in %s\n", text(report, "file"));

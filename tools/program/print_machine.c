@@ -141,6 +141,8 @@ static void print_memory(const starcell_report *report)
 
 void print_written_design(const starcell_report *report)
 {
+    if (has(report, "input.range.0"))
+        print_input(report);
     printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
     if (has(report, "mesh.triangles"))
         printf("%s cells of size %s in all, with %.0f triangles and a volume of %.6g\n",

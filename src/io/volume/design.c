@@ -3,27 +3,20 @@
 #include "base/input.h"
 #include "base/text.h"
 #include "io/result/result_read.h"
-#include "io/volume/array.h"
-#include "io/volume/npy.h"
 #include "io/volume/shape.h"
-#include "io/volume/stack.h"
 #include "io/volume/stl_read.h"
-#include "io/volume/vti_read.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
 struct design_file {
     struct input input;
-    enum design_values values;
+    struct value_rule rule;
     struct grid grid;
-    struct npy_reader *array; /* one of these six */
-    const struct starcell_array *memory;
+    bool is_callers;   /* array */
+    struct scan *scan; /* one of these three */
     struct result_reader *result;
-    struct stack *stack;
-    struct vti_reader *image_data;
     struct shape_file *shape;
 };
 
@@ -43,54 +36,89 @@ static int open_shape(struct design_file *file, const char *lattice, const struc
     return STARCELL_OK;
 }
 
-static int open_reader(struct design_file *file, const struct settings *settings)
+static int open_reader(struct design_file *file, const struct design_reading *reading)
 {
     const struct input *input = &file->input;
     enum input_format format = FORMAT_UNKNOWN;
     TRY(input_find_format(input, &format));
     if (stl_recognize(input, format))
-        return open_shape(file, NULL, settings);
-    switch (format) {
-    case FORMAT_NPY:
-        return npy_open(&file->array, input->name, &file->grid);
-    case FORMAT_CDF:
-    case FORMAT_HDF5:
+        return open_shape(file, NULL, reading->settings);
+    const bool wants_scan = reading->scan.array || reading->scan.crop.axes > 0 || reading->labels.count > 0;
+    if (format == FORMAT_CDF || (format == FORMAT_HDF5 && !wants_scan && hdf5_is_result(input)))
         return result_reader_open(&file->result, input, format, &file->grid);
-    case FORMAT_PNG:
-    case FORMAT_TIFF:
-        return stack_open(&file->stack, input->name, &file->grid);
-    case FORMAT_XML:
-        return vti_open(&file->image_data, input, &file->grid);
-    case FORMAT_ZIP:
+    if (scan_recognize(input, format))
+        return scan_open(&file->scan, input->name, &reading->scan);
+    if (format == FORMAT_ZIP)
         return fail(STARCELL_ERR_FORMAT, "%s is an archive, such as .npz; save one array with numpy.save", input->name);
-    default:
-        return fail(STARCELL_ERR_FORMAT,
-                    "%s is neither a NetCDF result nor a .npy array, nor a .vti, STL, PNG or TIFF file", input->name);
+    return fail(STARCELL_ERR_FORMAT,
+                "%s is neither a NetCDF result nor a .npy array, nor a TIFF, PNG, BMP, VTK, MetaImage, NRRD, HDF5 or "
+                "STL file; for a scan without a header, give --raw NX,NY,NZ,TYPE",
+                input->name);
+}
+
+static int refuse_value(const struct design_file *file, size_t index, double value)
+{
+    const size_t plane = grid_plane_points(&file->grid);
+    const size_t nz = (size_t)file->grid.n[2];
+    const bool density = file->rule.gives_density && !file->rule.is_mask;
+    char place[80], number[32] = "NaN";
+    if (file->grid.dim == 3)
+        (void)snprintf(place, sizeof place, "[%zu, %zu, %zu]", index / plane, index % plane / nz, index % nz);
+    else
+        (void)snprintf(place, sizeof place, "[%zu, %zu]", index / plane, index % plane);
+    if (!isnan(value))
+        (void)snprintf(number, sizeof number, "%.9g", value);
+    struct text message = {0};
+    if (file->is_callers)
+        text_add(&message, "value %s of the array is %s; it must be %s", place, number,
+                 density ? "in [0, 1]" : "finite");
+    else
+        text_add(&message, "%s holds %s at %s; %s", file->input.name, number, place,
+                 density ? "a density must lie in [0, 1]" : "it must be finite");
+    if (density && file->scan && isfinite(value)) {
+        text_add(&message, ". It has ");
+        describe_values(&message, &design_scan(file)->census);
+        text_add(&message, ", so say what is solid with --threshold or --label");
     }
+    text_to_error(&message);
+    return file->is_callers ? STARCELL_ERR_ARGUMENT : STARCELL_ERR_FORMAT;
 }
 
-int design_open(struct design_file **file, const char *path, enum design_values values)
+static int read_checked(struct design_file *file, double *values, int first, int count)
 {
-    return design_open_cell(file, path, values, NULL);
+    TRY(file->scan     ? scan_read(file->scan, NULL, values, first, count)
+        : file->result ? result_reader_read(file->result, values, first, count)
+                       : shape_read_voxels(file->shape, values, first, count));
+    const size_t plane = grid_plane_points(&file->grid);
+    const size_t taken = value_rule_check(&file->rule, values, (size_t)count * plane);
+    return taken < (size_t)count * plane ? refuse_value(file, (size_t)first * plane + taken, values[taken])
+                                         : STARCELL_OK;
 }
 
-int design_open_cell(struct design_file **file, const char *path, enum design_values values,
-                     const struct settings *settings)
+/* The census knows that there is such a value, and reading tells where. */
+static int refuse_first_bad_value(struct design_file *file)
 {
-    *file = NULL;
-    struct design_file *opened = calloc(1, sizeof *opened);
-    if (!opened)
-        return fail_memory();
-    opened->values = values;
-    int status = input_open(&opened->input, path);
-    struct stat kind;
-    if (lattice_name(path))
-        status = open_shape(opened, lattice_name(path), settings);
-    else if (status == STARCELL_OK)
-        status = open_reader(opened, settings);
-    else if (stat(path, &kind) == 0 && S_ISDIR(kind.st_mode))
-        status = stack_open(&opened->stack, path, &opened->grid);
-    input_close(&opened->input); /* the readers have their own */
+    double *plane = calloc(grid_plane_points(&file->grid), sizeof *plane);
+    int status = plane ? STARCELL_OK : fail_memory();
+    for (int i = 0; i < file->grid.n[0] && status == STARCELL_OK; i++)
+        status = read_checked(file, plane, i, 1);
+    free(plane);
+    return status;
+}
+
+/* Hands the file to the caller, or closes it after a failure. */
+static int finish_opening(struct design_file **file, struct design_file *opened, int status,
+                          const struct design_reading *reading)
+{
+    const struct scan_facts *scan = design_scan(opened);
+    if (scan) {
+        opened->grid = scan->grid;
+        memcpy(opened->input.name, scan->stored->name, sizeof opened->input.name);
+    }
+    if (status == STARCELL_OK)
+        status = value_rule_choose(&opened->rule, reading->values, &reading->labels, scan);
+    if (status == STARCELL_OK && scan && !value_rule_suits(&opened->rule, &scan->census))
+        status = refuse_first_bad_value(opened);
     if (status == STARCELL_OK)
         *file = opened;
     else
@@ -98,26 +126,45 @@ int design_open_cell(struct design_file **file, const char *path, enum design_va
     return status;
 }
 
-int design_open_array(struct design_file **file, const struct starcell_array *array, enum design_values values)
+int design_open(struct design_file **file, const char *path, enum design_values values)
 {
-    struct grid grid;
+    return design_open_cell(file, path, &(struct design_reading){.values = values});
+}
+
+int design_open_cell(struct design_file **file, const char *path, const struct design_reading *reading)
+{
     *file = NULL;
-    TRY(array_check(array, &grid));
-    *file = malloc(sizeof **file);
-    if (!*file)
+    struct design_file *opened = calloc(1, sizeof *opened);
+    if (!opened)
         return fail_memory();
-    **file = (struct design_file){.input.name = ARRAY_NAME, .values = values, .grid = grid, .memory = array};
-    return STARCELL_OK;
+    int status = input_open(&opened->input, path);
+    if (lattice_name(path))
+        status = open_shape(opened, lattice_name(path), reading->settings);
+    else if (status == STARCELL_OK && reading->scan.raw.axes == 0)
+        status = open_reader(opened, reading);
+    else /* it may be a folder */
+        status = scan_open(&opened->scan, path, &reading->scan);
+    input_close(&opened->input); /* the readers have their own */
+    return finish_opening(file, opened, status, reading);
+}
+
+int design_open_array(struct design_file **file, const struct starcell_array *array,
+                      const struct design_reading *reading)
+{
+    *file = NULL;
+    struct design_file *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return fail_memory();
+    opened->is_callers = true;
+    return finish_opening(file, opened, scan_open_array(&opened->scan, array, &reading->scan), reading);
 }
 
 void design_close(struct design_file *file)
 {
     if (!file)
         return;
-    npy_close(file->array);
+    scan_close(file->scan);
     result_reader_close(file->result);
-    stack_close(file->stack);
-    vti_close(file->image_data);
     if (file->shape)
         shape_close(file->shape);
     free(file->shape);
@@ -149,17 +196,25 @@ const struct stl_cell *design_stl(const struct design_file *file)
     return file->shape && !file->shape->lattice.kind ? &file->shape->stl : NULL;
 }
 
+const struct scan_facts *design_scan(const struct design_file *file)
+{
+    return file->scan ? scan_facts(file->scan) : NULL;
+}
+
+const struct value_rule *design_rule(const struct design_file *file)
+{
+    return &file->rule;
+}
+
 bool design_has_lengths(const struct design_file *file)
 {
-    return file->result || file->image_data || file->shape;
+    return !file->scan || design_scan(file)->has_spacing;
 }
 
 const char *design_axes(const struct design_file *file)
 {
-    if (file->stack)
-        return file->grid.dim == 2 ? "x to the right, y up" : "x to the right, y up, z through the slices";
-    if (file->array || file->memory)
-        return file->grid.dim == 2 ? "the array's indices are x, y" : "the array's indices are x, y, z";
+    if (file->scan)
+        return design_scan(file)->axes;
     if (design_stl(file) && file->grid.dim == 2)
         return "x and y of the file, in its section at half height";
     return file->shape && !design_stl(file) ? "those of the lattice" : "those of the file";
@@ -186,62 +241,27 @@ int design_run_record(const struct design_file *file, struct run_record *record)
     return file->result ? result_reader_record(file->result, record) : STARCELL_OK;
 }
 
-static int refuse_value(const struct design_file *file, size_t index, double value)
+int design_read_mapped(struct design_file *file, struct value_map map, double *values, int first, int count)
 {
-    const size_t plane = grid_plane_points(&file->grid);
-    const size_t nz = (size_t)file->grid.n[2];
-    const bool density = file->values == VALUES_DENSITY;
-    char place[80], number[32] = "NaN";
-    if (file->grid.dim == 3)
-        (void)snprintf(place, sizeof place, "[%zu, %zu, %zu]", index / plane, index % plane / nz, index % nz);
+    const size_t voxels = (size_t)count * grid_plane_points(&file->grid);
+    const size_t patterns = file->scan ? item_patterns(design_scan(file)->stored->type) : 0;
+    /* The census has checked the values, so it is enough to map each that the type can hold. */
+    double *table = patterns > 0 && patterns < voxels ? malloc(patterns * sizeof *table) : NULL;
+    if (table)
+        scan_fill_table(file->scan, table);
     else
-        (void)snprintf(place, sizeof place, "[%zu, %zu]", index / plane, index % plane);
-    if (!isnan(value))
-        (void)snprintf(number, sizeof number, "%.9g", value);
-    const char *advice =
-        density && value > 1 && value <= UINT16_MAX && value == floor(value)
-            ? ", so divide grey levels by that of the solid, or give homogenize or export a --threshold"
-            : "";
-    if (file->memory)
-        return fail(STARCELL_ERR_ARGUMENT, "value %s of the array is %s; it must be %s%s", place, number,
-                    density ? "in [0, 1]" : "finite", advice);
-    return fail(STARCELL_ERR_FORMAT, "%s holds %s at %s; %s%s", file->input.name, number, place,
-                density ? "a density must lie in [0, 1]" : "it must be finite", advice);
-}
-
-static int read_stored(struct design_file *file, double *values, int first, int count)
-{
-    if (file->result)
-        return result_reader_read(file->result, values, first, count);
-    if (file->shape)
-        return shape_read_voxels(file->shape, values, first, count);
-    if (file->array)
-        return npy_read(file->array, values, first, count);
-    if (file->memory)
-        return array_read(file->memory, values, first, count);
-    if (file->image_data)
-        return vti_read(file->image_data, values, first, count);
-    TRY(stack_read(file->stack, values, first, count));
-    const double white = file->values == VALUES_DENSITY ? stack_white(file->stack) : 1;
-    for (size_t i = 0; i < (size_t)count * grid_plane_points(&file->grid); i++)
-        values[i] /= white;
-    return STARCELL_OK;
+        TRY(read_checked(file, values, first, count));
+    value_rule_apply(&file->rule, table ? table : values, table ? patterns : voxels);
+    if (map.apply)
+        map.apply(table ? table : values, table ? patterns : voxels, map.closure);
+    const int status = table ? scan_read(file->scan, table, values, first, count) : STARCELL_OK;
+    free(table);
+    return status;
 }
 
 int design_read(struct design_file *file, double *values, int first, int count)
 {
-    TRY(read_stored(file, values, first, count));
-    const double rounding = 1e-6; /* a few units in the last place of a float32 */
-    const size_t plane = grid_plane_points(&file->grid);
-    const bool density = file->values == VALUES_DENSITY;
-    for (size_t i = 0; i < (size_t)count * plane; i++) {
-        const double value = values[i];
-        if (density ? !(value >= -rounding && value <= 1 + rounding) : !isfinite(value))
-            return refuse_value(file, (size_t)first * plane + i, value);
-        if (density && (value < 0 || value > 1))
-            values[i] = value > 1;
-    }
-    return STARCELL_OK;
+    return design_read_mapped(file, (struct value_map){0}, values, first, count);
 }
 
 int design_read_level_set(struct design_file *file, double *values, int first, int count)

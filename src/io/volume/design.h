@@ -1,28 +1,29 @@
-/* Reads a design, or a direction, from a NetCDF result, a .npy array, a .vti file, pictures, a caller's array, an
- * STL or a built-in lattice, a range of x-planes at a time. Nothing here is collective: each rank opens the file and
- * reads its own planes. */
+/* Reads a design, or a direction, from a NetCDF result, an array, a scan, an STL or a built-in lattice, a range of
+ * x-planes at a time. Nothing here is collective: each rank opens the file and reads its own planes. */
 #ifndef STARCELL_IO_VOLUME_DESIGN_H
 #define STARCELL_IO_VOLUME_DESIGN_H
 
 #include "base/error.h"
 #include "io/result/result_read.h"
 #include "io/volume/stl_cell.h"
+#include "io/volume/value_rule.h"
 #include "settings/settings.h"
 
-enum design_values {
-    VALUES_DENSITY, /* in [0, 1]; an excess of the size of rounding is clipped, and a picture's white is 1 */
-    VALUES_FINITE
+struct design_reading {
+    enum design_values values;
+    struct labels labels; /* these two are for arrays and scans */
+    struct scan_request scan;
+    const struct settings *settings; /* complete an STL or lattice:NAME as shape.h says; NULL refuses those */
 };
 
 struct design_file;
 
 /* Tells the format from the content. Of a NetCDF result it takes the last whole frame. */
 int design_open(struct design_file **file, const char *path, enum design_values values);
-/* The same, but also takes an STL or lattice:NAME, which the settings complete as shape.h says. */
-int design_open_cell(struct design_file **file, const char *path, enum design_values values,
-                     const struct settings *settings);
+int design_open_cell(struct design_file **file, const char *path, const struct design_reading *reading);
 /* The array must outlive the file. */
-int design_open_array(struct design_file **file, const struct starcell_array *array, enum design_values values);
+int design_open_array(struct design_file **file, const struct starcell_array *array,
+                      const struct design_reading *reading);
 /* NULL is allowed. */
 void design_close(struct design_file *file);
 
@@ -36,6 +37,9 @@ bool design_is_part(const struct design_file *file);
 bool design_is_shape(const struct design_file *file);
 /* NULL unless it is an STL. */
 const struct stl_cell *design_stl(const struct design_file *file);
+/* NULL unless it is an array or a scan. */
+const struct scan_facts *design_scan(const struct design_file *file);
+const struct value_rule *design_rule(const struct design_file *file);
 /* Whether the file gives the cell's lengths. */
 bool design_has_lengths(const struct design_file *file);
 /* How the file's order maps to the axes, in words. */
@@ -52,7 +56,16 @@ int design_run_record(const struct design_file *file, struct run_record *record)
 
 /* Reads planes [first, first + count) in C order. Refuses a value that is not allowed, naming its place. */
 int design_read(struct design_file *file, double *values, int first, int count);
-/* The same for a part's level set, in the units of its grid's lengths. */
+
+/* Changes each value by itself, in place. */
+struct value_map {
+    void (*apply)(double *values, size_t count, const void *closure);
+    const void *closure;
+};
+
+/* As design_read followed by the map, and faster. */
+int design_read_mapped(struct design_file *file, struct value_map map, double *values, int first, int count);
+/* As design_read for a part's level set, in the units of its grid's lengths. */
 int design_read_level_set(struct design_file *file, double *values, int first, int count);
 
 #endif

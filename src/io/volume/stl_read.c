@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "io/volume/items.h"
+#include "io/scan/items.h"
 
 #include <endian.h>
 #include <float.h>

@@ -7,8 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Slices and .vti files are decoded whole for any range of x-planes, so the planes are read in a few windows. */
-enum { WINDOW_COUNT = 8, SMALLEST_WINDOW_VALUES = 1 << 21 };
+enum { WINDOW_VALUES = 1 << 21 };
 
 struct view {
     struct design_file *file;
@@ -75,7 +74,7 @@ void view_set_values(struct view *view, enum view_values values)
 static int window_planes(const struct grid *stored)
 {
     const double plane = (double)grid_plane_points(stored);
-    return (int)fmin(stored->n[0], ceil(fmax(SMALLEST_WINDOW_VALUES / plane, stored->n[0] / (double)WINDOW_COUNT)));
+    return (int)fmin(stored->n[0], ceil(WINDOW_VALUES / plane));
 }
 
 static bool is_nodal(const struct view *view)
@@ -129,6 +128,12 @@ static double shown_value(const struct view_request *request, bool is_level_set,
     return solid ? fmax(fabs(margin), DBL_MIN) : -fabs(margin);
 }
 
+static void show_values(double *values, size_t count, const void *request)
+{
+    for (size_t v = 0; v < count; v++)
+        values[v] = shown_value(request, false, values[v]);
+}
+
 static int reflect(int index, int count)
 {
     return index < count ? index : 2 * count - 1 - index;
@@ -139,6 +144,8 @@ static int read_on(struct view *view, const struct grid *grid, double *values, i
     const struct grid *stored = stored_grid(view);
     TRY(input_check_planes("the cell", grid, first, count));
     const bool is_level_set = shows_level_set(view);
+    if (!is_level_set && !is_nodal(view) && !view->request.mirror)
+        return design_read_mapped(view->file, (struct value_map){show_values, &view->request}, values, first, count);
     for (int i = first; i < first + count; i++) {
         const int source = reflect(i, stored->n[0]);
         TRY(move_window(view, source));

@@ -42,6 +42,27 @@ class Homogenize(unittest.TestCase):
             stiffness = starcell.homogenize(array, settings)["stiffness"]
             assert_allclose(stiffness[axis, axis], NORMAL_MODULUS / (0.25 + 0.75 / 0.1), rtol=1e-9)
 
+    def test_a_scan_takes_the_options_of_the_program(self) -> None:
+        labels = np.random.default_rng(1).integers(1, 5, (9, 8, 7), dtype=np.uint16)
+        expected = starcell.homogenize(labels[2:, :6] > 1)
+        self.assertEqual(expected["material"]["void_ratio"], 1e-6)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "scan.raw")
+            labels.T.tofile(path)
+            for scan, options in (
+                (labels, {"crop": np.s_[2:, :6]}),
+                (path, {"crop": [(2, None), (0, 6)], "raw": (labels.shape, np.uint16)}),
+                (path, {"crop": "2:,:6", "raw": "9,8,7,uint16"}),
+            ):
+                report = starcell.homogenize(scan, label=[2, 3, 4], **options)
+                assert_allclose(report["stiffness"], expected["stiffness"], rtol=0, atol=0)
+            start = {"initial_density.source": str(path)}
+            with starcell.Problem(start, threshold=1, raw="9,8,7,uint16") as problem:
+                assert_allclose(problem.design, labels > 1)
+        self.assertEqual(len(starcell.homogenize(labels[:, :, :1] > 1)["grid"]), 2)
+        with self.assertRaisesRegex(ValueError, "step 2"):
+            starcell.homogenize(labels, crop=np.s_[::2, :])
+
     def test_the_conductivity_is_an_array(self) -> None:
         report = starcell.homogenize(np.ones((4, 4)), {"material.conductivity": 2})
         assert_allclose(report["conductivity"][1, 1], 2)

@@ -28,6 +28,7 @@ from ._library import (
     read_report,
     settings_handle,
 )
+from ._options import Crop, Raw, set_options, set_scan_options
 
 
 @contextmanager
@@ -49,11 +50,18 @@ def optimize(
     *,
     control: FileName | None = None,
     callback: Callable[[Report], object] | None = None,
+    threshold: float | None = None,
+    invert: bool = False,
+    label: ArrayLike | None = None,
+    array: str | int | None = None,
+    crop: Crop | None = None,
+    raw: Raw | None = None,
 ) -> Report:
     """Designs a cell as `starcell optimize` does, and writes its result and restart control.
 
     `callback` gets the report of each step, and ends the run by returning a true value. An exception in it, or Ctrl-C,
-    ends the run too, and is raised once the design has been saved.
+    ends the run too, and is raised once the design has been saved. The further keywords say how to read a scan in
+    initial_density.source.
     """
     raised: list[BaseException] = []
 
@@ -65,24 +73,16 @@ def optimize(
             return True
 
     with settings_handle(control, settings) as handle, _interrupts_kept_in(raised):
+        set_scan_options(handle, threshold, invert, label, array, crop, raw)
         report = call_for_report("starcell_optimize", handle, StepHandler(on_step), None)
     if raised:
         raise raised[0]
     return report
 
 
-def _set_options(handle: c_void_p, switches: dict[str, bool], numbers: dict[str, ArrayLike | None]) -> None:
-    texts = {name: "" for name, is_on in switches.items() if is_on}
-    for name, values in numbers.items():
-        if values is not None:
-            texts[name] = ",".join(repr(float(value)) for value in np.ravel(values))
-    for name, text in texts.items():
-        check(library().starcell_settings_set_option(handle, name.encode(), text.encode()))
-
-
 def _real_array(density: ArrayLike) -> NDArray[np.generic]:
     array = np.asarray(density)
-    if array.ndim not in (2, 3) or min(array.shape) < 2:
+    if array.ndim not in (2, 3) or sum(size > 1 for size in array.shape) < 2:
         raise ValueError(f"the density has the shape {array.shape}; it needs 2 or 3 axes of at least 2 points")
     return array if array.dtype.kind in "biuf" else array.astype(np.float64, casting="same_kind")
 
@@ -94,6 +94,10 @@ def homogenize(
     control: FileName | None = None,
     threshold: float | None = None,
     invert: bool = False,
+    label: ArrayLike | None = None,
+    array: str | int | None = None,
+    crop: Crop | None = None,
+    raw: Raw | None = None,
     mirror: bool = False,
     voxel_size: ArrayLike | None = None,
     fields: FileName | None = None,
@@ -103,13 +107,14 @@ def homogenize(
     The keywords are its options.
     """
     with settings_handle(control, settings) as handle:
-        _set_options(handle, {"invert": invert, "mirror": mirror}, {"threshold": threshold, "voxel-size": voxel_size})
+        set_scan_options(handle, threshold, invert, label, array, crop, raw)
+        set_options(handle, {"mirror": mirror}, {"voxel-size": voxel_size})
         if fields is not None:
             check(library().starcell_settings_set_option(handle, b"fields", os.fsencode(fields)))
         if isinstance(density, (str, os.PathLike)):
             return call_for_report("starcell_homogenize", handle, os.fsencode(density))
-        array = _real_array(density)
-        view = ArrayView(array.ctypes.data, array.dtype.str.encode(), array.ndim, array.shape, array.strides)
+        values = _real_array(density)
+        view = ArrayView(values.ctypes.data, values.dtype.str.encode(), values.ndim, values.shape, values.strides)
         return call_for_report("starcell_homogenize_array", handle, byref(view))
 
 
@@ -121,6 +126,10 @@ def export(
     control: FileName | None = None,
     threshold: float | None = None,
     invert: bool = False,
+    label: ArrayLike | None = None,
+    array: str | int | None = None,
+    crop: Crop | None = None,
+    raw: Raw | None = None,
     mirror: bool = False,
     voxel_size: ArrayLike | None = None,
     repeat: ArrayLike | None = None,
@@ -132,10 +141,11 @@ def export(
 
     The keywords are its options.
     """
-    switches = {"invert": invert, "mirror": mirror, "keep-fragments": keep_fragments}
+    switches = {"mirror": mirror, "keep-fragments": keep_fragments}
     sizes = {"voxel-size": voxel_size, "repeat": repeat, "cell-size": cell_size, "thickness": thickness}
     with settings_handle(control, settings) as handle:
-        _set_options(handle, switches, {"threshold": threshold, **sizes})
+        set_scan_options(handle, threshold, invert, label, array, crop, raw)
+        set_options(handle, switches, sizes)
         return call_for_report("starcell_export", handle, os.fsencode(design), os.fsencode(output))
 
 

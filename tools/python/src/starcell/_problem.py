@@ -22,6 +22,7 @@ from ._library import (
     rank_count,
     settings_handle,
 )
+from ._options import Crop, Raw, set_scan_options
 
 _USES = ("stiffness", "gradient", "hessian")
 
@@ -31,7 +32,8 @@ class Problem:
 
     An array has the shape `shape` or is flat, and a derivative comes in the shape of its argument. On several ranks it
     holds the x-planes `planes` of the grid. Solves end at the setting inner_solver.tolerance. If that is None, a
-    problem for the stiffness alone solves from zero, as `homogenize` does.
+    problem for the stiffness alone solves from zero, as `homogenize` does. The keywords from `threshold` on say how to
+    read a scan in initial_density.source.
     """
 
     _address: int | None = None
@@ -42,11 +44,18 @@ class Problem:
         *,
         control: FileName | None = None,
         use: Literal["stiffness", "gradient", "hessian"] = "hessian",
+        threshold: float | None = None,
+        invert: bool = False,
+        label: ArrayLike | None = None,
+        array: str | int | None = None,
+        crop: Crop | None = None,
+        raw: Raw | None = None,
     ) -> None:
         if use not in _USES:
             raise ValueError(f"use is {use!r}; it must be one of {_USES}")
         created = c_void_p()
         with settings_handle(control, settings) as handle:
+            set_scan_options(handle, threshold, invert, label, array, crop, raw)
             check(library().starcell_problem_create(byref(created), handle, _USES.index(use)))
         self._address = created.value
         open_problems.append(self._handle)

@@ -1,0 +1,114 @@
+#include "io/volume/value_rule.h"
+
+#include <math.h>
+
+static const double ROUNDING = 1e-6; /* a few units in the last place of a float32 */
+
+void describe_values(struct text *text, const struct census *census)
+{
+    enum { MOST_LISTED = 8 };
+    if (census->count > MOST_LISTED) {
+        text_add(text, "values from %.9g to %.9g", census->low, census->high);
+        return;
+    }
+    text_add(text, "%s", census->count == 1 ? "only the value" : "the values");
+    for (int v = 0; v < census->count; v++)
+        text_add(text, "%s %.9g", v == 0 ? "" : v + 1 < census->count ? "," : " and", census->values[v]);
+}
+
+static bool may_occur(const struct census *census, double value)
+{
+    for (int v = 0; v < census->count; v++)
+        if (census->values[v] == value)
+            return true;
+    return census->count > MAX_DISTINCT_VALUES && value >= census->low && value <= census->high;
+}
+
+static int take_labels(struct value_rule *rule, const struct labels *labels, const struct scan_facts *scan)
+{
+    const bool is_single = scan->stored->type.kind == 'f' && scan->stored->type.size == sizeof(float);
+    int missing = -1, found = 0;
+    rule->is_mask = true;
+    rule->solid = *labels;
+    for (int l = labels->count - 1; l >= 0; l--) {
+        rule->solid.at[l] = is_single ? (float)labels->at[l] : labels->at[l];
+        if (may_occur(&scan->census, rule->solid.at[l]))
+            found++;
+        else
+            missing = l;
+    }
+    if (missing < 0)
+        return STARCELL_OK;
+    struct text message = {0};
+    text_add(&message, "--label names %.9g, but %s holds ", labels->at[missing], scan->stored->name);
+    describe_values(&message, &scan->census);
+    text_to_error(&message);
+    if (found == 0)
+        return STARCELL_ERR_ARGUMENT;
+    notice("%s", error_message());
+    return STARCELL_OK;
+}
+
+static bool is_mask(const struct scan_facts *scan)
+{
+    const struct census *census = &scan->census;
+    const double low = census->low, high = census->high;
+    if (census->count > 2 || census->has_nan)
+        return false;
+    if ((low == 0 || low == 1) && (high == 0 || high == 1))
+        return true;
+    /* The mean of whole colours need not be whole. */
+    const bool whole = scan->stored->white > 1 || (isfinite(high - low) && low == floor(low) && high == floor(high));
+    return scan->stored->kind != SCAN_ARRAY && census->count == 2 && whole;
+}
+
+int value_rule_choose(struct value_rule *rule, enum design_values values, const struct labels *labels,
+                      const struct scan_facts *scan)
+{
+    *rule = (struct value_rule){.gives_density = values == VALUES_DENSITY, .white = 1};
+    if (!scan || values == VALUES_FINITE)
+        return STARCELL_OK;
+    if (labels->count > 0)
+        return take_labels(rule, labels, scan);
+    rule->is_mask = is_mask(scan);
+    if (rule->is_mask)
+        rule->solid = (struct labels){1, {scan->census.count == 2 ? scan->census.high : 1}};
+    /* A calibration gives the values a unit of their own. */
+    else if (rule->gives_density && scan->stored->offset == 0 && scan->stored->slope == 1)
+        rule->white = scan->stored->white;
+    return STARCELL_OK;
+}
+
+static bool takes(const struct value_rule *rule, double value)
+{
+    return rule->gives_density && !rule->is_mask
+               ? value >= -ROUNDING * rule->white && value <= (1 + ROUNDING) * rule->white
+               : isfinite(value);
+}
+
+bool value_rule_suits(const struct value_rule *rule, const struct census *census)
+{
+    return !census->has_nan && takes(rule, census->low) && takes(rule, census->high);
+}
+
+size_t value_rule_check(const struct value_rule *rule, const double *values, size_t count)
+{
+    size_t taken = 0;
+    while (taken < count && takes(rule, values[taken]))
+        taken++;
+    return taken;
+}
+
+void value_rule_apply(const struct value_rule *rule, double *values, size_t count)
+{
+    for (size_t v = 0; rule->is_mask && v < count; v++) {
+        int matches = 0;
+        for (int l = 0; l < rule->solid.count; l++)
+            matches |= values[v] == rule->solid.at[l];
+        values[v] = matches;
+    }
+    for (size_t v = 0; !rule->is_mask && rule->gives_density && v < count; v++) {
+        const double density = rule->white == 1 ? values[v] : values[v] / rule->white;
+        values[v] = density < 0 ? 0 : density > 1 ? 1 : density;
+    }
+}

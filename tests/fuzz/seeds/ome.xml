@@ -1,0 +1,1 @@
+<?xml version="1.0"?><OME><Image><Pixels DimensionOrder="XYCZT" SizeC="2" SizeZ="8" SizeT="1" PhysicalSizeX="2" PhysicalSizeZUnit="nm"><Channel Name="a"/><Channel Name="b"/><TiffData IFD="1" FirstC="1"/></Pixels></Image></OME>
