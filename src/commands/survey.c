@@ -178,8 +178,10 @@ static bool has_both_phases(const struct silhouette *silhouette, const struct sa
     const int *n = silhouette->n;
     double sum = 0, count = 0;
     for (int i = (int)(outline->inside[0][0] * n[0]); i < outline->inside[0][1] * n[0]; i++)
-        for (int j = (int)(outline->inside[1][0] * n[1]); j < outline->inside[1][1] * n[1]; j++, count++)
+        for (int j = (int)(outline->inside[1][0] * n[1]); j < outline->inside[1][1] * n[1]; j++) {
             sum += silhouette->shares[i * n[1] + j];
+            count++;
+        }
     return sum < 0.95 * count;
 }
 
@@ -188,9 +190,10 @@ static int remark_on_surround(const struct samples *samples)
     const struct job *job = samples->job;
     const int dim = samples->scan->grid.dim;
     const bool inverted = job->request->options[OPTION_INVERT] != NULL;
-    double *shares =
-        calloc(lines_size(&samples->lines[0]) + lines_size(&samples->lines[1]) + lines_size(&samples->lines[dim - 1]),
-               sizeof *shares);
+    size_t room = 1;
+    for (int axis = 0; axis < dim; axis++)
+        room += lines_size(&samples->lines[axis]);
+    double *shares = calloc(room, sizeof *shares);
     if (!shares)
         return fail_memory();
     int status = STARCELL_OK;

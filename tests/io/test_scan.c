@@ -36,8 +36,8 @@ static void windows_of_any_size_give_the_same_planes(void)
     static const int planes[] = {1, 5, 32, 70, NX}, ranges[][2] = {{100, 43}, {0, 143}, {31, 2}, {0, 1}};
     static double values[SIZE];
     for (int c = 0; c < 10; c++) {
-        const struct scan_request request = {.crop = {3, {7, 0, 2}, {-1, 33, -1}},
-                                             .window_bytes = planes[c / 2] * 33 * (NZ - 2) * (c % 2 ? 4 : 2)};
+        const int bytes = planes[c / 2] * 33 * (NZ - 2) * (c % 2 ? 4 : 2);
+        const struct scan_request request = {.crop = {3, {7, 0, 2}, {-1, 33, -1}}, .window_bytes = bytes};
         struct scan *scan = open_ramp(c % 2 ? "f4" : "u2", request);
         for (int r = 0; r < 4; r++) {
             REQUIRE_OK(scan_read(scan, NULL, values, ranges[r][0], ranges[r][1]));
