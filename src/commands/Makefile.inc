@@ -47,5 +47,7 @@ core_sources += \
     src/commands/summary.h \
     src/commands/survey.c \
     src/commands/survey.h \
+    src/commands/survey_air.c \
+    src/commands/survey_air.h \
     src/commands/verdict.c \
     src/commands/verdict.h

@@ -1,10 +1,9 @@
 #include "commands/survey.h"
 
 #include "commands/scan_options.h"
-#include "geometry/surround.h"
+#include "commands/survey_air.h"
 #include "settings/resolve.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,17 +100,16 @@ static int remark_on_range(const struct job *job, const struct scan_facts *scan)
     const bool inverted = options[OPTION_INVERT] != NULL;
     struct text text = {0};
     if (options[OPTION_THRESHOLD] && (threshold < census->low || threshold >= census->high))
-        text_add(&text, "the cell is all %s: the threshold %g lies outside the design's values, for ",
+        text_add(&text, "the cell is all %s: the threshold %g lies outside the design's values",
                  (threshold < census->low) != inverted ? "solid" : "void", threshold);
     else if (rule->gives_density && !rule->is_mask && largest > 0 && largest <= 0.02)
-        text_add(&text,
-                 "the densities reach only about %.2g, so the cell is nearly %s; give --threshold or --label, for ",
+        text_add(&text, "the densities reach only about %.2g, so the cell is nearly %s; give --threshold or --label",
                  largest, inverted ? "solid" : "void");
     else if (census->count == 1 && (scan->stored->kind != SCAN_ARRAY || options[OPTION_CROP]))
-        text_add(&text, "the cell has no structure, for %s", options[OPTION_CROP] ? "the crop of " : "");
+        text_add(&text, "the cell has no structure");
     else
         return STARCELL_OK;
-    text_add(&text, "%s holds ", design_name(job->source));
+    text_add(&text, ". The %s holds ", options[OPTION_CROP] ? "crop" : "input");
     describe_values(&text, census);
     return notice_text(&text);
 }
@@ -135,80 +133,6 @@ static void remark_on_spacing(const struct job *job, const struct scan_facts *sc
             return;
         }
     }
-}
-
-/* Leaves the shares of the void, or of the solid. A 2D cell is its own silhouette. */
-static struct silhouette look_along(const struct samples *samples, int axis, bool of_void, double *shares)
-{
-    const int dim = samples->scan->grid.dim;
-    const struct lines *lines = &samples->lines[dim == 2 ? 1 : axis];
-    const struct silhouette silhouette = {{lines->counts[axis_across(axis, 0)], lines->counts[axis_across(axis, 1)]},
-                                          shares};
-    const int length = lines->counts[axis];
-    for (int line = 0; line < silhouette.n[0] * silhouette.n[1]; line++) {
-        double sum = 0;
-        for (int s = 0; s < length; s++)
-            sum += (lines->values[(size_t)line * length + s] > 0.5) != of_void;
-        shares[line] = sum / length;
-    }
-    return silhouette;
-}
-
-static int suggest_crop(const struct samples *samples, int along, const struct sample_outline *outline, bool as_solid)
-{
-    const struct scan_facts *scan = samples->scan;
-    struct crop crop = scan->crop;
-    for (int which = 0; which < 2; which++) {
-        const int axis = axis_across(along, which), place = scan->crop_axis[axis];
-        crop.end[place] = crop.first[place] + (int64_t)floor(outline->inside[which][1] * scan->grid.n[axis]);
-        crop.first[place] += (int64_t)ceil(outline->inside[which][0] * scan->grid.n[axis]);
-    }
-    struct text text = {0};
-    text_add(&text, "%s seems to show a %ssample with air around it, and that air counts as %s; --crop ",
-             design_name(samples->job->source), outline->is_round ? "round " : "", as_solid ? "solid" : "pores");
-    for (int axis = 0; axis < crop.axes; axis++)
-        text_add(&text, "%s%" PRId64 ":%" PRId64, axis ? "," : "", crop.first[axis], crop.end[axis]);
-    text_add(&text, " lies inside the sample");
-    return notice_text(&text);
-}
-
-/* Solid around a ring of pores is air too, where the pores have the higher value. A plain round hole is not. */
-static bool has_both_phases(const struct silhouette *silhouette, const struct sample_outline *outline)
-{
-    const int *n = silhouette->n;
-    double sum = 0, count = 0;
-    for (int i = (int)(outline->inside[0][0] * n[0]); i < outline->inside[0][1] * n[0]; i++)
-        for (int j = (int)(outline->inside[1][0] * n[1]); j < outline->inside[1][1] * n[1]; j++) {
-            sum += silhouette->shares[i * n[1] + j];
-            count++;
-        }
-    return sum < 0.95 * count;
-}
-
-static int remark_on_surround(const struct samples *samples)
-{
-    const struct job *job = samples->job;
-    const int dim = samples->scan->grid.dim;
-    const bool inverted = job->request->options[OPTION_INVERT] != NULL;
-    size_t room = 1;
-    for (int axis = 0; axis < dim; axis++)
-        room += lines_size(&samples->lines[axis]);
-    double *shares = calloc(room, sizeof *shares);
-    if (!shares)
-        return fail_memory();
-    int status = STARCELL_OK;
-    bool found = false;
-    for (int as_solid = 0; as_solid < 2 && !found; as_solid++)
-        for (int along = 2; along >= (dim == 2 ? 2 : 0) && !found; along--) {
-            const struct silhouette silhouette = look_along(samples, along, as_solid != inverted, shares);
-            struct sample_outline outline;
-            found = find_sample(&silhouette, &outline) &&
-                    (!as_solid || (outline.is_round && has_both_phases(&silhouette, &outline)));
-            if (found)
-                status = suggest_crop(samples, along, &outline, as_solid);
-        }
-    free(shares);
-    return status;
 }
 
 /* The mean difference between a layer across the lines and the next one, periodically. */
@@ -251,7 +175,7 @@ static int survey_scan(struct samples *samples, enum greys greys)
     remark_on_spacing(job, samples->scan, greys);
     /* A void with some stiffness is the matrix of a composite, and a grey array is a design. */
     if (job->plan.material.void_ratio <= USUAL_VOID_RATIO && (samples->scan->stored->kind != SCAN_ARRAY || share == 0))
-        TRY(remark_on_surround(samples));
+        TRY(survey_air(job, samples->lines));
     remark_on_faces(samples, greys);
     return STARCELL_OK;
 }

@@ -40,7 +40,7 @@ static void add(struct mean *mean, double value)
 
 /* Around the ellipse that fits a bounding box: within it, and towards each corner on its rim and beyond it. */
 struct rings {
-    struct mean inside, rim[CORNERS], beyond[CORNERS];
+    struct mean core, inside, rim[CORNERS], beyond[CORNERS];
 };
 
 static struct rings measure_rings(const struct silhouette *silhouette, const double centre[2], const double radius[2])
@@ -51,6 +51,8 @@ static struct rings measure_rings(const struct silhouette *silhouette, const dou
             const double u = (i + 0.5 - centre[0]) / radius[0], v = (j + 0.5 - centre[1]) / radius[1], r = hypot(u, v);
             const double share = silhouette->shares[i * silhouette->n[1] + j];
             const int corner = (u > 0) + 2 * (v > 0);
+            if (r < 0.4)
+                add(&rings.core, share);
             if (r < 1)
                 add(&rings.inside, share);
             if (r > 0.85 && r < 1 && fmin(fabs(u), fabs(v)) > 0.55)
@@ -84,10 +86,12 @@ bool find_sample(const struct silhouette *silhouette, struct sample_outline *out
     bool is_round = true, fills_box = true;
     for (int corner = 0; corner < CORNERS; corner++) {
         const struct mean *rim = &rings.rim[corner], *beyond = &rings.beyond[corner];
-        is_round = is_round && rim->sum > usual / 3 * rim->count && beyond->sum < 0.02 * usual * beyond->count;
+        is_round = is_round && rim->sum > usual / 3 * rim->count && beyond->sum < 0.04 * usual * beyond->count;
         fills_box = fills_box && beyond->sum > usual / 2 * beyond->count;
     }
     outline->is_round = is_round;
+    outline->is_hollow = rings.core.sum < usual / 2 * rings.core.count;
+    outline->is_dense = rings.core.sum == rings.core.count;
     const double scale = is_round ? M_SQRT1_2 : fills_box ? 1 : 0.5;
     for (int axis = 0; axis < 2; axis++)
         for (int side = 0; side < 2; side++)

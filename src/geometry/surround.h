@@ -11,7 +11,8 @@ struct silhouette {
 };
 
 struct sample_outline {
-    bool is_round;
+    bool is_round, is_hollow;
+    bool is_dense;       /* it has no pores */
     double inside[2][2]; /* a rectangle within it: [axis][start, end], as fractions of the scan */
 };
 

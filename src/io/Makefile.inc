@@ -44,6 +44,8 @@ core_sources += \
     src/io/scan/hdf5_read.c \
     src/io/scan/items.c \
     src/io/scan/items.h \
+    src/io/scan/lengths.c \
+    src/io/scan/lengths.h \
     src/io/scan/metaimage_read.c \
     src/io/scan/npy_read.c \
     src/io/scan/nrrd_read.c \

@@ -98,7 +98,7 @@ static void read_as_description(const uint8_t *bytes, size_t size)
         abort();
     order = (struct page_order){0};
     (void)reader_set_shape(reader, 2, (uint64_t[]){12, 10}, NULL);
-    (void)tiff_describe(reader, &(struct tiff_tags){text, 16, size % 5 ? 1 : 3, size % 2, {0.5, 0.5}}, &order);
+    (void)tiff_describe(reader, &(struct tiff_tags){text, NULL, 16, size % 5 ? 1 : 3, size % 2, {0.5, 0.5}}, &order);
     reader_close(reader);
     free(text);
 }

@@ -46,6 +46,14 @@ static const struct scan_case {
              {"more/twelve_bits.tif --label 3105", CUBIC, NULL},
              {"more/turned.tif", CUBIC, "orientation tag"},
              {"more/green.tif --array green", CUBIC, NULL},
+             {"more/plain_spacing.tif", STRETCHED, NULL},
+             {"more/substack.tif", CUBIC, "its description has 20"},
+             {"more/fine_pixels.tif", CUBIC, "--voxel-size"},
+             {"more/unit_slices.tif", STRETCHED, "--voxel-size"},
+             {"more/slice_by_slice.ome.tif", CUBIC, NULL},
+             {"more/density.h5 --label 207.2", CUBIC, NULL},
+             {"more/density.h5 --threshold 100", CUBIC, NULL},
+             {"more/units.nrrd", STRETCHED, NULL},
              {"more/zlib.mha", STRETCHED, NULL},
              {"more/channels.mha --array 1", STRETCHED, NULL},
              {"more/detached.nhdr", STRETCHED, NULL},
@@ -101,6 +109,8 @@ static void thin_stacks_keep_their_axes(void)
     enter_with_scans();
     assert_same_stiffness(succeed("starcell homogenize three_slices.tif --json"),
                           succeed("starcell homogenize cell.npy --crop :,:,:3 --json"), 0);
+    assert_same_stiffness(succeed("starcell homogenize more/three_channels.tif --array all --json"),
+                          succeed("starcell homogenize three_slices.tif --json"), 0);
     const struct outcome layer = succeed("starcell homogenize one_layer.npy --json");
     CU_ASSERT_EQUAL(json_array_size(member(layer, "grid")), 2);
     assert_same_stiffness(succeed("starcell homogenize bmp_slices --crop :,:,0:1 --json"), layer, 0);
@@ -142,6 +152,9 @@ static void the_output_names_what_was_taken(void)
     CU_ASSERT(number(outcome, "input.labels.0") == 900 && json_is_null(member(outcome, "input.array")));
     ASSERT_CONTAINS(succeed("starcell homogenize three_phases.tif").log, "holds the values 0, 85 and 170");
     ASSERT_CONTAINS(succeed("starcell homogenize three_phases.tif --label 85,86").log, "--label names 86");
+    ASSERT_CONTAINS(succeed("starcell export more/green.tif a.npy").log, "has colours");
+    CU_ASSERT(
+        number(succeed("starcell homogenize more/alpha --array alpha --crop :,:,0:1 --json"), "volume_fraction") == 1);
     ASSERT_CONTAINS(succeed("starcell export hounsfield.tif a.npy --threshold 900").log, "all void");
     ASSERT_CONTAINS(succeed("starcell export two_arrays.vti a.npy --array confidence").log, "only the value 1");
 }
@@ -154,6 +167,8 @@ static void what_is_ambiguous_is_refused(void)
         {"more/named.ome.tif", "\"marrow\", \"bone\""},
         {"more/times.tif", "2 time points"},
         {"more/one_directory.tif --array 1", "--array CHANNEL,TIME"},
+        {"more/three_channels.tif", "If they are slices, give --array all"},
+        {"more/alpha", "--array alpha"},
         {"more/four_axes.tif", "4 axes"},
         {"more/animation.png", "animation of 2 frames"},
         {"more/channels.nrrd", "2 channels"},
@@ -189,6 +204,13 @@ static void a_folder_may_hold_several_series(void)
     CU_ASSERT(number(succeed("starcell export with_preview a.npy --array all --json"), "grid.2") == 17);
     succeed("mkdir letters && cd bmp_slices && for f in *; do cp $f ../letters/$(echo $f | tr 0-7 a-h); done");
     assert_diagonal(succeed("starcell homogenize letters --json"), CUBIC);
+    assert_diagonal(succeed("starcell homogenize with_preview --array '*.bmp' --json"), CUBIC);
+    succeed("mkdir stack && cp hounsfield.tif stack/scan.tif && cp bmp_slices/rec0000.bmp stack/preview.bmp");
+    assert_diagonal(succeed("starcell homogenize stack --json"), CUBIC);
+    succeed("cp labels_1_2.tif stack/scan_mask.tif");
+    assert_fails(2, "\"scan\", \"scan_mask\"", "starcell homogenize stack");
+    succeed("mkdir gap && for n in 0 1 3; do cp bmp_slices/rec000$n.bmp gap/s_${n}_8bit.bmp; done");
+    ASSERT_CONTAINS(succeed("starcell export gap a.npy").log, "numbered unevenly");
 }
 
 static void a_file_that_lacks_what_it_declares_is_refused(void)
@@ -245,6 +267,33 @@ static void air_around_a_sample_gets_a_crop(void)
             length, advice, length, advice);
     CU_ASSERT(number(succeed("starcell export a.npy b.npy --json"), "grid.0") >= 16);
     ASSERT_CONTAINS(succeed("starcell export round_core.tif a.npy --invert").log, "counts as solid");
+}
+
+enum shape { SHORT_CORE, TUBE, PLATE, PORE };
+
+/* The solid of a sample has small pores in a fixed pattern. */
+static const char *notes_on(enum shape shape)
+{
+    enum { N = 40 };
+    static unsigned char voxels[N * N * N];
+    for (int v = 0; v < N * N * N; v++) {
+        const int i = v % N, j = v / N % N, k = v / N / N;
+        const double r = hypot(i - 19.5, j - 19.5);
+        const bool inside[] = {r < 18 && k >= 5 && k < 33, r < 18 && r > 11, j >= 8 && j<30, hypot(r, k - 19.5)> 15};
+        voxels[v] = inside[shape] && (shape == PORE || (i + 2 * j + 3 * k) % 5 > 0);
+    }
+    FILE *file = fopen("sample.raw", "wbe");
+    REQUIRE(file && fwrite(voxels, sizeof voxels, 1, file) == 1 && fclose(file) == 0);
+    return succeed("starcell export sample.raw a.npy --raw 40,40,40,uint8").log;
+}
+
+static void the_advice_suits_the_shape_of_the_sample(void)
+{
+    enter_new_folder();
+    ASSERT_CONTAINS(notes_on(SHORT_CORE), ",5:33 lies inside the sample");
+    ASSERT_CONTAINS(notes_on(TUBE), "a part of its wall");
+    ASSERT_CONTAINS(notes_on(PLATE), "--crop 0:40,8:30,0:40");
+    CU_ASSERT_STRING_EQUAL(notes_on(PORE), "");
 }
 
 static void holes_of_a_periodic_cell_are_no_air(void)
@@ -306,6 +355,7 @@ int main(void)
                                  TEST(a_file_that_lacks_what_it_declares_is_refused),
                                  TEST(a_huge_scan_is_refused_or_cropped_at_once),
                                  TEST(air_around_a_sample_gets_a_crop),
+                                 TEST(the_advice_suits_the_shape_of_the_sample),
                                  TEST(holes_of_a_periodic_cell_are_no_air),
                                  TEST(every_command_reads_and_warns_alike),
                                  TEST(ranks_read_each_kind_alike)};

@@ -59,7 +59,8 @@ static int visit(struct reader *reader, const struct voxel_box *box, struct patc
     int status = decode(reader->name, size, &greys);
     if (status == STARCELL_OK)
         status = picture_visit_sample(
-            (struct patch){{{0}, {size[0], size[1], 1}}, greys, {1, size[0], 0}, reader->type}, 0, box, visitor);
+            reader, (struct patch){{{0}, {size[0], size[1], 1}}, greys, {1, size[0], 0}, reader->type}, 0, box,
+            visitor);
     stbi_image_free(greys);
     return status;
 }

@@ -33,6 +33,15 @@ static int open_picture(const struct folder_reader *folder, int file, struct rea
     return status;
 }
 
+static int64_t count_slices(const struct reader *reader, int file)
+{
+    struct reader *picture = NULL;
+    const int status = open_picture((const struct folder_reader *)reader, file, &picture);
+    const int64_t slices = status == STARCELL_OK ? picture->shape[2] : 1;
+    reader_close(picture);
+    return slices;
+}
+
 static void take_first(struct reader *folder, const struct reader *picture)
 {
     struct reader own = *folder;
@@ -103,9 +112,15 @@ static int visit(struct reader *reader, const struct voxel_box *box, struct patc
         int status = open_picture(folder, f, &picture);
         if (status == STARCELL_OK)
             status = visit_picture(picture, box, first, folder->ends[f], visitor);
+        reader->findings |= picture ? picture->findings : 0;
         reader_close(picture);
         TRY(status);
     }
+    if (reader->findings & FOUND_SHAPE_IN_ALPHA && reader->findings & FOUND_OPAQUE_BLANK)
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s has slices with a shape on a transparent ground, and opaque ones of one dark colour; if those "
+                    "are solid, give --array alpha",
+                    reader->name);
     return STARCELL_OK;
 }
 
@@ -123,7 +138,7 @@ int folder_open(struct reader **reader, const char *path, const char *wanted)
     struct folder_reader *folder = (struct folder_reader *)*reader;
     (*reader)->visit = visit;
     (*reader)->release = release;
-    TRY(slice_names_find(&folder->names, *reader, wanted));
+    TRY(slice_names_find(&folder->names, *reader, wanted, count_slices));
     const bool wants_channel = wanted && !*(*reader)->array;
     folder->channel = wants_channel ? strdup(wanted) : NULL;
     folder->ends = calloc((size_t)folder->names.count, sizeof *folder->ends);

@@ -23,7 +23,8 @@ int raw_open(struct reader **reader, const struct input *input, const struct raw
 
 /* MetaImage has no signature. */
 bool metaimage_recognize(const struct input *input);
-/* Whether a file of HDF5 is to be opened as a NetCDF result: it has a density, or cannot be opened at all. */
+/* Whether a file of HDF5 is to be opened as a NetCDF result: it has NetCDF's variable density, or cannot be opened at
+ * all. */
 bool hdf5_is_result(const struct input *input);
 
 #endif

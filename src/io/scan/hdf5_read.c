@@ -32,10 +32,11 @@ static int fail_damaged(const struct hdf5_reader *hdf5)
     return fail(STARCELL_ERR_FORMAT, "%s is truncated, damaged or still being written", hdf5->reader.name);
 }
 
+/* NetCDF gives each variable a list of its dimensions. */
 static bool lacks_density(const char *path)
 {
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    const bool lacks = file >= 0 && H5Lexists(file, "density", H5P_DEFAULT) == 0;
+    const bool lacks = file >= 0 && H5Aexists_by_name(file, "density", "DIMENSION_LIST", H5P_DEFAULT) <= 0;
     (void)H5Fclose(file);
     return lacks;
 }
@@ -160,6 +161,9 @@ static int check_storage(struct hdf5_reader *hdf5, H5D_layout_t layout)
     if ((double)written < 0.01 * chunks)
         return fail(STARCELL_ERR_FORMAT, "%s declares the dataset \"%s\", but holds %s of its values", reader->name,
                     reader->array, written ? "under 1 %" : "none");
+    if (layout == H5D_VIRTUAL)
+        reader_remark(reader, "takes \"%s\" from other files; HDF5 gives a fill value for any that is missing",
+                      reader->array);
     if ((double)written < chunks)
         reader_remark(reader, "holds only %.0f of the %.0f chunks of \"%s\"; the others count as its fill value",
                       (double)written, chunks, reader->array);
@@ -181,19 +185,29 @@ static int take_layout(struct hdf5_reader *hdf5)
     return status == STARCELL_OK ? check_storage(hdf5, layout) : status;
 }
 
-/* Fiji, ilastik and others share this attribute. It follows the dataset's axes. */
-static int take_spacing(struct hdf5_reader *hdf5)
+/* Leaves the values alone unless the dataset has that many in this attribute. */
+static bool read_attribute(const struct hdf5_reader *hdf5, const char *name, int count, double *values)
 {
-    struct reader *reader = &hdf5->reader;
-    const hid_t attribute = H5Aopen(hdf5->dataset, "element_size_um", H5P_DEFAULT), space = H5Aget_space(attribute);
-    double spacing[3];
-    const bool given = attribute >= 0 && H5Sget_simple_extent_npoints(space) == reader->axes &&
-                       H5Aread(attribute, H5T_NATIVE_DOUBLE, spacing) >= 0;
+    const hid_t attribute = H5Aopen(hdf5->dataset, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    const bool given = attribute >= 0 && H5Sget_simple_extent_npoints(space) == count &&
+                       H5Aread(attribute, H5T_NATIVE_DOUBLE, values) >= 0;
     (void)H5Sclose(space);
     (void)H5Aclose(attribute);
-    for (int axis = 0; axis < reader->axes && given; axis++)
+    return given;
+}
+
+/* The calibration is NetCDF's. Fiji, ilastik and others share the spacing, which follows the dataset's axes. */
+static int take_scales(struct hdf5_reader *hdf5)
+{
+    struct reader *reader = &hdf5->reader;
+    double spacing[3];
+    (void)read_attribute(hdf5, "scale_factor", 1, &reader->slope);
+    (void)read_attribute(hdf5, "add_offset", 1, &reader->offset);
+    if (!read_attribute(hdf5, "element_size_um", reader->axes, spacing))
+        return STARCELL_OK;
+    for (int axis = 0; axis < reader->axes; axis++)
         TRY(reader_set_spacing(reader, axis, spacing[axis]));
-    copy_printable(reader->unit, sizeof reader->unit, given ? "um" : "");
+    copy_printable(reader->unit, sizeof reader->unit, "um");
     return STARCELL_OK;
 }
 
@@ -201,7 +215,7 @@ static int open_all(struct hdf5_reader *hdf5, const char *wanted)
 {
     TRY(open_dataset(hdf5, wanted));
     TRY(take_layout(hdf5));
-    return take_spacing(hdf5);
+    return take_scales(hdf5);
 }
 
 static int read_box(const struct hdf5_reader *hdf5, const struct voxel_box *box, void *items)

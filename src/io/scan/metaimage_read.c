@@ -30,7 +30,7 @@ static const char *find_value(const char *header, const char *key)
         line += strspn(line, "\xEF\xBB\xBF \t\r\n"); /* with a byte order mark */
         const char *after = strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : "";
         after += strspn(after, " \t");
-        if (*after == '=')
+        if (*after == '=' || *after == ':')
             return after + 1 + strspn(after + 1, " \t");
         if (strncmp(line, "ElementDataFile", strlen("ElementDataFile")) == 0)
             break;

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "io/scan/flat.h"
 #include "io/scan/formats.h"
+#include "io/scan/lengths.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <teem/nrrd.h>
 
-enum { MOST_GIB_AT_ONCE = 2 };
+enum { MOST_MIB_AT_ONCE = 512 };
 
 /* Teem keeps its messages in one place for the whole process. */
 static pthread_mutex_t teem_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,8 +60,9 @@ static int load(struct nrrd_reader *file, NrrdIoState *state)
 static bool is_space(const Nrrd *nrrd, unsigned axis)
 {
     const int kind = nrrd->axis[axis].kind;
-    if (nrrd->spaceDim > 0 && isnan(nrrd->axis[axis].spaceDirection[0]))
-        return false;
+    for (unsigned other = 0; other < nrrd->dim && nrrd->spaceDim > 0; other++)
+        if (isnan(nrrd->axis[axis].spaceDirection[0]) && !isnan(nrrd->axis[other].spaceDirection[0]))
+            return false;
     return kind == nrrdKindUnknown || kind == nrrdKindDomain || kind == nrrdKindSpace;
 }
 
@@ -68,12 +70,17 @@ static int take_spacing(struct nrrd_reader *file, unsigned first)
 {
     struct reader *reader = &file->flat.reader;
     const Nrrd *nrrd = file->nrrd;
+    struct length lengths[3] = {{0}};
     double directions[3][NRRD_SPACE_DIM_MAX] = {{0}};
     for (int axis = 0; axis < reader->axes; axis++) {
         double spacing = NAN;
         const int kind = nrrdSpacingCalculate(nrrd, first + axis, &spacing, directions[axis]);
-        if (!isnan(spacing))
-            TRY(reader_set_spacing(reader, axis, fabs(spacing)));
+        const NrrdAxisInfo *info = &nrrd->axis[first + axis];
+        const char *unit = kind == nrrdSpacingStatusDirection ? nrrd->spaceUnits[0] : info->units;
+        if (isnan(spacing))
+            spacing = (info->max - info->min) / (double)(info->size - (info->center == nrrdCenterNode));
+        lengths[axis].size = spacing;
+        copy_printable(lengths[axis].unit, UNIT_SIZE, unit ? unit : "");
         for (int other = 0; other < axis && kind == nrrdSpacingStatusDirection; other++) {
             double cosine = 0;
             for (unsigned d = 0; d < nrrd->spaceDim; d++)
@@ -82,8 +89,7 @@ static int take_spacing(struct nrrd_reader *file, unsigned first)
                 return fail(STARCELL_ERR_FORMAT, "%s has axes that are not at right angles; resample it", reader->name);
         }
     }
-    const char *unit = nrrd->spaceDim > 0 ? nrrd->spaceUnits[0] : nrrd->axis[first].units;
-    copy_printable(reader->unit, sizeof reader->unit, unit ? unit : "");
+    reader_take_lengths(reader, lengths);
     return STARCELL_OK;
 }
 
@@ -149,9 +155,9 @@ static int check_whole_size(const struct nrrd_reader *file)
     struct stat data;
     if (state->dataFile && fstat(fileno(state->dataFile), &data) == 0 && size > expansion * (double)data.st_size)
         return fail(STARCELL_ERR_FORMAT, "%s is truncated: it cannot hold the values that its shape asks for", name);
-    if (size > ldexp(MOST_GIB_AT_ONCE, 30))
-        return fail(STARCELL_ERR_FORMAT, "%s declares over %d GiB; save that much in one file, raw or with gzip", name,
-                    MOST_GIB_AT_ONCE);
+    if (size > ldexp(MOST_MIB_AT_ONCE, 20))
+        return fail(STARCELL_ERR_FORMAT, "%s declares over %d MiB; save that much in one file, raw or with gzip", name,
+                    MOST_MIB_AT_ONCE);
     return STARCELL_OK;
 }
 

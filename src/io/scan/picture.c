@@ -24,7 +24,15 @@ int picture_choose_colour(struct reader *reader, const char *wanted, int *colour
     return STARCELL_OK;
 }
 
-static int visit_means(const struct patch *patch, struct patch_visitor visitor)
+static bool has_colours(const double *red, const double *green, const double *blue, size_t count)
+{
+    for (size_t p = 0; p < count; p++)
+        if (red[p] != green[p] || red[p] != blue[p])
+            return true;
+    return false;
+}
+
+static int visit_means(struct reader *reader, const struct patch *patch, struct patch_visitor visitor)
 {
     enum { RUN = 1024, COLOURS = 3 };
     double samples[COLOURS][RUN];
@@ -36,6 +44,8 @@ static int visit_means(const struct patch *patch, struct patch_visitor visitor)
             const unsigned char *pixel = patch->bytes + y * patch->strides[1] + x * patch->strides[0];
             for (size_t c = 0; c < COLOURS; c++)
                 items_convert(samples[c], pixel + c * patch->type.size, patch->strides[0], count, patch->type);
+            if (has_colours(samples[0], samples[1], samples[2], count))
+                reader->findings |= FOUND_COLOURS;
             for (size_t p = 0; p < count; p++)
                 samples[0][p] = (samples[0][p] + samples[1][p] + samples[2][p]) / COLOURS;
             means.box.first[0] = patch->box.first[0] + x;
@@ -46,12 +56,13 @@ static int visit_means(const struct patch *patch, struct patch_visitor visitor)
     return STARCELL_OK;
 }
 
-int picture_visit_sample(struct patch patch, int sample, const struct voxel_box *box, struct patch_visitor visitor)
+int picture_visit_sample(struct reader *reader, struct patch patch, int sample, const struct voxel_box *box,
+                         struct patch_visitor visitor)
 {
     if (!patch_clip(&patch, box))
         return STARCELL_OK;
     if (sample == MEAN_COLOUR)
-        return visit_means(&patch, visitor);
+        return visit_means(reader, &patch, visitor);
     patch.bytes += (size_t)sample * patch.type.size;
     return visitor.take(&patch, visitor.closure);
 }

@@ -7,7 +7,7 @@
 
 struct png_reader {
     struct reader reader;
-    int colour;
+    int sample;
 };
 
 struct decoder {
@@ -102,7 +102,7 @@ static int decode_file(struct decoder *decoder)
 }
 
 /* Drawing programs export a shape of one colour on a transparent ground of that colour, so alpha alone holds it. */
-static bool shape_is_in_alpha(const struct decoder *decoder)
+static unsigned look_at_alpha(const struct decoder *decoder)
 {
     const struct patch *patch = &decoder->patch;
     const size_t colour_size = (size_t)(decoder->samples - 1) * patch->type.size;
@@ -110,21 +110,25 @@ static bool shape_is_in_alpha(const struct decoder *decoder)
     for (int64_t p = 0; decoder->samples % 2 == 0 && p < patch->box.count[0] * patch->box.count[1]; p++) {
         const unsigned char *pixel = patch->bytes + p * patch->strides[0];
         if (memcmp(pixel, patch->bytes, colour_size) != 0)
-            return false;
+            return 0;
         transparent = transparent || item_value(pixel + colour_size, patch->type) == 0;
     }
-    return transparent;
+    const bool is_dark = decoder->samples % 2 == 0 && item_value(patch->bytes, patch->type) < decoder->reader->white;
+    return transparent ? FOUND_SHAPE_IN_ALPHA : is_dark ? FOUND_OPAQUE_BLANK : 0;
 }
 
 static int visit(struct reader *reader, const struct voxel_box *box, struct patch_visitor visitor)
 {
     struct decoder decoder = {.reader = reader, .wants_pixels = true};
-    int status = decode_file(&decoder), sample = ((const struct png_reader *)reader)->colour;
-    if (status == STARCELL_OK && sample != 0 && decoder.samples < 3)
+    int status = decode_file(&decoder), sample = ((const struct png_reader *)reader)->sample;
+    if (status == STARCELL_OK && (sample == MEAN_COLOUR ? 2 : sample) >= decoder.samples)
         status = fail_changed(reader);
+    if (status == STARCELL_OK && !*reader->array)
+        reader->findings |= look_at_alpha(&decoder);
+    if (reader->findings & FOUND_SHAPE_IN_ALPHA)
+        sample = decoder.samples - 1;
     if (status == STARCELL_OK)
-        status = picture_visit_sample(decoder.patch, shape_is_in_alpha(&decoder) ? decoder.samples - 1 : sample, box,
-                                      visitor);
+        status = picture_visit_sample(reader, decoder.patch, sample, box, visitor);
     free(decoder.bytes);
     return status;
 }
@@ -139,6 +143,11 @@ int png_open(struct reader **reader, const struct input *input, const char *want
     (*reader)->type = patch->type;
     (*reader)->white = patch->type.size == 1 ? UINT8_MAX : UINT16_MAX;
     TRY(reader_set_shape(*reader, 2, (uint64_t[]){(uint64_t)patch->box.count[0], (uint64_t)patch->box.count[1]}, NULL));
-    return decoder.samples < 3 ? STARCELL_OK
-                               : picture_choose_colour(*reader, wanted, &((struct png_reader *)*reader)->colour);
+    int *sample = &((struct png_reader *)*reader)->sample;
+    if (wanted && strcmp(wanted, "alpha") == 0 && decoder.samples % 2 == 0) {
+        copy_printable((*reader)->array, sizeof(*reader)->array, wanted);
+        *sample = decoder.samples - 1;
+        return STARCELL_OK;
+    }
+    return decoder.samples < 3 ? STARCELL_OK : picture_choose_colour(*reader, wanted, sample);
 }

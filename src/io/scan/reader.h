@@ -16,6 +16,9 @@ enum scan_kind {
     SCAN_PICTURE
 };
 
+/* What only the pixels tell. */
+enum { FOUND_COLOURS = 1, FOUND_SHAPE_IN_ALPHA = 2, FOUND_OPAQUE_BLANK = 4 };
+
 /* The axes are those of the storage. A picture's are its columns, its rows from the top, and its slices. */
 struct reader {
     char name[PATH_MAX];
@@ -34,6 +37,7 @@ struct reader {
     char unit[UNIT_SIZE];        /* of the spacing; may be empty */
     char array[ARRAY_NAME_SIZE]; /* the array or channel that was chosen; empty if there was no choice */
     struct text remarks;         /* a line each, to follow the name */
+    unsigned findings;           /* of its visits */
 
     /* Hands out patches that cover the box once, and may reach beyond it. */
     int (*visit)(struct reader *reader, const struct voxel_box *box, struct patch_visitor visitor);
@@ -56,6 +60,12 @@ void reader_remark(struct reader *reader, const char *format, ...) __attribute__
 
 /* Copies text from a file, with ? for control characters. */
 void copy_printable(char *copy, size_t size, const char *text);
+
+/* Whether --array asks for every page or picture as a slice. */
+static inline bool wants_all(const char *wanted)
+{
+    return wanted && strcmp(wanted, "all") == 0;
+}
 
 struct array_names {
     int count;

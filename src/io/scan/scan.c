@@ -214,6 +214,10 @@ static void pass_on_remarks(const struct reader *reader)
         length = strcspn(line, "\n");
         notice("%s %.*s", reader->name, (int)length, line);
     }
+    if (reader->findings & FOUND_COLOURS)
+        notice("%s has colours, which count as the mean of red, green and blue, so that some may merge; --array red, "
+               "green or blue takes one of those",
+               reader->name);
     if (reader->described_slices > 0 && reader->described_slices != (double)reader->shape[2])
         notice("%s holds %" PRId64
                " slices, but its description has %.0f; if the scan has more files, give their folder",

@@ -4,6 +4,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,7 +45,8 @@ static int numerical_order(const struct dirent **left, const struct dirent **rig
 struct series {
     bool by_extension; /* since some picture is there in two formats */
     struct array_names names;
-    int sizes[MAX_ARRAYS];
+    int files[MAX_ARRAYS], first_file[MAX_ARRAYS];
+    int64_t slices[MAX_ARRAYS];
 };
 
 static size_t stem_length(const struct dirent *entry)
@@ -82,7 +85,8 @@ static bool list_series(struct series *series, const struct slice_names *names)
         const int index = find_series(series, entries[f], name);
         if (index == series->names.count && !array_names_add(&series->names, name))
             return false;
-        series->sizes[index]++;
+        if (series->files[index]++ == 0)
+            series->first_file[index] = f;
     }
     return true;
 }
@@ -90,79 +94,101 @@ static bool list_series(struct series *series, const struct slice_names *names)
 /* Scanners put previews beside the slices. Returns the only long series, or -1 if there are several. */
 static int usual_series(const struct series *series)
 {
+    const int64_t *slices = series->slices;
     int largest = 0;
     for (int s = 0; s < series->names.count; s++)
-        largest = series->sizes[s] > series->sizes[largest] ? s : largest;
+        largest = slices[s] > slices[largest] ? s : largest;
     for (int s = 0; s < series->names.count; s++)
-        if (s != largest && series->sizes[s] > 1 &&
-            (series->sizes[s] > 4 || 4 * series->sizes[s] > series->sizes[largest]))
+        if (s != largest && slices[s] > 1 && (slices[s] > 4 || 4 * slices[s] > slices[largest]))
             return -1;
     return largest;
 }
 
-static void keep_series(struct slice_names *names, const struct series *series, int chosen, struct reader *to_tell)
+/* Keeps the files that match the pattern, or without one those of a series. */
+static void keep_files(struct slice_names *names, const char *pattern, const struct series *series, int chosen)
 {
     int kept = 0;
     for (int f = 0; f < names->count; f++) {
         char name[ARRAY_NAME_SIZE];
-        if (find_series(series, names->entries[f], name) == chosen) {
-            names->entries[kept++] = names->entries[f];
-            continue;
-        }
-        const int others = names->count - series->sizes[chosen] - 1;
-        if (to_tell && kept == f)
-            reader_remark(to_tell,
-                          "also holds %s%s, which %s named unlike the %d slices and left out; --array all takes every "
-                          "picture",
-                          names->entries[f]->d_name, others ? " and further pictures" : "", others ? "are" : "is",
-                          series->sizes[chosen]);
-        free(names->entries[f]);
+        struct dirent *entry = names->entries[f];
+        if (pattern ? fnmatch(pattern, entry->d_name, 0) == 0 : find_series(series, entry, name) == chosen)
+            names->entries[kept++] = entry;
+        else
+            free(entry);
     }
     names->count = kept;
 }
 
-static int choose_series(struct slice_names *names, struct reader *folder, struct series *series, const char *wanted)
+static int choose_series(struct slice_names *names, struct reader *folder, struct series *series, const char *wanted,
+                         slice_counter *count)
 {
-    if (wanted && strcmp(wanted, "all") == 0) {
-        copy_printable(folder->array, sizeof folder->array, wanted);
+    if (!list_series(series, names) || (series->names.count == 1 && !wanted))
         return STARCELL_OK;
+    bool has_long_one = false, is_named = wanted && strchr(wanted, '#');
+    for (int s = 0; s < series->names.count; s++) {
+        series->slices[s] = series->files[s] > 1 ? series->files[s] : count(folder, series->first_file[s]);
+        has_long_one = has_long_one || series->slices[s] > 1;
+        is_named = is_named || (wanted && strcmp(wanted, series->names.at[s]) == 0);
     }
-    if (!list_series(series, names) || series->names.count == names->count)
+    if ((!has_long_one || series->names.count == 1) && !is_named)
         return STARCELL_OK;
     /* Any other name is that of a channel in the slices. */
-    const char *name = wanted && strchr(wanted, '#') ? wanted : NULL;
     int chosen = 0;
-    TRY(reader_choose_name(folder, "series of pictures", &series->names, name, usual_series(series), &chosen));
-    if (!name)
+    const int status = reader_choose_name(folder, "series of pictures", &series->names, is_named ? wanted : NULL,
+                                          usual_series(series), &chosen);
+    if (status != STARCELL_OK)
+        return fail(status, "%s. --array all takes them one after the other", error_message());
+    if (!is_named) {
+        const bool several = names->count - series->files[chosen] > 1;
         *folder->array = '\0';
-    keep_series(names, series, chosen, name ? NULL : folder);
+        reader_remark(folder,
+                      "also holds %s%s, which %s named unlike the %" PRId64 " slices and left out; --array all takes "
+                      "every picture",
+                      names->entries[series->first_file[chosen == 0]]->d_name, several ? " and further pictures" : "",
+                      several ? "are" : "is", series->slices[chosen]);
+    }
+    keep_files(names, NULL, series, chosen);
     return STARCELL_OK;
 }
 
-/* The last number in a file's name, or 0. */
-static double slice_number(const struct dirent *entry)
+struct step {
+    int place; /* of the first number in which two names differ, or -1 */
+    double size;
+};
+
+static struct step find_step(const struct dirent *from, const struct dirent *to)
 {
-    const char *last = NULL;
-    for (const char *at = entry->d_name; *(at += strcspn(at, DIGITS)); at += strspn(at, DIGITS))
-        last = at;
-    return last ? (double)strtoull(last, NULL, 10) : 0;
+    char *ends[] = {(char *)from->d_name, (char *)to->d_name};
+    for (int place = 0;; place++) {
+        double numbers[2];
+        for (int n = 0; n < 2; n++) {
+            ends[n] += strcspn(ends[n], DIGITS);
+            if (!*ends[n])
+                return (struct step){-1, 0};
+            numbers[n] = (double)strtoull(ends[n], &ends[n], 10);
+        }
+        if (numbers[0] != numbers[1])
+            return (struct step){place, numbers[1] - numbers[0]};
+    }
 }
 
 static void remark_on_numbering(const struct slice_names *names, struct reader *folder)
 {
     struct dirent *const *entries = names->entries;
-    for (int f = 2; f < names->count; f++)
-        if (slice_number(entries[f]) - slice_number(entries[f - 1]) !=
-            slice_number(entries[1]) - slice_number(entries[0])) {
-            reader_remark(folder,
-                          "has slices that are numbered unevenly: %s, %s and %s follow each other. Check that none is "
-                          "missing, extra or out of order",
-                          entries[f - 2]->d_name, entries[f - 1]->d_name, entries[f]->d_name);
-            return;
-        }
+    for (int f = 2; f < names->count; f++) {
+        const struct step first = find_step(entries[0], entries[1]), step = find_step(entries[f - 1], entries[f]);
+        if (step.place == first.place && step.size == first.size)
+            continue;
+        reader_remark(folder,
+                      "has slices that are numbered unevenly: %s, %s and %s follow each other. Check that none is "
+                      "missing, extra or out of order%s",
+                      entries[f - 2]->d_name, entries[f - 1]->d_name, entries[f]->d_name,
+                      step.place == first.place ? "" : "; a pattern such as --array '*ch00*' chooses among them");
+        return;
+    }
 }
 
-int slice_names_find(struct slice_names *names, struct reader *folder, const char *wanted)
+int slice_names_find(struct slice_names *names, struct reader *folder, const char *wanted, slice_counter *count)
 {
     const int found = scandir(folder->name, &names->entries, is_picture, numerical_order);
     if (found < 0)
@@ -171,9 +197,17 @@ int slice_names_find(struct slice_names *names, struct reader *folder, const cha
     if (found == 0)
         return fail(STARCELL_ERR_FORMAT, "cannot read %s: it is a folder without .png, .tif, .tiff or .bmp slices",
                     folder->name);
-    struct series *series = calloc(1, sizeof *series);
-    const int status = series ? choose_series(names, folder, series, wanted) : fail_memory();
-    free(series);
+    int status = STARCELL_OK;
+    if (wanted && (wants_all(wanted) || strchr(wanted, '*'))) {
+        copy_printable(folder->array, sizeof folder->array, wanted);
+        keep_files(names, wants_all(wanted) ? "*" : wanted, NULL, 0);
+        if (names->count == 0)
+            return fail(STARCELL_ERR_ARGUMENT, "--array \"%s\" matches no picture in %s", wanted, folder->name);
+    } else {
+        struct series *series = calloc(1, sizeof *series);
+        status = series ? choose_series(names, folder, series, wanted, count) : fail_memory();
+        free(series);
+    }
     remark_on_numbering(names, folder);
     return status;
 }

@@ -1,9 +1,9 @@
 #include "io/scan/tiff_description.h"
 
 #include "base/c_locale.h"
+#include "io/scan/lengths.h"
 #include "io/scan/xml.h"
 
-#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -25,47 +25,6 @@ static int set_order(const struct reader *reader, struct page_order *order, cons
         order->count[axis] = (int64_t)count[axis];
     }
     return STARCELL_OK;
-}
-
-struct length {
-    double size; /* 0 if it is not given */
-    char unit[UNIT_SIZE];
-};
-
-/* Gives it its usual name, and returns it in metres, or 0 if it is not known. */
-static double recognize_unit(char unit[UNIT_SIZE])
-{
-    static const struct {
-        double metres;
-        const char *names[7];
-    } units[] = {{1, {"m", "meter"}},
-                 {1e-2, {"cm"}},
-                 {1e-3, {"mm", "millimeter"}},
-                 {1e-6, {"um", "micron", "microns", "\\u00B5m", "\xC2\xB5m", "\xCE\xBCm", "\xB5m"}},
-                 {1e-9, {"nm"}},
-                 {1e-10, {"A", "\\u00C5", "\xC3\x85"}},
-                 {0.0254, {"inch", "in"}}};
-    for (size_t u = 0; u < sizeof units / sizeof units[0]; u++)
-        for (size_t n = 0; n < sizeof units[u].names / sizeof units[u].names[0] && units[u].names[n]; n++)
-            if (strcmp(unit, units[u].names[n]) == 0) {
-                copy_printable(unit, UNIT_SIZE, units[u].names[0]);
-                return units[u].metres;
-            }
-    return 0;
-}
-
-/* In the unit of x. A length that makes no sense counts as not given. */
-static void take_lengths(struct reader *reader, struct length lengths[3])
-{
-    const double first = recognize_unit(lengths[0].unit);
-    for (int axis = 0; axis < 3; axis++) {
-        const double metres = recognize_unit(lengths[axis].unit);
-        const double size =
-            fabs(lengths[axis].size) * (strcmp(lengths[axis].unit, lengths[0].unit) == 0 ? 1 : metres / first);
-        reader->spacing[axis] = size > 1e-30 && size < 1e30 ? size : 0;
-    }
-    if (reader->spacing[0] > 0)
-        memcpy(reader->unit, lengths[0].unit, sizeof reader->unit);
 }
 
 static bool imagej_text(const char *description, const char *key, char text[UNIT_SIZE])
@@ -99,11 +58,13 @@ static void take_imagej_scales(struct reader *reader, const struct tiff_tags *ta
             lengths[axis].size = 1;
     }
     if (*lengths[0].unit || lengths[2].size != 0 || lengths[0].size != lengths[1].size) {
-        /* ImageJ leaves out a spacing of 1. tifffile, which signs as version 1.11a, leaves out one that it lacks. */
+        /* ImageJ leaves out a spacing of 1, which is believed where it is near the pixel's size. tifffile, which signs
+         * as version 1.11a, leaves out one that it lacks. */
         reader->spacing_is_guessed = is_stack && lengths[2].size == 0 && lengths[0].size != 1;
-        if (is_stack && lengths[2].size == 0 && !strstr(description, "ImageJ=1.11a"))
+        if (is_stack && lengths[2].size == 0 && fabs(log10(lengths[0].size)) <= 1 &&
+            !strstr(description, "ImageJ=1.11a"))
             lengths[2].size = 1;
-        take_lengths(reader, lengths);
+        reader_take_lengths(reader, lengths);
     }
     enum { STRAIGHT_LINE = 0, NO_FUNCTION = 20 };
     const double function = imagej_number(description, "cf", NO_FUNCTION);
@@ -116,15 +77,19 @@ static void take_imagej_scales(struct reader *reader, const struct tiff_tags *ta
 }
 
 /* Programs often call the only further axis channels or time. Few pictures have over four channels. */
-static void recognize_slices(struct reader *reader, double count[PAGE_AXES])
+static void recognize_slices(struct reader *reader, const char *wanted, double count[PAGE_AXES])
 {
-    for (int kind = CHANNEL; kind <= TIME_POINT; kind++)
-        if (count[SLICE] == 1 && count[!kind] == 1 && count[kind] > 4) {
-            reader_remark(reader, "calls its %.0f pages %s; they are taken as slices", count[kind],
-                          kind == CHANNEL ? "channels" : "time points");
-            count[SLICE] = count[kind];
-            count[kind] = 1;
-        }
+    for (int kind = CHANNEL; kind <= TIME_POINT; kind++) {
+        if (count[SLICE] != 1 || count[!kind] != 1 || count[kind] <= (wanted ? 1 : 4) || (wanted && !wants_all(wanted)))
+            continue;
+        if (wanted)
+            copy_printable(reader->array, sizeof reader->array, wanted);
+        else
+            reader_remark(reader, "calls its %.0f pages %s; they are taken as slices, unless --array chooses one",
+                          count[kind], kind == CHANNEL ? "channels" : "time points");
+        count[SLICE] = count[kind];
+        count[kind] = 1;
+    }
 }
 
 static int describe_imagej(struct reader *reader, const struct tiff_tags *tags, struct page_order *order)
@@ -136,7 +101,12 @@ static int describe_imagej(struct reader *reader, const struct tiff_tags *tags, 
     if (count[CHANNEL] == tags->samples && images == count[TIME_POINT] * imagej_number(description, "slices", 1))
         count[CHANNEL] = 1;
     count[SLICE] = fmax(images, (double)tags->pages) / count[CHANNEL] / count[TIME_POINT];
-    recognize_slices(reader, count);
+    recognize_slices(reader, tags->wanted, count);
+    /* A part of a stack may have kept the description of the whole. */
+    if (tags->pages > 1 && count[SLICE] == images && images > (double)tags->pages) {
+        reader->described_slices = images;
+        count[SLICE] = (double)tags->pages;
+    }
     take_imagej_scales(reader, tags, count[SLICE] > 1);
     return set_order(reader, order, count, "CZT");
 }
@@ -217,9 +187,11 @@ static int describe_ome(struct reader *reader, const struct tiff_tags *tags, str
     }
     if (order->channels.count != ome.count[CHANNEL] || tags->samples > 1)
         order->channels.count = 0;
-    take_lengths(reader, ome.lengths);
-    recognize_slices(reader, ome.count);
+    reader_take_lengths(reader, ome.lengths);
+    recognize_slices(reader, tags->wanted, ome.count);
     const double layers = ome.count[CHANNEL] * ome.count[TIME_POINT], described = layers * ome.count[SLICE];
+    if (described == 1 && ome.images == tags->pages) /* it was written slice by slice */
+        return STARCELL_OK;
     if (ome.images > 1 && (double)tags->pages > described)
         return fail(STARCELL_ERR_FORMAT, "%s holds %d images, which OME calls series; save one", reader->name,
                     ome.images);
@@ -264,7 +236,7 @@ static int take_shape(struct reader *reader, const struct tiff_tags *tags, const
     order->samples_are_slices = outer == 0 && tags->planar && tags->samples > 1 && !(axes && strpbrk(axes, "CS"));
     if (named < outer)
         count[SLICE] = items / page;
-    recognize_slices(reader, count);
+    recognize_slices(reader, tags->wanted, count);
     for (const char *letter = AXIS_LETTERS; *letter; letter++)
         if (!strchr(fastest_first, *letter))
             fastest_first[named++] = *letter;
@@ -274,6 +246,14 @@ static int take_shape(struct reader *reader, const struct tiff_tags *tags, const
 static int describe_array(struct reader *reader, const struct tiff_tags *tags, struct page_order *order)
 {
     json_t *root = IN_CALLERS_LOCALE(json_loads(tags->description, 0, NULL));
+    /* ImageJ's keys end up here when tifffile is not told to write ImageJ's format. */
+    const double spacing = json_number_value(json_object_get(root, "spacing"));
+    const char *unit = json_string_value(json_object_get(root, "unit"));
+    struct length lengths[] = {{tags->pixel_size[0], ""}, {tags->pixel_size[1], ""}, {spacing, ""}};
+    for (int axis = 0; axis < 3 && unit; axis++)
+        copy_printable(lengths[axis].unit, UNIT_SIZE, unit);
+    if (spacing > 0)
+        reader_take_lengths(reader, lengths);
     const int status = root ? take_shape(reader, tags, root, order) : STARCELL_OK;
     json_decref(root);
     return status;
@@ -289,6 +269,7 @@ int tiff_describe(struct reader *reader, const struct tiff_tags *tags, struct pa
         return describe_ome(reader, tags, order);
     /* Elsewhere the resolution is mostly that of a screen, and only its ratio means something. */
     if (tags->pixel_size[0] > 0 && fabs(tags->pixel_size[1] / tags->pixel_size[0] - 1) > 1e-3)
-        take_lengths(reader, (struct length[]){{1, ""}, {tags->pixel_size[1] / tags->pixel_size[0], ""}, {0, ""}});
+        reader_take_lengths(reader,
+                            (struct length[]){{1, ""}, {tags->pixel_size[1] / tags->pixel_size[0], ""}, {0, ""}});
     return *description == '{' ? describe_array(reader, tags, order) : STARCELL_OK;
 }

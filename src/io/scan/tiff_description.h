@@ -13,9 +13,10 @@ struct page_order {
     struct array_names channels;                 /* empty unless all have names */
 };
 
-/* What the tags say. */
+/* What the tags say, and the user. */
 struct tiff_tags {
     const char *description;
+    const char *wanted; /* the text of --array, or NULL */
     int64_t pages;
     int samples;          /* of a pixel */
     bool planar;          /* each sample has a plane of its own */

@@ -56,11 +56,14 @@ static int fail_damaged(const char *path)
     return fail(STARCELL_ERR_FORMAT, "%s is truncated or damaged (%s)", path, *complaint ? complaint : "short data");
 }
 
-static int read_pixel_layout(TIFF *tiff, const char *path, struct layout *layout)
+static int read_pixel_layout(TIFF *tiff, const char *path, uint16_t scheme, struct layout *layout)
 {
     uint16_t format = 0, planes = 0;
     layout->photometric = PHOTOMETRIC_MINISBLACK;
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
+    if (scheme == COMPRESSION_JPEG && layout->photometric == PHOTOMETRIC_YCBCR &&
+        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+        layout->photometric = PHOTOMETRIC_RGB;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &layout->bits);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format);
@@ -87,12 +90,12 @@ static int read_layout(TIFF *tiff, const char *path, struct layout *layout)
     uint16_t scheme = COMPRESSION_NONE;
     uint32_t depth = 1;
     *layout = (struct layout){.orientation = ORIENTATION_TOPLEFT};
-    TRY(read_pixel_layout(tiff, path, layout));
+    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &scheme);
+    TRY(read_pixel_layout(tiff, path, scheme, layout));
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &layout->height);
     TIFFGetField(tiff, TIFFTAG_IMAGEDEPTH, &depth);
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &layout->orientation);
-    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &scheme);
     layout->piece_width = layout->width;
     TIFFGetFieldDefaulted(tiff, TIFFIsTiled(tiff) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, &layout->piece_height);
     if (TIFFIsTiled(tiff))
@@ -203,7 +206,8 @@ static int visit_piece(struct pass *pass, uint32_t left, uint32_t top, int sampl
                                 pass->unpacked ? (const unsigned char *)pass->unpacked : pass->piece,
                                 {row_stride / layout->piece_width, row_stride, 0},
                                 layout->type};
-    return picture_visit_sample(patch, layout->planar ? 0 : sample, pass->box, pass->visitor);
+    return picture_visit_sample(&pass->reader->flat.reader, patch, layout->planar ? 0 : sample, pass->box,
+                                pass->visitor);
 }
 
 static int visit_slice(struct pass *pass, int sample, int64_t slice)
@@ -287,7 +291,10 @@ static int choose_layer(const struct pass *pass)
     bool coloured = false;
     const int samples = count_sample_channels(pass, &coloured);
     struct layers layers = {.count = {order->count[CHANNEL] * samples, order->count[TIME_POINT]}};
-    TRY(reader_choose_layer(&tiff->flat.reader, &layers, &order->channels, tiff->wanted));
+    const int status = reader_choose_layer(&tiff->flat.reader, &layers, &order->channels, tiff->wanted);
+    if (status != STARCELL_OK && order->count[SLICE] * samples == 1 && least_of(layers.count[0], layers.count[1]) == 1)
+        return fail(status, "%s. If they are slices, give --array all", error_message());
+    TRY(status);
     tiff->sample = (int)(layers.chosen[CHANNEL] % samples);
     tiff->first_page = layers.chosen[CHANNEL] / samples * order->stride[CHANNEL] +
                        layers.chosen[TIME_POINT] * order->stride[TIME_POINT];
@@ -327,7 +334,7 @@ static int survey(struct pass *pass)
     TRY(walk_pages(pass, -1, NULL));
     if (pass->page == 0 || !TIFFSetDirectory(pass->tiff, 0))
         return fail(STARCELL_ERR_FORMAT, "%s is damaged, or holds only thumbnails", pass->path);
-    struct tiff_tags tags = {"", pass->page, model->samples, model->planar, {0, 0}};
+    struct tiff_tags tags = {"", tiff->wanted, pass->page, model->samples, model->planar, {0, 0}};
     TIFFGetField(pass->tiff, TIFFTAG_IMAGEDESCRIPTION, &tags.description);
     for (int axis = 0; axis < 2; axis++) {
         float resolution = 0;

@@ -56,10 +56,7 @@ static int take_image(struct vti_parser *parser, const char **attributes)
 {
     double extent[6] = {0};
     TRY(read_numbers(parser, attributes, "WholeExtent", 6, extent));
-    for (int axis = 0; axis < 3; axis++) {
-        parser->image->points[axis] = extent[2 * axis + 1] - extent[2 * axis] + 1;
-        parser->image->spacing[axis] = 1;
-    }
+    vtk_image_set_extent(parser->image, extent);
     return read_numbers(parser, attributes, "Spacing", 3, parser->image->spacing);
 }
 
@@ -74,6 +71,7 @@ static int take_array(struct vti_parser *parser, const char **attributes)
                               .coding = strcmp(format, "ascii") == 0 ? CODING_TEXT : CODING_BASE64,
                               .appended = strcmp(format, "appended") == 0};
     array.offset = array.appended && offset >= 0 ? (uint64_t)fmin(offset, 0x1p56) : UINT64_C(1) << 56;
+    parser->image->has_colours |= array.active && components != 1;
     if (components != 1 || !find_type(xml_attribute(attributes, "type"), parser->big_endian, &array.type))
         return STARCELL_OK;
     struct vtk_array *listed = vtk_image_add(parser->image, name, array);
@@ -178,7 +176,7 @@ static int find_packing(const struct vti_parser *parser, struct source *source)
 
 int vti_open(struct reader **reader, const struct input *input, const char *wanted)
 {
-    TRY(flat_create(reader, sizeof(struct vtk_image), input->name, SCAN_VOLUME));
+    TRY(vtk_image_create(reader, input->name));
     struct vti_parser parser = {.image = (struct vtk_image *)*reader, .xml = XML_ParserCreate(NULL)};
     const int status = parser.xml ? parse(&parser, input) : fail_memory();
     XML_ParserFree(parser.xml);

@@ -3,6 +3,20 @@
 #include <math.h>
 #include <string.h>
 
+int vtk_image_create(struct reader **reader, const char *path)
+{
+    TRY(flat_create(reader, sizeof(struct vtk_image), path, SCAN_VOLUME));
+    for (int axis = 0; axis < 3; axis++)
+        ((struct vtk_image *)*reader)->spacing[axis] = 1;
+    return STARCELL_OK;
+}
+
+void vtk_image_set_extent(struct vtk_image *image, const double extent[6])
+{
+    for (int axis = 0; axis < 3; axis++)
+        image->points[axis] = extent[2 * axis + 1] - extent[2 * axis] + 1;
+}
+
 struct vtk_array *vtk_image_add(struct vtk_image *image, const char *name, struct vtk_array array)
 {
     static const char *const own[] = {"vtkGhostType", "vtkGhostLevels", "vtkValidPointMask", "vtkOriginalPointIds",
@@ -34,9 +48,9 @@ static int usual_array(struct vtk_image *image)
         density = strcmp(image->names.at[a], "density") == 0 ? a : density;
     }
     const int usual = actives == 1 ? active : count == 1 ? last : density;
-    if (usual >= 0 && usual != density && image->names.count > 1)
-        reader_remark(&image->flat.reader, "holds %d arrays, of which \"%s\" is taken; --array chooses another",
-                      image->names.count, image->names.at[usual]);
+    if (usual >= 0 && usual != density && (image->names.count > 1 || image->has_colours))
+        reader_remark(&image->flat.reader, "holds several arrays, of which \"%s\" is taken; %s", image->names.at[usual],
+                      image->has_colours ? "its active scalars have several components" : "--array chooses another");
     return usual;
 }
 

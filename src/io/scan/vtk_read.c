@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LINE_SIZE = 1024, MAX_WORDS = 4 };
+enum { LINE_SIZE = 1024, MAX_WORDS = 7 };
 
 struct vtk_parser {
     struct vtk_image *image;
@@ -118,6 +118,7 @@ static int pass_array(struct vtk_parser *parser, const char *name, struct vtk_ar
     if (!whole)
         return fail(STARCELL_ERR_FORMAT, "%s is truncated or damaged: an array does not hold its %.0f values",
                     parser->name, items);
+    parser->image->has_colours |= array.active && components != 1;
     if (name && parser->in_section && components == 1 && tuples == parser->tuples)
         (void)vtk_image_add(parser->image, name, array);
     return STARCELL_OK;
@@ -190,6 +191,14 @@ static int start_section(struct vtk_parser *parser)
     return STARCELL_OK;
 }
 
+static int take_extent(struct vtk_parser *parser)
+{
+    double extent[6];
+    TRY(read_numbers(parser, 1, 6, extent));
+    vtk_image_set_extent(parser->image, extent);
+    return STARCELL_OK;
+}
+
 static int take_keywords(struct vtk_parser *parser)
 {
     if (says(parser, "DATASET") && strcasecmp(parser->words[1], "STRUCTURED_POINTS") != 0)
@@ -199,6 +208,8 @@ static int take_keywords(struct vtk_parser *parser)
         return STARCELL_OK;
     if (says(parser, "DIMENSIONS") && !parser->in_section)
         return read_numbers(parser, 1, 3, parser->image->points);
+    if (says(parser, "EXTENT") && !parser->in_section)
+        return take_extent(parser);
     if (says(parser, "SPACING") || says(parser, "ASPECT_RATIO"))
         return read_numbers(parser, 1, 3, parser->image->spacing);
     if (says(parser, "POINT_DATA") || says(parser, "CELL_DATA"))
@@ -224,10 +235,8 @@ static int parse(struct vtk_parser *parser)
 
 int vtk_open(struct reader **reader, const struct input *input, const char *wanted)
 {
-    TRY(flat_create(reader, sizeof(struct vtk_image), input->name, SCAN_VOLUME));
+    TRY(vtk_image_create(reader, input->name));
     struct vtk_parser parser = {.image = (struct vtk_image *)*reader, .name = input->name};
-    for (int axis = 0; axis < 3; axis++)
-        parser.image->spacing[axis] = 1;
     TRY(input_open_stream(input->name, &parser.file, &parser.size));
     const int status = parse(&parser);
     (void)fclose(parser.file);

@@ -24,14 +24,22 @@ static bool may_occur(const struct census *census, double value)
     return census->count > MAX_DISTINCT_VALUES && value >= census->low && value <= census->high;
 }
 
+/* A number as it was typed is rarely the very one that rounding or a calibration makes of an item. */
+static double as_stored(const struct reader *stored, double value)
+{
+    const double item = (value - stored->offset) / stored->slope;
+    if (stored->type.kind == 'f')
+        return (stored->type.size == sizeof(float) ? (float)item : item) * stored->slope + stored->offset;
+    return fabs(item - round(item)) < 0.01 ? round(item) * stored->slope + stored->offset : value;
+}
+
 static int take_labels(struct value_rule *rule, const struct labels *labels, const struct scan_facts *scan)
 {
-    const bool is_single = scan->stored->type.kind == 'f' && scan->stored->type.size == sizeof(float);
     int missing = -1, found = 0;
     rule->is_mask = true;
     rule->solid = *labels;
     for (int l = labels->count - 1; l >= 0; l--) {
-        rule->solid.at[l] = is_single ? (float)labels->at[l] : labels->at[l];
+        rule->solid.at[l] = as_stored(scan->stored, labels->at[l]);
         if (may_occur(&scan->census, rule->solid.at[l]))
             found++;
         else
