@@ -1,4 +1,5 @@
 core_sources += \
+    src/base/aligned.h \
     src/base/c_locale.c \
     src/base/c_locale.h \
     src/base/clock.h \

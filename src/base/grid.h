@@ -97,6 +97,14 @@ static inline double grid_largest_spacing(const struct grid *grid)
     return largest;
 }
 
+static inline double grid_longest_edge(const struct grid *grid)
+{
+    double longest = 0;
+    for (int axis = 0; axis < grid->dim; axis++)
+        longest = grid->length[axis] > longest ? grid->length[axis] : longest;
+    return longest;
+}
+
 /* Along any one axis. */
 static inline int grid_fewest_points(const struct grid *grid)
 {

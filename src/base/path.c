@@ -25,8 +25,7 @@ const char *path_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* `name` in the folder that holds `path`. */
-static bool beside(const char *path, const char *name, char joined[PATH_MAX])
+bool path_beside(const char *path, const char *name, char joined[PATH_MAX])
 {
     const int folder = name[0] == '/' ? 0 : (int)(path_base_name(path) - path);
     if (snprintf(joined, PATH_MAX, "%.*s%s", folder, path, name) < PATH_MAX)
@@ -39,7 +38,7 @@ static bool resolve_folder(const char *path, char resolved[PATH_MAX])
 {
     char folder[PATH_MAX];
     char real[PATH_MAX];
-    if (!beside(path, ".", folder) || !realpath(folder, real))
+    if (!path_beside(path, ".", folder) || !realpath(folder, real))
         return false;
     if (snprintf(resolved, PATH_MAX, "%s/%s", strcmp(real, "/") == 0 ? "" : real, path_base_name(path)) < PATH_MAX)
         return true;
@@ -48,11 +47,6 @@ static bool resolve_folder(const char *path, char resolved[PATH_MAX])
 }
 
 /* realpath alone fails on a file that does not exist yet, and on a link to one. */
-void path_beside(char found[PATH_MAX], const char *path, const char *name)
-{
-    (void)snprintf(found, PATH_MAX, "%.*s%s", *name == '/' ? 0 : (int)(path_base_name(path) - path), path, name);
-}
-
 bool path_resolve(const char *path, char resolved[PATH_MAX])
 {
     char next[PATH_MAX];
@@ -62,7 +56,7 @@ bool path_resolve(const char *path, char resolved[PATH_MAX])
         char target[PATH_MAX] = "";
         if (readlink(resolved, target, sizeof target - 1) < 0)
             return true;
-        if (!beside(resolved, target, next))
+        if (!path_beside(resolved, target, next))
             return false;
     }
     errno = ELOOP;
@@ -100,7 +94,7 @@ int path_check_writable(const char *path)
     }
     char resolved[PATH_MAX];
     char probe[PATH_MAX];
-    if (!path_resolve(path, resolved) || !beside(resolved, ".starcell-XXXXXX", probe))
+    if (!path_resolve(path, resolved) || !path_beside(resolved, ".starcell-XXXXXX", probe))
         return refuse(path, errno == ENOENT ? "its folder does not exist" : strerror(errno));
     /* Permission bits say nothing about quotas or the kind of file system. */
     const int descriptor = mkstemp(probe);

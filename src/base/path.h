@@ -9,8 +9,8 @@
 bool path_has_extension(const char *path, const char *extension);
 /* The part after the last slash. */
 const char *path_base_name(const char *path);
-/* Where a name leads that stands in the file `path`. */
-void path_beside(char found[PATH_MAX], const char *path, const char *name);
+/* `name` in the folder that holds `path`. False, with errno set, if that had to be cut short. */
+bool path_beside(const char *path, const char *name, char joined[PATH_MAX]);
 /* The absolute name without links; the file need not exist. False, with errno set, if its folder does not. */
 bool path_resolve(const char *path, char resolved[PATH_MAX]);
 /* Whether two names lead to one file, which need not exist yet. */

@@ -44,3 +44,12 @@ void text_to_error(struct text *text)
         error_set("%s", message);
     free(message);
 }
+
+int text_to_notice(struct text *text)
+{
+    char *line = NULL;
+    TRY(text_finish(text, &line));
+    notice("%s", line);
+    free(line);
+    return STARCELL_OK;
+}

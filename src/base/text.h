@@ -22,5 +22,7 @@ void text_add(struct text *text, const char *format, ...) __attribute__((format(
 int text_finish(struct text *text, char **bytes);
 /* Makes the text this thread's error message, and frees it. */
 void text_to_error(struct text *text);
+/* Gives the text as a notice, and frees it. */
+int text_to_notice(struct text *text);
 
 #endif

@@ -204,7 +204,7 @@ static int take_repeat(const struct job *job, struct conversion *conversion)
 static int take_size(const struct job *job, struct conversion *conversion)
 {
     struct grid *cell = &conversion->block.cell;
-    const double longest = fmax(fmax(cell->length[0], cell->length[1]), cell->length[cell->dim - 1]);
+    const double longest = grid_longest_edge(cell);
     double size = longest;
     TRY(request_numbers(job->request, OPTION_CELL_SIZE, NUMBERS_POSITIVE, 1, &size));
     double thickness = size / 10;

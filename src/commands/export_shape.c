@@ -55,7 +55,7 @@ static int write_mesh(const char *path, const struct body *body, starcell_report
 /* Printers and cutters take lengths for millimetres. */
 static void remark_on_size(const struct job *job, const struct grid *cell, double smallest)
 {
-    const double longest = fmax(fmax(cell->length[0], cell->length[1]), cell->length[cell->dim - 1]);
+    const double longest = grid_longest_edge(cell);
     const char *unit = job_has_stored_spacing(job) ? design_scan(job->source)->stored->unit : "";
     if (job->request->options[OPTION_CELL_SIZE])
         return;

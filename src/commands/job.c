@@ -41,6 +41,8 @@ void job_close(struct job *job, int status)
     view_destroy(job->view);
     design_close(job->source);
     design_close(job->direction_source);
+    for (int mask = 0; mask < COUNT_OF(job->mask_sources); mask++)
+        design_close(job->mask_sources[mask]);
     misfit_destroy(job->misfit);
     if (!job->context || (status == STARCELL_ERR_RUNTIME && ranks_count(job->ranks) > 1))
         return;

@@ -21,6 +21,7 @@ struct job {
     struct design_file *source; /* NULL if the design is generated */
     struct view *view;          /* if there is one, the source is read through it */
     struct design_file *direction_source;
+    struct design_file *mask_sources[2]; /* of the solid and the void, until they are loaded */
 
     bool takes_any_gpu; /* under compute.device=auto, even where the CPU would be faster */
     bool out_of_reach;  /* a bound rules the target out */

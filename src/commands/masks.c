@@ -23,25 +23,23 @@ static int blame(int mask, int status)
     return status == STARCELL_OK ? status : fail(status, "%s: %s", mask_keys[mask], error_message());
 }
 
-static int check_mask_file(const struct job *job, const char *path)
+static int open_mask(const struct job *job, struct design_file **file, const char *path)
 {
-    struct design_file *file = NULL;
-    TRY(design_open(&file, path, VALUES_MASK));
-    const struct grid stored = *design_grid(file);
-    design_close(file);
+    TRY(design_open(file, path, VALUES_MASK));
+    const struct grid stored = *design_grid(*file);
     if (stored.dim != job->grid.dim || !same_points(&stored, &job->grid))
         return fail(STARCELL_ERR_ARGUMENT, "%s has %s voxels, but grid.nb_grid_pts is %s; make them equal", path,
                     grid_name(&stored).text, grid_name(&job->grid).text);
     return STARCELL_OK;
 }
 
-int masks_check_files(const struct job *job)
+int masks_open(struct job *job)
 {
     for (int mask = 0; mask < MASKS; mask++) {
         const char *path = mask_path(job, mask);
         if (!path[0])
             continue;
-        TRY(blame(mask, check_mask_file(job, path)));
+        TRY(blame(mask, open_mask(job, &job->mask_sources[mask], path)));
         if (path_same_file(path, job->settings.output.restart_control))
             return fail(STARCELL_ERR_ARGUMENT, "output.restart_control and %s are both %s; give them different names",
                         mask_keys[mask], path);
@@ -49,15 +47,13 @@ int masks_check_files(const struct job *job)
     return STARCELL_OK;
 }
 
-static int read_mask(const struct job *job, struct field *values, int mask)
+static int read_mask(struct job *job, struct field *values, int mask)
 {
-    if (!mask_path(job, mask)[0])
+    if (!job->mask_sources[mask])
         return submit_zero(values);
-    struct design_file *file = NULL;
-    int status = ranks_agree(job->ranks, design_open(&file, mask_path(job, mask), VALUES_MASK));
-    if (status == STARCELL_OK)
-        status = field_load(values, file);
-    design_close(file);
+    const int status = field_load(values, job->mask_sources[mask]);
+    design_close(job->mask_sources[mask]);
+    job->mask_sources[mask] = NULL;
     return blame(mask, status);
 }
 

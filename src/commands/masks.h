@@ -5,9 +5,9 @@
 #include "commands/job.h"
 
 /* Refuses a mask that cannot be read or does not match the grid. Needs no runtime, and is not collective. */
-int masks_check_files(const struct job *job);
-/* Makes the job's masks, if there are any, and refuses those that contradict each other or another constraint.
- * Overwrites the job's design. Collective. */
+int masks_open(struct job *job);
+/* Makes the job's masks from those files, if there are any, and refuses those that contradict each other or another
+ * constraint. Overwrites the job's design. Collective. */
 int masks_load(struct job *job);
 
 #endif

@@ -37,7 +37,7 @@ static int plan_run(struct job *job)
     TRY(earlier_run_read(&earlier, job));
     if (settings_printable(&job->settings))
         TRY(settings_choose_printable(&job->settings, &job->grid, earlier.known ? &earlier.settings : NULL));
-    TRY(masks_check_files(job));
+    TRY(masks_open(job));
     if (job->settings.constraints.open_pores && job->grid.dim == 2) {
         notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
         job->settings.constraints.open_pores = false;

@@ -35,16 +35,6 @@ static int take_samples(struct samples *samples)
     return STARCELL_OK;
 }
 
-/* Gives the text as a notice, and frees it. */
-static int notice_text(struct text *text)
-{
-    char *line = NULL;
-    TRY(text_finish(text, &line));
-    notice("%s", line);
-    free(line);
-    return STARCELL_OK;
-}
-
 static double grey_share(const double *densities, size_t count)
 {
     size_t greys = 0;
@@ -73,7 +63,7 @@ static int remark_on_greys(const struct job *job, double share, enum greys greys
         text_add(&text, ", or --label; %s holds ", design_name(job->source));
         describe_values(&text, &scan->census);
     }
-    return notice_text(&text);
+    return text_to_notice(&text);
 }
 
 static int survey_result(const struct job *job)
@@ -102,7 +92,7 @@ static int remark_on_range(const struct job *job, const struct scan_facts *scan)
     if (options[OPTION_THRESHOLD] && (threshold < census->low || threshold >= census->high))
         text_add(&text, "the cell is all %s: the threshold %g lies outside the design's values",
                  (threshold < census->low) != inverted ? "solid" : "void", threshold);
-    else if (rule->gives_density && !rule->is_mask && largest > 0 && largest <= 0.02)
+    else if (is_graded(rule) && largest > 0 && largest <= 0.02)
         text_add(&text, "the densities reach only about %.2g, so the cell is nearly %s; give --threshold or --label",
                  largest, inverted ? "solid" : "void");
     else if (census->count == 1 && (scan->stored->kind != SCAN_ARRAY || options[OPTION_CROP]))
@@ -111,7 +101,7 @@ static int remark_on_range(const struct job *job, const struct scan_facts *scan)
         return STARCELL_OK;
     text_add(&text, ". The %s holds ", options[OPTION_CROP] ? "crop" : "input");
     describe_values(&text, census);
-    return notice_text(&text);
+    return text_to_notice(&text);
 }
 
 static void remark_on_spacing(const struct job *job, const struct scan_facts *scan, enum greys greys)

@@ -10,9 +10,9 @@
 /* print_cell.c */
 /* A part gets a short summary, unless it is to be `whole`. */
 void print_optimization(const starcell_report *report, bool whole);
-/* Also for a homogenisation, which lacks the objective. */
 /* Prints nothing if the report has no input. */
 void print_input(const starcell_report *report);
+/* Also for a homogenisation, which lacks the objective. */
 void print_evaluation(const starcell_report *report);
 
 /* print_part.c */

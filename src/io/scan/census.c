@@ -134,16 +134,16 @@ void census_end(struct census *census, double offset, double slope)
     for (unsigned pattern = 0; pattern < item_patterns(census->type); pattern++)
         if (census->seen[pattern])
             take_value(census, pattern_value(pattern, census->type));
-    const double ends[] = {census->low * slope + offset, census->high * slope + offset};
+    const double ends[] = {calibrated(census->low, offset, slope), calibrated(census->high, offset, slope)};
     census->low = fmin(ends[0], ends[1]);
     census->high = fmax(ends[0], ends[1]);
     double items[MAX_DISTINCT_VALUES + 1];
     memcpy(items, census->values, sizeof items);
     for (int v = 0; v < census->count; v++)
-        census->values[v] = items[slope < 0 ? census->count - 1 - v : v] * slope + offset;
+        census->values[v] = calibrated(items[slope < 0 ? census->count - 1 - v : v], offset, slope);
     for (int axis = 0; axis < census->grid.dim; axis++)
         for (size_t s = 0; s < lines_size(&census->lines[axis]); s++)
-            census->lines[axis].values[s] = census->lines[axis].values[s] * slope + offset;
+            census->lines[axis].values[s] = calibrated(census->lines[axis].values[s], offset, slope);
 }
 
 void census_release(struct census *census)

@@ -28,6 +28,13 @@ struct census {
 int census_start(struct census *census, const struct grid *grid, struct item_type type);
 /* The patch lies within the grid, and has that type unless that is double. */
 void census_take(struct census *census, const struct patch *patch);
+
+/* The value that an item stands for. Labels are compared with these, so all must round alike. */
+static inline double calibrated(double item, double offset, double slope)
+{
+    return item * slope + offset;
+}
+
 /* Turns all that was found from items into values. */
 void census_end(struct census *census, double offset, double slope);
 void census_release(struct census *census);

@@ -25,16 +25,14 @@ static struct batches plan_batches(const struct flat_reader *flat, const struct 
 }
 
 static int visit_batches(const struct flat_reader *flat, struct stream *stream, const struct voxel_box *box,
-                         unsigned char *bytes, struct patch_visitor visitor)
+                         struct batches batches, unsigned char *bytes, struct patch_visitor visitor)
 {
-    const struct batches batches = plan_batches(flat, box);
     const size_t size = flat->type.size;
     struct patch patch = {*box, bytes, {0}, flat->reader.type};
     for (int axis = 0; axis < 3; axis++)
         patch.strides[axis] = flat->strides[axis] * (ptrdiff_t)size;
     int64_t *const first = patch.box.first, *const count = patch.box.count;
     count[batches.slow] = 1;
-    int64_t end = 0;
     for (; first[batches.slow] < box_end(box, batches.slow); first[batches.slow]++)
         for (first[1] = box->first[1]; first[1] < box_end(box, 1); first[1] += batches.rows) {
             count[1] = least_of(batches.rows, box_end(box, 1) - first[1]);
@@ -45,9 +43,9 @@ static int visit_batches(const struct flat_reader *flat, struct stream *stream, 
             if (flat->type.swapped)
                 items_swap(bytes, (size_t)items, size);
             TRY(visitor.take(&patch, visitor.closure));
-            end = first[batches.slow] + 1;
         }
-    return flat->is_read_whole || end == flat->reader.shape[batches.slow] ? stream_finish(stream) : STARCELL_OK;
+    const bool reaches_end = box_end(box, batches.slow) == flat->reader.shape[batches.slow];
+    return flat->is_read_whole || reaches_end ? stream_finish(stream) : STARCELL_OK;
 }
 
 static int flat_visit(struct reader *reader, const struct voxel_box *box, struct patch_visitor visitor)
@@ -59,7 +57,7 @@ static int flat_visit(struct reader *reader, const struct voxel_box *box, struct
     int status = stream_open(&stream, &flat->source);
     if (status == STARCELL_OK) {
         bytes = malloc((size_t)((batches.rows - 1) * flat->strides[1] + batches.span) * flat->type.size);
-        status = bytes ? visit_batches(flat, stream, box, bytes, visitor) : fail_memory();
+        status = bytes ? visit_batches(flat, stream, box, batches, bytes, visitor) : fail_memory();
     }
     free(bytes);
     stream_close(stream);

@@ -138,7 +138,7 @@ static int locate_data(struct metaimage_reader *image)
     if (strcasecmp(beside, "LOCAL") == 0)
         source->offset = header_size;
     else
-        path_beside(source->path, name, beside);
+        (void)path_beside(name, beside, source->path);
     source->coding = is_true(image->header, "BinaryData", true) ? CODING_BINARY : CODING_TEXT;
     if (source->coding == CODING_BINARY && is_true(image->header, "CompressedData", false))
         source->packing = PACKING_DEFLATE;

@@ -139,7 +139,7 @@ static bool locate_data(struct nrrd_reader *file)
         !(deflated || state->encoding == nrrdEncodingRaw || state->encoding == nrrdEncodingAscii))
         return false;
     if (state->dataFNArr->len > 0)
-        path_beside(source->path, file->flat.reader.name, state->dataFN[0]);
+        (void)path_beside(file->flat.reader.name, state->dataFN[0], source->path);
     source->offset = (uint64_t)ftello(state->dataFile);
     source->coding = state->encoding == nrrdEncodingAscii ? CODING_TEXT : CODING_BINARY;
     source->packing = deflated ? PACKING_DEFLATE : PACKING_NONE;

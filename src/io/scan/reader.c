@@ -89,7 +89,7 @@ bool array_names_add(struct array_names *names, const char *name)
     return true;
 }
 
-static int find_name(const struct array_names *names, const char *wanted)
+int array_names_find(const struct array_names *names, const char *wanted)
 {
     for (int n = 0; names && n < names->count; n++)
         if (strcmp(names->at[n], wanted) == 0)
@@ -117,7 +117,7 @@ static int refuse_choice(struct text *message, const char *wanted)
 int reader_choose_name(struct reader *reader, const char *what, const struct array_names *names, const char *wanted,
                        int usual, int *chosen)
 {
-    *chosen = wanted ? find_name(names, wanted) : names->count == 1 ? 0 : usual;
+    *chosen = wanted ? array_names_find(names, wanted) : names->count == 1 ? 0 : usual;
     if (*chosen >= 0) {
         memcpy(reader->array, names->at[*chosen], sizeof reader->array);
         return STARCELL_OK;
@@ -133,7 +133,7 @@ int reader_choose_name(struct reader *reader, const char *what, const struct arr
 /* There is a number, or a channel's name, for each kind of layer of which the file has several. */
 static bool parse_layer(struct layers *layers, const struct array_names *names, const char *text)
 {
-    layers->chosen[CHANNEL] = layers->count[TIME_POINT] == 1 ? find_name(names, text) : -1;
+    layers->chosen[CHANNEL] = layers->count[TIME_POINT] == 1 ? array_names_find(names, text) : -1;
     if (layers->chosen[CHANNEL] >= 0)
         return layers->chosen[CHANNEL] < layers->count[CHANNEL];
     layers->chosen[CHANNEL] = 0;
@@ -154,7 +154,7 @@ int reader_choose_layer(struct reader *reader, struct layers *layers, const stru
 {
     const int64_t channels = layers->count[CHANNEL], times = layers->count[TIME_POINT];
     layers->chosen[CHANNEL] = layers->chosen[TIME_POINT] = 0;
-    if (channels == 1 && times == 1 && !(wanted && find_name(names, wanted) == 0))
+    if (channels == 1 && times == 1 && !(wanted && array_names_find(names, wanted) == 0))
         return STARCELL_OK;
     if (wanted && parse_layer(layers, names, wanted)) {
         copy_printable(reader->array, sizeof reader->array, wanted);

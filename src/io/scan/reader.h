@@ -74,6 +74,8 @@ struct array_names {
 
 /* Returns false if the list is full. */
 bool array_names_add(struct array_names *names, const char *name);
+/* The index, or -1. `names` may be NULL. */
+int array_names_find(const struct array_names *names, const char *wanted);
 /* Chooses the `wanted` name, or if that is NULL the `usual` index, or if that is -1 the only name. `what` is a plural,
  * such as "arrays". */
 int reader_choose_name(struct reader *reader, const char *what, const struct array_names *names, const char *wanted,

@@ -15,8 +15,7 @@ struct scan {
     struct reader *reader;
     int stored_axis[3];     /* of each axis of the cell; those with one voxel come last */
     struct voxel_box whole; /* the cell, in the storage's axes */
-    bool has_window;
-    struct window window;
+    struct window window;   /* unused if the reader reads planes */
 };
 
 static reader_opener *find_opener(const struct input *input, enum input_format format)
@@ -240,14 +239,13 @@ static int survey(struct scan *scan, const struct scan_request *request)
     TRY(find_grid(scan, request));
     find_lengths(scan);
     const double share = (double)(grid_points(grid) * reader->type.size) / fmax(request->sharers, 1);
-    scan->has_window = !reader->reads_planes;
     const double usual = fmin(fmax(share, SMALLEST_WINDOW), LARGEST_WINDOW);
     scan->window = window_plan(grid, reader->type, request->window_bytes > 0 ? request->window_bytes : usual);
     window_move(&scan->window, grid, 0);
     TRY(census_start(&facts->census, grid, reader->type));
     TRY(run_pass(scan, (struct pass){.planes = box_of_planes(grid, 0, grid->n[0]),
                                      .census = &facts->census,
-                                     .window = scan->has_window ? &scan->window : NULL}));
+                                     .window = reader->reads_planes ? NULL : &scan->window}));
     census_end(&facts->census, reader->offset, reader->slope);
     pass_on_remarks(reader);
     return STARCELL_OK;
@@ -326,7 +324,7 @@ static void calibrate(const struct reader *reader, double *values, size_t count)
     const double offset = reader->offset, slope = reader->slope;
     if (offset != 0 || slope != 1)
         for (size_t v = 0; v < count; v++)
-            values[v] = values[v] * slope + offset;
+            values[v] = calibrated(values[v], offset, slope);
 }
 
 void scan_fill_table(const struct scan *scan, double *table)
@@ -344,8 +342,8 @@ int scan_read(struct scan *scan, const double *table, double *values, int first,
     TRY(input_check_planes(scan->reader->name, grid, first, count));
     if (count == 0)
         return STARCELL_OK;
-    TRY(scan->has_window ? read_through_windows(scan, table, &planes, values)
-                         : run_pass(scan, (struct pass){.planes = planes, .values = values, .table = table}));
+    TRY(scan->reader->reads_planes ? run_pass(scan, (struct pass){.planes = planes, .values = values, .table = table})
+                                   : read_through_windows(scan, table, &planes, values));
     if (!table)
         calibrate(scan->reader, values, (size_t)count * grid_plane_points(grid));
     return STARCELL_OK;

@@ -66,10 +66,8 @@ static int find_series(const struct series *series, const struct dirent *entry, 
     }
     name[length] = '\0';
     copy_printable(name, ARRAY_NAME_SIZE, name);
-    int index = 0;
-    while (index < series->names.count && strcmp(series->names.at[index], name) != 0)
-        index++;
-    return index;
+    const int index = array_names_find(&series->names, name);
+    return index >= 0 ? index : series->names.count;
 }
 
 /* Returns false if there are too many to be series. */

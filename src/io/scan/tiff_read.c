@@ -28,7 +28,6 @@ struct tiff_reader {
     struct page_order order;
     int64_t first_page;
     int sample;
-    const char *wanted;
 };
 
 /* One pass through the pages. */
@@ -36,6 +35,7 @@ struct pass {
     struct tiff_reader *reader;
     TIFF *tiff;
     const char *path;
+    const char *wanted; /* by --array, while the file is opened */
     struct layout layout;
     int64_t page;
     const struct voxel_box *box;
@@ -291,14 +291,14 @@ static int choose_layer(const struct pass *pass)
     bool coloured = false;
     const int samples = count_sample_channels(pass, &coloured);
     struct layers layers = {.count = {order->count[CHANNEL] * samples, order->count[TIME_POINT]}};
-    const int status = reader_choose_layer(&tiff->flat.reader, &layers, &order->channels, tiff->wanted);
+    const int status = reader_choose_layer(&tiff->flat.reader, &layers, &order->channels, pass->wanted);
     if (status != STARCELL_OK && order->count[SLICE] * samples == 1 && least_of(layers.count[0], layers.count[1]) == 1)
         return fail(status, "%s. If they are slices, give --array all", error_message());
     TRY(status);
     tiff->sample = (int)(layers.chosen[CHANNEL] % samples);
     tiff->first_page = layers.chosen[CHANNEL] / samples * order->stride[CHANNEL] +
                        layers.chosen[TIME_POINT] * order->stride[TIME_POINT];
-    const char *colour = *tiff->flat.reader.array ? NULL : tiff->wanted;
+    const char *colour = *tiff->flat.reader.array ? NULL : pass->wanted;
     return coloured ? picture_choose_colour(&tiff->flat.reader, colour, &tiff->sample) : STARCELL_OK;
 }
 
@@ -334,7 +334,7 @@ static int survey(struct pass *pass)
     TRY(walk_pages(pass, -1, NULL));
     if (pass->page == 0 || !TIFFSetDirectory(pass->tiff, 0))
         return fail(STARCELL_ERR_FORMAT, "%s is damaged, or holds only thumbnails", pass->path);
-    struct tiff_tags tags = {"", tiff->wanted, pass->page, model->samples, model->planar, {0, 0}};
+    struct tiff_tags tags = {"", pass->wanted, pass->page, model->samples, model->planar, {0, 0}};
     TIFFGetField(pass->tiff, TIFFTAG_IMAGEDESCRIPTION, &tags.description);
     for (int axis = 0; axis < 2; axis++) {
         float resolution = 0;
@@ -360,7 +360,5 @@ static int survey(struct pass *pass)
 int tiff_open(struct reader **reader, const struct input *input, const char *wanted)
 {
     TRY(flat_create(reader, sizeof(struct tiff_reader), input->name, SCAN_PICTURE));
-    struct tiff_reader *tiff = (struct tiff_reader *)*reader;
-    tiff->wanted = wanted;
-    return run_pass(&(struct pass){.reader = tiff}, survey);
+    return run_pass(&(struct pass){.reader = (struct tiff_reader *)*reader, .wanted = wanted}, survey);
 }

@@ -202,8 +202,9 @@ static int take_extent(struct vtk_parser *parser)
 static int take_keywords(struct vtk_parser *parser)
 {
     if (says(parser, "DATASET") && strcasecmp(parser->words[1], "STRUCTURED_POINTS") != 0)
-        return fail(STARCELL_ERR_FORMAT, "%s holds a dataset of the kind %.40s; resample it to an image, which is %s",
-                    parser->name, parser->words[1], "STRUCTURED_POINTS");
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s holds a dataset of the kind %.40s; resample it to an image, which is STRUCTURED_POINTS",
+                    parser->name, parser->words[1]);
     if (says(parser, "DATASET") || says(parser, "ORIGIN") || says(parser, "DIRECTION"))
         return STARCELL_OK;
     if (says(parser, "DIMENSIONS") && !parser->in_section)

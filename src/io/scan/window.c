@@ -1,13 +1,11 @@
 #include "io/scan/window.h"
 
+#include "base/aligned.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 1 << 21 };
 
 struct window window_plan(const struct grid *grid, struct item_type type, double bytes)
 {
@@ -40,13 +38,10 @@ static int allocate(struct window *window)
 {
     const size_t planes = (size_t)((window->planes - 1) / window->brick + 1) * (size_t)window->brick;
     const size_t size = planes * (size_t)(window->box.count[1] * window->box.count[2]) * window->type.size;
-    void *bytes = NULL;
-    if (posix_memalign(&bytes, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
+    window->bytes = allocate_aligned(size); /* each slice touches every page */
+    if (!window->bytes)
         return fail(STARCELL_ERR_RESOURCES, "reading the scan needs %zu bytes at once, and there is too little memory",
                     size);
-    /* Each slice touches every page. */
-    (void)madvise(bytes, size - size % HUGE_PAGE, MADV_HUGEPAGE);
-    window->bytes = bytes;
     return STARCELL_OK;
 }
 

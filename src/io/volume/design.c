@@ -60,7 +60,7 @@ static int refuse_value(const struct design_file *file, size_t index, double val
 {
     const size_t plane = grid_plane_points(&file->grid);
     const size_t nz = (size_t)file->grid.n[2];
-    const bool density = file->rule.gives_density && !file->rule.is_mask;
+    const bool density = is_graded(&file->rule);
     char place[80], number[32] = "NaN";
     if (file->grid.dim == 3)
         (void)snprintf(place, sizeof place, "[%zu, %zu, %zu]", index / plane, index % plane / nz, index % nz);

@@ -29,8 +29,8 @@ static double as_stored(const struct reader *stored, double value)
 {
     const double item = (value - stored->offset) / stored->slope;
     if (stored->type.kind == 'f')
-        return (stored->type.size == sizeof(float) ? (float)item : item) * stored->slope + stored->offset;
-    return fabs(item - round(item)) < 0.01 ? round(item) * stored->slope + stored->offset : value;
+        return calibrated(stored->type.size == sizeof(float) ? (float)item : item, stored->offset, stored->slope);
+    return fabs(item - round(item)) < 0.01 ? calibrated(round(item), stored->offset, stored->slope) : value;
 }
 
 static int take_labels(struct value_rule *rule, const struct labels *labels, const struct scan_facts *scan)
@@ -50,11 +50,10 @@ static int take_labels(struct value_rule *rule, const struct labels *labels, con
     struct text message = {0};
     text_add(&message, "--label names %.9g, but %s holds ", labels->at[missing], scan->stored->name);
     describe_values(&message, &scan->census);
+    if (found > 0)
+        return text_to_notice(&message);
     text_to_error(&message);
-    if (found == 0)
-        return STARCELL_ERR_ARGUMENT;
-    notice("%s", error_message());
-    return STARCELL_OK;
+    return STARCELL_ERR_ARGUMENT;
 }
 
 static bool is_mask(const struct scan_facts *scan)
@@ -89,9 +88,8 @@ int value_rule_choose(struct value_rule *rule, enum design_values values, const 
 
 static bool takes(const struct value_rule *rule, double value)
 {
-    return rule->gives_density && !rule->is_mask
-               ? value >= -ROUNDING * rule->white && value <= (1 + ROUNDING) * rule->white
-               : isfinite(value);
+    return is_graded(rule) ? value >= -ROUNDING * rule->white && value <= (1 + ROUNDING) * rule->white
+                           : isfinite(value);
 }
 
 bool value_rule_suits(const struct value_rule *rule, const struct census *census)
@@ -115,7 +113,7 @@ void value_rule_apply(const struct value_rule *rule, double *values, size_t coun
             matches |= values[v] == rule->solid.at[l];
         values[v] = matches;
     }
-    for (size_t v = 0; !rule->is_mask && rule->gives_density && v < count; v++) {
+    for (size_t v = 0; is_graded(rule) && v < count; v++) {
         const double density = rule->white == 1 ? values[v] : values[v] / rule->white;
         values[v] = density < 0 ? 0 : density > 1 ? 1 : density;
     }

@@ -22,6 +22,12 @@ struct value_rule {
     double white;
 };
 
+/* Whether the values become densities anywhere from 0 to 1. */
+static inline bool is_graded(const struct value_rule *rule)
+{
+    return rule->gives_density && !rule->is_mask;
+}
+
 /* `scan` is NULL for a result or a part. A mask is an array of only 0 and 1, a scan or picture of two whole values, or
  * whatever `labels` make one. Refuses labels of which the scan has none. */
 int value_rule_choose(struct value_rule *rule, enum design_values values, const struct labels *labels,

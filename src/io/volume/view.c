@@ -134,11 +134,6 @@ static void show_values(double *values, size_t count, const void *request)
         values[v] = shown_value(request, false, values[v]);
 }
 
-static int reflect(int index, int count)
-{
-    return index < count ? index : 2 * count - 1 - index;
-}
-
 static int read_on(struct view *view, const struct grid *grid, double *values, int first, int count)
 {
     const struct grid *stored = stored_grid(view);
@@ -147,7 +142,7 @@ static int read_on(struct view *view, const struct grid *grid, double *values, i
     if (!is_level_set && !is_nodal(view) && !view->request.mirror)
         return design_read_mapped(view->file, (struct value_map){show_values, &view->request}, values, first, count);
     for (int i = first; i < first + count; i++) {
-        const int source = reflect(i, stored->n[0]);
+        const int source = index_within(i, stored->n[0], true);
         TRY(move_window(view, source));
         const double *plane = view->window + (source - view->window_first) * grid_plane_points(stored);
         for (int j = 0; j < grid->n[1]; j++)
@@ -155,8 +150,8 @@ static int read_on(struct view *view, const struct grid *grid, double *values, i
                 *values++ = grid->octant && (i == stored->n[0] || j == stored->n[1] || k == stored->n[2])
                                 ? 0
                                 : shown_value(&view->request, is_level_set,
-                                              voxel_mean(view, stored, plane, reflect(j, stored->n[1]),
-                                                         reflect(k, stored->n[2])));
+                                              voxel_mean(view, stored, plane, index_within(j, stored->n[1], true),
+                                                         index_within(k, stored->n[2], true)));
     }
     return STARCELL_OK;
 }

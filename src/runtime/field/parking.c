@@ -1,5 +1,6 @@
 #include "runtime/field/parking.h"
 
+#include "base/aligned.h"
 #include "base/error.h"
 #include "runtime/field/handle.h"
 #include "runtime/field/memory.h"
@@ -13,7 +14,7 @@ static int reserve_host_memory(struct field *field)
         bytes += field->slabs[t].bytes;
     if (parking->bytes == bytes)
         return STARCELL_OK;
-    if (!field->dry && !(parking->values = allocate_huge_pages(bytes)))
+    if (!field->dry && !(parking->values = allocate_aligned(bytes)))
         return fail(STARCELL_ERR_RESOURCES, "cannot allocate %zu bytes of host memory to make room on the GPU", bytes);
     parking->bytes = bytes;
     memory_count(field->context, ON_HOST, (double)bytes);

@@ -1,5 +1,6 @@
 #include "runtime/field/slab.h"
 
+#include "base/aligned.h"
 #include "base/error.h"
 #include "runtime/field/handle.h"
 #include "runtime/field/memory.h"
@@ -8,9 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static bool is_pinned(const struct slab *slab)
 {
@@ -22,26 +20,15 @@ static bool lives_on_gpu(const struct slab *slab)
     return slab->field->residence == ON_DEVICE && context_has_gpu(slab->field->context);
 }
 
-void *allocate_huge_pages(size_t bytes)
-{
-    void *memory = NULL;
-    if (posix_memalign(&memory, HUGE_PAGE, bytes) != 0)
-        return NULL;
-    (void)madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
-
 /* Returns where the values start. */
 static char *allocate_on_host(struct slab *slab)
 {
     if (is_pinned(slab))
         return starpu_malloc_flags(&slab->memory, slab->bytes, STARPU_MALLOC_PINNED) == 0 ? slab->memory : NULL;
-    if (slab->bytes < HUGE_PAGE)
-        return posix_memalign(&slab->memory, CACHE_LINE, slab->bytes) == 0 ? slab->memory : NULL;
     /* Fields that all start on a huge page would fight for the same cache sets. */
     static atomic_size_t serial;
-    const size_t stagger = serial++ % 32 * 37 * CACHE_LINE;
-    slab->memory = allocate_huge_pages(slab->bytes + stagger);
+    const size_t stagger = slab->bytes < HUGE_PAGE ? 0 : serial++ % 32 * 37 * CACHE_LINE;
+    slab->memory = allocate_aligned(slab->bytes + stagger);
     return slab->memory ? (char *)slab->memory + stagger : NULL;
 }
 

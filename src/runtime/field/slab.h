@@ -65,8 +65,6 @@ void slab_destroy(struct slab *slab);
 /* Between a slab that no task uses and plain host memory. A slab that has no values yet leaves `to` as it is. */
 int slab_copy_out(const struct slab *slab, void *to);
 int slab_copy_in(const struct slab *slab, const void *from);
-/* Host memory for free(), or NULL. */
-void *allocate_huge_pages(size_t bytes);
 
 /* These take the slabs of a paused context through a restart of StarPU. slabs_save copies what StarPU holds on the GPU
  * to the host, and changes nothing else. slabs_restore ends every attempt, and registers the slabs that need it if
