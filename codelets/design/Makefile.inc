@@ -17,6 +17,9 @@ core_sources += \
     codelets/design/phase_field.c \
     codelets/design/phase_field.h \
     codelets/design/phase_field_voxel.h \
+    codelets/design/phase_map.c \
+    codelets/design/phase_map.h \
+    codelets/design/phase_map_formulas.h \
     codelets/design/projection.c \
     codelets/design/projection.h \
     codelets/design/projection_formulas.h \
@@ -40,6 +43,7 @@ hip_sources += \
     codelets/design/filter.hip \
     codelets/design/fold.hip \
     codelets/design/level_set.hip \
+    codelets/design/phase_map.hip \
     codelets/design/projection.hip \
     codelets/design/simp.hip \
     codelets/design/thinness.hip

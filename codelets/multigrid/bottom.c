@@ -8,11 +8,11 @@ typedef double real, scalar;
 static void bottom_invert_cpu(const struct kernel_call *call)
 {
     const struct invert_arguments *arguments = call->arguments;
-    const struct element_matrix *element = arguments->element;
     const struct planes *scale = &call->operands[INVERT_SCALE];
+    const struct bottom_element element = bottom_element_of(arguments->element, scale->shape.components);
     struct bottom_inverse *inverse = own_planes(call, INVERT_INVERSE);
     *inverse = (struct bottom_inverse){0};
-    invert_bottom(inverse, scale->shape, plane_at(scale, 0), element->coupling, &arguments->held, element->dim, 0, 1);
+    invert_bottom(inverse, scale->shape, plane_at(scale, 0), &element, &arguments->held, 0, 1);
 }
 
 static void bottom_solve_cpu(const struct kernel_call *call)

@@ -4,13 +4,13 @@
 enum { WORKERS = 32 };
 
 static __global__ void invert_kernel(bottom_inverse *inverse, shape grid, const float *scale,
-                                     GRID_CONSTANT const element_matrix element, held values)
+                                     GRID_CONSTANT const bottom_element element, held values)
 {
     __shared__ bottom_inverse matrix;
     for (int k = threadIdx.x; k < MAX_BOTTOM_UNKNOWNS * MAX_BOTTOM_UNKNOWNS; k += WORKERS)
         matrix.at[k / MAX_BOTTOM_UNKNOWNS][k % MAX_BOTTOM_UNKNOWNS] = 0;
     __syncthreads();
-    invert_bottom(&matrix, grid, scale, element.coupling, &values, element.dim, threadIdx.x, WORKERS);
+    invert_bottom(&matrix, grid, scale, &element, &values, threadIdx.x, WORKERS);
     for (int i = 0; i < MAX_BOTTOM_UNKNOWNS && threadIdx.x < MAX_BOTTOM_UNKNOWNS; i++)
         inverse->at[i][threadIdx.x] = matrix.at[i][threadIdx.x];
 }
@@ -18,8 +18,9 @@ static __global__ void invert_kernel(bottom_inverse *inverse, shape grid, const 
 void bottom_invert_hip(const kernel_call *call)
 {
     const auto &arguments = *static_cast<const invert_arguments *>(call->arguments);
-    launch(call, invert_kernel, 1, WORKERS, own<bottom_inverse>(call, INVERT_INVERSE),
-           call->operands[INVERT_SCALE].shape, own<float>(call, INVERT_SCALE), *arguments.element, arguments.held);
+    const shape scale = call->operands[INVERT_SCALE].shape;
+    launch(call, invert_kernel, 1, WORKERS, own<bottom_inverse>(call, INVERT_INVERSE), scale,
+           own<float>(call, INVERT_SCALE), bottom_element_of(arguments.element, scale.components), arguments.held);
 }
 
 static __global__ void solve_kernel(float *solution, const bottom_inverse *inverse, const float *load, int n)

@@ -16,6 +16,19 @@ struct invert_arguments {
     struct held held;
 };
 
+struct bottom_element {
+    int dim;
+    double coupling[MAX_TERMS][COUPLINGS];
+};
+
+static inline struct bottom_element bottom_element_of(const struct element_matrix *element, int terms)
+{
+    struct bottom_element copy = {element->dim, {{0}}};
+    for (int k = 0; k < terms * COUPLINGS; k++)
+        copy.coupling[k / COUPLINGS][k % COUPLINGS] = element[k / COUPLINGS].coupling[k % COUPLINGS];
+    return copy;
+}
+
 enum { INVERT_INVERSE, INVERT_SCALE };
 enum { SOLVE_SOLUTION, SOLVE_INVERSE, SOLVE_LOAD };
 
@@ -38,11 +51,11 @@ STARCELL_INLINE bool unknown_is_held(const struct held *held, struct shape shape
     return held_components(held, shape, x, y, unknown % shape.columns) >> unknown_component(shape, dim, unknown) & 1;
 }
 
-/* K times unit vector j. */
+/* K times unit vector j. `shape` is that of the scale. */
 STARCELL_INLINE void assemble_column(double *column, int j, struct shape shape, const float *scale,
-                                     const double *coupling, int dim)
+                                     const struct bottom_element *element, int dim)
 {
-    const int voxels = shape.planes * shape.rows * shape.columns;
+    const int points = plane_points(shape), voxels = shape.planes * points;
     for (int i = 0; i < voxels * dim; i++)
         column[i] = 0;
     for (int voxel = 0; voxel < voxels; voxel++) {
@@ -54,11 +67,14 @@ STARCELL_INLINE void assemble_column(double *column, int j, struct shape shape, 
                 modes[c][i] = unknowns[c][i] == j;
             }
         to_modes(modes, dim, dim);
-        element_forces(forces, coupling, modes, dim, false);
+        element_forces(forces, element->coupling[TERM_SOLID], modes, dim, false);
+        const float *own = scale + (voxel / points * shape.components * points + voxel % points);
+        const double coefficients[MAX_TERMS] = {own[0], shape.components > 1 ? own[points] : 0};
+        add_dilatation(forces, coefficients, element->coupling[TERM_DILATATION], modes, dim, false);
         to_corners(forces, dim, dim);
         for (int c = 0; c < 1 << dim; c++)
             for (int i = 0; i < dim; i++)
-                column[unknowns[c][i]] += scale[voxel] * forces[c][i];
+                column[unknowns[c][i]] += forces[c][i];
     }
 }
 
@@ -82,14 +98,15 @@ STARCELL_INLINE void invert_in_place(struct bottom_inverse *matrix, int n, int w
 /* Translations, or else the held values, are given the mean stiffness, and a slight shift covers nodes that no material
  * holds. */
 STARCELL_INLINE void invert_bottom(struct bottom_inverse *matrix, struct shape shape, const float *scale,
-                                   const double *coupling, const struct held *held, int dim, int worker, int workers)
+                                   const struct bottom_element *element, const struct held *held, int worker,
+                                   int workers)
 {
-    const int nodes = shape.planes * shape.rows * shape.columns, n = nodes * dim;
+    const int dim = element->dim, nodes = shape.planes * shape.rows * shape.columns, n = nodes * dim;
     for (int j = worker; j < n; j += workers)
         if (dim == 3)
-            assemble_column(matrix->at[j], j, shape, scale, coupling, 3);
+            assemble_column(matrix->at[j], j, shape, scale, element, 3);
         else
-            assemble_column(matrix->at[j], j, shape, scale, coupling, 2);
+            assemble_column(matrix->at[j], j, shape, scale, element, 2);
     AWAIT_WORKERS();
     double mean = 0;
     for (int i = 0; i < n; i++)

@@ -19,26 +19,8 @@ static void hold_cpu(const struct kernel_call *call)
     }
 }
 
-static void squares_cpu(const struct kernel_call *call)
-{
-    enum { RUNNING_SUMS = 4 };
-    const struct shape shape = call->operands[SQUARES_IN].shape;
-    for (int x = call->first; x < call->first + call->count; x++) {
-        const void *values = plane_at(&call->operands[SQUARES_IN], x);
-        double sums[RUNNING_SUMS] = {0};
-        for (size_t i = 0; i < shape_plane_values(shape); i++) {
-            const double value =
-                shape.precision == PRECISION_SINGLE ? ((const float *)values)[i] : ((const double *)values)[i];
-            sums[i % RUNNING_SUMS] += value * value;
-        }
-        *(double *)plane_at(&call->operands[SQUARES_SUM], x) = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    }
-}
-
 static struct codelet hold_codelet = {.name = "hold", .cpu = hold_cpu, .hip = IF_HIP(hold_hip)};
 REGISTER_CODELET(hold_codelet)
-static struct codelet squares_codelet = {.name = "squares", .cpu = squares_cpu, .hip = IF_HIP(squares_hip)};
-REGISTER_CODELET(squares_codelet)
 
 int submit_hold(struct field *nodes, struct field *copies, struct held held)
 {
@@ -50,11 +32,4 @@ int submit_hold(struct field *nodes, struct field *copies, struct held held)
 int submit_clear_outside(struct field *voxels)
 {
     return submit_hold(voxels, NULL, (struct held){{{0, 1}, {0, 1}, {0, 1}}});
-}
-
-int submit_squares(const struct reduction *sum, const struct field *field)
-{
-    const struct operand operands[] = {
-        [SQUARES_SUM] = {sum->partial, ACCESS_WRITE, 0, 0}, [SQUARES_IN] = {field, ACCESS_READ, 0, 0}};
-    return submit_tasks(&squares_codelet, operands, COUNT_OF(operands), NULL, 0);
 }

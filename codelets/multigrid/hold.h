@@ -4,13 +4,11 @@
 #define STARCELL_CODELETS_MULTIGRID_HOLD_H
 
 #include "codelets/multigrid/hold_formulas.h"
-#include "runtime/task/reduction.h"
+#include "runtime/field/field.h"
 
 /* Zeroes the held values of a field on an octant. `copies` is NULL or the further copies of a split level. */
 int submit_hold(struct field *nodes, struct field *copies, struct held held);
 /* Zeroes the voxels that lie outside the octant. */
 int submit_clear_outside(struct field *voxels);
-/* The planes of field . field, for a sum that is to leave out the reactions on held values. */
-int submit_squares(const struct reduction *sum, const struct field *field);
 
 #endif

@@ -35,24 +35,3 @@ void hold_hip(const kernel_call *call)
         std::max<size_t>(plane_points(nodes), static_cast<size_t>(p.count) * std::max(nodes.rows, nodes.columns));
     launch(call, hold_kernel, dim3(striding_blocks(4 * largest_face), 6), BLOCK_THREADS, p, call->gate);
 }
-
-template <typename real>
-static __global__ void squares_kernel(const real *values, size_t count, double *sums)
-{
-    double sum = 0;
-    FOR_EACH_VALUE (i, count)
-        sum += static_cast<double>(values[i]) * values[i];
-    store_block_sum(sums, sum);
-}
-
-void squares_hip(const kernel_call *call)
-{
-    const size_t count = own_values(call, SQUARES_IN);
-    const int blocks = striding_blocks(count);
-    double *sums = block_sums_for(call, SQUARES_SUM, blocks);
-    with_precision(call, SQUARES_IN, [&](auto zero) {
-        launch(call, squares_kernel<decltype(zero)>, blocks, BLOCK_THREADS, own<decltype(zero)>(call, SQUARES_IN),
-               count, sums);
-    });
-    finish_block_sums(call, SQUARES_SUM, sums, blocks);
-}

@@ -10,7 +10,6 @@ struct held {
 };
 
 enum { HOLD_NODES, HOLD_COPIES, HOLD_OPERANDS };
-enum { SQUARES_SUM, SQUARES_IN };
 
 STARCELL_INLINE unsigned held_along(const struct held *held, int axis, int index, int count)
 {
@@ -32,17 +31,12 @@ STARCELL_INLINE void hold_components(const struct plane_table *fields, void *nod
     for (int i = 0; i < shape.components; i++) {
         if (!(components >> i & 1))
             continue;
-        const size_t at = (size_t)i * (size_t)plane_points(shape) + (size_t)offset;
-        if (shape.precision == PRECISION_SINGLE)
-            ((float *)nodes)[at] = 0;
-        else
-            ((double *)nodes)[at] = 0;
+        set_stored_value(nodes, shape.precision, (size_t)i * (size_t)plane_points(shape) + (size_t)offset, 0);
         for (int k = i; k < further; k += shape.components)
             ((float *)copies)[(size_t)offset * (size_t)further + (size_t)k] = 0;
     }
 }
 
 C_LINKAGE kernel_function hold_hip;
-C_LINKAGE kernel_function squares_hip;
 
 #endif

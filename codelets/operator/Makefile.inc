@@ -9,6 +9,9 @@ core_sources += \
     codelets/operator/element.h \
     codelets/operator/element_dispatch.h \
     codelets/operator/element_matrix.h \
+    codelets/operator/local_values.c \
+    codelets/operator/local_values.h \
+    codelets/operator/local_values_formulas.h \
     codelets/operator/operator.c \
     codelets/operator/operator.h \
     codelets/operator/operator_arguments.h \
@@ -36,5 +39,6 @@ vector_sources += \
 hip_sources += \
     codelets/operator/corner_sum.hip \
     codelets/operator/effective_tensor.hip \
+    codelets/operator/local_values.hip \
     codelets/operator/operator.hip \
     codelets/operator/turn.hip

@@ -26,9 +26,9 @@ void corner_volume_shares(double shares[MAX_CORNERS], int dim, enum element_type
 }
 
 static int submit_corner_sum(struct codelet *codelet, struct field *out, const struct field *in, int dim,
-                             const double weights[MAX_CORNERS], bool to_nodes)
+                             const double weights[MAX_CORNERS], double second_weight, bool to_nodes)
 {
-    struct corner_sum_arguments arguments = {.shift = to_nodes ? -1 : 0};
+    struct corner_sum_arguments arguments = {.second_weight = second_weight, .shift = to_nodes ? -1 : 0};
     for (int c = 0; c < 1 << dim; c++) {
         const int at = to_nodes ? ~c : c;
         arguments.weight[at & 1][dim == 3 ? at >> 1 & 1 : 0][at >> (dim - 1) & 1] = weights[c];
@@ -42,17 +42,18 @@ int submit_gather(struct field *voxels, const struct field *nodes, int dim, enum
 {
     double shares[MAX_CORNERS];
     corner_volume_shares(shares, dim, type);
-    return submit_corner_sum(&gather_codelet, voxels, nodes, dim, shares, false);
+    return submit_corner_sum(&gather_codelet, voxels, nodes, dim, shares, 0, false);
 }
 
 int submit_scatter(struct field *nodes, const struct field *voxels, int dim, enum element_type type)
 {
     double shares[MAX_CORNERS];
     corner_volume_shares(shares, dim, type);
-    return submit_corner_sum(&scatter_codelet, nodes, voxels, dim, shares, true);
+    return submit_corner_sum(&scatter_codelet, nodes, voxels, dim, shares, 0, true);
 }
 
-int submit_inverse_diagonal(struct field *nodes, const struct field *scale, int dim, const double weights[MAX_CORNERS])
+int submit_inverse_diagonal(struct field *nodes, const struct field *scale, int dim, const double weights[MAX_CORNERS],
+                            double dilatation_weight)
 {
-    return submit_corner_sum(&inverse_diagonal_codelet, nodes, scale, dim, weights, true);
+    return submit_corner_sum(&inverse_diagonal_codelet, nodes, scale, dim, weights, dilatation_weight, true);
 }

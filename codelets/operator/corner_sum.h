@@ -12,7 +12,9 @@ void corner_volume_shares(double shares[MAX_CORNERS], int dim, enum element_type
 int submit_gather(struct field *voxels, const struct field *nodes, int dim, enum element_type type);
 /* The transpose of the gather. */
 int submit_scatter(struct field *nodes, const struct field *voxels, int dim, enum element_type type);
-/* 1 / sum of weights[c] scale over the voxels whose corner c is the node; 0 where all are empty. In float32. */
-int submit_inverse_diagonal(struct field *nodes, const struct field *scale, int dim, const double weights[MAX_CORNERS]);
+/* 1 / sum of weights[c] scale over the voxels whose corner c is the node; 0 where all are empty. A second term adds
+ * `dilatation_weight` times its coefficient to the scale. In float32. */
+int submit_inverse_diagonal(struct field *nodes, const struct field *scale, int dim, const double weights[MAX_CORNERS],
+                            double dilatation_weight);
 
 #endif

@@ -1,7 +1,7 @@
 #include "codelets/operator/corner_sum_formulas.h"
 #include "runtime/task/launch.h"
 
-template <typename real>
+template <typename real, bool has_second>
 static __global__ void corner_sum_kernel(real *out, plane_runs<const real> in, corner_sum_arguments sum,
                                          column_grid grid)
 {
@@ -19,7 +19,10 @@ static __global__ void corner_sum_kernel(real *out, plane_runs<const real> in, c
         from_below = 0;
         UNROLL
         for (int corner = 0; corner < 4; corner++) {
-            const real value = __ldg(plane + offset[corner / 2][corner % 2]);
+            const real *values = plane + offset[corner / 2][corner % 2];
+            real value = __ldg(values);
+            if (has_second)
+                value += static_cast<real>(sum.second_weight) * __ldg(values + grid.rows * grid.columns);
             from_below += static_cast<real>(sum.weight[0][corner / 2][corner % 2]) * value;
             total += static_cast<real>(sum.weight[1][corner / 2][corner % 2]) * value;
         }
@@ -29,22 +32,25 @@ static __global__ void corner_sum_kernel(real *out, plane_runs<const real> in, c
     }
 }
 
-template <typename real>
+template <typename real, bool has_second>
 static void launch_corner_sum(const kernel_call *call)
 {
     const auto &sum = *static_cast<const corner_sum_arguments *>(call->arguments);
     const column_grid grid(call, CORNER_SUM_OUT);
-    launch(call, corner_sum_kernel<real>, grid.blocks(), BLOCK_THREADS, own<real>(call, CORNER_SUM_OUT),
+    launch(call, corner_sum_kernel<real, has_second>, grid.blocks(), BLOCK_THREADS, own<real>(call, CORNER_SUM_OUT),
            runs_of<const real>(call->operands[CORNER_SUM_IN], grid.first + sum.shift, grid.end + sum.shift + 1), sum,
            grid);
 }
 
 void corner_sum_hip(const kernel_call *call)
 {
-    launch_corner_sum<double>(call);
+    launch_corner_sum<double, false>(call);
 }
 
 void inverse_diagonal_hip(const kernel_call *call)
 {
-    launch_corner_sum<float>(call);
+    if (call->operands[CORNER_SUM_IN].shape.components == 1)
+        launch_corner_sum<float, false>(call);
+    else
+        launch_corner_sum<float, true>(call);
 }

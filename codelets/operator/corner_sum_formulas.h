@@ -7,9 +7,10 @@
 
 enum { CORNER_SUM_OUT, CORNER_SUM_IN };
 
-/* out(x, y, z) = sum of weight[a][b][c] in(x + shift + a, y + shift + b, z + shift + c) */
+/* out(x, y, z) = sum of weight[a][b][c] in(x + shift + a, y + shift + b, z + shift + c). If `in` has a second
+ * component, that counts too, times `second_weight`. */
 struct corner_sum_arguments {
-    double weight[2][2][2];
+    double weight[2][2][2], second_weight;
     int shift;
 };
 

@@ -5,16 +5,20 @@
 #include "codelets/operator/corner_sum_formulas.h"
 #include "codelets/simd/rows.h"
 
-/* Sums over planes and rows first, once for either column of the corners. */
+/* Sums over planes and rows first, once for either column of the corners. `second` is the distance to a second
+ * component, or 0. */
 STARCELL_INLINE void corner_sum_row(scalar *out, const scalar *const in[2][2], const struct corner_sum_arguments *sum,
-                                    scalar *columns_sums, int columns)
+                                    size_t second, scalar *columns_sums, int columns)
 {
     scalar *near = columns_sums + 1, *far = near + padded_length(columns);
     for (int z = 0; z < columns; z += LANES) {
         real sums[2] = {splat(0), splat(0)};
         UNROLL
         for (int corner = 0; corner < 4; corner++) {
-            const real value = load_some(in[corner / 2][corner % 2] + z, columns - z);
+            const scalar *values = in[corner / 2][corner % 2] + z;
+            real value = load_some(values, columns - z);
+            if (second > 0)
+                value += (scalar)sum->second_weight * load_some(values + second, columns - z);
             sums[0] += (scalar)sum->weight[corner / 2][corner % 2][0] * value;
             sums[1] += (scalar)sum->weight[corner / 2][corner % 2][1] * value;
         }
@@ -34,12 +38,13 @@ STARCELL_INLINE void corner_sum_plane(const struct kernel_call *call, int x)
     scalar *buffer = kernel_scratch((2 * padded_length(shape.columns) + 1) * sizeof(scalar));
     const scalar *low = plane_at(&call->operands[CORNER_SUM_IN], x + sum->shift);
     const scalar *high = plane_at(&call->operands[CORNER_SUM_IN], x + sum->shift + 1);
+    const size_t second = row_offset(shape, call->operands[CORNER_SUM_IN].shape.components - 1, 0);
     scalar *out = plane_at(&call->operands[CORNER_SUM_OUT], x);
     for (int y = 0; buffer && y < shape.rows; y++) {
         const size_t near = row_offset(shape, 0, wrap_index(y + sum->shift, shape.rows));
         const size_t far = row_offset(shape, 0, wrap_index(y + sum->shift + 1, shape.rows));
         const scalar *const in[2][2] = {{low + near, low + far}, {high + near, high + far}};
-        corner_sum_row(out + row_offset(shape, 0, y), in, sum, buffer, shape.columns);
+        corner_sum_row(out + row_offset(shape, 0, y), in, sum, second, buffer, shape.columns);
     }
 }
 

@@ -11,7 +11,8 @@ STARCELL_INLINE int triangle_index(int a, int b)
     return b * (b + 1) / 2 + a;
 }
 
-/* The planes of the sums of weight q_ab, by triangle_index. `weight` holds one float64 per voxel. */
-int submit_effective_tensor(const struct reduction *sums, const struct states *states, const struct field *weight);
+/* The planes of the sums of weight q_ab, by triangle_index, for one term. `weight` holds a float64 for each. */
+int submit_effective_tensor(const struct reduction *sums, const struct states *states, const struct field *weight,
+                            int term);
 
 #endif

@@ -30,12 +30,15 @@ static __device__ void add_voxel(double *sums, const tensor_march<kind> &march, 
 
 template <typename kind>
 static __global__ void LAUNCH_BOUNDS(THREADS, RESIDENT)
-    tensor_kernel(GRID_CONSTANT const march_parameters<kind> p, const double *weight, double *block_sums)
+    tensor_kernel(GRID_CONSTANT const march_parameters<kind> p, const double *weight, int terms, double *block_sums)
 {
     constexpr int sum_count = kind::tensor_size * (kind::tensor_size + 1) / 2;
     double sums[sum_count] = {};
     tensor_march<kind> march(p);
-    march.run([&](int x, size_t voxel) { add_voxel<kind>(sums, march, x, weight[voxel]); });
+    march.run([&](int x, size_t voxel) {
+        const size_t skipped_planes = (x - p.first) * (terms - 1) + p.arguments.term;
+        add_voxel<kind>(sums, march, x, weight[voxel + skipped_planes * (p.rows * p.columns)]);
+    });
     UNROLL
     for (int k = 0; k < sum_count; k++)
         store_block_sum<THREADS>(block_sums, sums[k], k);
@@ -48,7 +51,8 @@ void effective_tensor_hip(const kernel_call *call)
         static const int resident = resident_blocks(kernel, THREADS);
         const auto p = tensor_march<decltype(kind)>::parameters_of(call, resident);
         double *sums = block_sums_for(call, STATES_OUT, p.blocks.x * p.blocks.y);
-        launch(call, kernel, p.blocks, THREADS, p, own<double>(call, TENSOR_WEIGHT), sums);
+        launch(call, kernel, p.blocks, THREADS, p, own<double>(call, TENSOR_WEIGHT),
+               call->operands[TENSOR_WEIGHT].shape.components, sums);
         finish_block_sums(call, STATES_OUT, sums, p.blocks.x * p.blocks.y);
     });
 }

@@ -5,7 +5,7 @@
 STARCELL_INLINE void add_voxels(real *sums, const struct march *march, int z, real weight, struct states_kind kind)
 {
     const struct states *states = march->arguments->states;
-    const double *coupling = states->element->coupling;
+    const double *coupling = states->element[march->arguments->term].coupling;
     real state[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_STRAINS][MAX_CORNERS][MAX_COMPONENTS];
     for (int b = 0; b < kind.load_cases; b++) {
         load_corners(state, march, z, b, kind.dim);
@@ -25,7 +25,7 @@ STARCELL_INLINE void tensor_slab(const struct kernel_call *call, struct states_k
         for (int k = 0; k < sum_count; k++)
             sums[k] = splat(0);
         while (next_row(&march, kind, (struct staging){0})) {
-            const double *weight = voxel_row(&march, TENSOR_WEIGHT);
+            const double *weight = voxel_row(&march, TENSOR_WEIGHT) + row_offset(march.shape, march.arguments->term, 0);
             for (int z = 0; z < march.shape.columns; z += LANES)
                 add_voxels(sums, &march, z, load_some(weight + z, march.shape.columns - z), kind);
         }

@@ -55,6 +55,20 @@ FORMULA void add_affine(real modes[][MAX_COMPONENTS], const scalar affine[][MAX_
     }
 }
 
+/* Component i of `mode` in K0 modes. In q1, only the modes that differ along axis j give component j a divergence. */
+FORMULA real mode_force(const scalar *coupling, real modes[][MAX_COMPONENTS], int mode, int i, int dim, bool p1,
+                        bool only_divergence)
+{
+    real force = coupling[coupling_index(mode, i, i, 0)] * modes[mode][i];
+    UNROLL
+    for (int term = 0; term < 2 * dim; term++) {
+        const int j = term / 2, complement = term % 2, partner = coupled_mode(dim, p1, mode, i, j, complement);
+        if (partner != 0 && term != 2 * i && (!only_divergence || partner >> j & 1))
+            force += coupling[coupling_index(mode, i, j, complement)] * modes[partner][j];
+    }
+    return force;
+}
+
 /* forces = K0 modes, for every mode but the translation. */
 FORMULA void element_forces(real forces[][MAX_COMPONENTS], const scalar *coupling, real modes[][MAX_COMPONENTS],
                             int dim, bool p1)
@@ -62,15 +76,22 @@ FORMULA void element_forces(real forces[][MAX_COMPONENTS], const scalar *couplin
     UNROLL
     for (int mode = 1; mode < 1 << dim; mode++) {
         UNROLL
+        for (int i = 0; i < dim; i++)
+            forces[mode][i] = mode_force(coupling, modes, mode, i, dim, p1, false);
+    }
+}
+
+/* Turns the element forces of the first term into the sum of both, each times its coefficient. */
+FORMULA void add_dilatation(real forces[][MAX_COMPONENTS], const real coefficients[MAX_TERMS], const scalar *coupling,
+                            real modes[][MAX_COMPONENTS], int dim, bool p1)
+{
+    UNROLL
+    for (int mode = 1; mode < 1 << dim; mode++) {
+        UNROLL
         for (int i = 0; i < dim; i++) {
-            real force = coupling[coupling_index(mode, i, i, 0)] * modes[mode][i];
-            UNROLL
-            for (int term = 0; term < 2 * dim; term++) {
-                const int j = term / 2, complement = term % 2, partner = coupled_mode(dim, p1, mode, i, j, complement);
-                if (partner != 0 && term != 2 * i)
-                    force += coupling[coupling_index(mode, i, j, complement)] * modes[partner][j];
-            }
-            forces[mode][i] = force;
+            forces[mode][i] *= coefficients[TERM_SOLID];
+            if (p1 || mode >> i & 1)
+                forces[mode][i] += coefficients[TERM_DILATATION] * mode_force(coupling, modes, mode, i, dim, p1, !p1);
         }
     }
 }

@@ -13,6 +13,10 @@
 
 enum { MAX_CORNERS = 8, MAX_FACE_CORNERS = 4, MAX_COMPONENTS = 3, COUPLINGS = 8 * 3 * 3 * 2 };
 
+/* A voxel's matrix is a sum of terms, each an element matrix times a coefficient of the voxel. One solid needs only the
+ * first. Several Poisson's ratios need the second too, which is the matrix of div u div v. */
+enum { TERM_SOLID, TERM_DILATATION, MAX_TERMS };
+
 struct element_matrix {
     int dim;
     enum element_type type;

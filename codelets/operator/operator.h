@@ -1,11 +1,12 @@
-/* Matrix-free products with the stiffness matrix K = sum_e s_e K0, and what the solver fuses into them. */
+/* Matrix-free products with the stiffness matrix K = sum_e sum_m s_em K_m, and what the solver fuses into them. */
 #ifndef STARCELL_CODELETS_OPERATOR_OPERATOR_H
 #define STARCELL_CODELETS_OPERATOR_OPERATOR_H
 
 #include "codelets/operator/element_matrix.h"
 #include "runtime/task/reduction.h"
 
-/* `element` must outlive the tasks. `scale` has the precision of the fields that it is applied to. */
+/* `scale` has one component for each term, and the precision of the fields that it is applied to. `element` has as many
+ * matrices, which must outlive the tasks. */
 struct stiffness {
     const struct element_matrix *element;
     const struct field *scale;

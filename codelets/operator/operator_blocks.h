@@ -25,7 +25,7 @@ struct haloed {
     const real *below, *own, *above;
 };
 
-template <typename real>
+template <typename real, int terms>
 struct operator_parameters {
     haloed<real> x, scale, diagonal;
     const real *load;
@@ -35,15 +35,16 @@ struct operator_parameters {
     march_layout layout;
     int planes, rows, columns, points; /* `points` in one plane */
     bool single_out;
-    real coupling[COUPLINGS], affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
+    real coupling[terms][COUPLINGS];
+    real affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
 };
 
 /* Planes are counted from the slab's first. */
-template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
+template <typename real, int dim, bool p1, int terms, operator_mode mode, bool strained, typename plan>
 struct operator_thread {
     static constexpr int rows = dim == 3 ? plan::rows : 1, node_rows = dim == 3 ? rows + 1 : 1;
     /* The rows that a group reads in each plane, and how many of them its lanes cover with one request each. */
-    static constexpr int row_streams = dim + 1 + (mode == OPERATOR_RESIDUAL || mode == OPERATOR_SMOOTH ? dim : 0) +
+    static constexpr int row_streams = dim + terms + (mode == OPERATOR_RESIDUAL || mode == OPERATOR_SMOOTH ? dim : 0) +
                                        (mode == OPERATOR_PRESMOOTH || mode == OPERATOR_SMOOTH);
     static constexpr int streams_at_once = 32 / sizeof(real), requests = (rows * row_streams - 1) / streams_at_once + 1;
 
@@ -51,7 +52,7 @@ struct operator_thread {
         real x[node_rows][dim], diagonal[node_rows];
     };
 
-    const operator_parameters<real> &p;
+    const operator_parameters<real, terms> &p;
     int offset[node_rows];
     bool owns[rows];
     const real *early[requests];
@@ -61,7 +62,7 @@ struct operator_thread {
 
     /* The strips of rows, each with a column to spare at either end, are laid end to end: no lanes idle at the end of a
      * row, whatever its length. */
-    __device__ operator_thread(const operator_parameters<real> &parameters, int block) : p(parameters)
+    __device__ operator_thread(const operator_parameters<real, terms> &parameters, int block) : p(parameters)
     {
         const int lane = threadIdx.x % GROUP_LANES, group = threadIdx.x / GROUP_LANES;
         const int place = (dim == 3 ? block : block * plan::groups + group) * GROUP_COLUMNS + lane;
@@ -97,13 +98,14 @@ struct operator_thread {
             UNROLL
             for (int r = 1; r < rows; r++)
                 at = stream / row_streams == r ? offset[r] : at;
-            const bool is_x = kind < dim && has_x(), is_load = kind > dim && kind <= 2 * dim && has_load();
+            const bool is_x = kind < dim && has_x(), is_scale = kind >= dim && kind < dim + terms;
+            const bool is_load = kind >= dim + terms && kind < 2 * dim + terms && has_load();
             const bool is_diagonal = kind == row_streams - 1 && (mode == OPERATOR_PRESMOOTH || mode == OPERATOR_SMOOTH);
             const real *field = is_x          ? p.x.own + (dim + kind) * p.points
-                                : is_load     ? p.load + (kind - dim - 1) * p.points
+                                : is_load     ? p.load + (kind - dim - terms) * p.points
                                 : is_diagonal ? p.diagonal.own + (mode == OPERATOR_PRESMOOTH) * p.points
-                                              : p.scale.own;
-            const int components = is_x || is_load ? dim : 1;
+                                              : p.scale.own + (terms > 1 && is_scale ? kind - dim : 0) * p.points;
+            const int components = is_x || is_load ? dim : is_diagonal ? 1 : terms;
             early[k] = field + components * plane_start + at;
             early_stride[k] = components * p.points;
         }
@@ -118,14 +120,14 @@ struct operator_thread {
         }
     }
 
-    template <int count>
-    __device__ void read_vectors(real values[][dim], const real *plane) const
+    template <int count, int components>
+    __device__ void read_vectors(real values[][components], const real *plane) const
     {
         UNROLL
         for (int r = 0; r < count; r++) {
             const real *value = step(plane, offset[r]);
             UNROLL
-            for (int i = 0; i < dim; i++, value = step(value, p.points))
+            for (int i = 0; i < components; i++, value = step(value, p.points))
                 values[r][i] = __ldg(value);
         }
     }
@@ -191,13 +193,15 @@ struct operator_thread {
         }
     }
 
-    __device__ void advance(real forces[rows][MAX_FACE_CORNERS][MAX_COMPONENTS], const nodes &far, const real *scale)
+    __device__ void advance(real forces[rows][MAX_FACE_CORNERS][MAX_COMPONENTS], const nodes &far,
+                            const real scale[rows][terms])
     {
+        const real *const coupling[] = {p.coupling[TERM_SOLID], p.coupling[terms - 1]};
         spread(forces, far);
         UNROLL
         for (int r = 0; r < rows; r++)
-            march<real, real>(face[r], carried[r], forces[r], scale[r], p.coupling, strained ? p.affine : nullptr, dim,
-                              p1, 0);
+            march<real, real>(face[r], carried[r], forces[r], scale[r], coupling, terms, strained ? p.affine : nullptr,
+                              dim, p1, 0);
     }
 
     /* Adds up the forces of the four voxels round each node. */
@@ -262,13 +266,14 @@ struct operator_thread {
     /* Nodes and scales are read one plane before they are needed. */
     __device__ void run(int first, int end)
     {
-        real forces[rows][MAX_FACE_CORNERS][MAX_COMPONENTS], product[node_rows][dim], scale[rows], next_scale[rows];
+        real forces[rows][MAX_FACE_CORNERS][MAX_COMPONENTS], product[node_rows][dim];
+        real scale[rows][terms], next_scale[rows][terms];
         long long start = static_cast<long long>(first) * p.points;
         __builtin_assume(first >= 0);
         const nodes below = read_nodes(first - 1, start - p.points);
         nodes near = read_nodes(first, start), far = read_nodes(first + 1, start + p.points);
-        read_scalars<rows>(scale, plane_of(p.scale, first - 1, start - p.points));
-        read_scalars<rows>(next_scale, p.scale.own + start);
+        read_vectors<rows>(scale, plane_of(p.scale, first - 1, terms * (start - p.points)));
+        read_vectors<rows>(next_scale, p.scale.own + terms * start);
         plan_requests(start + plan::ahead * p.points);
         spread(face, below);
         UNROLL
@@ -281,9 +286,9 @@ struct operator_thread {
         for (int x = first; x < end; x++, start += p.points) {
             const nodes load = read_load(start, near), beyond = read_nodes(x + 2, start + 2 * p.points);
             UNROLL
-            for (int r = 0; r < rows; r++)
-                scale[r] = next_scale[r];
-            read_scalars<rows>(next_scale, plane_of(p.scale, x + 1, start + p.points));
+            for (int k = 0; k < rows * terms; k++)
+                scale[k / terms][k % terms] = next_scale[k / terms][k % terms];
+            read_vectors<rows>(next_scale, plane_of(p.scale, x + 1, terms * (start + p.points)));
             if (plan::ahead > 0 && x + plan::ahead + 1 < end)
                 ask_early();
             advance(forces, far, scale);
@@ -296,14 +301,14 @@ struct operator_thread {
 };
 
 /* `strained` marks the general residual, with a strain, optional terms and a choice of precision for its output. */
-template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
+template <typename real, int dim, bool p1, int terms, operator_mode mode, bool strained, typename plan>
 static __global__ void LAUNCH_BOUNDS(plan::threads, plan::resident)
-    operator_kernel(GRID_CONSTANT const operator_parameters<real> p)
+    operator_kernel(GRID_CONSTANT const operator_parameters<real, terms> p)
 {
     if (is_closed(p.gate))
         return;
     const march_layout::share share = p.layout.mine();
-    operator_thread<real, dim, p1, mode, strained, plan> thread(p, share.place);
+    operator_thread<real, dim, p1, terms, mode, strained, plan> thread(p, share.place);
     thread.run(share.first, share.end);
     if (mode != OPERATOR_PRESMOOTH)
         store_block_sum<plan::threads>(p.sums, thread.sum);
@@ -317,13 +322,13 @@ static haloed<real> haloed_of(const kernel_call *call, int operand, bool below, 
     return {plane(call->first - below), plane(call->first), plane(call->first + call->count - !above)};
 }
 
-template <typename real>
-static operator_parameters<real> operator_parameters_of(const kernel_call *call)
+template <typename real, int terms>
+static operator_parameters<real, terms> operator_parameters_of(const kernel_call *call)
 {
     const auto &arguments = *static_cast<const operator_arguments *>(call->arguments);
     const shape out = call->operands[OPERATOR_OUT].shape;
     const bool presmooth = arguments.mode == OPERATOR_PRESMOOTH;
-    operator_parameters<real> p = {};
+    operator_parameters<real, terms> p = {};
     p.x = haloed_of<real>(call, OPERATOR_X, true, true);
     p.scale = haloed_of<real>(call, OPERATOR_SCALE, true, false);
     p.diagonal = haloed_of<real>(call, OPERATOR_DIAGONAL, presmooth, presmooth);
@@ -332,8 +337,9 @@ static operator_parameters<real> operator_parameters_of(const kernel_call *call)
     p.gate = call->gate;
     p.planes = call->count, p.rows = out.rows, p.columns = out.columns, p.points = out.rows * out.columns;
     p.single_out = out.precision == PRECISION_SINGLE;
-    for (int k = 0; k < COUPLINGS; k++)
-        p.coupling[k] = static_cast<real>(arguments.element->coupling[k]);
+    for (int term = 0; term < terms; term++)
+        for (int k = 0; k < COUPLINGS; k++)
+            p.coupling[term][k] = static_cast<real>(arguments.element[term].coupling[k]);
     for (int i = 0; i < MAX_COMPONENTS; i++) {
         p.first_weight[i] = static_cast<real>(arguments.first_weight[i]);
         p.weight[i] = static_cast<real>(arguments.weight[i]);
@@ -343,12 +349,12 @@ static operator_parameters<real> operator_parameters_of(const kernel_call *call)
     return p;
 }
 
-template <typename real, int dim, bool p1, operator_mode mode, bool strained, typename plan>
+template <typename real, int dim, bool p1, int terms, operator_mode mode, bool strained, typename plan>
 static void launch_operator(const kernel_call *call)
 {
-    const auto kernel = operator_kernel<real, dim, p1, mode, strained, plan>;
+    const auto kernel = operator_kernel<real, dim, p1, terms, mode, strained, plan>;
     static const int resident = resident_blocks(kernel, plan::threads);
-    operator_parameters<real> p = operator_parameters_of<real>(call);
+    operator_parameters<real, terms> p = operator_parameters_of<real, terms>(call);
     const size_t places = static_cast<size_t>(p.columns + 2) * (dim == 3 ? divide_up(p.rows, plan::strip) : 1);
     const int across = divide_up(places, GROUP_COLUMNS * (dim == 3 ? 1 : plan::groups));
     /* A chunk spends the time of about three planes on the layer below it and on its first reads. */

@@ -14,9 +14,10 @@ STARCELL_INLINE int summed_mode(int face_mode, int axis)
 
 /* Marches through one voxel. `face` and `carried` come as the modes of its near face and the forces of the previous
  * voxel on it, and leave as those of its far face. `far` comes as the values at the far corners, and leaves as the
- * forces of both voxels on the near corners. `affine` may be NULL. */
-FORMULA void march(real face[][MAX_COMPONENTS], real carried[][MAX_COMPONENTS], real far[][MAX_COMPONENTS], real scale,
-                   const scalar *coupling, const scalar (*affine)[MAX_COMPONENTS], int dim, bool p1, int axis)
+ * forces of both voxels on the near corners. `affine` may be NULL, and `terms` must be a constant. */
+FORMULA void march(real face[][MAX_COMPONENTS], real carried[][MAX_COMPONENTS], real far[][MAX_COMPONENTS],
+                   const real *scale, const scalar *const *coupling, int terms, const scalar (*affine)[MAX_COMPONENTS],
+                   int dim, bool p1, int axis)
 {
     real modes[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_CORNERS][MAX_COMPONENTS];
     to_modes(far, dim - 1, dim);
@@ -31,15 +32,20 @@ FORMULA void march(real face[][MAX_COMPONENTS], real carried[][MAX_COMPONENTS], 
     }
     if (affine)
         add_affine(modes, affine, dim);
-    element_forces(forces, coupling, modes, dim, p1);
+    element_forces(forces, coupling[TERM_SOLID], modes, dim, p1);
+    if (terms > 1)
+        add_dilatation(forces, scale, coupling[TERM_DILATATION], modes, dim, p1);
     UNROLL
     for (int f = 0; f < 1 << (dim - 1); f++) {
         UNROLL
         for (int i = 0; i < dim; i++) {
             const int mode = summed_mode(f, axis);
             const real difference = forces[mode | 1 << axis][i];
-            far[f][i] = carried[f][i] + scale * (f == 0 ? -difference : forces[mode][i] - difference);
-            carried[f][i] = scale * (f == 0 ? difference : forces[mode][i] + difference);
+            const real behind = f == 0 ? -difference : forces[mode][i] - difference;
+            const real ahead = f == 0 ? difference : forces[mode][i] + difference;
+            /* A single coefficient is cheapest here, where it joins an addition. */
+            far[f][i] = terms > 1 ? carried[f][i] + behind : carried[f][i] + scale[TERM_SOLID] * behind;
+            carried[f][i] = terms > 1 ? ahead : scale[TERM_SOLID] * ahead;
         }
     }
     to_corners(far, dim - 1, dim);

@@ -18,7 +18,7 @@ struct marching_state {
 /* The rows that later steps will read or write. Asking for them while computing hides the memory's latency, which the
  * processor's own prefetcher does not on such short runs. */
 struct coming_rows {
-    const char *start[3 * MAX_COMPONENTS + 2];
+    const char *start[3 * MAX_COMPONENTS + MAX_TERMS + 1];
     int count;
 };
 
@@ -27,7 +27,8 @@ struct operator_task {
     struct shape shape;
     int vectors; /* per row */
     size_t padded, component_stride;
-    const scalar *coupling;
+    int terms;
+    const scalar *coupling[MAX_TERMS];
     scalar affine[3][MAX_COMPONENTS], first_weight[MAX_COMPONENTS], weight[MAX_COMPONENTS];
     bool single_out, beyond_cache;
 
@@ -96,18 +97,21 @@ STARCELL_INLINE void start_marching(const struct operator_task *task, const scal
 
 STARCELL_INLINE void march_row(const struct operator_task *task, const scalar *restrict staged,
                                const scalar *restrict scale, const struct coming_rows *coming, size_t ahead, int dim,
-                               bool p1, bool strained)
+                               bool p1, bool strained, int terms)
 {
     struct marching_state *restrict state = task->states;
-    const scalar *restrict coupling = task->coupling;
-    const size_t padded = task->padded;
+    const scalar *restrict solid = task->coupling[TERM_SOLID], *restrict dilatation = task->coupling[TERM_DILATATION];
+    const size_t padded = task->padded, stride = task->component_stride;
     const int columns = task->shape.columns;
     for (int z = 0; z < columns; z += LANES, state++) {
-        real far[MAX_FACE_CORNERS][MAX_COMPONENTS];
+        real far[MAX_FACE_CORNERS][MAX_COMPONENTS], coefficients[MAX_TERMS];
         for (int k = 0; k < coming->count && z * sizeof(scalar) % CACHE_LINE == 0; k++)
             __builtin_prefetch(coming->start[k] + (ahead + (size_t)z) * sizeof(scalar));
         load_face(far, staged + z, padded, dim);
-        march(state->face, state->carried, far, load_some(scale + z, columns - z), coupling,
+        UNROLL
+        for (int term = 0; term < terms; term++)
+            coefficients[term] = load_some(scale + (size_t)term * stride + z, columns - z);
+        march(state->face, state->carried, far, coefficients, (const scalar *const[]){solid, dilatation}, terms,
               strained ? task->affine : NULL, dim, p1, dim - 2);
         UNROLL
         for (int corner = 0; corner < 1 << (dim - 1); corner++) {
@@ -121,22 +125,30 @@ STARCELL_INLINE void march_row(const struct operator_task *task, const scalar *r
 typedef void row_marcher(const struct operator_task *task, const scalar *staged, const scalar *scale,
                          const struct coming_rows *coming, size_t ahead);
 
-#define ROW_MARCHER(name, dim, p1, strained)                                                                           \
+#define ROW_MARCHER(name, dim, p1, strained, terms)                                                                    \
     static void name(const struct operator_task *task, const scalar *staged, const scalar *scale,                      \
                      const struct coming_rows *coming, size_t ahead)                                                   \
     {                                                                                                                  \
-        march_row(task, staged, scale, coming, ahead, dim, p1, strained);                                              \
+        march_row(task, staged, scale, coming, ahead, dim, p1, strained, terms);                                       \
     }
-ROW_MARCHER(march_2d_q1, 2, false, false)
-ROW_MARCHER(march_3d_q1, 3, false, false)
-ROW_MARCHER(march_2d_q1_strained, 2, false, true)
-ROW_MARCHER(march_3d_q1_strained, 3, false, true)
-ROW_MARCHER(march_2d_p1, 2, true, true)
-ROW_MARCHER(march_3d_p1, 3, true, true)
+ROW_MARCHER(march_2d_q1, 2, false, false, 1)
+ROW_MARCHER(march_3d_q1, 3, false, false, 1)
+ROW_MARCHER(march_2d_q1_strained, 2, false, true, 1)
+ROW_MARCHER(march_3d_q1_strained, 3, false, true, 1)
+ROW_MARCHER(march_2d_p1, 2, true, true, 1)
+ROW_MARCHER(march_3d_p1, 3, true, true, 1)
+ROW_MARCHER(march_2d_q1_both, 2, false, true, MAX_TERMS)
+ROW_MARCHER(march_3d_q1_both, 3, false, true, MAX_TERMS)
+ROW_MARCHER(march_2d_p1_both, 2, true, true, MAX_TERMS)
+ROW_MARCHER(march_3d_p1_both, 3, true, true, MAX_TERMS)
 
-static row_marcher *marcher_for(const struct operator_arguments *arguments)
+static row_marcher *marcher_for(const struct operator_arguments *arguments, int terms)
 {
     const bool flat = arguments->element->dim == 2;
+    if (terms > 1 && arguments->element->type == ELEMENT_P1)
+        return flat ? march_2d_p1_both : march_3d_p1_both;
+    if (terms > 1)
+        return flat ? march_2d_q1_both : march_3d_q1_both;
     if (arguments->element->type == ELEMENT_P1)
         return flat ? march_2d_p1 : march_3d_p1;
     if (arguments->strained)
@@ -243,7 +255,8 @@ STARCELL_INLINE struct coming_rows coming_rows_of(const struct operator_task *ta
     const size_t staging_lead = 2 * (size_t)task->shape.columns;
     if (!task->beyond_cache)
         return coming;
-    coming.start[coming.count++] = (const char *)sheets[0].scale;
+    for (int term = 0; term < task->terms; term++)
+        coming.start[coming.count++] = (const char *)(sheets[0].scale + (size_t)term * task->component_stride);
     if (mode == OPERATOR_PRESMOOTH || (mode == OPERATOR_SMOOTH && sheets[0].out))
         coming.start[coming.count++] =
             (const char *)(mode == OPERATOR_SMOOTH ? sheets[0].diagonal : sheets[1].diagonal + staging_lead);
@@ -294,7 +307,7 @@ STARCELL_INLINE void apply_slab(struct operator_task task, enum operator_mode mo
 {
     const struct operator_arguments *arguments = task.call->arguments;
     const int rows = task.shape.rows, strip = strip_rows(task.shape);
-    row_marcher *marcher = marcher_for(arguments);
+    row_marcher *marcher = marcher_for(arguments, task.terms);
     if (arguments->element->dim == 2) {
         apply_2d(&task, marcher, mode);
         return;
@@ -304,7 +317,7 @@ STARCELL_INLINE void apply_slab(struct operator_task task, enum operator_mode mo
             apply_layer(&task, marcher, x, y, y + strip < rows ? y + strip : rows, mode);
 }
 
-static bool prepare_task(struct operator_task *task, const struct kernel_call *call, const scalar *coupling)
+static bool prepare_task(struct operator_task *task, const struct kernel_call *call)
 {
     const struct operator_arguments *arguments = call->arguments;
     const struct shape shape = call->operands[OPERATOR_OUT].shape;
@@ -313,9 +326,15 @@ static bool prepare_task(struct operator_task *task, const struct kernel_call *c
                                    .vectors = (shape.columns + LANES - 1) / LANES,
                                    .padded = padded_length(shape.columns),
                                    .component_stride = row_offset(shape, 1, 0),
-                                   .coupling = coupling,
+                                   .terms = call->operands[OPERATOR_SCALE].shape.components,
                                    .single_out = shape.precision == PRECISION_SINGLE,
                                    .beyond_cache = shape_plane_bytes(shape) * (size_t)shape.planes > STRIP_BYTES};
+    for (int term = 0; term < task->terms; term++)
+#ifdef KERNEL_SINGLE
+        task->coupling[term] = arguments->element[term].coupling_single;
+#else
+        task->coupling[term] = arguments->element[term].coupling;
+#endif
     for (int i = 0; i < MAX_COMPONENTS; i++) {
         task->first_weight[i] = (scalar)arguments->first_weight[i];
         task->weight[i] = (scalar)arguments->weight[i];

@@ -5,7 +5,7 @@ void ISA_NAME(operator_single)(const struct kernel_call *call)
 {
     const struct operator_arguments *arguments = call->arguments;
     struct operator_task task;
-    if (!prepare_task(&task, call, arguments->element->coupling_single))
+    if (!prepare_task(&task, call))
         return;
     if (arguments->mode == OPERATOR_PRODUCT)
         apply_slab(task, OPERATOR_PRODUCT);

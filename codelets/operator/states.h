@@ -12,8 +12,8 @@ struct field;
 
 /* w_a is the periodic displacement[a] plus the affine strain[a]. The struct must outlive the tasks. */
 struct states {
-    const struct element_matrix *element;
-    int count; /* load cases: 1, 3 or 6 */
+    const struct element_matrix *element; /* one for each term */
+    int count;                            /* load cases: 1, 3 or 6 */
     struct affine_modes strain[MAX_STRAINS];
     struct field *displacement[MAX_STRAINS];
 };

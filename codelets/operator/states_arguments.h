@@ -19,6 +19,7 @@ struct combination {
 struct states_arguments {
     const struct states *states;
     struct combination combinations[MAX_COMBINATIONS];
+    int term; /* whose element matrix stands for K0 */
     bool add; /* to the output, which is otherwise overwritten */
 };
 

@@ -64,7 +64,7 @@ struct states_march {
             p.strain[b] = p.arguments.states->strain[b];
         }
         p.state_change = runs_of<const stored>(call->operands[STATES_CHANGE], p.first, p.end + 1);
-        std::copy_n(p.arguments.states->element->coupling, COUPLINGS, p.coupling);
+        std::copy_n(p.arguments.states->element[p.arguments.term].coupling, COUPLINGS, p.coupling);
         const int across = divide_up(p.rows, voxel_rows) * divide_up(p.columns, voxel_columns);
         p.chunk = best_chunk(call->count, 2, across, resident);
         p.blocks = dim3(across, divide_up(call->count, p.chunk));

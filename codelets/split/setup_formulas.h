@@ -11,7 +11,7 @@ enum { LABELS_OUT, LABELS_FINE, LABELS_OPERANDS };
 enum { CELLS_OUT, CELLS_LABELS, CELLS_FINE, CELLS_OPERANDS };
 enum { DIAGONAL_SCALE, DIAGONAL_INVERSE, DIAGONAL_LINKS, DIAGONAL_CELLS, DIAGONAL_OPERANDS };
 
-/* A cell of the finer level. The finest has only a scale, which is void unless it is at least this. */
+/* A cell of the finer level. The finest gives only its first scale, which is void unless it is at least this. */
 #define LEAST_SOLID_SCALE 0.02F
 
 struct fine_cell {
@@ -23,7 +23,7 @@ struct fine_cell {
 
 STARCELL_INLINE struct fine_cell fine_cell_at(void *plane, struct shape shape, int offset)
 {
-    if (shape.components == 1) {
+    if (shape.components <= MAX_TERMS) {
         const float scale = ((const float *)plane)[offset], solid = scale >= LEAST_SOLID_SCALE ? scale : 0;
         const struct fine_cell voxel = {1, 1, scale - solid, {solid, 0}, NULL};
         return voxel;

@@ -7,6 +7,9 @@ core_sources += \
     codelets/vector/cg_error.h \
     codelets/vector/cg_formulas.h \
     codelets/vector/cg_rows.h \
+    codelets/vector/inner_product.c \
+    codelets/vector/inner_product.h \
+    codelets/vector/inner_product_kernels.h \
     codelets/vector/metric.c \
     codelets/vector/metric.h \
     codelets/vector/metric_formulas.h \
@@ -29,6 +32,7 @@ vector_sources += \
 hip_sources += \
     codelets/vector/add.hip \
     codelets/vector/cg.hip \
+    codelets/vector/inner_product.hip \
     codelets/vector/metric.hip \
     codelets/vector/pairs.hip \
     codelets/vector/vector.hip

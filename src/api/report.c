@@ -26,7 +26,8 @@ static const json_t *look_up(const starcell_report *report, const char *key)
 {
     const json_t *value = report && key ? report->members : NULL;
     while (value) {
-        const size_t length = strcspn(key, ".");
+        /* A label such as 0.5 has a dot of its own. */
+        const size_t length = json_object_get(value, key) ? strlen(key) : strcspn(key, ".");
         value = child(value, key, length);
         if (!key[length])
             break;

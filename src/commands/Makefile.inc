@@ -33,6 +33,10 @@ core_sources += \
     src/commands/optimize.c \
     src/commands/part_input.c \
     src/commands/part_input.h \
+    src/commands/phase_input.c \
+    src/commands/phase_input.h \
+    src/commands/prism.c \
+    src/commands/prism.h \
     src/commands/recorder.c \
     src/commands/recorder.h \
     src/commands/report.c \

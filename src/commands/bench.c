@@ -90,9 +90,15 @@ static int plan_bench(struct bench *bench)
     const bool porous = options[OPTION_POROUS];
     if (porous)
         TRY(parse_share(bench, options[OPTION_POROUS]));
+    const int phases = job->settings.material.phases.count;
     TRY(parse_parts(bench, options[OPTION_PARTS] ? options[OPTION_PARTS]
-                           : porous              ? "homogenize"
+                           : porous || phases    ? "homogenize"
                                                  : "kernel,gradient,hessian"));
+    if (phases && (phases != 2 || cell.path || bench->wanted[PART_KERNEL] || bench->wanted[PART_GRADIENT] ||
+                   bench->wanted[PART_HESSIAN] || settings_given(&job->settings, "discretization.density")))
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "with material.phases, bench measures only --parts homogenize, on voxels of two phases: the first "
+                    "in place of the void, and the second in place of the solid");
     TRY(parse_runs(bench, options[OPTION_RUNS] ? options[OPTION_RUNS] : "1"));
     if (porous ? !settings_at_default(&job->settings, "initial_density.source")
                : !settings_at_default(&job->settings, "initial_density"))
@@ -201,11 +207,11 @@ static json_t *kernel_members(struct kernel_speed speed, double voxels)
 
 static int measure_kernels(const struct job *job, starcell_report *report)
 {
-    const struct cell *cell = problem_cell(job->model->problem, ELASTICITY);
+    const struct solved_cell solved = problem_solution(job->model->problem);
     struct kernel_speed single;
     struct kernel_speed full;
-    TRY(measure_kernel_speed(cell, problem_scale(job->model->problem), PRECISION_SINGLE, &single));
-    TRY(measure_kernel_speed(cell, problem_scale(job->model->problem), PRECISION_DOUBLE, &full));
+    TRY(measure_kernel_speed(solved.cells[ELASTICITY], solved.scales[ELASTICITY], PRECISION_SINGLE, &single));
+    TRY(measure_kernel_speed(solved.cells[ELASTICITY], solved.scales[ELASTICITY], PRECISION_DOUBLE, &full));
     const double voxels = (double)grid_points(&job->grid);
     return report_add(report, json_pack("{s{so so}}", "kernel", "float32", kernel_members(single, voxels), "float64",
                                         kernel_members(full, voxels)));
@@ -246,9 +252,9 @@ static int measure(struct bench *bench, starcell_report *report)
 static int write_design(const struct bench *bench)
 {
     const struct job *job = bench->job;
-    return bench->porous_share > 0
-               ? bench_write_porous(job->design, &job->grid, bench->porous_share, job->plan.start.seed)
-               : bench_write_design(job->design, &job->grid);
+    TRY(bench->porous_share > 0 ? bench_write_porous(job->design, &job->grid, bench->porous_share, job->plan.start.seed)
+                                : bench_write_design(job->design, &job->grid));
+    return job->plan.material.phases ? bench_cut_into_phases(job->design, job->plan.material.phases) : STARCELL_OK;
 }
 
 static int write_cell(const struct bench *bench, const char *path, starcell_report *report)

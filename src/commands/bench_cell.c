@@ -98,3 +98,25 @@ int bench_write_direction(struct field *direction, const struct grid *grid)
 {
     return sample(direction, grid, direction_at);
 }
+
+struct cutting {
+    size_t plane_points;
+    double codes[2];
+};
+
+static int cut_slab(void *values, int first, int count, void *closure)
+{
+    (void)first;
+    const struct cutting *cutting = closure;
+    for (double *value = values; value < (double *)values + (size_t)count * cutting->plane_points; value++)
+        *value = cutting->codes[*value > 0.5];
+    return STARCELL_OK;
+}
+
+int bench_cut_into_phases(struct field *design, const struct phases *phases)
+{
+    struct cutting cutting = {
+        shape_plane_values(field_shape(design)),
+        {phase_code(0, phase_is_empty(&phases->at[0])), phase_code(1, phase_is_empty(&phases->at[1]))}};
+    return field_visit(design, ACCESS_UPDATE, cut_slab, &cutting);
+}

@@ -8,6 +8,7 @@
 #ifndef STARCELL_COMMANDS_BENCH_CELL_H
 #define STARCELL_COMMANDS_BENCH_CELL_H
 
+#include "physics/phases.h"
 #include "runtime/field/field.h"
 
 #include <stdint.h>
@@ -17,6 +18,8 @@ int bench_write_design(struct field *design, const struct grid *grid);
 /* A porous scan: noise, smoothed by a Gaussian without wrapping, and cut so that about this share of it is 1 and the
  * rest 0. The deviation is 2 voxels up to 64 points along x, 5 from 512 on, and 3 between. */
 int bench_write_porous(struct field *design, const struct grid *grid, double share, uint64_t seed);
+/* Gives the voxels up to 0.5 the code of the first phase, and the others that of the second. */
+int bench_cut_into_phases(struct field *design, const struct phases *phases);
 int bench_write_direction(struct field *direction, const struct grid *grid);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "codelets/operator/corner_sum.h"
 #include "commands/inputs.h"
+#include "commands/phase_input.h"
 #include "settings/resolve.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@ int cell_view(struct job *job, enum view_values values)
     }
     struct view_request request = job_view_request(job, values);
     request.threshold = cell_threshold(job);
+    request.has_codes = design_rule(job->source)->phases != NULL;
     request.nodal = job->settings.discretization.density == DESIGN_NODAL;
     corner_volume_shares(request.corner_shares, job->grid.dim, job->settings.discretization.element);
     return view_create(&job->view, job->source, &request);
@@ -91,6 +93,7 @@ int settle_cell(struct job *job)
 {
     char *const *options = job->request->options;
     TRY(settle_stored_design(job));
+    TRY(check_phases(job));
     TRY(take_voxel_size(job));
     TRY(check_stl(job));
     if (job_has_part(job))

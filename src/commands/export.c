@@ -7,9 +7,12 @@
 #include "commands/commands.h"
 #include "commands/input_summary.h"
 #include "commands/part_input.h"
+#include "commands/phase_input.h"
+#include "commands/prism.h"
 #include "commands/survey.h"
 #include "geometry/pieces.h"
 #include "io/export/card.h"
+#include "io/export/colours.h"
 #include "io/export/picture.h"
 #include "io/export/vti.h"
 #include "io/volume/npy.h"
@@ -48,11 +51,32 @@ static int load_surface(struct job *job, struct block *block)
     return job_has_part(job) ? STARCELL_OK : block_smooth(block);
 }
 
-static int load_picture(struct job *job, struct conversion *conversion)
+static int load_phases(struct job *job, struct block *block, starcell_report *report)
+{
+    const struct phases *phases = job->plan.material.phases;
+    TRY(load_view(job, block, VIEW_DENSITY));
+    block->phases = malloc(grid_points(&block->cell));
+    if (!block->phases)
+        return fail_memory();
+    for (size_t v = 0; v < grid_points(&block->cell); v++)
+        block->phases[v] = (unsigned char)coded_phase(block->values[v]);
+    free(block->values);
+    block->values = NULL;
+    json_t *colours = json_array();
+    for (int p = 0; p < phases->count; p++)
+        if (!phase_is_empty(&phases->at[p]))
+            colours = report_append(colours, json_pack("{sf ss}", "label", phases->at[p].label, "colour",
+                                                       colour_name(phase_colour(p)).text));
+    return report_add(report, json_pack("{so}", "colours", colours));
+}
+
+static int load_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     struct block *block = &conversion->block;
+    if (job->plan.material.phases)
+        TRY(load_phases(job, block, report));
     if (block->cell.dim == 2 && !job_has_part(job))
-        return load_densities(job, block);
+        return block->phases ? load_view(job, block, VIEW_SOLID) : load_densities(job, block);
     TRY(load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
         if (block->values[v] > 0)
@@ -76,6 +100,8 @@ static int stream_array(struct job *job, struct conversion *conversion, struct n
         if (plane % batch == 0)
             TRY(job->view ? view_read(job->view, block->values, plane, count)
                           : design_read(job->source, block->values, plane, count));
+        if (plane % batch == 0 && job->plan.material.phases)
+            codes_to_labels(job->plan.material.phases, block->values, count * grid_plane_points(&block->cell));
         const bool is_tiled = grid_plane_points(&grid) > grid_plane_points(&block->cell);
         for (int j = 0; j < grid.n[1] && is_tiled; j++)
             for (int k = 0; k < grid.n[2]; k++)
@@ -107,7 +133,11 @@ static int export_image_data(struct job *job, struct conversion *conversion, sta
         nodes.values = conversion->stored;
     }
     TRY(load_densities(job, &conversion->block));
-    return vti_write(conversion->output, &conversion->block, nodes.values ? &nodes : NULL);
+    const struct phases *phases = job->plan.material.phases;
+    if (phases)
+        codes_to_labels(phases, conversion->block.values, grid_points(&job->grid));
+    return vti_write(conversion->output, phases ? "label" : "density", &conversion->block,
+                     nodes.values ? &nodes : NULL);
 }
 
 static int export_stl(struct job *job, struct conversion *conversion, starcell_report *report)
@@ -127,25 +157,29 @@ static int export_drawing(struct job *job, struct conversion *conversion, starce
 
 static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
-    (void)report;
-    TRY(load_picture(job, conversion));
+    TRY(load_picture(job, conversion, report));
     return picture_write(conversion->output, &conversion->block);
 }
 
 static int export_report(struct job *job, struct conversion *conversion, starcell_report *report)
 {
-    TRY(load_picture(job, conversion));
+    TRY(load_picture(job, conversion, report));
     return export_page(job, conversion, report);
 }
 
 static int export_card(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     (void)report;
+    if (conversion->solid.volume_fraction == 0 && job->plan.material.phases)
+        return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: every voxel is of an empty phase",
+                    conversion->output);
     if (conversion->solid.volume_fraction == 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: no voxel is solid at the threshold %g",
                     conversion->output, cell_threshold(job));
-    return card_write(conversion->output, &conversion->solid, job_has_part(job) ? &conversion->geometry : NULL,
-                      &conversion->material);
+    return card_write(conversion->output,
+                      &(struct card){&conversion->material, &conversion->solid,
+                                     job_has_part(job) ? &conversion->geometry : NULL,
+                                     card_needs_prism(&conversion->material) ? &conversion->prism : NULL});
 }
 
 enum {
@@ -228,6 +262,7 @@ static int plan_export(struct job *job, struct conversion *conversion)
                     "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
                     ".png, .html or .inp",
                     conversion->output);
+    TRY(choose_phases(job, conversion->format->solves != NO_SOLVES));
     TRY(open_source(job, conversion->design, NULL, conversion->format->write == export_array));
     TRY(settle_cell(job));
     if (!same_points(job_stored_grid(job), &job->grid))
@@ -281,12 +316,25 @@ static int solve(struct job *job, struct conversion *conversion, starcell_report
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 
+/* A composite has no 0/1 cell to stand in for it. */
+static int solve_composite(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    const struct model_options options = plan_model(&job->plan, USE_TENSORS, &job->costs);
+    conversion->material = job->plan.material;
+    TRY(job_start_runtime(job));
+    TRY(ranks_agree(job->ranks, cell_view(job, VIEW_DENSITY)));
+    TRY(homogenize(job, &options, &conversion->solid));
+    if (conversion->format->write == export_card && card_needs_prism(&conversion->material))
+        TRY(homogenize_prism(job, &conversion->prism));
+    return report_add(report, summary_cell(&conversion->material, &conversion->solid));
+}
+
 static int run_export(struct job *job, starcell_report *report, void *closure)
 {
     struct conversion *conversion = closure;
     TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
     if (conversion->format->solves != NO_SOLVES)
-        TRY(solve(job, conversion, report));
+        TRY((job->plan.material.phases ? solve_composite : solve)(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
     TRY(report_add(report, input_summary(job)));
@@ -304,6 +352,7 @@ int command_export(const starcell_settings *request, const char *design, const c
     const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES | CUTS, run_export};
     const int status = job_run(command, request, &conversion, report);
     free(conversion.block.values);
+    free(conversion.block.phases);
     free(conversion.stored);
     return status;
 }

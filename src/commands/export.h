@@ -13,8 +13,9 @@ struct conversion {
     double *stored; /* values as the file has them */
 
     /* For the formats that need solves. */
-    struct material material; /* of the 0/1 cell */
+    struct material material; /* of the 0/1 cell, or the composite */
     struct evaluation grey, solid;
+    struct evaluation prism;  /* see struct card */
     struct geometry geometry; /* of a part; of a 0/1 cell, only the pieces */
     bool has_grey;
 };

@@ -95,6 +95,25 @@ static double worst_percent(const struct target *target, const struct evaluation
     return worst.name[0] && !isnan(cell->volume_fraction) ? 100 * worst.error : NAN;
 }
 
+static void add_composite(struct draft *draft, int column, const struct evaluation *cell)
+{
+    const struct material *material = draft->material;
+    const struct mixture_bounds bounds = phases_bounds(material, &cell->shares);
+    const struct isotropic_moduli moduli = material_from_stiffness(material, &cell->stiffness);
+    const struct voigt_matrix expansion = summary_resolved_expansion(material, cell);
+    const struct {
+        const char *name;
+        double value;
+    } rows[] = {
+        {"Reuss bound on K", bounds.reuss.bulk},  {"K", moduli.bulk},       {"Voigt bound on K", bounds.voigt.bulk},
+        {"Reuss bound on G", bounds.reuss.shear}, {"mean G", moduli.shear}, {"Voigt bound on G", bounds.voigt.shear}};
+    for (size_t r = 0; r < sizeof rows / sizeof rows[0]; r++)
+        add_row(draft, rows[r].name, -1, -1)[column] = column == COLUMN_SOLID ? rows[r].value : NAN;
+    for (int i = 0; i < material->dim && material_expands(material); i++)
+        for (int j = i; j < material->dim; j++)
+            add_row(draft, "&alpha;", i, j)[column] = column == COLUMN_SOLID ? expansion.at[i][j] : NAN;
+}
+
 /* Each column writes the same rows. What a cell lacks is NAN. */
 static void fill_column(struct draft *draft, const struct job *job, int column, const struct evaluation *cell)
 {
@@ -122,6 +141,8 @@ static void fill_column(struct draft *draft, const struct job *job, int column, 
     add_row(draft, "anisotropy index", -1, -1)[column] = anisotropy_index(dim, &resolved);
     if (!isnan(draft->material->conductivity))
         add_conductivity(draft, job, column, cell);
+    if (draft->material->phases)
+        add_composite(draft, column, cell);
     if (job->misfit)
         add_load_cases(draft, job, column);
 }
@@ -149,7 +170,7 @@ static void add_part(struct draft *draft, const struct plan *plan, const struct 
 
 static bool has_target(const struct job *job)
 {
-    return design_is_result(job->source) || settings_chosen(&job->settings, "target");
+    return design_is_result(job->source) || (settings_chosen(&job->settings, "target") && !job->plan.material.phases);
 }
 
 /* A design that is its own 0/1 cell needs no second column. */
@@ -229,25 +250,38 @@ static void judge(struct draft *draft, const struct job *job, const struct conve
     draft->page.is_unconverged = design_is_result(job->source) && !draft->record.converged;
 }
 
+static void describe_cell(struct draft *draft, const struct job *job, const struct conversion *conversion)
+{
+    const struct material *material = draft->material;
+    const int *repeat = conversion->block.repeat;
+    char matter[64] = "The table of phases has its materials",
+         solid[64] = "The part is the solid within a smooth surface";
+    if (material->phases)
+        (void)snprintf(solid, sizeof solid, "Empty phases are left out of the picture");
+    else
+        (void)snprintf(matter, sizeof matter, "The solid has E = %g and nu = %g", material->young_modulus,
+                       material->poisson_ratio);
+    if (!material->phases && !job_has_part(job))
+        (void)snprintf(solid, sizeof solid, "The 0/1 cell is the voxels %s %g",
+                       job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job));
+    (void)snprintf(
+        draft->remark, sizeof draft->remark,
+        "A periodic cell of %s voxels, shown %s times. %s%s. %s, with a void ratio of %g. Written by starcell %s.",
+        grid_name(&job->grid).text,
+        grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}, false}).text, matter,
+        job->grid.dim == 3                ? ""
+        : material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
+                                          : ", and all constants are for plane strain",
+        solid, material->void_ratio, starcell_version());
+}
+
 static int write_draft(struct draft *draft, struct job *job, const struct conversion *conversion)
 {
     struct page *page = &draft->page;
-    const int *repeat = conversion->block.repeat;
-    char solid[64] = "The part is the solid within a smooth surface";
     page->is_part = job_has_part(job);
-    if (!page->is_part)
-        (void)snprintf(solid, sizeof solid, "The 0/1 cell is the voxels %s %g",
-                       job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job));
-    (void)snprintf(draft->remark, sizeof draft->remark,
-                   "A periodic cell of %s voxels, shown %s times. The solid has E = %g and nu = %g%s. %s, "
-                   "with a void ratio of %g. Written by starcell %s.",
-                   grid_name(&job->grid).text,
-                   grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}, false}).text,
-                   draft->material->young_modulus, draft->material->poisson_ratio,
-                   job->grid.dim == 3                       ? ""
-                   : draft->material->plane == PLANE_STRESS ? ", and all constants are for plane stress"
-                                                            : ", and all constants are for plane strain",
-                   solid, draft->material->void_ratio, starcell_version());
+    page->phases = draft->material->phases;
+    page->shares = &conversion->solid.shares;
+    describe_cell(draft, job, conversion);
     draft->widths = conversion->geometry.widths;
     TRY(design_run_record(job->source, &draft->record));
     TRY(take_recorded_limits(draft, job));

@@ -5,6 +5,7 @@
 #include "commands/homogenize_fields.h"
 #include "commands/input_summary.h"
 #include "commands/part_input.h"
+#include "commands/phase_input.h"
 #include "commands/survey.h"
 #include "design/part.h"
 #include "geometry/lattice.h"
@@ -16,14 +17,14 @@
 struct homogenization {
     const char *design; /* one of these two */
     const struct starcell_array *array;
-    struct local_fields *fields; /* NULL unless they are asked for */
-    struct pieces solid;         /* counted in a 0/1 cell */
+    struct pieces solid; /* counted in a 0/1 cell */
 };
 
 static int plan_homogenize(struct job *job, const struct homogenization *task)
 {
     if (!task->design && !task->array)
         return fail(STARCELL_ERR_ARGUMENT, "homogenize: design is NULL");
+    TRY(choose_phases(job, true));
     TRY(open_source(job, task->design, task->array, false));
     TRY(settle_cell(job));
     if (!interval_is_free(job->request->values.constraints.volume_fraction) &&
@@ -35,17 +36,11 @@ static int plan_homogenize(struct job *job, const struct homogenization *task)
 
 static bool is_binary(const struct job *job)
 {
+    if (job->plan.material.phases)
+        return material_has_pores(&job->plan.material, ELASTICITY);
     return job->request->options[OPTION_THRESHOLD] ||
            (design_rule(job->source)->is_mask && job->plan.space == DESIGN_ELEMENT &&
             same_points(job_stored_grid(job), &job->grid));
-}
-
-static int create_fields(const struct job *job, struct local_fields **fields)
-{
-    const struct problem *problem = job->model->problem;
-    return local_fields_create(fields,
-                               &(struct solved_cell){job->grid, job->plan.material, problem_cell(problem, ELASTICITY),
-                                                     problem_input(problem), problem_scale(problem)});
 }
 
 /* Solves on the job's grid: for a part, with the shares that it fills of the voxels. */
@@ -56,8 +51,6 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
         job_has_part(job) ? part_model(&job->plan, &job->costs) : plan_model(&job->plan, USE_TENSORS, &job->costs);
     const struct model_options least = has_fields ? options : job_prefer_octant(job, options);
     TRY(job_create_model(job, &least));
-    if (has_fields)
-        TRY(create_fields(job, &task->fields));
     TRY(job_has_part(job) ? part_input_shares(job) : job_load_design(job));
     const bool counts = is_binary(job);
     if (counts)
@@ -69,7 +62,7 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
     struct evaluation local;
     if (isnan(job->plan.solver.tensor_tolerance))
         TRY(job_evaluate(job, job->plan.solver.tolerance, &local));
-    return write_fields(job, task->fields);
+    return write_fields(job);
 }
 
 static int homogenize_voxels(struct job *job, struct homogenization *task, struct evaluation *evaluation,
@@ -117,7 +110,5 @@ int command_homogenize(const starcell_settings *request, const char *design, con
     const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
                                     run_homogenize};
     struct homogenization task = {.design = design, .array = array};
-    const int status = job_run(command, request, &task, report);
-    local_fields_destroy(task.fields);
-    return status;
+    return job_run(command, request, &task, report);
 }

@@ -3,11 +3,10 @@
 #include "base/path.h"
 #include "commands/checks.h"
 #include "io/export/vti.h"
+#include "runtime/field/transposed.h"
 #include "runtime/machine/ranks.h"
 
 #include <stdio.h>
-
-enum { STRAIN, STRESS, VON_MISES, ARRAYS_PER_LOAD };
 
 int check_fields_path(const struct job *job, const char *design)
 {
@@ -19,98 +18,110 @@ int check_fields_path(const struct job *job, const char *design)
     return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
 }
 
-/* The strains of target.load_cases, or else the unit strains. */
-struct load {
-    char name[16];
-    double strain[MAX_STRAINS];
+/* The density and the labels, three for each strain, two for warming, and a heat flux for each axis. */
+enum { MOST_ARRAYS = 2 + 3 * MAX_LOAD_CASES + 2 + 3 };
+
+struct content {
+    enum local_quantity quantity;
+    struct local_load load;
+    bool shows_labels;
 };
 
-static int load_count(const struct job *job)
+struct contents {
+    int count;
+    struct vti_array arrays[MOST_ARRAYS];
+    struct content at[MOST_ARRAYS];
+};
+
+static void add_array(struct contents *contents, const char *name, const char *load_name, struct content content)
 {
-    const int listed = job->plan.target.load_cases.count;
-    return listed > 0 ? listed : strain_count(job->grid.dim);
+    struct vti_array *array = &contents->arrays[contents->count];
+    (void)snprintf(array->name, sizeof array->name, "%s%s%s", name, *load_name ? "_" : "", load_name);
+    array->components = local_components(content.quantity);
+    contents->at[contents->count++] = content;
 }
 
-static struct load load_at(const struct job *job, int index)
+static void add_stresses(struct contents *contents, const char *load_name, struct local_load load)
 {
-    const struct load_cases *listed = &job->plan.target.load_cases;
-    struct load load = {0};
-    for (int a = 0; a < strain_count(job->grid.dim); a++) {
-        int i, j;
-        voigt_axes(job->grid.dim, a, &i, &j);
-        load.strain[a] = listed->count > 0 ? (i == j ? 1 : 2) * listed->at[index].strain[i][j] : a == index;
-        if (a == index)
-            (void)snprintf(load.name, sizeof load.name, "%c%c", '1' + i, '1' + j);
-    }
-    if (listed->count > 0)
-        (void)snprintf(load.name, sizeof load.name, "case%d", index + 1);
-    return load;
+    add_array(contents, "stress", load_name, (struct content){LOCAL_STRESS, load, false});
+    add_array(contents, "von_mises", load_name, (struct content){LOCAL_VON_MISES, load, false});
 }
 
-static void density_at(float *values, const int at[3], const void *fields)
+/* The strains of target.load_cases, or else the unit strains. */
+static void add_strains(struct contents *contents, const struct load_cases *listed, int dim)
 {
-    values[0] = (float)local_density(fields, at);
-}
-
-static void strain_at(float *values, const int at[3], const void *fields)
-{
-    const struct local_values local = local_values(fields, at);
-    vti_order_tensor(values, local.strain);
-}
-
-static void stress_at(float *values, const int at[3], const void *fields)
-{
-    const struct local_values local = local_values(fields, at);
-    vti_order_tensor(values, local.stress);
-}
-
-static void von_mises_at(float *values, const int at[3], const void *fields)
-{
-    values[0] = (float)local_values(fields, at).von_mises;
-}
-
-static const struct {
-    const char *name;
-    int components;
-    voxel_values *values;
-} quantities[ARRAYS_PER_LOAD] = {[STRAIN] = {"strain", VTI_TENSOR_COMPONENTS, strain_at},
-                                 [STRESS] = {"stress", VTI_TENSOR_COMPONENTS, stress_at},
-                                 [VON_MISES] = {"von_mises", 1, von_mises_at}};
-
-static int begin_file(struct sink **sink, const struct job *job)
-{
-    struct vti_array arrays[1 + ARRAYS_PER_LOAD * MAX_LOAD_CASES] = {{"density", 1}};
-    int count = 1;
-    for (int index = 0; index < load_count(job); index++)
-        for (int q = 0; q < ARRAYS_PER_LOAD; q++, count++) {
-            (void)snprintf(arrays[count].name, sizeof arrays[count].name, "%s_%s", quantities[q].name,
-                           load_at(job, index).name);
-            arrays[count].components = quantities[q].components;
+    for (int index = 0; index < (listed->count > 0 ? listed->count : strain_count(dim)); index++) {
+        struct local_load load = {.kind = LOAD_STRAIN};
+        char name[16] = "";
+        for (int a = 0; a < strain_count(dim); a++) {
+            int i, j;
+            voigt_axes(dim, a, &i, &j);
+            load.strain[a] = listed->count > 0 ? (i == j ? 1 : 2) * listed->at[index].strain[i][j] : a == index;
+            if (a == index)
+                (void)snprintf(name, sizeof name, "%c%c", '1' + i, '1' + j);
         }
-    return vti_begin_arrays(sink, job->request->options[OPTION_FIELDS], &job->grid, arrays, count);
+        if (listed->count > 0)
+            (void)snprintf(name, sizeof name, "case%d", index + 1);
+        add_array(contents, "strain", name, (struct content){LOCAL_STRAIN, load, false});
+        add_stresses(contents, name, load);
+    }
+}
+
+static void list_contents(struct contents *contents, const struct job *job, const struct solved_cell *solved)
+{
+    add_array(contents, "density", "", (struct content){.quantity = LOCAL_COPY});
+    if (solved->material->phases)
+        add_array(contents, "label", "", (struct content){.quantity = LOCAL_COPY, .shows_labels = true});
+    add_strains(contents, &job->plan.target.load_cases, job->grid.dim);
+    if (solved->expansion)
+        add_stresses(contents, "thermal", (struct local_load){.kind = LOAD_WARMING});
+    for (int axis = 0; axis < job->grid.dim && solved->cells[CONDUCTION]; axis++)
+        add_array(contents, "heat_flux", (const char[]){(char)('1' + axis), '\0'},
+                  (struct content){LOCAL_HEAT_FLUX, {.kind = LOAD_TEMPERATURE_GRADIENT, .axis = axis}, false});
+}
+
+struct array_writer {
+    struct sink *sink;
+    const struct phases *phases; /* if the values are their codes */
+    bool shows_labels;
+};
+
+static void write_values(float *values, size_t count, void *closure)
+{
+    const struct array_writer *writer = closure;
+    for (size_t v = 0; writer->phases && v < count; v++)
+        values[v] = (float)(writer->shows_labels ? writer->phases->at[coded_phase(values[v])].label : values[v] > 0);
+    sink_write(writer->sink, values, count * sizeof *values);
 }
 
 /* `sink` is NULL on all ranks but the first. */
-static int append_arrays(struct sink *sink, const struct job *job, struct local_fields *fields)
+static int append_arrays(struct sink *sink, const struct job *job, const struct solved_cell *solved,
+                         const struct contents *contents)
 {
-    TRY(local_fields_load_material(fields));
-    if (sink)
-        vti_append_array(sink, &job->grid, 1, density_at, fields);
-    for (int index = 0; index < load_count(job); index++) {
-        const struct load load = load_at(job, index);
-        TRY(local_fields_load_strain(fields, load.strain));
-        for (int q = 0; sink && q < ARRAYS_PER_LOAD; q++)
-            vti_append_array(sink, &job->grid, quantities[q].components, quantities[q].values, fields);
+    for (const struct content *content = contents->at; content < contents->at + contents->count; content++) {
+        const int components = local_components(content->quantity);
+        struct array_writer writer = {sink, content->quantity == LOCAL_COPY ? solved->material->phases : NULL,
+                                      content->shows_labels};
+        TRY(submit_local_field(job->local, solved, content->quantity, &content->load));
+        if (sink)
+            vti_start_array(sink, &job->grid, components);
+        TRY(field_stream_transposed(job->local, components, write_values, &writer));
     }
     return STARCELL_OK;
 }
 
-int write_fields(const struct job *job, struct local_fields *fields)
+int write_fields(const struct job *job)
 {
+    const struct solved_cell solved = problem_solution(job->model->problem);
+    struct contents contents = {0};
+    list_contents(&contents, job, &solved);
     struct sink *sink = NULL;
-    int status = ranks_agree(job->ranks, ranks_self(job->ranks) == 0 ? begin_file(&sink, job) : STARCELL_OK);
+    const char *path = job->request->options[OPTION_FIELDS];
+    int status = ranks_agree(job->ranks, ranks_self(job->ranks) == 0 ? vti_begin_arrays(&sink, path, &job->grid,
+                                                                                        contents.arrays, contents.count)
+                                                                     : STARCELL_OK);
     if (status == STARCELL_OK)
-        status = append_arrays(sink, job, fields);
+        status = append_arrays(sink, job, &solved, &contents);
     if (status == STARCELL_OK)
         status = ranks_agree(job->ranks, sink ? vti_finish(sink) : STARCELL_OK);
     else

@@ -27,6 +27,7 @@ static json_t *add_scan(json_t *input, const struct job *job, const struct scan_
     input = report_put(input, "array", text_or_null(scan->stored->array));
     input = report_put(input, "range", report_reals((double[]){scan->census.low, scan->census.high}, 2));
     input = report_put(input, "labels", rule->is_mask ? report_reals(rule->solid.at, rule->solid.count) : json_null());
+    input = report_put(input, "phases", json_boolean(rule->phases));
     input = report_put(input, "white", report_real(is_graded(rule) ? rule->white : NAN));
     input = report_put(input, "voxel_size", report_reals(voxel, scan->grid.dim));
     input = report_put(input, "voxel_size_from_file", json_boolean(job_has_stored_spacing(job)));

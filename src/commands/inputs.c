@@ -1,8 +1,10 @@
 #include "commands/inputs.h"
 
+#include "commands/phase_input.h"
 #include "commands/scan_options.h"
 #include "runtime/machine/ranks.h"
 #include "settings/contradictions.h"
+#include "settings/keys.h"
 #include "settings/resolve.h"
 
 #include <math.h>
@@ -84,6 +86,7 @@ static int settle_start(struct job *job)
 
 int settle_initial_design(struct job *job)
 {
+    TRY(refuse_phases(job));
     TRY(settle_start(job));
     TRY(check_scan_options(job, SCAN_OPTIONS));
     char *const *options = job->request->options;
@@ -98,9 +101,13 @@ int settle_initial_design(struct job *job)
 
 static int take_recorded_settings(struct job *job)
 {
+    const bool has_phases = job->settings.material.phases.count > 0;
     settings_defaults(&job->settings);
     TRY(design_recorded_settings(job->source, &job->settings));
-    return request_apply(job->request, &job->settings);
+    TRY(request_apply(job->request, &job->settings));
+    if (!has_phases) /* see choose_phases */
+        key_set_null(key_find("material.phases"), &job->settings);
+    return STARCELL_OK;
 }
 
 static void take_array_settings(struct job *job)

@@ -28,12 +28,13 @@ int job_open(struct job *job, const starcell_settings *request, const char *comm
 
 static void destroy_model(struct job *job)
 {
+    field_destroy(job->local); /* its tasks read the model's fields */
     model_destroy(job->model);
     field_destroy(job->derivative);
     field_destroy(job->direction);
     field_destroy(job->design);
     job->model = NULL;
-    job->design = job->direction = job->derivative = NULL;
+    job->local = job->design = job->direction = job->derivative = NULL;
 }
 
 void job_close(struct job *job, int status)
@@ -146,6 +147,8 @@ static int create_model(const struct model_order *order)
     struct job *job = order->job;
     TRY(model_create(&job->model, job->context, &order->options));
     TRY(model_field(job->model, &job->design));
+    if (job->request->options[OPTION_FIELDS])
+        TRY(local_field_create(&job->local, problem_input(job->model->problem)));
     if (job_use(job) >= USE_GRADIENT)
         TRY(model_field(job->model, &job->derivative));
     return job_use(job) == USE_HESSIAN ? model_field(job->model, &job->direction) : STARCELL_OK;
@@ -316,8 +319,8 @@ struct model_options job_prefer_octant(const struct job *job, struct model_optio
 int job_homogenize(struct job *job, const struct pieces *solid, struct evaluation *evaluation)
 {
     struct pieces counted;
-    if (!solid && void_is_empty(&job->model->options.problem.material)) {
-        TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &counted));
+    if (!solid && material_has_pores(&job->model->options.problem.material, ELASTICITY)) {
+        TRY(pieces_count(job->design, job->model->options.problem.grid.dim, PHASE_SOLID, &counted));
         solid = &counted;
     }
     if (solid)

@@ -33,6 +33,7 @@ struct job {
     struct field *level_set; /* NULL unless the job has a part with one; `design` then holds its 0/1 voxels */
     struct triangles mesh;   /* an STL's, inverted and mirrored as asked */
     struct field *masks;     /* for constraints_create */
+    struct field *local;     /* with --fields, the room for one of them */
     struct field *resampled; /* the design on another grid, on its way in or out */
 };
 

@@ -89,6 +89,7 @@ int open_source(struct job *job, const char *path, const struct starcell_array *
     const int ranks = ranks_count(job->ranks);
     struct design_reading reading = {
         .settings = &job->settings,
+        .phases = job->settings.material.phases.count > 0 ? &job->settings.material.phases : NULL,
         .scan = {.sharers = ranks, .most_bytes = streams ? 0 : fmax(1, ranks * limit_on_memory(""))}};
     TRY(parse_options(job->request, &reading));
     TRY(array ? design_open_array(&job->source, array, &reading) : design_open_cell(&job->source, path, &reading));

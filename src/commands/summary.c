@@ -5,7 +5,7 @@
 #include "physics/matrix.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/codelet.h"
-#include "settings/keys.h"
+#include "settings/key_json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,12 +39,14 @@ static json_t *summary_moduli(struct isotropic_moduli moduli)
 
 static json_t *material_members(const struct material *material)
 {
-    json_t *members =
-        json_pack("{sf sf sf sf}", "young_modulus", material->young_modulus, "poisson_ratio", material->poisson_ratio,
-                  "simp_exponent", material->simp_exponent, "void_ratio", material->void_ratio);
+    json_t *members = material->phases ? json_pack("{so sf}", "phases", phases_to_json(material->phases), "void_ratio",
+                                                   material->void_ratio)
+                                       : json_pack("{sf sf sf sf}", "young_modulus", material->young_modulus,
+                                                   "poisson_ratio", material->poisson_ratio, "simp_exponent",
+                                                   material->simp_exponent, "void_ratio", material->void_ratio);
     if (material->dim == 2)
         members = report_put(members, "plane", json_string(material->plane == PLANE_STRESS ? "stress" : "strain"));
-    if (!isnan(material->conductivity))
+    if (!isnan(material->conductivity) && !material->phases)
         members = report_put(members, "conductivity", json_real(material->conductivity));
     return members;
 }
@@ -89,7 +91,7 @@ static json_t *named_constants(int dim, const struct voigt_matrix *stiffness)
 struct voigt_matrix summary_resolved_stiffness(const struct material *material, const struct evaluation *evaluation)
 {
     const double error = evaluation->least_resolved;
-    if (!(error > material->void_ratio))
+    if (is_resolved(material, error))
         return evaluation->stiffness;
     return matrix_without_soft_modes(strain_count(material->dim), &evaluation->stiffness,
                                      error * material->young_modulus);
@@ -106,12 +108,54 @@ static json_t *stiffness_members(const struct material *material, const struct v
                      named_constants(dim, resolved), "moduli", summary_moduli(moduli));
 }
 
+struct voigt_matrix summary_resolved_expansion(const struct material *material, const struct evaluation *evaluation)
+{
+    const int size = strain_count(material->dim);
+    const struct voigt_matrix compliance = compliance_of(size, summary_resolved_stiffness(material, evaluation));
+    struct voigt_matrix expansion = evaluation->expansion;
+    for (int a = 0; a < size; a++) {
+        int i, j;
+        voigt_axes(material->dim, a, &i, &j);
+        if (isnan(compliance.at[a][a]))
+            expansion.at[i][j] = expansion.at[j][i] = NAN;
+    }
+    return expansion;
+}
+
+static json_t *put_by_label(json_t *object, const struct phase_material *phase, json_t *value)
+{
+    char label[32];
+    (void)snprintf(label, sizeof label, "%.15g", phase->label + 0.0);
+    return report_put(object, label, value);
+}
+
+static json_t *bound_members(struct isotropic_moduli bound)
+{
+    return json_pack("{so so}", "K", report_real(bound.bulk), "G", report_real(bound.shear));
+}
+
+static json_t *put_phases(json_t *cell, const struct material *material, const struct evaluation *evaluation)
+{
+    const struct voigt_matrix expansion = summary_resolved_expansion(material, evaluation);
+    const struct mixture_bounds bounds = phases_bounds(material, &evaluation->shares);
+    json_t *shares = json_object();
+    for (int p = 0; p < material->phases->count; p++)
+        shares = put_by_label(shares, &material->phases->at[p], report_real(evaluation->shares.at[p]));
+    if (material_expands(material))
+        cell = report_put(cell, "thermal_expansion", summary_matrix(material->dim, &expansion));
+    cell = report_put(cell, "bounds",
+                      json_pack("{so so}", "voigt", bound_members(bounds.voigt), "reuss", bound_members(bounds.reuss)));
+    return report_put(cell, "volume_fractions", shares);
+}
+
 json_t *summary_cell(const struct material *material, const struct evaluation *evaluation)
 {
     const struct voigt_matrix resolved = summary_resolved_stiffness(material, evaluation);
     json_t *cell = stiffness_members(material, &evaluation->stiffness, &resolved);
     if (!isnan(material->conductivity))
         cell = report_put(cell, "conductivity", summary_matrix(material->dim, &evaluation->conductivity));
+    if (material->phases)
+        cell = put_phases(cell, material, evaluation);
     if (evaluation->uncertainty > 0)
         cell = report_put(cell, "uncertainty", report_real(evaluation->uncertainty));
     const struct solve_report *solves = &evaluation->solves;

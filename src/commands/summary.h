@@ -22,7 +22,8 @@ json_t *summary_points(const struct grid *grid);
 
 /* The grid, the material and what computes. */
 json_t *summary_setup(struct context *context, const struct plan *plan);
-/* The stiffness, its constants, the conductivity if there is one, the volume fraction, and a part's uncertainty. */
+/* The stiffness, its constants, the conductivity if there is one, the volume fraction, and a part's uncertainty.
+ * With phases also their shares, the bounds and any expansion. */
 json_t *summary_cell(const struct material *material, const struct evaluation *evaluation);
 /* An object with the one member `geometry`. */
 json_t *summary_geometry(const struct geometry *geometry);
@@ -39,5 +40,7 @@ json_t *summary_codelet_times(struct context *context, const json_t *earlier);
 
 /* The stiffness without the modes that the error of the solves cannot tell from free ones, for the compliance. */
 struct voigt_matrix summary_resolved_stiffness(const struct material *material, const struct evaluation *evaluation);
+/* The expansion, with NAN for the strains that the cell does not fix because it gives way freely. */
+struct voigt_matrix summary_resolved_expansion(const struct material *material, const struct evaluation *evaluation);
 
 #endif

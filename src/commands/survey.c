@@ -125,12 +125,12 @@ static void remark_on_spacing(const struct job *job, const struct scan_facts *sc
     }
 }
 
-/* The mean difference between a layer across the lines and the next one, periodically. */
+/* The mean difference between a layer across the lines and the next one, periodically. Two phases differ by 1. */
 static double layer_step(const struct lines *lines, int layers, int layer)
 {
     double sum = 0;
     for (size_t start = 0; start < lines_size(lines); start += layers)
-        sum += fabs(lines->values[start + layer] - lines->values[start + (layer + 1) % layers]);
+        sum += fmin(1, fabs(lines->values[start + layer] - lines->values[start + (layer + 1) % layers]));
     return sum * layers / (double)lines_size(lines);
 }
 

@@ -9,8 +9,9 @@
 struct block {
     struct grid cell; /* for a 2D mesh, length[2] is the thickness */
     int repeat[3];
-    double *values;   /* of one cell, in C order */
-    bool has_margins; /* the values are positive in the solid alone; otherwise they are densities */
+    double *values;        /* of one cell, in C order */
+    bool has_margins;      /* the values are positive in the solid alone; otherwise they are densities */
+    unsigned char *phases; /* NULL, or for each value its voxel's phase */
 };
 
 static inline int block_voxels(const struct block *block, int axis)

@@ -1,6 +1,7 @@
 core_sources += \
     src/io/export/card.c \
     src/io/export/card.h \
+    src/io/export/colours.h \
     src/io/export/drawing.c \
     src/io/export/drawing.h \
     src/io/export/page.c \

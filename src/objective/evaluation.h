@@ -2,7 +2,7 @@
 #ifndef STARCELL_OBJECTIVE_EVALUATION_H
 #define STARCELL_OBJECTIVE_EVALUATION_H
 
-#include "physics/material.h"
+#include "physics/phases.h"
 #include "solver/report.h"
 
 struct evaluation {
@@ -17,8 +17,16 @@ struct evaluation {
             struct voigt_matrix stiffness, conductivity;
         };
     };
+    struct voigt_matrix expansion; /* d x d, if the material expands; see expansion_solve */
+    struct phase_values shares;    /* of the phases, if it has any */
     struct solve_report solves;
 };
+
+/* Whether even the void is stiffer than what the solves can tell from nothing. */
+static inline bool is_resolved(const struct material *material, double least_resolved)
+{
+    return !(least_resolved > material->void_ratio * material_softest(material, ELASTICITY));
+}
 
 /* Times are the submitting thread's; a phase ends when its result is waited for. */
 struct costs {

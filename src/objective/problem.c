@@ -6,9 +6,11 @@
 #include "objective/concurrency.h"
 #include "objective/response.h"
 #include "objective/tensor_solve.h"
+#include "physics/composite.h"
 #include "runtime/task/task.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Split levels are built anew for each design, which an optimiser's short solves repay less readily. */
 enum { PATIENCE_FOR_TENSORS = 16, PATIENCE_FOR_DERIVATIVES = 48 };
@@ -23,15 +25,12 @@ struct problem {
     struct simp_fields simp;
     struct field *gradient, *product, *scale_change;
     struct reduction simp_sums;
+    struct composite composite; /* in place of the SIMP law, if there are phases */
+    struct expansion expansion;
     double slack;
     struct evaluation defect; /* its tensors and volume fraction */
     bool evaluated;
 };
-
-static double unit_of(const struct material *material, enum physics physics)
-{
-    return physics == ELASTICITY ? material->young_modulus : material->conductivity;
-}
 
 int problem_field(struct field **field, struct context *context, const struct problem_options *options)
 {
@@ -49,6 +48,8 @@ static int create_fields(struct problem *problem, struct context *context)
                   {&problem->gradient, USE_GRADIENT},    {&problem->simp.curvature, USE_HESSIAN},
                   {&problem->scale_change, USE_HESSIAN}, {&problem->product, USE_HESSIAN}};
     TRY(problem_field(&problem->input, context, options));
+    if (options->material.phases)
+        return composite_create(&problem->composite, &options->material, problem->input);
     for (int i = 0; i < COUNT_OF(fields); i++)
         if (options->use >= fields[i].from)
             TRY(field_create_like(fields[i].field, problem->input, 1, PRECISION_DOUBLE));
@@ -63,12 +64,18 @@ static int create_physics(struct problem *problem, struct context *context, enum
         return STARCELL_OK;
     const enum voxel_law elastic_law = options->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC;
     const bool only_tensors = options->use == USE_TENSORS;
-    const struct team_options team = {problem_concurrent_solves(context, options), options->solver.levels,
+    const double most_dilatation = physics == ELASTICITY ? material_most_dilatation(&options->material) : 0;
+    /* Split levels have one Poisson's ratio, which costs more than it gains unless there are pores. */
+    const bool stays_plain = options->solver.levels == LEVELS_AUTOMATIC && most_dilatation > 0 &&
+                             !material_has_pores(&options->material, physics);
+    const struct team_options team = {problem_concurrent_solves(context, options),
+                                      stays_plain ? LEVELS_PLAIN : options->solver.levels,
                                       only_tensors ? PATIENCE_FOR_TENSORS : PATIENCE_FOR_DERIVATIVES, only_tensors};
     const struct cell_options cell = {.grid = options->grid,
                                       .element = options->solver.element,
                                       .law = physics == ELASTICITY ? elastic_law : LAW_CONDUCTION,
                                       .poisson_ratio = options->material.poisson_ratio,
+                                      .most_dilatation = most_dilatation,
                                       .precision = options->solver.precision,
                                       .max_iterations = options->solver.max_iterations,
                                       .print_iterations = options->solver.print_iterations,
@@ -82,7 +89,7 @@ static int create_physics(struct problem *problem, struct context *context, enum
         return STARCELL_OK;
     const struct response_basis basis = {physics,
                                          problem->cells[physics],
-                                         unit_of(&options->material, physics),
+                                         material_unit(&options->material, physics),
                                          (double)grid_voxels(&options->grid),
                                          problem->simp,
                                          &problem->slack};
@@ -99,7 +106,9 @@ int problem_create(struct problem **problem, struct context *context, const stru
     TRY(create_fields(*problem, context));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         TRY(create_physics(*problem, context, physics));
-    return STARCELL_OK;
+    if (!material_expands(&options->material))
+        return STARCELL_OK;
+    return expansion_create(&(*problem)->expansion, &(*problem)->options.material, (*problem)->cells[ELASTICITY]);
 }
 
 void problem_destroy(struct problem *problem)
@@ -115,6 +124,8 @@ void problem_destroy(struct problem *problem)
     for (int i = 0; i < COUNT_OF(fields); i++)
         field_destroy(fields[i]);
     reduction_destroy(&problem->simp_sums);
+    composite_destroy(&problem->composite);
+    expansion_destroy(&problem->expansion);
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         cell_destroy(problem->cells[physics]);
     free(problem);
@@ -125,14 +136,18 @@ struct field *problem_input(const struct problem *problem)
     return problem->input;
 }
 
-const struct cell *problem_cell(const struct problem *problem, enum physics physics)
+static const struct field *scale_of(const struct problem *problem, enum physics physics)
 {
-    return problem->cells[physics];
+    return problem->options.material.phases ? problem->composite.scales[physics] : problem->simp.scale;
 }
 
-const struct field *problem_scale(const struct problem *problem)
+struct solved_cell problem_solution(const struct problem *problem)
 {
-    return problem->simp.scale;
+    return (struct solved_cell){&problem->options.material,
+                                problem->input,
+                                {problem->cells[ELASTICITY], problem->cells[CONDUCTION]},
+                                {scale_of(problem, ELASTICITY), scale_of(problem, CONDUCTION)},
+                                problem->expansion.cell ? &problem->expansion : NULL};
 }
 
 void problem_set_void_ratio(struct problem *problem, double void_ratio)
@@ -177,8 +192,16 @@ void problem_forget_solutions(struct problem *problem)
             cell_forget_solutions(problem->cells[physics]);
 }
 
+static int set_up_solvers(struct problem *problem)
+{
+    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
+        if (problem->cells[physics])
+            TRY(submit_cell_scale(problem->cells[physics], scale_of(problem, physics)));
+    return STARCELL_OK;
+}
+
 /* The solvers are set up while the sums are on their way to the host. */
-static int set_coefficients(struct problem *problem, double sums[SIMP_SUM_COUNT])
+static int take_densities(struct problem *problem, struct scale_sums scales[PHYSICS_COUNT], struct evaluation *result)
 {
     const struct material *material = &problem->options.material;
     const struct simp_law law = {material->simp_exponent, material->void_ratio};
@@ -188,46 +211,59 @@ static int set_coefficients(struct problem *problem, double sums[SIMP_SUM_COUNT]
         TRY(submit_clear_outside(problem->simp.scale));
     TRY(submit_reduction(&problem->simp_sums));
     TRY(field_request_record(problem->simp_sums.total));
-    for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
-        if (problem->cells[physics])
-            TRY(submit_cell_scale(problem->cells[physics], problem->simp.scale));
-    TRY(field_collect_record(problem->simp_sums.total, sums, SIMP_SUM_COUNT * sizeof *sums));
+    TRY(set_up_solvers(problem));
+    double sums[SIMP_SUM_COUNT];
+    TRY(field_collect_record(problem->simp_sums.total, sums, sizeof sums));
     sums[SUM_OF_OUTPUT] -= law.void_ratio * (double)(grid_points(grid) - grid_voxels(grid));
+    scales[ELASTICITY] = scales[CONDUCTION] = (struct scale_sums){{sums[SUM_OF_OUTPUT]}, {sums[SUM_OF_SQUARES]}};
+    result->volume_fraction = sums[SUM_OF_INPUT] / (double)grid_voxels(grid) + problem->defect.volume_fraction;
     return STARCELL_OK;
 }
 
-static int find_tensor(struct problem *problem, enum physics physics, const double sums[SIMP_SUM_COUNT],
-                       double tolerance, struct evaluation *result)
+static int take_phases(struct problem *problem, struct scale_sums scales[PHYSICS_COUNT], struct evaluation *result)
+{
+    struct composite_sums sums;
+    TRY(submit_composite_scales(&problem->composite));
+    TRY(set_up_solvers(problem));
+    TRY(composite_read_sums(&problem->composite, &sums));
+    memcpy(scales, sums.scales, sizeof sums.scales);
+    result->volume_fraction = sums.solid_share;
+    result->shares = sums.shares;
+    return STARCELL_OK;
+}
+
+static int find_tensor(struct problem *problem, enum physics physics, struct scale_sums sums, double tolerance,
+                       struct evaluation *result)
 {
     const struct problem_options *options = &problem->options;
     const struct tensor_request request = {.cell = problem->cells[physics],
                                            .physics = physics,
                                            .options = options,
-                                           .scale = problem->simp.scale,
-                                           .sums = {sums[SUM_OF_OUTPUT], sums[SUM_OF_SQUARES]},
+                                           .scale = scale_of(problem, physics),
+                                           .sums = sums,
                                            .tolerance = tolerance};
     struct solved_tensor solved;
     TRY(solve_tensor(&request, &solved));
     result->tensors[physics] =
-        matrix_blend(unit_of(&options->material, physics), &solved.tensor, 1, &problem->defect.tensors[physics]);
+        matrix_blend(material_unit(&options->material, physics), &solved.tensor, 1, &problem->defect.tensors[physics]);
     solve_report_add(&result->solves, &solved.solves);
-    if (physics == ELASTICITY)
-        result->least_resolved = solved.least_resolved;
-    return STARCELL_OK;
+    if (physics != ELASTICITY)
+        return STARCELL_OK;
+    result->least_resolved = solved.least_resolved;
+    return problem->expansion.cell ? solve_expansion(&problem->expansion, problem->input, &request, &solved, result)
+                                   : STARCELL_OK;
 }
 
 int problem_evaluate(struct problem *problem, double tolerance, struct evaluation *result)
 {
     const double start = clock_seconds();
-    double sums[SIMP_SUM_COUNT];
+    struct scale_sums sums[PHYSICS_COUNT];
     problem->evaluated = false;
     *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
-    TRY(set_coefficients(problem, sums));
-    result->volume_fraction =
-        sums[SUM_OF_INPUT] / (double)grid_voxels(&problem->options.grid) + problem->defect.volume_fraction;
+    TRY((problem->options.material.phases ? take_phases : take_densities)(problem, sums, result));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
-            TRY(find_tensor(problem, physics, sums, tolerance, result));
+            TRY(find_tensor(problem, physics, sums[physics], tolerance, result));
     for (int r = 0; r < problem->response_count; r++)
         problem->responses[r]->evaluate(problem->responses[r], result);
     result->objective = result->misfit;

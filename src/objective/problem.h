@@ -5,7 +5,7 @@
 
 #include "objective/evaluation.h"
 #include "objective/target.h"
-#include "physics/cell_problem.h"
+#include "physics/local_fields.h"
 
 #include <math.h>
 
@@ -32,8 +32,8 @@ struct solver_options {
 enum problem_use { USE_TENSORS, USE_GRADIENT, USE_HESSIAN };
 
 struct problem_options {
-    struct grid grid; /* an octant only if problem_can_fold, and with the density 0 outside it */
-    struct material material;
+    struct grid grid;         /* an octant only if problem_can_fold, and with the density 0 outside it */
+    struct material material; /* with phases only under USE_TENSORS */
     struct solver_options solver;
     enum problem_use use;
     const struct target *target; /* not read under USE_TENSORS, nor after problem_create */
@@ -53,7 +53,7 @@ void problem_destroy(struct problem *problem);
 int problem_field(struct field **field, struct context *context, const struct problem_options *options);
 
 /* The caller writes the density here before an evaluation, and the direction before a product. The gradient reads
- * neither. */
+ * neither. With phases it takes their codes instead. */
 struct field *problem_input(const struct problem *problem);
 /* These hold from the next evaluation on. */
 void problem_set_void_ratio(struct problem *problem, double void_ratio);
@@ -74,9 +74,7 @@ int problem_gradient(struct problem *problem, struct field **gradient);
 int problem_hessian_product(struct problem *problem, double tolerance, struct field **product,
                             struct solve_report *solves);
 
-/* NULL if the problem does not solve for that tensor. */
-const struct cell *problem_cell(const struct problem *problem, enum physics physics);
-/* Each voxel's stiffness over the solid's, at the density last evaluated. */
-const struct field *problem_scale(const struct problem *problem);
+/* Its states and coefficients, at the density last evaluated. */
+struct solved_cell problem_solution(const struct problem *problem);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "physics/accuracy.h"
+#include "physics/matrix.h"
 
 /* A modulus depends on several solves, so each first aims at this share of the accuracy; that usually suffices. Later
  * passes aim a little below what is needed, since the tensor changes with them. */
@@ -31,7 +32,8 @@ static void errors_by_solve(double by_solve[MAX_STRAINS], const double by_entry[
 
 static double void_stiffness(const struct tensor_request *request)
 {
-    return fmax(request->options->material.void_ratio, LEAST_VOID);
+    const struct material *material = &request->options->material;
+    return fmax(material->void_ratio, LEAST_VOID) * material_softest(material, request->physics);
 }
 
 /* Along a cut axis, an error of the void's own stiffness will do. */
@@ -83,7 +85,7 @@ int solve_tensor(const struct tensor_request *request, struct solved_tensor *sol
     const bool for_moduli = isnan(request->tolerance);
     struct inexact_tensor inexact = {.dim = options->grid.dim, .physics = request->physics};
     for (int axis = 0; axis < inexact.dim; axis++)
-        inexact.cut[axis] = options->solver.cut[axis] && void_is_empty(&options->material);
+        inexact.cut[axis] = options->solver.cut[axis] && material_has_pores(&options->material, request->physics);
     inexact.void_like = void_stiffness(request) / options->solver.accuracy;
     struct solve_report *solves = &solved->solves;
     if (for_moduli) {
@@ -96,9 +98,29 @@ int solve_tensor(const struct tensor_request *request, struct solved_tensor *sol
     report_error(solves, inexact, options->solver.accuracy);
     solves->split = cell_has_split_levels(request->cell);
     /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
-    const double mean = request->sums.values / (double)grid_voxels(&options->grid);
+    const double mean = request->sums.values[TERM_SOLID] / (double)grid_voxels(&options->grid);
     solved->least_resolved = 20 * solves->relative_residual * solves->relative_residual * mean;
     if (for_moduli && solves->moduli_error <= options->solver.accuracy)
-        solved->least_resolved = options->material.void_ratio < LEAST_VOID ? 10 * LEAST_VOID : 0;
+        solved->least_resolved = options->material.void_ratio < LEAST_VOID ? 10 * void_stiffness(request) : 0;
+    return STARCELL_OK;
+}
+
+int solve_expansion(struct expansion *expansion, const struct field *codes, const struct tensor_request *request,
+                    const struct solved_tensor *stiffness, struct evaluation *result)
+{
+    const struct problem_options *options = request->options;
+    const bool for_moduli = isnan(request->tolerance);
+    const double least = is_resolved(&options->material, stiffness->least_resolved) ? 0 : stiffness->least_resolved;
+    const struct expansion_request order = {
+        .codes = codes,
+        .shares = &result->shares,
+        .voxels = (double)grid_voxels(&options->grid),
+        .stiffness = matrix_without_soft_modes(strain_count(options->grid.dim), &stiffness->tensor, least),
+        .tolerance = for_moduli ? LEAST_RESIDUAL : request->tolerance,
+        .accuracy = for_moduli ? FIRST_SHARE * options->solver.accuracy : 0,
+        .thorough = options->solver.thorough};
+    struct solve_report solves;
+    TRY(expansion_solve(expansion, &order, &result->expansion, &solves));
+    solve_report_add(&result->solves, &solves);
     return STARCELL_OK;
 }

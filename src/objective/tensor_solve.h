@@ -20,5 +20,8 @@ struct solved_tensor {
 };
 
 int solve_tensor(const struct tensor_request *request, struct solved_tensor *solved);
+/* After the stiffness of a composite with these codes, and as accurately. Adds to a result that has its shares. */
+int solve_expansion(struct expansion *expansion, const struct field *codes, const struct tensor_request *request,
+                    const struct solved_tensor *stiffness, struct evaluation *result);
 
 #endif

@@ -5,10 +5,14 @@ core_sources += \
     src/physics/bounds.h \
     src/physics/cell_problem.c \
     src/physics/cell_problem.h \
+    src/physics/composite.c \
+    src/physics/composite.h \
     src/physics/constants.c \
     src/physics/constants.h \
     src/physics/element.c \
     src/physics/element.h \
+    src/physics/expansion.c \
+    src/physics/expansion.h \
     src/physics/kernel_speed.c \
     src/physics/kernel_speed.h \
     src/physics/law.c \
@@ -18,6 +22,8 @@ core_sources += \
     src/physics/material.h \
     src/physics/matrix.c \
     src/physics/matrix.h \
+    src/physics/phases.c \
+    src/physics/phases.h \
     src/physics/split_operator.c \
     src/physics/split_operator.h \
     src/physics/stiffness_operator.c \

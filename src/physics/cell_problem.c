@@ -19,7 +19,7 @@ struct cell {
     struct stiffness_operator *single; /* K in float32 */
     struct stiffness_operator precise; /* K on the caller's float64 scale */
     struct team *team;
-    struct reduction tensor;
+    struct reduction tensor[MAX_TERMS];
     struct solve solves[MAX_STRAINS];
     double booked_bytes; /* of the freed solver's room, what the states that were parked leave empty */
 
@@ -38,7 +38,8 @@ static struct element unit_element(const struct cell_options *options)
         volume *= unit.spacing[axis] = grid_spacing(grid, axis) / grid_spacing(grid, 0);
     for (int axis = 0; axis < grid->dim; axis++)
         unit.spacing[axis] /= pow(volume, 1.0 / grid->dim);
-    return (struct element){unit, options->element, linear_law_of(options->law, grid->dim, options->poisson_ratio)};
+    return (struct element){unit, options->element, linear_law_of(options->law, grid->dim, options->poisson_ratio),
+                            options->most_dilatation};
 }
 
 static bool has_change_per_state(const struct cell_options *options)
@@ -124,14 +125,16 @@ int cell_create(struct cell **cell, const struct cell_options *options, const st
     made->states.count = element.law.load_cases;
     plan_solves(made);
     TRY(stiffness_operator_create(&made->single, &element, model));
-    made->states.element = &made->single->matrix;
+    made->states.element = made->single->matrix;
     for (int a = 0; a < made->states.count; a++)
         made->states.strain[a] = element_basis_strain(&element, a);
     TRY(create_states(made));
     TRY(team_create(&made->team, &made->single->base, &made->options.team));
     if (options->changes)
         TRY(create_changes(made, model));
-    return reduction_create(&made->tensor, model, triangle_index(0, cell_tensor_size(made)), 0);
+    for (int term = 0; term < element_terms(&element); term++)
+        TRY(reduction_create(&made->tensor[term], model, triangle_index(0, cell_tensor_size(made)), 0));
+    return STARCELL_OK;
 }
 
 void cell_destroy(struct cell *cell)
@@ -146,7 +149,8 @@ void cell_destroy(struct cell *cell)
         field_destroy(cell->changes[i]);
     }
     field_destroy(cell->single_change);
-    reduction_destroy(&cell->tensor);
+    for (int term = 0; term < MAX_TERMS; term++)
+        reduction_destroy(&cell->tensor[term]);
     operator_destroy((struct linear_operator *)cell->single);
     free(cell);
 }
@@ -156,9 +160,14 @@ const struct states *cell_states(const struct cell *cell)
     return &cell->states;
 }
 
-void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3])
+const struct element *cell_element(const struct cell *cell)
 {
-    element_mean_gradients(&cell->single->element, gradients);
+    return &cell->single->element;
+}
+
+static int cell_terms(const struct cell *cell)
+{
+    return element_terms(cell_element(cell));
 }
 
 int submit_cell_scale(struct cell *cell, const struct field *scale)
@@ -214,6 +223,15 @@ static int end_solve(int place, void *closure)
     return cases->consume ? cases->consume(a, cases->solves[a].x, cases->closure) : STARCELL_OK;
 }
 
+/* Takes back the room that was kept for the solver. */
+static int solve_round(struct cell *cell, const struct round *round, struct solve_report *report)
+{
+    device_room_book(cell->context, -cell->booked_bytes);
+    cell->booked_bytes = 0;
+    TRY(make_room_for_solver(cell, 1U << cell->order[0]));
+    return team_solve(cell->team, round, report);
+}
+
 static int solve_cases(struct load_cases *cases, struct solve_report *report)
 {
     struct cell *cell = cases->cell;
@@ -224,21 +242,29 @@ static int solve_cases(struct load_cases *cases, struct solve_report *report)
                           .may_split = !cases->change && !cases->continued};
     for (int place = 0; place < round.count; place++)
         round.solves[place] = &cases->solves[cell->order[place]];
-    device_room_book(cell->context, -cell->booked_bytes);
-    cell->booked_bytes = 0;
-    TRY(make_room_for_solver(cell, 1U << cell->order[0]));
-    return team_solve(cell->team, &round, report);
+    return solve_round(cell, &round, report);
 }
 
-static struct solve solve_of(const struct cell *cell, int a, double squares, double tolerance)
+/* In the precision of the states. */
+static const struct linear_operator *states_operator(const struct cell *cell)
 {
-    const bool single = cell->options.precision == PRECISION_SINGLE;
-    return (struct solve){.load_case = a,
-                          .matrix = single ? &cell->single->base : &cell->precise.base,
-                          .unassembled = sqrt(squares) * element_load(cell->states.element, &cell->states.strain[a]),
-                          .tolerance = tolerance,
-                          .max_iterations = cell->options.max_iterations,
-                          .print_iterations = cell->options.print_iterations};
+    return cell->options.precision == PRECISION_SINGLE ? &cell->single->base : &cell->precise.base;
+}
+
+static void complete_solve(struct solve *solve, const struct cell *cell)
+{
+    solve->matrix = states_operator(cell);
+    solve->max_iterations = cell->options.max_iterations;
+    solve->print_iterations = cell->options.print_iterations;
+}
+
+static struct solve solve_of(const struct cell *cell, int a, const double squares[MAX_TERMS], double tolerance)
+{
+    struct solve solve = {.load_case = a, .tolerance = tolerance};
+    for (int term = 0; term < cell_terms(cell); term++)
+        solve.unassembled += sqrt(squares[term]) * element_load(&cell->states.element[term], &cell->states.strain[a]);
+    complete_solve(&solve, cell);
+    return solve;
 }
 
 static double voxel_count(const struct cell *cell)
@@ -258,8 +284,9 @@ int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goa
         solve.energy.absolute = goals->errors[a] * voxel_count(cell);
         solve.energy.relative = goals->share;
         solve.energy.thorough = goals->thorough;
-        if (!solve.warm)
-            solve.energy.start = sums.values * element_energy(cell->states.element, &cell->states.strain[a]);
+        for (int term = 0; term < cell_terms(cell) && !solve.warm; term++)
+            solve.energy.start +=
+                sums.values[term] * element_energy(&cell->states.element[term], &cell->states.strain[a]);
         cell->solves[a] = solve;
     }
     return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves}, report);
@@ -275,6 +302,19 @@ int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], stru
         solve->energy.relative = 0;
     }
     return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves, .continued = true}, report);
+}
+
+int cell_solve_load(struct cell *cell, struct solve *solve, struct solve_report *report)
+{
+    complete_solve(solve, cell);
+    return solve_round(cell, &(struct round){.count = 1, .solves = {solve}}, report);
+}
+
+int submit_cell_imbalance(const struct cell *cell, struct field *out, int a)
+{
+    const struct linear_operator *matrix = states_operator(cell);
+    return matrix->methods->residual(out, matrix, (struct load_vector){.implicit = &cell->states.strain[a]},
+                                     cell->states.displacement[a], 1, NULL);
 }
 
 void cell_forget_solutions(struct cell *cell)
@@ -312,8 +352,11 @@ int cell_recall_states(struct cell *cell)
 int submit_cell_tensor(struct cell *cell, const struct field *weight)
 {
     TRY(cell_recall_states(cell));
-    TRY(submit_effective_tensor(&cell->tensor, &cell->states, weight));
-    return submit_reduction(&cell->tensor);
+    for (int term = 0; term < cell_terms(cell); term++) {
+        TRY(submit_effective_tensor(&cell->tensor[term], &cell->states, weight, term));
+        TRY(submit_reduction(&cell->tensor[term]));
+    }
+    return STARCELL_OK;
 }
 
 /* Across mirror planes only the normal strains meet each other. An octant's other sums cancel in the whole cell. */
@@ -325,13 +368,15 @@ bool cell_couples(const struct cell *cell, int a, int b)
 
 int cell_read_tensor(const struct cell *cell, struct voigt_matrix *tensor)
 {
-    double sums[MAX_STRAINS * MAX_STRAINS];
-    TRY(reduction_read(&cell->tensor, sums));
     *tensor = (struct voigt_matrix){0};
-    for (int b = 0; b < cell_tensor_size(cell); b++)
-        for (int a = 0; a <= b; a++)
-            if (cell_couples(cell, a, b))
-                tensor->at[a][b] = tensor->at[b][a] = sums[triangle_index(a, b)] / voxel_count(cell);
+    for (int term = 0; term < cell_terms(cell); term++) {
+        double sums[MAX_STRAINS * MAX_STRAINS];
+        TRY(reduction_read(&cell->tensor[term], sums));
+        for (int b = 0; b < cell_tensor_size(cell); b++)
+            for (int a = 0; a <= b; a++)
+                if (cell_couples(cell, a, b))
+                    tensor->at[b][a] = tensor->at[a][b] += sums[triangle_index(a, b)] / voxel_count(cell);
+    }
     return STARCELL_OK;
 }
 
@@ -348,7 +393,7 @@ int cell_solve_changes(struct cell *cell, struct weights change, double toleranc
     }
     for (int place = 0; place < cell->states.count; place++) {
         const int a = cell->order[place], solver = place % cell->options.team.solvers;
-        solves[a] = solve_of(cell, a, change.squares, tolerance);
+        solves[a] = solve_of(cell, a, (double[MAX_TERMS]){change.squares}, tolerance);
         solves[a].x = cell->changes[has_change_per_state(&cell->options) ? a : solver];
         solves[a].warm = cell->changes_kept;
         solves[a].load.stored = cell->loads[solver];

@@ -5,7 +5,7 @@
 #define STARCELL_PHYSICS_CELL_PROBLEM_H
 
 #include "codelets/operator/states.h"
-#include "physics/law.h"
+#include "physics/element.h"
 #include "runtime/field/field.h"
 #include "solver/team.h"
 
@@ -16,6 +16,7 @@ struct cell_options {
     enum element_type element;
     enum voxel_law law;
     double poisson_ratio;
+    double most_dilatation; /* see struct element. With a second term there are no `changes` */
     enum precision precision;
     int max_iterations;
     bool print_iterations;
@@ -39,8 +40,7 @@ void cell_destroy(struct cell *cell);
 /* Brings parked states back to the device until the next solve, as submit_cell_tensor does. */
 int cell_recall_states(struct cell *cell);
 const struct states *cell_states(const struct cell *cell);
-/* The weights of a voxel's corner values in the mean gradient of a state. */
-void cell_mean_gradients(const struct cell *cell, double gradients[MAX_CORNERS][3]);
+const struct element *cell_element(const struct cell *cell);
 
 /* A float64 field of voxel values, and the sum of their squares. */
 struct weights {
@@ -48,11 +48,12 @@ struct weights {
     double squares;
 };
 
-/* Prepares the solver for a new stiffness scale, which must keep its values until the next call. */
+/* Prepares the solver for a new stiffness scale, which has a float64 for each term and must keep its values until the
+ * next call. */
 int submit_cell_scale(struct cell *cell, const struct field *scale);
 
 struct scale_sums {
-    double values, squares;
+    double values[MAX_TERMS], squares[MAX_TERMS];
 };
 
 /* A solve ends at |r| <= tolerance |b|, or once its error in C_aa is at most errors[a] or that share of C_aa. */
@@ -65,6 +66,11 @@ struct state_goals {
 int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goals *goals, struct solve_report *report);
 /* Goes on with those solves until their errors are at most these. */
 int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], struct solve_report *report);
+/* Solves K x = load from zero, for a load with the symmetry of the first state's, in a vector like that state. `solve`
+ * comes with x, the load and when to end. */
+int cell_solve_load(struct cell *cell, struct solve *solve, struct solve_report *report);
+/* out = -K w_a, the forces that the solve has left unbalanced. The states must not be parked. */
+int submit_cell_imbalance(const struct cell *cell, struct field *out, int a);
 void cell_forget_solutions(struct cell *cell);
 /* Estimates of what the last solves left in C_aa: the part that a further step would remove, and all of it. */
 double cell_error(const struct cell *cell, int a);

@@ -195,6 +195,34 @@ struct element_matrix element_matrix_of(const struct element *element)
     return matrix;
 }
 
+struct element_matrix element_dilatation_of(const struct element *element)
+{
+    return element_matrix_of(&(struct element){element->grid, element->type, {.divergence = 1}, 0});
+}
+
+static struct element with_dilatation(struct element element, double ratio)
+{
+    element.law.divergence += ratio;
+    element.most_dilatation = 0;
+    return element;
+}
+
+struct element element_with_one_term(const struct element *element)
+{
+    const struct linear_law *law = &element->law;
+    const double bulk = law->divergence + (law->transposed + law->gradient) / element->grid.dim;
+    return with_dilatation(*element, bulk * (sqrt(1 + element->most_dilatation / bulk) - 1));
+}
+
+/* The largest eigenvalue is convex in the ratio of the coefficients, so it stays below its chord. */
+double element_dilatation_weight(const struct element *element, const struct element_diagonal *diagonal)
+{
+    const struct element extreme = with_dilatation(*element, element->most_dilatation);
+    const struct element_matrix least = element_matrix_of(element), most = element_matrix_of(&extreme);
+    const double growth = element_eigenvalue_bound(&most, diagonal) / element_eigenvalue_bound(&least, diagonal);
+    return fmax(0, growth - 1) / element->most_dilatation;
+}
+
 struct affine_modes element_basis_strain(const struct element *element, int a)
 {
     struct affine_modes strain = {{{0}}};

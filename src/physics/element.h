@@ -10,9 +10,19 @@ struct element {
     struct level_grid grid; /* along an axis with only one point, nothing varies */
     enum element_type type;
     struct linear_law law;
+    double most_dilatation; /* the largest ratio of a voxel's second coefficient to its first; 0 for a single term */
 };
 
+static inline int element_terms(const struct element *element)
+{
+    return element->most_dilatation > 0 ? MAX_TERMS : 1;
+}
+
+/* The matrix K0 of the first term, and that of the second. */
 struct element_matrix element_matrix_of(const struct element *element);
+struct element_matrix element_dilatation_of(const struct element *element);
+/* An element with the first term alone, whose bulk modulus is the geometric mean of the least and the largest. */
+struct element element_with_one_term(const struct element *element);
 
 /* The forces on the corners when component i of one corner is 1. */
 void element_column(double column[MAX_CORNERS][MAX_COMPONENTS], const struct element_matrix *matrix, int corner, int i);
@@ -25,6 +35,8 @@ struct element_diagonal {
 struct element_diagonal element_diagonal_of(const struct element_matrix *matrix);
 /* Just above the largest eigenvalue of D^-1 K0, and so above that of D^-1 K on any design. */
 double element_eigenvalue_bound(const struct element_matrix *matrix, const struct element_diagonal *diagonal);
+/* The weight of the second coefficient beside the first in D, with which that bound holds for two terms too. */
+double element_dilatation_weight(const struct element *element, const struct element_diagonal *diagonal);
 
 /* The affine part of the state of load case a. */
 struct affine_modes element_basis_strain(const struct element *element, int a);

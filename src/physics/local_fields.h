@@ -1,35 +1,35 @@
-/* Strain and stress in each voxel of the design last homogenised. Rank 0 holds the whole cell, in float32. */
-#ifndef STARCELL_OBJECTIVE_LOCAL_FIELDS_H
-#define STARCELL_OBJECTIVE_LOCAL_FIELDS_H
+/* Strain, stress and heat flux in each voxel of the cell last homogenised. Every call is collective. */
+#ifndef STARCELL_PHYSICS_LOCAL_FIELDS_H
+#define STARCELL_PHYSICS_LOCAL_FIELDS_H
 
-#include "physics/cell_problem.h"
-#include "physics/material.h"
+#include "codelets/operator/local_values.h"
+#include "physics/expansion.h"
 
-/* An elastic cell problem, with the voxels' densities and stiffness scales. All must outlive the fields. */
+/* Of a whole cell. What was not solved for is NULL. */
 struct solved_cell {
-    struct grid grid;
-    struct material material;
-    const struct cell *cell;
-    const struct field *density, *scale;
+    const struct material *material;
+    const struct field *input; /* the densities, or the phases' codes */
+    const struct cell *cells[PHYSICS_COUNT];
+    const struct field *scales[PHYSICS_COUNT];
+    const struct expansion *expansion;
 };
 
-struct local_fields;
-
-/* These three are collective. */
-int local_fields_create(struct local_fields **fields, const struct solved_cell *source);
-int local_fields_load_material(struct local_fields *fields);
-/* Takes the response to a mean strain, in Voigt order with engineering shear. */
-int local_fields_load_strain(struct local_fields *fields, const double strain[MAX_STRAINS]);
-void local_fields_destroy(struct local_fields *fields);
-
-/* Means over a voxel, as 3 x 3 tensors in 2D too. */
-struct local_values {
-    double strain[3][3], stress[3][3];
-    double von_mises; /* of that stress */
+enum load_kind {
+    LOAD_STRAIN,              /* a mean strain */
+    LOAD_WARMING,             /* one kelvin more, at zero mean stress */
+    LOAD_TEMPERATURE_GRADIENT /* of 1 along an axis */
 };
 
-/* On rank 0. Both are fastest if at[0] varies fastest. */
-double local_density(const struct local_fields *fields, const int at[3]);
-struct local_values local_values(const struct local_fields *fields, const int at[3]);
+struct local_load {
+    enum load_kind kind;
+    double strain[MAX_STRAINS]; /* in Voigt order with engineering shear */
+    int axis;
+};
+
+/* Room for any quantity, which the host can read. It is tiled like the device field `model`. */
+int local_field_create(struct field **field, const struct field *model);
+/* LOCAL_COPY gives the input under any load. */
+int submit_local_field(struct field *field, const struct solved_cell *source, enum local_quantity quantity,
+                       const struct local_load *load);
 
 #endif

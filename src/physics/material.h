@@ -1,4 +1,4 @@
-/* The solid, and the void beside it. */
+/* The solid, and the void beside it; or several phases. */
 #ifndef STARCELL_PHYSICS_MATERIAL_H
 #define STARCELL_PHYSICS_MATERIAL_H
 
@@ -15,6 +15,7 @@ struct material {
     double young_modulus, poisson_ratio;
     double conductivity; /* NAN unless conduction is asked for */
     double simp_exponent, void_ratio;
+    const struct phases *phases; /* NULL for one solid; else see material_with_phases */
 };
 
 /* Of the effective stiffness or conductivity. */

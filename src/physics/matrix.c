@@ -86,12 +86,11 @@ static struct voigt_matrix diagonalize(int size, struct voigt_matrix *matrix)
     return modes;
 }
 
-struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness)
+/* Also adds up how much of each unit stress lies in the free modes. */
+static struct voigt_matrix invert_held_modes(int size, struct voigt_matrix stiffness, double free_share[MAX_STRAINS])
 {
-    if (!matrix_is_complete(size, &stiffness))
-        return free_tensor();
     const struct voigt_matrix modes = diagonalize(size, &stiffness);
-    double stiffest = 0, free_share[MAX_STRAINS] = {0};
+    double stiffest = 0;
     for (int k = 0; k < size; k++)
         stiffest = fmax(stiffest, stiffness.at[k][k]);
 
@@ -104,6 +103,20 @@ struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness)
             else
                 free_share[a] += modes.at[a][k] * modes.at[a][k];
         }
+    return compliance;
+}
+
+struct voigt_matrix pseudo_inverse_of(int size, struct voigt_matrix stiffness)
+{
+    return invert_held_modes(size, stiffness, (double[MAX_STRAINS]){0});
+}
+
+struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness)
+{
+    if (!matrix_is_complete(size, &stiffness))
+        return free_tensor();
+    double free_share[MAX_STRAINS] = {0};
+    struct voigt_matrix compliance = invert_held_modes(size, stiffness, free_share);
     for (int a = 0; a < size; a++)
         for (int b = 0; b < size; b++)
             if (free_share[a] > FREE_SHARE || free_share[b] > FREE_SHARE)

@@ -17,7 +17,8 @@ struct voigt_matrix matrix_blend(double left_share, const struct voigt_matrix *l
 /* The sum of weights_ab matrix_ab. Entries without weight may be free. */
 double matrix_contract(int size, const struct voigt_matrix *weights, const struct voigt_matrix *matrix);
 
-/* The pseudo-inverse, with NAN in the row and column of each stress that the cell cannot carry. */
+struct voigt_matrix pseudo_inverse_of(int size, struct voigt_matrix stiffness);
+/* The same, with NAN in the row and column of each stress that the cell cannot carry. */
 struct voigt_matrix compliance_of(int size, struct voigt_matrix stiffness);
 /* Eigenvalues below `least` become 0. */
 struct voigt_matrix matrix_without_soft_modes(int size, const struct voigt_matrix *matrix, double least);

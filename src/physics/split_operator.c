@@ -185,6 +185,6 @@ int split_operator_wrap(struct linear_operator **level, const struct linear_oper
         .plain = plain,
         .levels = {plain->grid.dim, bits_for(1 + fine->further_copies), room.copies}};
     *level = &made->base;
-    fill_dense_element(&made->element, &((const struct stiffness_operator *)plain)->matrix);
+    fill_dense_element(&made->element, ((const struct stiffness_operator *)plain)->matrix);
     return create_fields(made, fine, room.pieces);
 }

@@ -52,14 +52,14 @@ static int prepare(const struct linear_operator *base)
     const struct stiffness_operator *self = whole(base);
     for (int a = 0; a < MAX_STRAINS && self->direct_inverses[a]; a++)
         TRY(submit_bottom_invert(self->direct_inverses[a], self->applied, held_in(&self->element, a)));
-    return base->direct
-               ? STARCELL_OK
-               : submit_inverse_diagonal(self->inverse, base->coefficients, base->grid.dim, self->diagonal.corner);
+    return base->direct ? STARCELL_OK
+                        : submit_inverse_diagonal(self->inverse, base->coefficients, base->grid.dim,
+                                                  self->diagonal.corner, self->dilatation_weight);
 }
 
 static double eigenvalue_bound(const struct linear_operator *base)
 {
-    return element_eigenvalue_bound(&whole(base)->matrix, &whole(base)->diagonal);
+    return element_eigenvalue_bound(whole(base)->matrix, &whole(base)->diagonal);
 }
 
 static int smooth(struct level_vector out, const struct linear_operator *base, struct level_vector load,
@@ -124,10 +124,15 @@ static int create(struct stiffness_operator **stiffness, struct linear_operator 
     const int *points = element->grid.points;
     const struct grid grid = {
         .dim = element->grid.dim, .n = {points[0], points[1], points[2]}, .octant = element->grid.octant};
-    *made = (struct stiffness_operator){.base = base, .element = *element, .matrix = element_matrix_of(element)};
-    made->diagonal = element_diagonal_of(&made->matrix);
-    TRY(field_create(&made->base.coefficients, context, tiling, grid_shape(&grid, 1, PRECISION_SINGLE), ON_DEVICE));
-    made->applied = (struct stiffness){&made->matrix, made->base.coefficients};
+    *made = (struct stiffness_operator){.base = base, .element = *element, .matrix = {element_matrix_of(element)}};
+    made->diagonal = element_diagonal_of(made->matrix);
+    if (element_terms(element) > 1)
+        made->matrix[TERM_DILATATION] = element_dilatation_of(element);
+    if (element_terms(element) > 1 && !base.direct)
+        made->dilatation_weight = element_dilatation_weight(element, &made->diagonal);
+    TRY(field_create(&made->base.coefficients, context, tiling,
+                     grid_shape(&grid, element_terms(element), PRECISION_SINGLE), ON_DEVICE));
+    made->applied = (struct stiffness){made->matrix, made->base.coefficients};
     for (int a = 0; base.direct && a < (grid.octant ? element->law.load_cases : 1); a++)
         TRY(field_create_record(&made->direct_inverses[a], context, sizeof(struct bottom_inverse), ON_DEVICE));
     return base.direct ? STARCELL_OK : field_create_like(&made->inverse, made->base.coefficients, 1, PRECISION_SINGLE);
@@ -136,7 +141,10 @@ static int create(struct stiffness_operator **stiffness, struct linear_operator 
 static int coarsen(struct linear_operator **coarse, const struct linear_operator *base, const struct level_grid *grid,
                    const struct tiling *tiling, enum coarsening coarsening)
 {
-    const struct element element = {*grid, ELEMENT_Q1, whole(base)->element.law};
+    struct element element = {*grid, ELEMENT_Q1, whole(base)->element.law, whole(base)->element.most_dilatation};
+    /* The pieces of a split level have one coefficient. That affects only the speed of convergence. */
+    if (coarsening == COARSEN_SPLIT && element_terms(&element) > 1)
+        element = element_with_one_term(&element);
     const bool direct = level_points(grid) * (size_t)base->components <= MAX_BOTTOM_UNKNOWNS;
     struct stiffness_operator *made = NULL;
     const int status = create(&made, (struct linear_operator){base->methods, *grid, base->components, 0, NULL, direct},

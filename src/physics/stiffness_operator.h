@@ -1,7 +1,7 @@
 /* The matrix K = sum_e s_e K0 of elasticity or conduction, as an operator for the solver. K0 is the element matrix, and
- * the scale s of each voxel is the operator's one coefficient. Plain coarse levels are q1 on the volume average of s,
- * with linear interpolation. The implicit part of a load is a struct affine_modes, and stands for -K times that strain.
- */
+ * the scale s of each voxel is the operator's coefficient. Several Poisson's ratios add a second such term. Plain
+ * coarse levels are q1 on the volume averages of the coefficients, with linear interpolation. The implicit part of a
+ * load is a struct affine_modes, and stands for -K times that strain. */
 #ifndef STARCELL_PHYSICS_STIFFNESS_OPERATOR_H
 #define STARCELL_PHYSICS_STIFFNESS_OPERATOR_H
 
@@ -11,8 +11,9 @@
 struct stiffness_operator {
     struct linear_operator base;
     struct element element;
-    struct element_matrix matrix;
+    struct element_matrix matrix[MAX_TERMS];
     struct element_diagonal diagonal;
+    double dilatation_weight;
     struct stiffness applied;                   /* what kernels read: `matrix`, and the coefficients or another scale */
     struct field *inverse;                      /* of the diagonal */
     struct field *direct_inverses[MAX_STRAINS]; /* in its place: one, or on an octant one for each load case */

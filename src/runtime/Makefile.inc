@@ -19,6 +19,8 @@ core_sources += \
     src/runtime/field/slab.h \
     src/runtime/field/tiling.c \
     src/runtime/field/tiling.h \
+    src/runtime/field/transposed.c \
+    src/runtime/field/transposed.h \
     src/runtime/machine/callers_starpu.c \
     src/runtime/machine/callers_starpu.h \
     src/runtime/machine/communicator.h \

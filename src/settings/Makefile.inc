@@ -17,6 +17,7 @@ core_sources += \
     src/settings/matrix_json.c \
     src/settings/near_keys.c \
     src/settings/near_keys.h \
+    src/settings/phases_json.c \
     src/settings/plan_target.c \
     src/settings/plan_target.h \
     src/settings/reach.c \

@@ -88,8 +88,8 @@ int control_get(const struct settings *settings, const char *key, char **text)
 
 static json_t *number_schema(const char *type, struct range range)
 {
-    return json_pack("{s:s,s:f,s:o*}", "type", type, range.low_open ? "exclusiveMinimum" : "minimum", range.low,
-                     range.high_open ? "exclusiveMaximum" : "maximum",
+    return json_pack("{s:s,s:o*,s:o*}", "type", type, range.low_open ? "exclusiveMinimum" : "minimum",
+                     isinf(range.low) ? NULL : json_real(range.low), range.high_open ? "exclusiveMaximum" : "maximum",
                      isinf(range.high) ? NULL : json_real(range.high));
 }
 
@@ -108,6 +108,21 @@ static json_t *load_case_schema(void)
     return json_pack("{s:s,s:b,s:[ss],s:{s:o,s:o,s:o}}", "type", "object", "additionalProperties", false, "required",
                      "strain", "stress", "properties", "strain", tensor_schema(), "stress", tensor_schema(), "weight",
                      number_schema("number", (struct range){0, INFINITY, false, true}));
+}
+
+static json_t *phase_schema(void)
+{
+    json_t *members = json_object(), *required = json_array();
+    for (const struct phase_member *member = phase_members; member->name; member++) {
+        json_t *schema = number_schema("number", member->range);
+        if (member->is_required)
+            (void)json_array_append_new(required, json_string(member->name));
+        else
+            (void)json_object_set_new(schema, "type", json_pack("[ss]", "number", "null"));
+        (void)json_object_set_new(members, member->name, schema);
+    }
+    return json_pack("{s:s,s:b,s:o,s:o}", "type", "object", "additionalProperties", false, "required", required,
+                     "properties", members);
 }
 
 static json_t *choice_schema(const struct key *key)
@@ -147,6 +162,8 @@ static json_t *type_schema(const struct key *key)
         return list_schema(number_schema("number", key->range), 2, 3);
     case KEY_LOAD_CASES:
         return list_schema(load_case_schema(), 1, MAX_LOAD_CASES);
+    case KEY_PHASES:
+        return list_schema(phase_schema(), 1, MAX_PHASES);
     case KEY_STIFFNESS:
         return list_schema(list_schema(json_pack("{s:[ss]}", "type", "number", "null"), 3, MAX_STRAINS), 3,
                            MAX_STRAINS);

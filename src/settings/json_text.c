@@ -135,6 +135,12 @@ void text_add_allowed(struct text *text, const struct key *key)
     case KEY_LOAD_CASES:
         text_add(text, "a list of 1 to %d load cases", MAX_LOAD_CASES);
         break;
+    case KEY_PHASES:
+        text_add(text,
+                 "a list of 1 to %d objects with label, young_modulus, poisson_ratio and, optionally, conductivity and "
+                 "thermal_expansion",
+                 MAX_PHASES);
+        break;
     case KEY_STIFFNESS:
         text_add(text, "a symmetric 3 x 3 or 6 x 6 matrix, as a list of rows");
         break;

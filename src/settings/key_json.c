@@ -84,6 +84,8 @@ static bool is_allowed(const struct key *key, const json_t *value)
         return is_axis_list(key, value, is_number);
     case KEY_LOAD_CASES:
         return json_array_size(value) > 0 && json_array_size(value) <= MAX_LOAD_CASES;
+    case KEY_PHASES:
+        return json_array_size(value) > 0 && json_array_size(value) <= MAX_PHASES;
     case KEY_STIFFNESS:
         return is_square_matrix(value, 3, true) || is_square_matrix(value, MAX_STRAINS, true);
     case KEY_CONDUCTIVITY:
@@ -93,12 +95,17 @@ static bool is_allowed(const struct key *key, const json_t *value)
 }
 
 /* Volumes and squared stresses must stay within the range of a double. */
+int check_magnitude(const char *name, const json_t *value)
+{
+    const double size = fabs(json_number_value(value));
+    return size < 1e-50 || size > 1e50 ? fail_value(name, value, "between 1e-50 and 1e50; choose other units")
+                                       : STARCELL_OK;
+}
+
 static int store_number(const struct key *key, const json_t *value, double *number)
 {
     *number = json_number_value(value);
-    if ((key->traits & TRAIT_HAS_UNIT) && (*number < 1e-50 || *number > 1e50))
-        return fail_value(key->path, value, "between 1e-50 and 1e50; choose other units");
-    return STARCELL_OK;
+    return key->traits & TRAIT_HAS_UNIT ? check_magnitude(key->path, value) : STARCELL_OK;
 }
 
 static int store_points(const struct key *key, const json_t *list, struct axis_points *points)
@@ -157,6 +164,8 @@ static int store(const struct key *key, const json_t *value, void *member)
         return store_lengths(key, value, member);
     case KEY_LOAD_CASES:
         return load_cases_from_json(value, member);
+    case KEY_PHASES:
+        return phases_from_json(value, member);
     case KEY_STIFFNESS:
     case KEY_CONDUCTIVITY:
         return matrix_from_json(key->path, value, member);
@@ -208,6 +217,8 @@ json_t *key_to_json(const struct key *key, const struct settings *settings)
         return json_pack(lengths->count == 2 ? "[ff]" : "[fff]", lengths->at[0], lengths->at[1], lengths->at[2]);
     case KEY_LOAD_CASES:
         return load_cases_to_json(value);
+    case KEY_PHASES:
+        return phases_to_json(value);
     case KEY_STIFFNESS:
     case KEY_CONDUCTIVITY:
         return matrix_to_json(value);

@@ -20,6 +20,8 @@ void text_add_json(struct text *text, const json_t *value);
 /* Sets the message "`name` is `value`; it must be `allowed`". */
 void error_set_value(const char *name, const json_t *value, const char *allowed);
 #define fail_value(name, value, allowed) (error_set_value(name, value, allowed), STARCELL_ERR_ARGUMENT)
+/* Refuses a number that no sensible unit gives. */
+int check_magnitude(const char *name, const json_t *value);
 
 /* Whether `rows` is a list of `size` lists of `size` numbers, or with `nulls` of numbers and nulls. */
 bool is_square_matrix(const json_t *rows, size_t size, bool nulls);
@@ -30,5 +32,19 @@ json_t *matrix_to_json(const struct given_matrix *matrix);
 /* The same two conversions for target.load_cases. */
 int load_cases_from_json(const json_t *list, struct load_cases *cases);
 json_t *load_cases_to_json(const struct load_cases *cases);
+/* And for material.phases. */
+int phases_from_json(const json_t *list, struct phases *phases);
+json_t *phases_to_json(const struct phases *phases);
+
+struct phase_member {
+    const char *name;
+    size_t offset; /* in struct phase_material */
+    struct range range;
+    const char *allowed;
+    bool is_required;
+};
+
+/* Ends with one that has no name. */
+extern const struct phase_member phase_members[];
 
 #endif

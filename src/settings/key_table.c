@@ -28,15 +28,19 @@ const struct key keys[] = {
     {KEY(material.young_modulus, KEY_NUMBER), TRAIT_HAS_UNIT, 1.0, POSITIVE,
      .help = "Young's modulus of the solid."},
     {KEY(material.poisson_ratio, KEY_NUMBER), .number = 0.3, BETWEEN(-1, 0.5),
-     .help = "Poisson's ratio of both phases."},
+     .help = "Poisson's ratio of the solid and the void."},
     {KEY(material.simp_exponent, KEY_NUMBER), .number = 2.0, POSITIVE,
      .help = "Stiffness grows with this power of the density."},
     {KEY(material.void_ratio, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_OWN_DEFAULT, NAN, FROM_TO(0, 1),
-     .help = "Stiffness of the void over that of the solid. null: 1e-6 for a mask or a part, else 1e-3."},
+     .help = "Stiffness of the void over that of the solid. null: 1e-6 for a mask or a part, 0 with phases, "
+             "else 1e-3."},
     {KEY(material.plane, KEY_CHOICE), TRAIT_OWN_KEY, PLANE_STRAIN, CHOICES("strain", "stress"),
      .help = "A 2D cell is the section of a long prism, or a thin sheet."},
     {KEY(material.conductivity, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
      .help = "Of the solid; it follows the density as the stiffness does. null: 1 if a target needs it."},
+    {KEY(material.phases, KEY_PHASES), OPTIONAL,
+     .help = "Several materials in place of the solid, for homogenize and export. The scan's values are then their "
+             "labels, and a modulus of 0 is empty space."},
 
     {KEY(target.bulk_modulus, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, 0.1, POSITIVE,
      .help = "K = lambda + 2 mu / d, the area modulus in 2D."},

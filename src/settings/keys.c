@@ -69,6 +69,8 @@ double key_number(const struct key *key, const struct settings *settings)
         return ((const struct axis_lengths *)value)->count == 0 ? NAN : INFINITY;
     case KEY_LOAD_CASES:
         return ((const struct load_cases *)value)->count == 0 ? NAN : INFINITY;
+    case KEY_PHASES:
+        return ((const struct phases *)value)->count == 0 ? NAN : INFINITY;
     case KEY_STIFFNESS:
     case KEY_CONDUCTIVITY:
         return ((const struct given_matrix *)value)->size == 0 ? NAN : INFINITY;
@@ -104,6 +106,9 @@ void key_set_number(const struct key *key, struct settings *settings, double num
         break;
     case KEY_LOAD_CASES:
         memset(member, 0, sizeof(struct load_cases));
+        break;
+    case KEY_PHASES:
+        memset(member, 0, sizeof(struct phases));
         break;
     case KEY_STIFFNESS:
     case KEY_CONDUCTIVITY:

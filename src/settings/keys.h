@@ -18,6 +18,7 @@ enum key_type {
     KEY_POINTS,      /* struct axis_points */
     KEY_LENGTHS,     /* struct axis_lengths */
     KEY_LOAD_CASES,  /* struct load_cases */
+    KEY_PHASES,      /* struct phases */
     KEY_STIFFNESS,   /* struct given_matrix */
     KEY_CONDUCTIVITY /* the same */
 };

@@ -46,7 +46,7 @@ static double emptied(double void_ratio)
 
 static double grey_void_ratio(const struct settings *settings)
 {
-    return given_or(settings->material.void_ratio, USUAL_VOID_RATIO);
+    return given_or(settings->material.void_ratio, settings->material.phases.count > 0 ? 0 : USUAL_VOID_RATIO);
 }
 
 void settings_choose_void(struct settings *settings)
@@ -182,13 +182,14 @@ int settings_choose_printable(struct settings *settings, const struct grid *grid
 static struct material material_of(const struct settings *settings, int dim)
 {
     const bool conducts = settings->target.conductivity.size > 0 || settings->target.maximize == MAXIMIZE_CONDUCTIVITY;
-    return (struct material){.dim = dim,
-                             .plane = settings->material.plane,
-                             .young_modulus = settings->material.young_modulus,
-                             .poisson_ratio = settings->material.poisson_ratio,
-                             .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
-                             .simp_exponent = settings->material.simp_exponent,
-                             .void_ratio = grey_void_ratio(settings)};
+    const struct material solid = {.dim = dim,
+                                   .plane = settings->material.plane,
+                                   .young_modulus = settings->material.young_modulus,
+                                   .poisson_ratio = settings->material.poisson_ratio,
+                                   .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
+                                   .simp_exponent = settings->material.simp_exponent,
+                                   .void_ratio = grey_void_ratio(settings)};
+    return settings->material.phases.count > 0 ? material_with_phases(solid, &settings->material.phases) : solid;
 }
 
 static struct regularization regularization_of(const struct settings *settings, const struct grid *grid)

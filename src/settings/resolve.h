@@ -13,7 +13,8 @@ static const double USUAL_VOID_RATIO = 1e-3;
  * feature. */
 int settings_choose_printable(struct settings *settings, const struct grid *grid, const struct settings *earlier);
 
-/* The plan of any command but optimize. The settings have passed settings_check on `grid`. */
+/* The plan of any command but optimize. The settings have passed settings_check on `grid`, and must outlive the plan
+ * if they have phases. */
 void plan_resolve(struct plan *plan, const struct settings *settings, const struct grid *grid);
 /* The plan of optimize, after settings_choose_printable if the run is printable. */
 void plan_resolve_run(struct plan *plan, const struct settings *settings, const struct grid *grid,

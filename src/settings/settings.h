@@ -57,6 +57,7 @@ struct settings {
         double young_modulus, poisson_ratio, simp_exponent, void_ratio;
         enum plane plane;
         double conductivity;
+        struct phases phases; /* none for null */
     } material;
     struct { /* keys of the kinds that do not hold are null */
         double bulk_modulus, shear_modulus, young_modulus, poisson_ratio;

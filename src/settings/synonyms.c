@@ -22,6 +22,7 @@ const struct synonyms synonyms[] = {
     {"material.void_ratio", "emin voidratio", "", "which is the void's modulus relative to the solid's"},
     {"material.plane", "planestress planestrain", "", NULL},
     {"material.conductivity", "thermalconductivity", "k kappa", NULL},
+    {"material.phases", "materials constituents", "labels phase thermalexpansion", NULL},
     {"target.bulk_modulus", "bulk targetk", "k", NULL},
     {"target.shear_modulus", "shear targetg", "g mu", NULL},
     {"target.young_modulus", "targete", "e youngs elasticmodulus", NULL},

@@ -154,6 +154,10 @@ void remark_on_unused_keys(const struct settings *settings, const char *command)
     } else if (strcmp(command, "info") == 0) {
         remark_except(settings, command, PATHS(""), PATHS("grid", "compute", "timing.synchronize"));
     }
+    if (settings->material.phases.count > 0 && strcmp(command, "info") != 0)
+        remark(settings, "a cell with material.phases",
+               PATHS("material.young_modulus", "material.poisson_ratio", "material.simp_exponent",
+                     "material.conductivity"));
     if (!settings->timing.detailed)
         remark(settings, "a run without timing.detailed", PATHS("timing.synchronize"));
 }

@@ -1,8 +1,8 @@
 #include "solver/cg.h"
 
 #include "base/error.h"
-#include "codelets/multigrid/hold.h"
 #include "codelets/vector/cg.h"
+#include "codelets/vector/inner_product.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
@@ -129,7 +129,7 @@ static int submit_true_residual(const struct cg_solver *solver, struct field *ou
     TRY(matrix->methods->residual(out, matrix, load, x, solver->factor, &solver->sum));
     if (matrix->grid.octant) {
         TRY(matrix->methods->hold((struct level_vector){out, NULL}, matrix, solver->solve->load_case));
-        TRY(submit_squares(&solver->sum, out));
+        TRY(submit_inner_product(&solver->sum, out, out)); /* without the reactions on held values */
     }
     return submit_reduction(&solver->sum);
 }

@@ -142,7 +142,7 @@ static void each_thread_gets_the_bits_of_a_lone_run(void)
         {.grid = tiny}, {.grid = large}, {.grid = large, .key = "material.poisson_ratio", .value = "0.1"}});
 }
 
-static void need_gpu(void)
+static void need_own_gpu(void)
 {
     starcell_problem *problem = NULL;
     if (create_problem(&problem, (struct choice){.grid = tiny, .device = "gpu"}) == STARCELL_ERR_RESOURCES)
@@ -152,7 +152,7 @@ static void need_gpu(void)
 
 static void threads_share_a_gpu_with_different_materials(void)
 {
-    need_gpu();
+    need_own_gpu();
     assert_threads_match_lone_runs(
         (struct choice[]){{.grid = tiny},
                           {.grid = large, .device = "gpu"},
@@ -161,7 +161,7 @@ static void threads_share_a_gpu_with_different_materials(void)
 
 static void a_cpu_and_a_gpu_problem_are_open_in_either_order(void)
 {
-    need_gpu();
+    need_own_gpu();
     const struct choice choices[] = {{.grid = tiny}, {.grid = tiny, .device = "gpu"}};
     const double objective = evaluated_alone(choices[0], "objective");
     for (int first = 0; first < 2; first++) {

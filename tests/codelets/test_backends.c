@@ -1,6 +1,7 @@
 /* Every codelet with a HIP implementation against its CPU implementation, and the CPU's instruction sets and tilings
  * against each other, on random fields. */
 #include "base/error.h"
+#include "codelets/design/phase_map.h"
 #include "codelets/design/projection.h"
 #include "codelets/design/simp.h"
 #include "codelets/hessian_accumulate/hessian_accumulate.h"
@@ -9,12 +10,14 @@
 #include "codelets/multigrid/transfer.h"
 #include "codelets/operator/corner_sum.h"
 #include "codelets/operator/effective_tensor.h"
+#include "codelets/operator/local_values.h"
 #include "codelets/operator/turn.h"
 #include "codelets/sensitivity/sensitivity.h"
 #include "codelets/simd/isa.h"
 #include "codelets/simp_derivative/simp_derivative.h"
 #include "codelets/split/split.h"
 #include "codelets/vector/cg.h"
+#include "codelets/vector/inner_product.h"
 #include "physics/element.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"
@@ -29,16 +32,17 @@
 
 static struct stiffness random_stiffness(struct trial *trial, enum precision precision)
 {
-    return (struct stiffness){&trial->element, random_field(trial, 1, precision)};
+    return (struct stiffness){trial->terms, random_field(trial, 1 + trial->has_two_terms, precision)};
 }
 
 static void set_element(struct trial *trial, enum element_type type, enum voxel_law law)
 {
     const int dim = trial->grid.dim;
-    const struct element element = {{dim, {2, 2, 2}, {1, 1.2, 0.9}, false}, type, linear_law_of(law, dim, 0.3)};
-    trial->element = element_matrix_of(&element);
+    const struct element element = {{dim, {2, 2, 2}, {1, 1.2, 0.9}, false}, type, linear_law_of(law, dim, 0.3), 0};
+    trial->terms[TERM_SOLID] = trial->element = element_matrix_of(&element);
+    trial->terms[TERM_DILATATION] = element_dilatation_of(&element);
     trial->diagonal = element_diagonal_of(&trial->element);
-    trial->states = (struct states){.element = &trial->element, .count = element.law.load_cases};
+    trial->states = (struct states){.element = trial->terms, .count = element.law.load_cases};
     for (int a = 0; a < trial->states.count; a++)
         trial->states.strain[a] = element_basis_strain(&element, a);
 }
@@ -79,7 +83,7 @@ static void smoothing(struct trial *trial)
     struct field *first = result(trial, vector_field(trial, PRECISION_SINGLE));
     const struct jacobi_step steps[] = {{diagonal, {0.3, 0.4, 0.5}}, {diagonal, {0.9, 0.8, 0.7}}};
     const struct reduction *sum = new_sum(trial, 1);
-    REQUIRE_OK(submit_inverse_diagonal(diagonal, stiffness.scale, trial->grid.dim, trial->diagonal.corner));
+    REQUIRE_OK(submit_inverse_diagonal(diagonal, stiffness.scale, trial->grid.dim, trial->diagonal.corner, 0.7));
     REQUIRE_OK(submit_presmooth(first, stiffness, load, steps));
     REQUIRE_OK(
         submit_smooth(result(trial, vector_field(trial, PRECISION_SINGLE)), stiffness, load, first, &steps[1], sum));
@@ -107,14 +111,14 @@ static void bottom(struct trial *trial)
     const struct grid grid = {dim, {dim == 2 ? 4 : 2, dim == 2 ? 3 : 2, dim - 1}, {1, 1, 1}, false};
     const struct shape vector = grid_shape(&grid, dim, PRECISION_SINGLE);
     const struct field *scale = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]),
-                                         grid_shape(&grid, 1, PRECISION_SINGLE));
+                                         grid_shape(&grid, 1 + trial->has_two_terms, PRECISION_SINGLE));
     const struct field *load = field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector);
     struct field *inverse =
         field_on(trial, tiling_replicate(context_ranks(test_context()), 1),
                  (struct shape){1, 1, 1, sizeof(struct bottom_inverse) / sizeof(double), PRECISION_DOUBLE, 0, 0});
     set_element(trial, ELEMENT_Q1, LAW_ELASTIC);
     REQUIRE_OK(
-        submit_bottom_invert(result(trial, inverse), (struct stiffness){&trial->element, scale}, (struct held){{{0}}}));
+        submit_bottom_invert(result(trial, inverse), (struct stiffness){trial->terms, scale}, (struct held){{{0}}}));
     REQUIRE_OK(submit_bottom_solve(
         result(trial, field_on(trial, tiling_replicate(context_ranks(test_context()), grid.n[0]), vector)), inverse,
         load));
@@ -204,7 +208,8 @@ static void tensor_and_derivatives(struct trial *trial)
     terms.direction = voxel_field(trial);
     struct field *sensitivity = result(trial, voxel_field(trial)), *accumulator = result(trial, voxel_field(trial));
     terms.sensitivity = sensitivity;
-    REQUIRE_OK(submit_effective_tensor(new_sum(trial, triangle_index(0, size)), &trial->states, terms.slope));
+    REQUIRE_OK(
+        submit_effective_tensor(new_sum(trial, triangle_index(0, size)), &trial->states, terms.slope, TERM_SOLID));
     /* The first load case comes twice, so that a single one both overwrites and adds. */
     for (int turn = 0; turn <= cases; turn++) {
         terms.first = turn == 0;
@@ -241,7 +246,7 @@ static void holding(struct trial *trial)
 {
     struct field *nodes = result(trial, vector_field(trial, trial->precision));
     REQUIRE_OK(submit_hold(nodes, NULL, (struct held){{{1, 1}, {2, 2}, {3, 1}}}));
-    REQUIRE_OK(submit_squares(new_sum(trial, 1), nodes));
+    REQUIRE_OK(submit_inner_product(new_sum(trial, 1), nodes, vector_field(trial, trial->precision)));
     REQUIRE_OK(submit_clear_outside(result(trial, voxel_field(trial))));
 }
 
@@ -293,6 +298,73 @@ static void split_level(struct trial *trial)
     REQUIRE_OK(submit_split_restrict(load, at[LABELS], (struct level_vector){fine, NULL}, levels));
     REQUIRE_OK(submit_split_operator(out, &matrix, &(struct split_step){OPERATOR_RESIDUAL, load, x, NULL}));
     REQUIRE_OK(submit_split_prolong((struct level_vector){result(trial, fine), NULL}, at[LABELS], out, levels));
+}
+
+static void two_term_products(struct trial *trial)
+{
+    trial->has_two_terms = true;
+    product(trial);
+    residuals(trial);
+}
+
+static void two_term_smoothing(struct trial *trial)
+{
+    trial->has_two_terms = true;
+    smoothing(trial);
+}
+
+static void two_term_bottom(struct trial *trial)
+{
+    trial->has_two_terms = true;
+    bottom(trial);
+}
+
+static void two_term_tensor(struct trial *trial)
+{
+    const struct field *scale = random_field(trial, MAX_TERMS, PRECISION_DOUBLE);
+    for (int a = 0; a < trial->states.count; a++)
+        trial->states.displacement[a] = vector_field(trial, trial->precision);
+    for (int term = 0; term < MAX_TERMS; term++)
+        REQUIRE_OK(submit_effective_tensor(new_sum(trial, triangle_index(0, trial->states.count)), &trial->states,
+                                           scale, term));
+}
+
+static int make_codes(void *values, int first, int count, void *closure)
+{
+    (void)first;
+    double *codes = values;
+    for (size_t i = 0; i < shape_plane_values(field_shape(closure)) * (size_t)count; i++)
+        codes[i] = fmax(-MAX_PHASES, fmin(MAX_PHASES, round(600 * (codes[i] - 0.5))));
+    return STARCELL_OK;
+}
+
+static void phase_maps(struct trial *trial)
+{
+    struct field *codes = voxel_field(trial);
+    struct phase_values values[MAX_TERMS];
+    for (int k = 0; k < MAX_TERMS * MAX_PHASES; k++)
+        values[k / MAX_PHASES].at[k % MAX_PHASES] = sin(k);
+    REQUIRE_OK(field_visit(codes, ACCESS_UPDATE, make_codes, codes));
+    REQUIRE_OK(submit_phase_count(new_sum(trial, MAX_PHASES), codes));
+    REQUIRE_OK(submit_phase_lookup(result(trial, random_field(trial, MAX_TERMS, trial->precision)), codes, values));
+}
+
+static void local_quantities(struct trial *trial)
+{
+    const int dim = trial->grid.dim;
+    struct local_sources sources = {.scale = random_field(trial, MAX_TERMS, PRECISION_DOUBLE)};
+    struct local_arguments local = {
+        .law = {dim, dim == 2, 3, 0.6, 0.4, 0.2, 0.7}, .temperature = 1, .mean_gradient = {{1, 0.5}}};
+    sources.pressure = random_field(trial, 1, trial->precision);
+    for (int b = 0; b < LOCAL_STATES; b++) {
+        sources.displacements[b] = vector_field(trial, trial->precision);
+        local.shares[b] = b - 2;
+    }
+    for (int k = 0; k < dim << dim; k++)
+        local.slopes[k / dim][k % dim] = cos(k);
+    for (local.quantity = LOCAL_COPY; local.quantity <= LOCAL_HEAT_FLUX; local.quantity++)
+        REQUIRE_OK(submit_local_values(result(trial, random_field(trial, TENSOR_COMPONENTS, PRECISION_SINGLE)),
+                                       &sources, &local));
 }
 
 typedef void operation(struct trial *trial);
@@ -370,6 +442,12 @@ static void compare_all(struct backend backend, bool exactly)
                                             projections,
                                             holding,
                                             split_level,
+                                            two_term_products,
+                                            two_term_smoothing,
+                                            two_term_bottom,
+                                            two_term_tensor,
+                                            phase_maps,
+                                            local_quantities,
                                             vector_work,
                                             pair_work,
                                             filters,

@@ -109,7 +109,7 @@ static void force_near_the_end(int planes, float force[2 * ROW_LENGTH])
         pattern[i] = (float)(1 + sin(i));
     struct product product;
     product.element = element_matrix_of(&(struct element){
-        {2, {planes, ROW_LENGTH, 1}, {1, 1, 1}, false}, ELEMENT_Q1, linear_law_of(LAW_ELASTIC, 2, 0.3)});
+        {2, {planes, ROW_LENGTH, 1}, {1, 1, 1}, false}, ELEMENT_Q1, linear_law_of(LAW_ELASTIC, 2, 0.3), 0});
     for (int i = 0; i < ARRAYS; i++) {
         const struct shape shape = {planes, i == OPERATOR_SCALE ? 1 : 2, 1, ROW_LENGTH, PRECISION_SINGLE, 0, 0};
         product.shapes[i] = shape;

@@ -25,6 +25,8 @@ struct trial {
     struct grid grid;
     enum precision precision;
     struct element_matrix element;
+    struct element_matrix terms[MAX_TERMS]; /* the same, and its dilatation */
+    bool has_two_terms;
     struct element_diagonal diagonal;
     struct states states;
     struct reduction sums[MOST_SUMS];

@@ -207,7 +207,7 @@ static void assert_only_cell(const struct plan *plan, enum physics physics)
     struct driver driver = driver_of(test_context(), plan, &(struct design_request){0}, &result);
     REQUIRE_OK(driver_begin(&driver, 0));
     for (enum physics other = 0; other < PHYSICS_COUNT; other++)
-        CU_ASSERT_EQUAL(problem_cell(driver.model->problem, other) != NULL, other == physics);
+        CU_ASSERT_EQUAL(problem_solution(driver.model->problem).cells[other] != NULL, other == physics);
     driver_end(&driver);
 }
 

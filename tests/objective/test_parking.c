@@ -8,7 +8,8 @@ struct trial {
     enum precision precision;
     bool cubic;
     double tolerance;
-    double porous_share; /* if positive, the benchmark's porous scan replaces the density */
+    double porous_share;         /* if positive, the benchmark's porous scan replaces the density */
+    const struct phases *phases; /* NULL, or those whose codes the density gives */
 };
 
 struct finding {
@@ -28,6 +29,8 @@ static struct finding homogenize(struct trial trial, bool parks)
     options.problem.solver.precision = trial.precision;
     options.problem.solver.cubic = trial.cubic;
     options.terms.void_ratio = options.problem.material.void_ratio = 1e-9;
+    if (trial.phases)
+        options.problem.material = material_with_phases(options.problem.material, trial.phases);
     options.problem.solver.thorough = false; /* as on a large grid */
     options.problem.most_solves = 1;
     options.problem.parks_states = parks;
@@ -52,8 +55,10 @@ static void assert_same(const struct evaluation *found, const struct evaluation 
     CU_ASSERT(expected->solves.cg_iterations > 0);
     CU_ASSERT_EQUAL(found->solves.cg_iterations, expected->solves.cg_iterations);
     for (int a = 0; a < MAX_STRAINS; a++)
-        for (int b = 0; b < MAX_STRAINS; b++)
+        for (int b = 0; b < MAX_STRAINS; b++) {
             ASSERT_NEAR(found->stiffness.at[a][b], expected->stiffness.at[a][b], 0);
+            ASSERT_NEAR(found->expansion.at[a][b], expected->expansion.at[a][b], 0);
+        }
 }
 
 static struct finding assert_parking_changes_nothing(struct trial trial)
@@ -74,14 +79,14 @@ static void parked_states_give_the_same_bits(void)
     const struct grid square = {2, {30, 30, 1}, {1, 1, 1}, false};
     for (enum precision precision = 0; precision < 2; precision++)
         for (int cubic = 0; cubic < 2; cubic++) {
-            assert_parking_changes_nothing((struct trial){square, rough, precision, cubic, 1e-3, 0});
-            assert_parking_changes_nothing((struct trial){cube(10), rough, precision, cubic, 1e-3, 0});
+            assert_parking_changes_nothing((struct trial){square, rough, precision, cubic, 1e-3, 0, NULL});
+            assert_parking_changes_nothing((struct trial){cube(10), rough, precision, cubic, 1e-3, 0, NULL});
         }
 }
 
 static void so_do_solves_that_split_the_levels(void)
 {
-    const struct trial trial = {cube(24), rough, PRECISION_DOUBLE, false, SOLVE_FOR_MODULI, 0.25};
+    const struct trial trial = {cube(24), rough, PRECISION_DOUBLE, false, SOLVE_FOR_MODULI, 0.25, NULL};
     CU_ASSERT(assert_parking_changes_nothing(trial).first.solves.split);
 }
 
@@ -96,13 +101,29 @@ static void so_do_solves_that_go_on_after_the_tensor(void)
 {
     const struct grid square = {2, {96, 96, 1}, {1, 1, 1}, false};
     for (enum precision precision = 0; precision < 2; precision++)
-        assert_parking_changes_nothing((struct trial){square, diagonal_struts, precision, false, SOLVE_FOR_MODULI, 0});
+        assert_parking_changes_nothing(
+            (struct trial){square, diagonal_struts, precision, false, SOLVE_FOR_MODULI, 0, NULL});
+}
+
+static double three_codes(const double at[3], const struct grid *grid)
+{
+    return phase_code((int)(3 * rough(at, grid)), false);
+}
+
+static void so_does_the_expansion_of_a_composite(void)
+{
+    static const struct phases phases = {3, {{1, 1, 0.3, 1, 2e-5}, {2, 9, 0.1, 2, 1e-5}, {3, 4, 0.4, 3, 7e-5}}};
+    for (enum precision precision = 0; precision < 2; precision++) {
+        const struct trial trial = {cube(10), three_codes, precision, false, 1e-3, 0, &phases};
+        CU_ASSERT(assert_parking_changes_nothing(trial).second.expansion.at[0][0] > 1e-5);
+    }
 }
 
 /* Without a GPU, all but the parked states and the design would have been on it. */
 static void single_precision_needs_at_most_125_bytes_of_the_device_per_voxel(void)
 {
-    const struct finding found = homogenize((struct trial){cube(48), gyroid, PRECISION_SINGLE, false, 1e-2, 0}, true);
+    const struct finding found =
+        homogenize((struct trial){cube(48), gyroid, PRECISION_SINGLE, false, 1e-2, 0, NULL}, true);
     const double voxels = 48 * 48 * 48, design = 8, states = 72, staging = 8;
     const bool gpu = context_has_gpu(test_context());
     const double peak =
@@ -119,6 +140,7 @@ int main(void)
 {
     const struct test tests[] = {TEST(parked_states_give_the_same_bits), TEST(so_do_solves_that_split_the_levels),
                                  TEST(so_do_solves_that_go_on_after_the_tensor),
+                                 TEST(so_does_the_expansion_of_a_composite),
                                  TEST(single_precision_needs_at_most_125_bytes_of_the_device_per_voxel)};
     return run_problem_tests("parking", tests, sizeof tests / sizeof tests[0]);
 }

@@ -1,4 +1,5 @@
 test_programs += \
+    tests/program/test_cards \
     tests/program/test_choices \
     tests/program/test_commands \
     tests/program/test_constraints \
@@ -14,6 +15,7 @@ test_programs += \
     tests/program/test_model_files \
     tests/program/test_optimize \
     tests/program/test_parallel \
+    tests/program/test_phases \
     tests/program/test_porous \
     tests/program/test_refusals \
     tests/program/test_resumption \

@@ -133,6 +133,12 @@ void need_launcher(void)
         skip_test("no MPI launcher");
 }
 
+void need_gpu(void)
+{
+    if (shell("starcell evaluate --set 'grid.nb_grid_pts=[8,8]' --set compute.device=gpu").status != 0)
+        skip_test("no GPU");
+}
+
 const json_t *member(struct outcome outcome, const char *key)
 {
     char path[LINE_SIZE], *rest = NULL;

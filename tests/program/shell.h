@@ -27,6 +27,8 @@ PRINTF_LIKE(1) struct outcome succeed(const char *format, ...);
 PRINTF_LIKE(3) void assert_fails(int status, const char *cause, const char *format, ...);
 /* Skips the case without an MPI launcher. */
 void need_launcher(void);
+/* Skips the case without a GPU. */
+void need_gpu(void);
 /* Skips the case under AddressSanitizer, which cannot start under `ulimit -v`. */
 void need_memory_cap(void);
 

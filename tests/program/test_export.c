@@ -1,5 +1,5 @@
 /* The formats of export. */
-#include "tests/program/shell.h"
+#include "tests/program/composites.h"
 
 #include "io/export/card.h"
 #include "physics/constants.h"
@@ -146,8 +146,9 @@ static void the_card_has_the_order_of_abaqus(void)
     for (int a = 0; a < 6; a++)
         for (int b = 0; b < 6; b++)
             stiffness.at[a][b] = pow(pairs[a], 3) + pow(pairs[b], 3);
-    REQUIRE_OK(
-        card_write("a.inp", &(struct evaluation){.volume_fraction = 1, .stiffness = stiffness}, NULL, &material));
+    REQUIRE_OK(card_write("a.inp",
+                          &(struct card){.material = &material,
+                                         .cell = &(struct evaluation){.volume_fraction = 1, .stiffness = stiffness}}));
     double constants[21];
     read_card("a.inp", constants);
     for (int c = 0; c < 21; c++) {
@@ -191,6 +192,50 @@ static void read_picture(const char *path)
 static const unsigned char *pixel(double x, double y)
 {
     return pixels[(unsigned)((1 - y) * image.height) * image.width + (unsigned)(x * image.width)];
+}
+
+static int four_columns(const int at[3], const int n[3])
+{
+    return 4 * at[0] / n[0];
+}
+
+static void pictures_colour_the_phases(void)
+{
+    enter_new_folder();
+    write_phases(SOLIDS, 3);
+    write_labels("flat.npy", 8, 4, 0, four_columns);
+    const struct outcome flat = succeed("starcell export flat.npy a.png --control c.json --repeat 1 --json");
+    read_picture("a.png");
+    CU_ASSERT(memcmp(pixel(0.1, 0.5), "\xff\xff\xff", 3) == 0);
+    for (int label = 1; label < 4; label++) {
+        const unsigned char *drawn = pixel(0.1 + 0.25 * label, 0.5);
+        char name[8], key[32];
+        snprintf(name, sizeof name, "#%02x%02x%02x", drawn[0], drawn[1], drawn[2]);
+        snprintf(key, sizeof key, "colours.%d.colour", label - 1);
+        CU_ASSERT_STRING_EQUAL(word(flat, key), name);
+        CU_ASSERT(memcmp(drawn, pixel(0.25 * label - 0.15, 0.5), 3) != 0);
+    }
+    write_labels("deep.npy", 16, 4, 4, four_columns);
+    succeed("starcell export deep.npy a.png --control c.json --repeat 1");
+    read_picture("a.png");
+    const unsigned char *orange = pixel(0.35, 0.5), *green = pixel(0.55, 0.45);
+    CU_ASSERT(orange[0] > orange[1] && orange[1] > orange[2] && green[1] > green[2] && green[2] > green[0]);
+    const char *page = succeed("starcell export deep.npy a.html --control c.json >/dev/null && cat a.html").output;
+    ASSERT_CONTAINS(page, word(flat, "colours.2.colour"));
+    ASSERT_CONTAINS(page, "Voigt bound on K");
+    ASSERT_CONTAINS(page, "&alpha;22");
+}
+
+static void a_mesh_takes_all_solids_or_one_label(void)
+{
+    enter_new_folder();
+    write_phases(SOLIDS, 3);
+    write_labels("cell.npy", 16, 4, 4, four_columns);
+    succeed("starcell export cell.npy a.stl --control c.json && starcell export cell.npy b.stl --label 1,2,3 && cmp "
+            "a.stl b.stl");
+    const struct outcome one =
+        succeed("starcell export cell.npy a.stl --control c.json --label 2 --cell-size 16 --json");
+    ASSERT_CLOSE(number(one, "mesh.volume"), 4 * 4 * 4, 0.02);
 }
 
 static void a_flat_picture_is_tiled_and_to_scale(void)
@@ -336,6 +381,8 @@ int main(void)
                                  TEST(the_card_has_the_order_of_abaqus),
                                  TEST(a_flat_card_is_that_of_the_extruded_cell),
                                  TEST(a_flat_picture_is_tiled_and_to_scale),
+                                 TEST(pictures_colour_the_phases),
+                                 TEST(a_mesh_takes_all_solids_or_one_label),
                                  TEST(a_flat_part_is_drawn_with_its_smooth_outline),
                                  TEST(a_solid_picture_is_shaded_with_z_up),
                                  TEST(arrays_and_image_data_are_repeated),

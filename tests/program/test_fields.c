@@ -1,5 +1,5 @@
-/* homogenize --fields: the local strain and stress. */
-#include "tests/program/shell.h"
+/* homogenize --fields: the local strain, stress and heat flux. */
+#include "tests/program/composites.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -92,6 +92,90 @@ static void the_third_axis_follows_the_plane(void)
     ASSERT_CLOSE(values[ZZ], -0.3 / 0.7, 1e-6);
 }
 
+static int two_layers(const int at[3], const int n[3])
+{
+    (void)n;
+    return at[0] < 1 ? 1 : 2;
+}
+
+/* Along the layers all take one strain, and across them nothing is stressed. In 3D they are held along two axes. */
+static void a_warmed_laminate_has_its_closed_form(void)
+{
+    enter_new_folder();
+    write_phases(SOLIDS, 2);
+    for (int kind = 0; kind < 3; kind++) {
+        const bool is_solid = kind == 0, is_prism = kind == 1;
+        write_labels("cell.npy", 4, 2, is_solid ? 2 : 0, two_layers);
+        succeed("starcell homogenize cell.npy --control c.json --fields f.vti --set material.plane=%s" TIGHT,
+                kind == 2 ? "stress" : "strain");
+        double modulus[2], free_strain[2];
+        for (int p = 0; p < 2; p++) {
+            const double nu = SOLIDS[p].poisson;
+            modulus[p] = SOLIDS[p].young / (is_solid ? 1 - nu : is_prism ? 1 - nu * nu : 1);
+            free_strain[p] = SOLIDS[p].expansion * (is_prism ? 1 + nu : 1);
+        }
+        const double strain =
+            (modulus[0] * free_strain[0] + 3 * modulus[1] * free_strain[1]) / (modulus[0] + 3 * modulus[1]);
+        REQUIRE(read_named_array("f.vti", "stress_thermal") == (size_t)(is_solid ? 16 : 8) * COMPONENTS);
+        for (int p = 0; p < 2; p++) {
+            const float *stress = values + (size_t)p * COMPONENTS;
+            const double along = modulus[p] * (strain - free_strain[p]);
+            ASSERT_NEAR(stress[XX], 0, 1e-9);
+            ASSERT_CLOSE(stress[YY], along, 1e-6);
+            ASSERT_CLOSE(stress[ZZ],
+                         is_solid   ? along
+                         : is_prism ? SOLIDS[p].poisson * along - SOLIDS[p].young * SOLIDS[p].expansion
+                                    : 0,
+                         1e-6);
+        }
+        read_named_array("f.vti", "heat_flux_1");
+        ASSERT_CLOSE(values[3], -4 / (1 / SOLIDS[0].conductivity + 3 / SOLIDS[1].conductivity), 1e-6);
+        read_named_array("f.vti", "heat_flux_2");
+        ASSERT_CLOSE(values[1], -SOLIDS[0].conductivity, 1e-6);
+        ASSERT_CLOSE(values[4], -SOLIDS[1].conductivity, 1e-6);
+    }
+}
+
+static double mean_of(const char *name, int components, int component)
+{
+    const size_t count = read_named_array("f.vti", name);
+    double sum = 0;
+    for (size_t v = (size_t)component; v < count; v += (size_t)components)
+        sum += values[v];
+    return sum * components / (double)count;
+}
+
+static void check_composite_means(const char *device)
+{
+    static const int components[] = {XX, YY, ZZ, YZ, XZ, XY};
+    write_phases(SOLIDS, 3);
+    write_labels("cell.npy", 5, 4, 3, scattered);
+    const struct outcome cell =
+        succeed("starcell homogenize cell.npy --control c.json --fields f.vti --set compute.device=%s" TIGHT, device);
+    for (int a = 0; a < 6; a++) {
+        ASSERT_NEAR(mean_of("stress_22", COMPONENTS, components[a]), entry(cell, "stiffness", a, 1), 1e-5);
+        ASSERT_NEAR(mean_of("stress_thermal", COMPONENTS, a), 0, 1e-10);
+    }
+    CU_ASSERT(mean_of("von_mises_thermal", 1, 0) > 1e-5);
+    for (int i = 0; i < 3; i++)
+        ASSERT_NEAR(mean_of("heat_flux_3", 3, i), -entry(cell, "conductivity", i, 2), 1e-6);
+    ASSERT_CLOSE(mean_of("density", 1, 0), number(cell, "volume_fraction"), 1e-12);
+    assert_same_stiffness(succeed("starcell homogenize f.vti --array label --control c.json" TIGHT), cell, 1e-9);
+}
+
+static void a_composites_fields_average_to_its_tensors(void)
+{
+    enter_new_folder();
+    check_composite_means("cpu");
+}
+
+static void so_they_do_on_a_gpu(void)
+{
+    enter_new_folder();
+    need_gpu();
+    check_composite_means("gpu");
+}
+
 static void ranks_write_the_same_file(void)
 {
     need_launcher();
@@ -99,6 +183,12 @@ static void ranks_write_the_same_file(void)
     write_pattern("cell.npy", 8, 4, 3, 0.5);
     const char *command = "starcell homogenize cell.npy --set compute.device=cpu --fields";
     succeed("%s a.vti && ranks 2 %s b.vti && cmp a.vti b.vti", command, command);
+    /* With an idle rank, and more layers than travel at once. */
+    write_phases(SOLIDS, 3);
+    write_labels("cell.npy", 5, 3, 37, scattered);
+    succeed("%s a.vti --control c.json --set compute.tiles=2 && ranks 3 %s b.vti --control c.json && cmp a.vti b.vti",
+            command, command);
+    succeed("starcell export a.vti back.npy --array label --control c.json && cmp cell.npy back.npy");
 }
 
 static void refuses_a_file_that_it_cannot_write(void)
@@ -114,8 +204,13 @@ static void refuses_a_file_that_it_cannot_write(void)
 
 int main(void)
 {
-    const struct test tests[] = {TEST(mean_stresses_are_the_stiffness), TEST(a_sheared_laminate_has_its_closed_form),
-                                 TEST(the_third_axis_follows_the_plane), TEST(ranks_write_the_same_file),
+    const struct test tests[] = {TEST(mean_stresses_are_the_stiffness),
+                                 TEST(a_sheared_laminate_has_its_closed_form),
+                                 TEST(the_third_axis_follows_the_plane),
+                                 TEST(a_warmed_laminate_has_its_closed_form),
+                                 TEST(a_composites_fields_average_to_its_tensors),
+                                 TEST(so_they_do_on_a_gpu),
+                                 TEST(ranks_write_the_same_file),
                                  TEST(refuses_a_file_that_it_cannot_write)};
     return RUN_TESTS("fields", tests);
 }

@@ -43,12 +43,6 @@ static void both_sites_give_the_same_bits(void)
     }
 }
 
-static void need_gpu(void)
-{
-    if (shell("starcell evaluate --set 'grid.nb_grid_pts=[8,8]' --set compute.device=gpu").status != 0)
-        skip_test("no GPU");
-}
-
 static void a_gpu_takes_the_steps_of_the_cpu(void)
 {
     enter_new_folder();

@@ -112,7 +112,7 @@ static void set_up(struct system *system, enum precision precision)
 {
     const struct variant *variant = &system->variant;
     const int dim = variant->grid.dim, *n = variant->grid.points;
-    const struct element element = {variant->grid, variant->type, linear_law_of(variant->law, dim, 0.3)};
+    const struct element element = {variant->grid, variant->type, linear_law_of(variant->law, dim, 0.3), 0};
     const struct shape shape = grid_shape(&(struct grid){.dim = dim, .n = {n[0], n[1], n[2]}}, 1, PRECISION_DOUBLE);
     struct tiling *tiling = tiling_split(context_ranks(test_context()), n[0], variant->slabs);
     REQUIRE_OK(field_create_tiled(&system->scale, test_context(), tiling, shape, ON_DEVICE));

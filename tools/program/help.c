@@ -33,7 +33,7 @@ static const struct passage {
                      "                                  write the Hessian times Y\n"},
     {ALL | HOMOGENIZE, "  starcell homogenize DESIGN      effective stiffness of a NetCDF result, STL, lattice:NAME,\n"
                        "                                  .npy array or scan\n"
-                       "      --fields F.vti              write local strain, stress and von Mises stress\n"},
+                       "      --fields F.vti              write local strain, stress and heat flux\n"},
     {ALL | EXPORT, "  starcell export DESIGN OUT      write .npy, .vti, .stl, .png, .html or .inp (Abaqus), or the\n"
                    "                                  outline of a 2D cell as .svg or .dxf, in millimetres\n"
                    "      --repeat 3,3,3              cells along each axis\n"

@@ -18,7 +18,7 @@ static void print_matrix(const starcell_report *report, const char *key, int siz
 {
     for (int a = 0; a < size; a++) {
         for (int b = 0; b < size; b++)
-            printf(" %13.6g", visible_entry(report, key, a, b));
+            printf(" %13s", label_number("%.6g", visible_entry(report, key, a, b)).text);
         printf("\n");
     }
 }
@@ -58,6 +58,29 @@ static void print_solve_error(const starcell_report *report)
                estimated ? "" : "solve error");
 }
 
+static void print_bounds(const starcell_report *report)
+{
+    static const char *const moduli[][2] = {{"K", "bulk modulus"}, {"G", "mean shear"}};
+    for (size_t m = 0; m < COUNT_OF(moduli); m++)
+        printf("%-17s%s = %.5g, between Reuss's bound %.5g and Voigt's %.5g\n", moduli[m][1], moduli[m][0],
+               number(report, "moduli.%s", moduli[m][0]), number(report, "bounds.reuss.%s", moduli[m][0]),
+               number(report, "bounds.voigt.%s", moduli[m][0]));
+}
+
+static void print_materials(const starcell_report *report)
+{
+    static const char *const members[] = {"young_modulus", "poisson_ratio", "conductivity", "thermal_expansion"};
+    printf(" %13s %13s %13s %13s %13s %13s\n", "label", "share", "E", "nu", "conductivity", "expansion");
+    for (int p = 0; has(report, "material.phases.%d.label", p); p++) {
+        const double own = number(report, "material.phases.%d.label", p) + 0.0;
+        printf(" %13.15g %13.5g", own, number(report, "volume_fractions.%.15g", own));
+        for (size_t m = 0; m < COUNT_OF(members); m++)
+            printf(" %13s", label_number("%.6g", number(report, "material.phases.%d.%s", p, members[m])).text);
+        printf("\n");
+    }
+    printf("\n");
+}
+
 static void print_stiffness(const starcell_report *report)
 {
     printf("stiffness, in the order %s, for engineering shear strain\n",
@@ -67,7 +90,14 @@ static void print_stiffness(const starcell_report *report)
         printf("\nconductivity\n");
         print_matrix(report, "conductivity", has(report, "grid.2") ? 3 : 2);
     }
+    if (has(report, "thermal_expansion.0.0") || has(report, "thermal_expansion.1.1") ||
+        has(report, "thermal_expansion.2.2")) {
+        printf("\nthermal expansion, as a tensor\n");
+        print_matrix(report, "thermal_expansion", has(report, "grid.2") ? 3 : 2);
+    }
     print_all_constants(report);
+    if (has(report, "bounds.voigt.K"))
+        print_bounds(report);
     print_fraction(report);
 }
 
@@ -119,6 +149,8 @@ void print_evaluation(const starcell_report *report)
     printf("%s\n", label_cell(report).text);
     print_input(report);
     printf("%s\n\n", label_compute(report).text);
+    if (has(report, "material.phases.0.label"))
+        print_materials(report);
     print_stiffness(report);
     if (has(report, "anisotropy"))
         printf("%-17s%.4g (universal index; 0 is isotropic)\n", "anisotropy", number(report, "anisotropy"));
@@ -134,7 +166,7 @@ void print_evaluation(const starcell_report *report)
     print_transfers(report);
     print_codelet_times(report, NULL);
     if (has(report, "fields"))
-        printf("The local strain and stress are in %s\n", text(report, "fields"));
+        printf("The local fields are in %s\n", text(report, "fields"));
 }
 
 static void print_phases(const starcell_report *report)

@@ -9,6 +9,8 @@ static void print_solid(const starcell_report *report)
     const bool inverted = number(report, "input.inverted") == 1;
     if (number(report, "input.part") == 1) {
         printf("a part, which is solid %s its smooth surface\n", inverted ? "outside" : "inside");
+    } else if (number(report, "input.phases") == 1) {
+        printf("the labels of material.phases\n");
     } else if (has(report, "input.threshold")) {
         printf("solid %s %g, else void\n", inverted ? "up to" : "above", number(report, "input.threshold"));
     } else if (has(report, "input.labels.0")) {

@@ -68,15 +68,24 @@ struct label label_bytes(double bytes)
 
 struct label label_cell(const starcell_report *report)
 {
-    return label(
-        "cell       %s points, edges %s, %s elements, %s densities\n"
-        "material   E = %g, nu = %g%s%s, SIMP exponent %g, void ratio %g",
-        label_axes(report, "grid").text, label_axes(report, "lengths").text, text(report, "element"),
-        text(report, "density"), number(report, "material.young_modulus"), number(report, "material.poisson_ratio"),
-        has(report, "grid.2") ? "" : label(" in plane %s", text(report, "material.plane")).text,
-        has(report, "material.conductivity") ? label(", conductivity %g", number(report, "material.conductivity")).text
-                                             : "",
-        number(report, "material.simp_exponent"), number(report, "material.void_ratio"));
+    const struct label grid = label("cell       %s points, edges %s, %s elements", label_axes(report, "grid").text,
+                                    label_axes(report, "lengths").text, text(report, "element"));
+    const struct label plane =
+        has(report, "grid.2") ? (struct label){""} : label(" in plane %s", text(report, "material.plane"));
+    int phases = 0;
+    while (has(report, "material.phases.%d.label", phases))
+        phases++;
+    if (phases > 0)
+        return label("%s\nmaterial   %d %s%s, void ratio %g", grid.text, phases, phases == 1 ? "phase" : "phases",
+                     plane.text, number(report, "material.void_ratio"));
+    return label("%s, %s densities\n"
+                 "material   E = %g, nu = %g%s%s, SIMP exponent %g, void ratio %g",
+                 grid.text, text(report, "density"), number(report, "material.young_modulus"),
+                 number(report, "material.poisson_ratio"), plane.text,
+                 has(report, "material.conductivity")
+                     ? label(", conductivity %g", number(report, "material.conductivity")).text
+                     : "",
+                 number(report, "material.simp_exponent"), number(report, "material.void_ratio"));
 }
 
 struct label label_compute(const starcell_report *report)

@@ -23,6 +23,31 @@ static struct voigt_matrix extrude(const struct voigt_matrix *plane, double mean
     return solid;
 }
 
+/* Along z the phases of a 2D cell lie side by side, so that a conductivity is their mean. */
+static struct evaluation extruded(const struct material *material, const struct evaluation *cell)
+{
+    const double solid_share = cell->volume_fraction + (1 - cell->volume_fraction) * material->void_ratio;
+    double young = material->young_modulus * solid_share, conductivity = material->conductivity * solid_share;
+    double poisson = material->poisson_ratio, expansion = 0;
+    if (material->phases) {
+        const struct isotropic_moduli mean = phases_bounds(material, &cell->shares).voigt;
+        const struct phase_values conductivities = phase_coefficients(material, CONDUCTION, TERM_SOLID);
+        young = mean.young;
+        poisson = mean.poisson;
+        conductivity = material->conductivity * phases_mean(material->phases, &cell->shares, &conductivities);
+        for (int p = 0; p < material->phases->count; p++)
+            if (!phase_is_empty(&material->phases->at[p]))
+                expansion += cell->shares.at[p] / cell->volume_fraction * phase_free_strain(material, p);
+    }
+    struct evaluation solid = *cell;
+    solid.stiffness = extrude(&cell->stiffness, young, poisson, material->plane == PLANE_STRESS);
+    for (int i = 0; i < 3; i++) {
+        solid.conductivity.at[i][2] = solid.conductivity.at[2][i] = i == 2 ? conductivity : 0;
+        solid.expansion.at[i][2] = solid.expansion.at[2][i] = i == 2 ? expansion : 0;
+    }
+    return solid;
+}
+
 /* Abaqus reads the upper triangle by columns, eight numbers of at most 20 characters to a line. */
 static void print_constants(struct sink *sink, const struct voigt_matrix *stiffness)
 {
@@ -57,34 +82,93 @@ static void print_conductivity(struct sink *sink, int dim, const struct voigt_ma
     sink_print(sink, "\n");
 }
 
-int card_write(const char *path, const struct evaluation *cell, const struct geometry *part,
-               const struct material *material)
+/* To well within the accuracy of the solves. */
+static bool is_diagonal(const struct voigt_matrix *tensor)
 {
-    const struct voigt_matrix *stiffness = &cell->stiffness;
-    const double volume_fraction = cell->volume_fraction;
-    const double young = material->young_modulus, poisson = material->poisson_ratio;
-    const double mean_young = young * (volume_fraction + (1 - volume_fraction) * material->void_ratio);
-    const bool sheet = material->plane == PLANE_STRESS;
-    const struct voigt_matrix solid = material->dim == 3 ? *stiffness : extrude(stiffness, mean_young, poisson, sheet);
+    bool is = true;
+    for (int i = 0, j = 1; i < 3; i++, j = (i + 1) % 3)
+        is = is && fabs(tensor->at[i][j]) <= 1e-6 * sqrt(fabs(tensor->at[i][i] * tensor->at[j][j]));
+    return is;
+}
+
+/* The two programs read an orthotropic tensor alike. A full one gets CalculiX's order. */
+static void print_tensor(struct sink *sink, const char *keyword, const struct voigt_matrix *tensor)
+{
+    sink_print(sink, "*%s, TYPE=%s\n%.10e, %.10e, %.10e", keyword, is_diagonal(tensor) ? "ORTHO" : "ANISO",
+               tensor->at[0][0], tensor->at[1][1], tensor->at[2][2]);
+    if (!is_diagonal(tensor))
+        sink_print(sink, ", %.10e, %.10e, %.10e", tensor->at[0][1], tensor->at[0][2], tensor->at[1][2]);
+    sink_print(sink, "\n");
+}
+
+static void print_thermal_constants(struct sink *sink, const struct material *material, const struct evaluation *solid)
+{
+    const double(*k)[MAX_STRAINS] = solid->conductivity.at;
+    if (material_expands(material) && !is_diagonal(&solid->expansion))
+        sink_print(
+            sink,
+            "** Order 11, 22, 33, 12, 13, 23. The last three are tensor components: half the engineering shear.\n");
+    if (material_expands(material))
+        print_tensor(sink, "EXPANSION", &solid->expansion);
+    if (isnan(material->conductivity))
+        return;
+    if (!is_diagonal(&solid->conductivity)) {
+        notice("the card's conductivity is in CalculiX's order; for Abaqus, put the line from the comment above it in "
+               "its place");
+        sink_print(sink,
+                   "** CalculiX's order: 11, 22, 33, 12, 13, 23. Abaqus reads 11, 12, 22, 13, 23, 33, and needs this "
+                   "line instead:\n"
+                   "** %.10e, %.10e, %.10e, %.10e, %.10e, %.10e\n",
+                   k[0][0], k[0][1], k[1][1], k[0][2], k[1][2], k[2][2]);
+    }
+    print_tensor(sink, "CONDUCTIVITY", &solid->conductivity);
+}
+
+static void print_materials(struct sink *sink, const struct material *material, const struct evaluation *cell)
+{
+    if (!material->phases) {
+        sink_print(sink, "** Solid: E = %g, nu = %g, volume fraction %.6g. The constants have the unit of E.\n",
+                   material->young_modulus, material->poisson_ratio, cell->volume_fraction);
+        return;
+    }
+    for (int p = 0; p < material->phases->count; p++) {
+        const struct phase_material *phase = &material->phases->at[p];
+        sink_print(sink, "** Label %.15g: volume fraction %.6g, ", phase->label, cell->shares.at[p]);
+        if (phase_is_empty(phase))
+            sink_print(sink, "empty\n");
+        else
+            sink_print(sink, "E = %g, nu = %g\n", phase->young_modulus, phase->poisson_ratio);
+    }
+    sink_print(sink, "** The constants have the units of the phases'.\n");
+}
+
+int card_write(const char *path, const struct card *card)
+{
+    const struct material *material = card->material;
+    const struct evaluation solid = card->prism          ? *card->prism
+                                    : material->dim == 3 ? *card->cell
+                                                         : extruded(material, card->cell);
     struct sink *sink = NULL;
     TRY(sink_create(&sink, path));
-    sink_print(sink,
-               "** Effective stiffness of a periodic %s, from starcell\n"
-               "** Solid: E = %g, nu = %g, volume fraction %.6g. The constants have the unit of E.\n"
-               "** Order 11, 22, 33, 12, 13, 23, for engineering shear strain\n",
-               part ? "part" : "0/1 cell", young, poisson, volume_fraction);
-    if (part)
-        print_part(sink, cell, part);
-    if (part && !isnan(material->conductivity))
-        print_conductivity(sink, material->dim, &cell->conductivity);
-    if (sheet)
+    sink_print(sink, "** Effective stiffness of a periodic %s, from starcell\n",
+               card->part         ? "part"
+               : material->phases ? "composite"
+                                  : "0/1 cell");
+    print_materials(sink, material, card->cell);
+    sink_print(sink, "** Order 11, 22, 33, 12, 13, 23, for engineering shear strain\n");
+    if (card->part)
+        print_part(sink, card->cell, card->part);
+    if (card->part && !isnan(material->conductivity))
+        print_conductivity(sink, material->dim, &card->cell->conductivity);
+    if (material->plane == PLANE_STRESS)
         sink_print(
             sink, "** A thin sheet: use plane-stress, membrane or shell elements. D1313 and D2323 are upper bounds.\n");
     else if (material->dim == 2)
-        sink_print(sink,
-                   "** A 2D cell, extruded along 3. D1313 and D2323 are upper bounds; plane elements ignore them.\n");
+        sink_print(sink, "** A 2D cell, extruded along 3.%s\n",
+                   card->prism ? "" : " D1313 and D2323 are upper bounds; plane elements ignore them.");
     sink_print(sink, "** Abaqus also needs an *ORIENTATION on each section that uses this material.\n"
                      "*MATERIAL, NAME=STARCELL\n*ELASTIC, TYPE=ANISOTROPIC\n");
-    print_constants(sink, &solid);
+    print_constants(sink, &solid.stiffness);
+    print_thermal_constants(sink, material, &solid);
     return sink_finish(sink);
 }

@@ -1,6 +1,7 @@
 #include "io/export/page.h"
 
 #include "base/error.h"
+#include "io/export/colours.h"
 #include "io/export/plots.h"
 
 #include <math.h>
@@ -23,7 +24,10 @@ static const char style[] =
 static const char *column_title(const struct page *page, int column)
 {
     static const char *const titles[PAGE_COLUMNS] = {"target", "design as stored", "0/1 cell"};
-    return page->is_part && column == COLUMN_SOLID ? "part" : titles[column];
+    return column != COLUMN_SOLID ? titles[column]
+           : page->is_part        ? "part"
+           : page->phases         ? "composite"
+                                  : titles[column];
 }
 
 static void print_text(struct sink *sink, const char *text)
@@ -93,6 +97,26 @@ static void print_overview(struct sink *sink, const struct page *page)
     sink_print(sink, "</tr>\n</table>\n</div>\n");
 }
 
+static void print_phases(struct sink *sink, const struct page *page)
+{
+    sink_print(sink, "<h2>Phases</h2>\n<table>\n<tr><th>label</th><th>share</th><th>E</th><th>&nu;</th><th>&kappa;</"
+                     "th><th>&alpha;</th></tr>\n");
+    for (int p = 0; p < page->phases->count; p++) {
+        const struct phase_material *phase = &page->phases->at[p];
+        const double values[] = {page->shares->at[p], phase->young_modulus, phase->poisson_ratio, phase->conductivity,
+                                 phase->thermal_expansion};
+        if (phase_is_empty(phase))
+            sink_print(sink, "<tr><th>&#9633; %.15g</th>", phase->label);
+        else
+            sink_print(sink, "<tr><th><span style=\"color:%s\">&#9632;</span> %.15g</th>",
+                       colour_name(phase_colour(p)).text, phase->label);
+        for (size_t v = 0; v < sizeof values / sizeof values[0]; v++)
+            print_number(sink, values[v]);
+        sink_print(sink, "</tr>\n");
+    }
+    sink_print(sink, "</table>\n");
+}
+
 static void print_directions(struct sink *sink, const struct page *page)
 {
     sink_print(sink, "<h2>Young's modulus by direction</h2>\n<p>");
@@ -125,6 +149,8 @@ int page_write(const char *path, const struct page *page)
     TRY(sink_create(&sink, path));
     print_head(sink, page);
     print_overview(sink, page);
+    if (page->phases)
+        print_phases(sink, page);
     print_directions(sink, page);
 
     sink_print(sink, "<h2>Convergence</h2>\n");

@@ -3,6 +3,7 @@
 #define STARCELL_IO_EXPORT_PAGE_H
 
 #include "io/export/picture.h"
+#include "physics/phases.h"
 
 #include <stdbool.h>
 
@@ -27,7 +28,9 @@ struct page {
     const char *verdict; /* NULL without a target */
     bool verdict_holds, is_unconverged;
     const struct block *block;
-    bool is_part; /* in the place of the 0/1 cell */
+    bool is_part;                /* in the place of the 0/1 cell */
+    const struct phases *phases; /* of a composite in that place, or NULL */
+    const struct phase_values *shares;
     struct picture picture;
     const struct page_row *rows;
     size_t row_count;

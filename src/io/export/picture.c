@@ -1,6 +1,7 @@
 #include "io/export/picture.h"
 
 #include "base/text.h"
+#include "io/export/colours.h"
 #include "io/export/render.h"
 #include "io/export/sink.h"
 
@@ -25,8 +26,9 @@ static int encode(struct picture *picture, png_image image, const unsigned char 
 }
 
 /* Where voxels are drawn, the finest spacing takes a whole number of pixels, so that they come out equal. */
-static png_image flat_image(const struct grid *grid, bool is_smooth)
+static png_image flat_image(const struct block *block, const struct grid *grid)
 {
+    const bool is_smooth = block->has_margins;
     const double longest = fmax(grid->length[0], grid->length[1]);
     const double finest = fmin(grid_spacing(grid, 0), grid_spacing(grid, 1));
     const double per_voxel =
@@ -34,7 +36,7 @@ static png_image flat_image(const struct grid *grid, bool is_smooth)
     const double per_length = fmin(per_voxel / finest, LARGEST_EDGE / longest);
     return (png_image){.width = (png_uint_32)fmax(1, round(per_length * grid->length[0])),
                        .height = (png_uint_32)fmax(1, round(per_length * grid->length[1])),
-                       .format = PNG_FORMAT_GRAY};
+                       .format = block->phases ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
 }
 
 /* The share of a pixel that the solid covers, from the margin's value and slope. All is in voxels. */
@@ -56,7 +58,10 @@ static void draw_flat(const struct block *block, unsigned char *pixels, int widt
             const double x = (column + 0.5) * pixel[0], y = (row + 0.5) * pixel[1];
             const double solid =
                 block->has_margins ? coverage(block, x, y, pixel) : block_value(block, (int)x, (int)y, 0);
-            *pixels++ = (unsigned char)lround(WHITE * (1 - solid));
+            const struct colour ink = block->phases ? phase_colour(block->phases[block_index(block, (int)x, (int)y, 0)])
+                                                    : (struct colour){{0}};
+            for (int channel = 0; channel < (block->phases ? 3 : 1); channel++)
+                *pixels++ = (unsigned char)lround(WHITE * (1 - solid) + ink.at[channel] * solid);
         }
 }
 
@@ -64,7 +69,7 @@ int picture_draw(struct picture *picture, const struct block *block)
 {
     const struct grid grid = block_grid(block);
     const png_image image =
-        grid.dim == 2 ? flat_image(&grid, block->has_margins)
+        grid.dim == 2 ? flat_image(block, &grid)
                       : (png_image){.width = RENDERED_EDGE, .height = RENDERED_EDGE, .format = PNG_FORMAT_RGB};
     *picture = (struct picture){0};
     unsigned char *pixels = malloc(PNG_IMAGE_SIZE(image));

@@ -1,5 +1,7 @@
 #include "io/export/render.h"
 
+#include "io/export/colours.h"
+
 #include <math.h>
 
 struct vector {
@@ -59,6 +61,28 @@ static struct vector shade(struct vector colour, struct vector normal, double de
     return advance((struct vector){{0}}, fmin(light, 1), colour);
 }
 
+/* With phases, that of the nearest solid voxel among the eight round the point. */
+static struct vector colour_at(const struct block *block, struct vector point, struct vector usual)
+{
+    double nearest = INFINITY;
+    for (int corner = 0; corner < 8 && block->phases; corner++) {
+        int voxel[3];
+        double distance = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const int index = (int)floor(point.at[axis] - 0.5) + (corner >> axis & 1);
+            distance += pow(index + 0.5 - point.at[axis], 2);
+            voxel[axis] = wrap_index(index, block->cell.n[axis]);
+        }
+        const size_t index = block_index(block, voxel[0], voxel[1], voxel[2]);
+        if (block->values[index] > 0 && distance < nearest) {
+            const struct colour own = phase_colour(block->phases[index]);
+            usual = (struct vector){{own.at[0], own.at[1], own.at[2]}};
+            nearest = distance;
+        }
+    }
+    return usual;
+}
+
 /* `origin` is in voxels, and distances along the ray are lengths. */
 static struct vector cast(const struct block *block, struct vector origin, double cell_size)
 {
@@ -80,7 +104,7 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
     const struct vector start = advance(origin, enter, direction);
     double before = margin_at(block, start);
     if (before > 0)
-        return shade(CUT, face, 0);
+        return shade(colour_at(block, start, CUT), face, 0);
 
     const int steps = 1 + (int)((leave - enter) * sqrt(dot(direction, direction)) / 0.7);
     const double step = (leave - enter) / steps;
@@ -88,7 +112,8 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
         const double margin = margin_at(block, advance(start, s * step, direction));
         if (margin > 0) {
             const double depth = (s - margin / (margin - before)) * step;
-            return shade(SURFACE, outward_normal(block, advance(start, depth, direction)), depth / cell_size);
+            const struct vector hit = advance(start, depth, direction);
+            return shade(colour_at(block, hit, SURFACE), outward_normal(block, hit), depth / cell_size);
         }
         before = margin;
     }

@@ -1,4 +1,5 @@
-/* Draws a 3D block's solid by casting parallel rays. Cut faces are orange, the surface is blue, the rest is white. */
+/* Draws a 3D block's solid by casting parallel rays. Cut faces are orange, the surface is blue, the rest is white.
+ * Phases have their own colours instead. */
 #ifndef STARCELL_IO_EXPORT_RENDER_H
 #define STARCELL_IO_EXPORT_RENDER_H
 

@@ -18,13 +18,13 @@ static uint64_t array_bytes(const struct block *block, int closing)
     return bytes;
 }
 
-static void declare_array(struct sink *sink, const char *section, uint64_t offset)
+static void declare_array(struct sink *sink, const char *section, const char *name, uint64_t offset)
 {
     sink_print(sink,
-               "      <%s Scalars=\"density\">\n"
-               "        <DataArray type=\"Float64\" Name=\"density\" format=\"appended\" offset=\"%" PRIu64 "\"/>\n"
+               "      <%s Scalars=\"%s\">\n"
+               "        <DataArray type=\"Float64\" Name=\"%s\" format=\"appended\" offset=\"%" PRIu64 "\"/>\n"
                "      </%s>\n",
-               section, offset, section);
+               section, name, name, offset, section);
 }
 
 static void append_array(struct sink *sink, const struct block *block, int closing)
@@ -61,14 +61,14 @@ int vti_finish(struct sink *sink)
     return sink_finish(sink);
 }
 
-int vti_write(const char *path, const struct block *block, const struct block *nodes)
+int vti_write(const char *path, const char *name, const struct block *block, const struct block *nodes)
 {
     struct sink *sink = NULL;
     TRY(sink_create(&sink, path));
     print_head(sink, block);
     if (nodes)
-        declare_array(sink, "PointData", sizeof(uint64_t) + array_bytes(block, 0));
-    declare_array(sink, "CellData", 0);
+        declare_array(sink, "PointData", name, sizeof(uint64_t) + array_bytes(block, 0));
+    declare_array(sink, "CellData", name, 0);
     begin_data(sink);
     append_array(sink, block, 0);
     if (nodes)
@@ -100,25 +100,8 @@ int vti_begin_arrays(struct sink **sink, const char *path, const struct grid *gr
     return STARCELL_OK;
 }
 
-void vti_append_array(struct sink *sink, const struct grid *grid, int components, voxel_values *values,
-                      const void *closure)
+void vti_start_array(struct sink *sink, const struct grid *grid, int components)
 {
     const uint64_t bytes = float_bytes(grid, components);
     sink_write(sink, &bytes, sizeof bytes);
-    int at[3];
-    for (at[2] = 0; at[2] < grid->n[2]; at[2]++)
-        for (at[1] = 0; at[1] < grid->n[1]; at[1]++)
-            for (at[0] = 0; at[0] < grid->n[0]; at[0]++) {
-                float voxel[VTI_TENSOR_COMPONENTS];
-                values(voxel, at, closure);
-                sink_write(sink, voxel, (size_t)components * sizeof(float));
-            }
-}
-
-void vti_order_tensor(float values[VTI_TENSOR_COMPONENTS], const double tensor[3][3])
-{
-    for (int i = 0; i < 3; i++) {
-        values[i] = (float)tensor[i][i];
-        values[3 + i] = (float)tensor[i][(i + 1) % 3];
-    }
 }

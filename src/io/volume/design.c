@@ -43,7 +43,8 @@ static int open_reader(struct design_file *file, const struct design_reading *re
     TRY(input_find_format(input, &format));
     if (stl_recognize(input, format))
         return open_shape(file, NULL, reading->settings);
-    const bool wants_scan = reading->scan.array || reading->scan.crop.axes > 0 || reading->labels.count > 0;
+    const bool wants_scan =
+        reading->scan.array || reading->scan.crop.axes > 0 || reading->labels.count > 0 || reading->phases;
     if (format == FORMAT_CDF || (format == FORMAT_HDF5 && !wants_scan && hdf5_is_result(input)))
         return result_reader_open(&file->result, input, format, &file->grid);
     if (scan_recognize(input, format))
@@ -116,7 +117,8 @@ static int finish_opening(struct design_file **file, struct design_file *opened,
         memcpy(opened->input.name, scan->stored->name, sizeof opened->input.name);
     }
     if (status == STARCELL_OK)
-        status = value_rule_choose(&opened->rule, reading->values, &reading->labels, scan);
+        status = scan && reading->phases ? value_rule_of_phases(&opened->rule, reading->phases, scan)
+                                         : value_rule_choose(&opened->rule, reading->values, &reading->labels, scan);
     if (status == STARCELL_OK && scan && !value_rule_suits(&opened->rule, &scan->census))
         status = refuse_first_bad_value(opened);
     if (status == STARCELL_OK)

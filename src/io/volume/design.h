@@ -11,7 +11,8 @@
 
 struct design_reading {
     enum design_values values;
-    struct labels labels; /* these two are for arrays and scans */
+    struct labels labels;        /* these three are for arrays and scans */
+    const struct phases *phases; /* may be NULL; see value_rule_of_phases */
     struct scan_request scan;
     const struct settings *settings; /* complete an STL or lattice:NAME as shape.h says; NULL refuses those */
 };

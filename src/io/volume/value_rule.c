@@ -86,6 +86,53 @@ int value_rule_choose(struct value_rule *rule, enum design_values values, const 
     return STARCELL_OK;
 }
 
+static int find_label(const struct labels *labels, double value)
+{
+    int l = labels->count - 1;
+    while (l >= 0 && labels->at[l] != value)
+        l--;
+    return l;
+}
+
+int value_rule_of_phases(struct value_rule *rule, const struct phases *phases, const struct scan_facts *scan)
+{
+    const struct census *census = &scan->census;
+    *rule = (struct value_rule){.white = 1, .phases = phases, .of_phases.count = phases->count};
+    for (int p = 0; p < phases->count; p++)
+        rule->of_phases.at[p] = as_stored(scan->stored, phases->at[p].label);
+    if (census->count > MAX_DISTINCT_VALUES)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "material.phases needs a scan of labels, but %s holds over %d different values, from %.9g to %.9g; "
+                    "segment it first",
+                    scan->stored->name, MAX_DISTINCT_VALUES, census->low, census->high);
+    for (int v = 0; v < census->count; v++) {
+        if (find_label(&rule->of_phases, census->values[v]) >= 0)
+            continue;
+        const bool is_float32 = scan->stored->type.kind == 'f' && scan->stored->type.size == sizeof(float);
+        struct text message = {0};
+        text_add(&message, "material.phases has no label %.*g, but %s holds ", is_float32 ? 9 : 17, census->values[v],
+                 scan->stored->name);
+        describe_values(&message, census);
+        text_add(&message, "; list each, with a young_modulus of 0 for empty space");
+        text_to_error(&message);
+        return STARCELL_ERR_ARGUMENT;
+    }
+    return STARCELL_OK;
+}
+
+static void labels_to_codes(const struct value_rule *rule, double *values, size_t count)
+{
+    double label = NAN, code = 0;
+    for (size_t v = 0; v < count; v++) {
+        /* Neighbours mostly have the same. */
+        if (values[v] != label) {
+            const int phase = find_label(&rule->of_phases, label = values[v]);
+            code = phase < 0 ? 0 : phase_code(phase, phase_is_empty(&rule->phases->at[phase]));
+        }
+        values[v] = code;
+    }
+}
+
 static bool takes(const struct value_rule *rule, double value)
 {
     return is_graded(rule) ? value >= -ROUNDING * rule->white && value <= (1 + ROUNDING) * rule->white
@@ -107,6 +154,8 @@ size_t value_rule_check(const struct value_rule *rule, const double *values, siz
 
 void value_rule_apply(const struct value_rule *rule, double *values, size_t count)
 {
+    if (rule->phases)
+        labels_to_codes(rule, values, count);
     for (size_t v = 0; rule->is_mask && v < count; v++) {
         int matches = 0;
         for (int l = 0; l < rule->solid.count; l++)

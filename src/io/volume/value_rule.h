@@ -1,8 +1,9 @@
-/* The one step from stored values to densities. */
+/* The one step from stored values to densities or phases. */
 #ifndef STARCELL_IO_VOLUME_VALUE_RULE_H
 #define STARCELL_IO_VOLUME_VALUE_RULE_H
 
 #include "io/scan/scan.h"
+#include "physics/phases.h"
 
 enum design_values {
     VALUES_DENSITY, /* in [0, 1]; an excess of the size of rounding is clipped, and a picture's white is 1 */
@@ -20,6 +21,8 @@ struct value_rule {
     struct labels solid; /* the values that give 1; none unless it is a mask */
     bool gives_density;
     double white;
+    const struct phases *phases; /* if the values are their labels; they then become codes, see phase_code */
+    struct labels of_phases;     /* as stored */
 };
 
 /* Whether the values become densities anywhere from 0 to 1. */
@@ -32,6 +35,8 @@ static inline bool is_graded(const struct value_rule *rule)
  * whatever `labels` make one. Refuses labels of which the scan has none. */
 int value_rule_choose(struct value_rule *rule, enum design_values values, const struct labels *labels,
                       const struct scan_facts *scan);
+/* Refuses a scan with a value that no phase has as its label. The phases must outlive the rule. */
+int value_rule_of_phases(struct value_rule *rule, const struct phases *phases, const struct scan_facts *scan);
 /* Whether it takes all values of the scan. */
 bool value_rule_suits(const struct value_rule *rule, const struct census *census);
 /* The index of the first value that it does not take, or `count`. */

@@ -121,6 +121,8 @@ static double shown_value(const struct view_request *request, bool is_level_set,
 {
     if (request->values == VIEW_DENSITY)
         return request->invert ? 1 - mean : mean;
+    if (request->has_codes)
+        mean = mean > 0;
     const double margin = is_level_set ? request->level_set_scale * mean : mean - request->threshold;
     const bool solid = (margin > 0) != request->invert;
     if (request->values == VIEW_SOLID)

@@ -14,6 +14,7 @@ struct view_request {
     enum view_values values;
     double threshold;
     double level_set_scale;  /* multiplies a part's level set; 0 takes the part as its voxels */
+    bool has_codes;          /* of phases, which are its densities; the solid is all that is not empty */
     bool invert;             /* swaps solid and void */
     bool mirror;             /* appends the mirror image along each axis */
     bool nodal;              /* the stored values lie on nodes */

@@ -31,6 +31,20 @@ STARCELL_INLINE int plane_points(struct shape shape)
     return shape.rows * shape.columns;
 }
 
+/* For kernels that take either precision, and are not worth a copy for each. */
+STARCELL_INLINE double stored_value(const void *values, enum precision precision, size_t index)
+{
+    return precision == PRECISION_SINGLE ? ((const float *)values)[index] : ((const double *)values)[index];
+}
+
+STARCELL_INLINE void set_stored_value(void *values, enum precision precision, size_t index, double value)
+{
+    if (precision == PRECISION_SINGLE)
+        ((float *)values)[index] = (float)value;
+    else
+        ((double *)values)[index] = value;
+}
+
 /* The operand must lie in at most MAX_TABLE_SEGMENTS slabs, as it does on a GPU for a codelet that is `tabled`. */
 static inline struct plane_table table_of(const struct planes *operand)
 {
