@@ -116,7 +116,8 @@ int starcell_evaluate(const starcell_settings *settings, starcell_report **repor
 /* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array, a scan, an STL or
  * "lattice:NAME". Options: "trace", "voxel-size", "fields", the switch "mirror", and those that read a scan:
  * "threshold", "label", "array", "crop", "raw" and the switch "invert". starcell_optimize, starcell_evaluate and
- * starcell_problem_create take the last six for a scan in initial_density.source. */
+ * starcell_problem_create take the last six for a scan in initial_density.source. With material.phases, the values of
+ * an array or a scan are the labels of several materials. */
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
 
 /* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */
