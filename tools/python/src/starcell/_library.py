@@ -174,7 +174,7 @@ def settings_handle(control: FileName | None, *layers: Settings | None) -> Itera
 
 
 def _with_arrays(members: Report) -> Report:
-    for key in ("stiffness", "conductivity", "mean_stress"):
+    for key in ("stiffness", "conductivity", "thermal_expansion", "mean_stress"):
         if isinstance(members.get(key), list):
             members[key] = np.array(members[key], dtype=np.float64)  # null becomes NaN
     return members
