@@ -8,7 +8,8 @@ template <typename real, int dim, bool p1, int terms, operator_mode mode, bool s
 static void launch_planned(const kernel_call *call)
 {
     constexpr int ahead = mode == OPERATOR_PRODUCT || strained ? 2 : 1, unroll = mode == OPERATOR_PRODUCT ? 4 : 2;
-    using solid_plan = std::conditional_t<std::is_same_v<real, float> && !p1, block_plan<10, 1, 2, ahead, unroll>,
+    constexpr int groups = terms == 1 ? 10 : 8; /* a second term needs more registers */
+    using solid_plan = std::conditional_t<std::is_same_v<real, float> && !p1, block_plan<groups, 1, 2, ahead, unroll>,
                                           block_plan<12, 1, 1, ahead, 2>>;
     using plan = std::conditional_t<dim == 3, solid_plan, block_plan<4, 1, 4, 0, 1>>;
     launch_operator<real, dim, p1, terms, mode, strained, plan>(call);

@@ -2,16 +2,20 @@
 #include "codelets/split/cycle_formulas.h"
 #include "runtime/task/points_launch.h"
 
-/* The forces of the pieces wait in scratch memory, for a few planes of cells at a time. */
-enum : size_t { FORCES_BYTES = 192 << 20 };
-/* A small level has too few points to keep a GPU busy, so several threads share a point's pieces or copies. */
-enum { BUSY_THREADS = 1 << 19 };
+/* The forces of the pieces wait in scratch memory, for some planes of cells at a time. Each such chunk ends with a GPU
+ * that is mostly idle, so they are long. StarPU leaves a tenth of the GPU's memory for the likes of this. */
+static size_t room_for_forces()
+{
+    size_t available = 0, total = 0;
+    (void)hipMemGetInfo(&available, &total);
+    return total / 64;
+}
 
 struct gpu_step {
     step_arguments step;
     float coupling[COUPLINGS];
     float4 *forces;
-    int first_plane, layers;
+    int first_plane;
 };
 
 /* One for each corner. */
@@ -26,37 +30,37 @@ STARCELL_INLINE link_head link_head_at(const plane_table *fields, grid_point at)
     return static_cast<const link_head *>(table_plane(&fields[STEP_LINKS], at.plane))[at.offset];
 }
 
+/* Layer l is piece l + 1. */
+STARCELL_INLINE unsigned further_pieces(const plane_table *fields, const gpu_step *, grid_point at)
+{
+    return (1U << (link_head_at(fields, at).pieces - 1)) - 1;
+}
+
 template <int dim>
 STARCELL_INLINE void find_forces(const plane_table *fields, const gpu_step *arguments, grid_point at)
 {
-    const int pieces = link_head_at(fields, at).pieces;
-    if (at.layer + 1 >= pieces)
-        return;
     const shape cells = fields[STEP_CELLS].shape;
     const extent extent = extent_of(cells, dim);
-    const int y = at.offset / extent.n[2], z = at.offset % extent.n[2];
+    const int y = at.offset / extent.n[2], z = at.offset % extent.n[2], p = at.layer + 1;
     const step_plane planes[] = {step_plane_at(fields, at.plane), step_plane_at(fields, at.plane + 1)};
-    const split_cell *cell = cell_in(table_plane(&fields[STEP_CELLS], at.plane), cells, at.offset);
-    for (int p = at.layer + 1; p < pieces; p += arguments->layers) {
-        const piece piece = cell->pieces[p];
-        float modes[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_CORNERS][MAX_COMPONENTS] = {};
+    const piece piece = cell_in(table_plane(&fields[STEP_CELLS], at.plane), cells, at.offset)->pieces[p];
+    float modes[MAX_CORNERS][MAX_COMPONENTS], forces[MAX_CORNERS][MAX_COMPONENTS] = {};
+    UNROLL
+    for (int corner = 0; corner < 1 << dim; corner++) {
+        const step_copy read = read_copy(&planes[corner & 1], &arguments->step, arguments->step.mode, dim,
+                                         offset_in(extent, y + (corner >> 1 & 1), z + (corner >> 2)),
+                                         copy_at_corner(piece.copies, corner));
         UNROLL
-        for (int corner = 0; corner < 1 << dim; corner++) {
-            const step_copy read = read_copy(&planes[corner & 1], &arguments->step, arguments->step.mode, dim,
-                                             offset_in(extent, y + (corner >> 1 & 1), z + (corner >> 2)),
-                                             copy_at_corner(piece.copies, corner));
-            UNROLL
-            for (int i = 0; i < dim; i++)
-                modes[corner][i] = piece.scale * read.x[i];
-        }
-        to_modes(modes, dim, dim);
-        element_forces(forces, arguments->coupling, modes, dim, false);
-        to_corners(forces, dim, dim);
-        float4 *out = forces_of(arguments, cells, at.plane, at.offset, p, dim);
-        UNROLL
-        for (int corner = 0; corner < 1 << dim; corner++)
-            out[corner] = make_float4(forces[corner][0], forces[corner][1], forces[corner][2], 0);
+        for (int i = 0; i < dim; i++)
+            modes[corner][i] = piece.scale * read.x[i];
     }
+    to_modes(modes, dim, dim);
+    element_forces(forces, arguments->coupling, modes, dim, false);
+    to_corners(forces, dim, dim);
+    float4 *out = forces_of(arguments, cells, at.plane, at.offset, p, dim);
+    UNROLL
+    for (int corner = 0; corner < 1 << dim; corner++)
+        out[corner] = make_float4(forces[corner][0], forces[corner][1], forces[corner][2], 0);
 }
 
 template <int dim>
@@ -94,26 +98,27 @@ STARCELL_INLINE void sum_forces(float sum[MAX_COMPONENTS], const plane_table *fi
     }
 }
 
-template <int dim>
-STARCELL_INLINE void finish_copies(const plane_table *fields, const gpu_step *arguments, grid_point at)
+STARCELL_INLINE unsigned changed_copies(const plane_table *fields, const gpu_step *, grid_point at)
 {
-    const unsigned changed = link_head_at(fields, at).changed;
-    for (int copy = at.layer; changed >> copy; copy += arguments->layers) {
-        if (!(changed >> copy & 1))
-            continue;
-        float forces[MAX_COMPONENTS] = {};
-        sum_forces<dim>(forces, fields, arguments, at, copy);
-        const step_arguments *step = &arguments->step;
-        const step_plane plane = step_plane_at(fields, at.plane);
-        const vector_plane out = vector_plane_at(&fields[STEP_OUT], at.plane);
-        const vector_plane load = vector_plane_at(&fields[STEP_LOAD], at.plane);
-        if (copy > 0)
-            start_copy(&out, &load, &plane, step, dim, at.offset, copy);
-        const float inverse = read_copy(&plane, step, step->mode, dim, at.offset, copy).inverse;
-        UNROLL
-        for (int i = 0; i < dim; i++)
-            add_force(values_of(&out, at.offset, copy), step, step->mode, inverse, i, forces[i]);
-    }
+    return link_head_at(fields, at).changed;
+}
+
+template <int dim>
+STARCELL_INLINE void finish_copy(const plane_table *fields, const gpu_step *arguments, grid_point at)
+{
+    const int copy = at.layer;
+    float forces[MAX_COMPONENTS] = {};
+    sum_forces<dim>(forces, fields, arguments, at, copy);
+    const step_arguments *step = &arguments->step;
+    const step_plane plane = step_plane_at(fields, at.plane);
+    const vector_plane out = vector_plane_at(&fields[STEP_OUT], at.plane);
+    const vector_plane load = vector_plane_at(&fields[STEP_LOAD], at.plane);
+    if (copy > 0)
+        start_copy(&out, &load, &plane, step, dim, at.offset, copy);
+    const float inverse = read_copy(&plane, step, step->mode, dim, at.offset, copy).inverse;
+    UNROLL
+    for (int i = 0; i < dim; i++)
+        add_force(values_of(&out, at.offset, copy), step, step->mode, inverse, i, forces[i]);
 }
 
 template <int dim>
@@ -122,33 +127,33 @@ static void launch_step(const kernel_call *call, gpu_step arguments)
     const shape cells = call->operands[STEP_CELLS].shape;
     const size_t plane_bytes = static_cast<size_t>(plane_points(cells)) * (cell_room(cells) - 1) * sizeof(float4)
                                << dim;
-    const int chunk = static_cast<int>(std::min<size_t>(call->count, std::max<size_t>(FORCES_BYTES / plane_bytes, 4)));
-    const int spare = std::max<int>(1, BUSY_THREADS / (static_cast<size_t>(plane_points(cells)) * chunk));
+    static const size_t room = room_for_forces();
+    const int chunk = static_cast<int>(std::min<size_t>(call->count, std::max<size_t>(room / plane_bytes, 4)));
     arguments.forces = static_cast<float4 *>(kernel_scratch((chunk + 1) * plane_bytes));
     for (int first = call->first; arguments.forces && first < call->first + call->count; first += chunk) {
         const int count = std::min(chunk, call->first + call->count - first);
         arguments.first_plane = first - 1;
-        arguments.layers = std::min(spare, cell_room(cells) - 1);
-        launch_points<STEP_OPERANDS, gpu_step, find_forces<dim>>(call, arguments,
-                                                                 {first - 1, count + 1, arguments.layers});
-        arguments.layers = std::min(spare, call->operands[STEP_LINKS].shape.components);
-        launch_points<STEP_OPERANDS, gpu_step, finish_copies<dim>>(call, arguments, {first, count, arguments.layers});
+        launch_sparse<STEP_OPERANDS, gpu_step, further_pieces, find_forces<dim>>(call, arguments, {first - 1, count + 1, cell_room(cells) - 1});
+        launch_sparse<STEP_OPERANDS, gpu_step, changed_copies, finish_copy<dim>>(call, arguments, {first, count, call->operands[STEP_LINKS].shape.components});
     }
 }
 
 void split_operator_hip(const kernel_call *call)
 {
-    gpu_step arguments = {*static_cast<const step_arguments *>(call->arguments), {}, nullptr, 0, 0};
+    gpu_step arguments = {*static_cast<const step_arguments *>(call->arguments), {}, nullptr, 0};
     const element_matrix *matrix = arguments.step.element->matrix;
     std::copy_n(matrix->coupling_single, COUPLINGS, arguments.coupling);
     (matrix->dim == 3 ? launch_step<3> : launch_step<2>)(call, arguments);
 }
 
+STARCELL_INLINE unsigned has_table(const plane_table *fields, const split_levels *, grid_point at)
+{
+    return static_cast<const label_head *>(table_plane(&fields[SPLIT_LABELS], at.plane))[at.offset].has_table;
+}
+
 STARCELL_INLINE void restrict_node(const plane_table *fields, const split_levels *levels, grid_point at)
 {
     label_head *heads = static_cast<label_head *>(table_plane(&fields[SPLIT_LABELS], at.plane));
-    if (!heads[at.offset].has_table)
-        return;
     const vector_plane out = vector_plane_at(&fields[SPLIT_OUT], at.plane);
     vector_plane in[MAX_TAPS];
     window_planes(in, &fields[SPLIT_IN], at.plane, plane_pair(&fields[SPLIT_IN], &fields[SPLIT_OUT]), INT_MIN, INT_MAX);
@@ -159,7 +164,7 @@ STARCELL_INLINE void restrict_node(const plane_table *fields, const split_levels
 
 void split_restrict_hip(const kernel_call *call)
 {
-    launch_points<SPLIT_OPERANDS, split_levels, restrict_node>(call);
+    launch_sparse<SPLIT_OPERANDS, split_levels, has_table, restrict_node>(call, *static_cast<const split_levels *>(call->arguments), {call->first, call->count, 1});
 }
 
 /* A fine node's place in the windows of the two coarse nodes round it, along one axis. */
