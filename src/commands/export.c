@@ -16,6 +16,7 @@
 #include "io/export/picture.h"
 #include "io/export/vti.h"
 #include "io/volume/npy.h"
+#include "physics/matrix.h"
 #include "runtime/machine/ranks.h"
 
 #include <math.h>
@@ -170,16 +171,15 @@ static int export_report(struct job *job, struct conversion *conversion, starcel
 static int export_card(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     (void)report;
-    if (conversion->solid.volume_fraction == 0 && job->plan.material.phases)
-        return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: every voxel is of an empty phase",
-                    conversion->output);
     if (conversion->solid.volume_fraction == 0)
         return fail(STARCELL_ERR_ARGUMENT, "%s would describe empty space: no voxel is solid at the threshold %g",
                     conversion->output, cell_threshold(job));
+    const struct voigt_matrix expansion = summary_resolved_expansion(&conversion->material, &conversion->solid);
     return card_write(conversion->output,
                       &(struct card){&conversion->material, &conversion->solid,
                                      job_has_part(job) ? &conversion->geometry : NULL,
-                                     card_needs_prism(&conversion->material) ? &conversion->prism : NULL});
+                                     card_needs_prism(&conversion->material) ? &conversion->prism : NULL,
+                                     !matrix_is_complete(job->grid.dim, &expansion)});
 }
 
 enum {
@@ -268,6 +268,8 @@ static int plan_export(struct job *job, struct conversion *conversion)
     if (!same_points(job_stored_grid(job), &job->grid))
         return fail(STARCELL_ERR_ARGUMENT, "grid.nb_grid_pts is %s, but export writes %s as stored, with %s points",
                     grid_name(&job->grid).text, conversion->design, grid_name(job_stored_grid(job)).text);
+    if (conversion->format->write != export_array && conversion->format->write != export_image_data)
+        TRY(check_some_solid(job, conversion->output));
     conversion->block.cell = job->grid;
     TRY(take_repeat(job, conversion));
     TRY(take_size(job, conversion));

@@ -61,7 +61,7 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
     /* Local values converge only as the root of the moduli's error. */
     struct evaluation local;
     if (isnan(job->plan.solver.tensor_tolerance))
-        TRY(job_evaluate(job, job->plan.solver.tolerance, &local));
+        TRY(job_evaluate(job, job->plan.solver.tolerance / evaluation->solves.caution, &local));
     return write_fields(job);
 }
 

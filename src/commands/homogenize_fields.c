@@ -69,9 +69,10 @@ static void add_strains(struct contents *contents, const struct load_cases *list
 
 static void list_contents(struct contents *contents, const struct job *job, const struct solved_cell *solved)
 {
-    add_array(contents, "density", "", (struct content){.quantity = LOCAL_COPY});
+    /* The first is the one that a reader takes for the cell. */
     if (solved->material->phases)
         add_array(contents, "label", "", (struct content){.quantity = LOCAL_COPY, .shows_labels = true});
+    add_array(contents, "density", "", (struct content){.quantity = LOCAL_COPY});
     add_strains(contents, &job->plan.target.load_cases, job->grid.dim);
     if (solved->expansion)
         add_stresses(contents, "thermal", (struct local_load){.kind = LOAD_WARMING});

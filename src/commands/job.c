@@ -255,6 +255,15 @@ int job_load_level_set(struct job *job)
     return status;
 }
 
+/* What to raise so that the coefficients differ less. */
+static const char *softest_setting(const struct job *job)
+{
+    const struct material *material = &job->plan.material;
+    return material->phases && !material_has_pores(material, ELASTICITY)
+               ? "the least modulus and conductivity in material.phases"
+               : "material.void_ratio";
+}
+
 int job_judge_solves(const struct job *job, const char *purpose, double tolerance, const struct solve_report *solves)
 {
     const bool single = job->plan.solver.precision == PRECISION_SINGLE;
@@ -264,13 +273,15 @@ int job_judge_solves(const struct job *job, const char *purpose, double toleranc
     if (solves->outcome == SOLVE_FAILED && !solves->ran_out)
         return fail(STARCELL_ERR_NO_CONVERGENCE,
                     "a solve for %s did not converge: it stalled at |r|/|b| = %.2g, and the tolerance is %g. Raise "
-                    "inner_solver.tolerance or material.void_ratio%s",
-                    purpose, solves->relative_residual, tolerance, single ? ", or use double precision" : "");
+                    "inner_solver.tolerance or %s%s",
+                    purpose, solves->relative_residual, tolerance, softest_setting(job),
+                    single ? ", or use double precision" : "");
     if (solves->outcome == SOLVE_FAILED)
         return fail(STARCELL_ERR_NO_CONVERGENCE,
                     "a solve for %s did not converge: |r|/|b| is %.2g, and the tolerance is %g. Raise "
-                    "inner_solver.max_iterations (now %d), inner_solver.tolerance or material.void_ratio",
-                    purpose, solves->relative_residual, tolerance, job->plan.solver.max_iterations);
+                    "inner_solver.max_iterations (now %d), inner_solver.tolerance or %s",
+                    purpose, solves->relative_residual, tolerance, job->plan.solver.max_iterations,
+                    softest_setting(job));
     if (solves->outcome == SOLVE_AT_FLOOR)
         notice("rounding limits the solves for %s to |r|/|b| = %.2g; the tolerance is %g", purpose,
                solves->relative_residual, tolerance);
@@ -299,12 +310,13 @@ int job_judge_tensors(const struct job *job, const struct solve_report *solves)
     /* Solves that get as far as the usual residual give a result, with a note. */
     if (solves->outcome == SOLVE_FAILED && !(solves->relative_residual <= solver->tolerance))
         return job_judge_solves(job, "the stiffness", solver->tolerance, solves);
-    if (inexact)
+    const bool has_remedy = solves->ran_out || solver->precision == PRECISION_SINGLE;
+    if (inexact && has_remedy)
         notice("the solves may leave a modulus %.2g %% too high; %s", 100 * solves->moduli_error,
-               solves->ran_out ? "raise inner_solver.max_iterations"
-               : solver->precision == PRECISION_SINGLE
-                   ? "use double precision"
-                   : "rounding allows no better, unless material.void_ratio is raised");
+               solves->ran_out ? "raise inner_solver.max_iterations" : "use double precision");
+    else if (inexact)
+        notice("the solves may leave a modulus %.2g %% too high; rounding allows no better, unless %s is raised",
+               100 * solves->moduli_error, softest_setting(job));
     return STARCELL_OK;
 }
 

@@ -53,6 +53,21 @@ int check_phases(const struct job *job)
     return STARCELL_OK;
 }
 
+int check_some_solid(const struct job *job, const char *output)
+{
+    if (!job->plan.material.phases)
+        return STARCELL_OK;
+    const struct census *census = &design_scan(job->source)->census;
+    for (int v = 0; v < census->count; v++) {
+        double code = census->values[v];
+        value_rule_apply(design_rule(job->source), &code, 1);
+        if (code > 0)
+            return STARCELL_OK;
+    }
+    return fail(STARCELL_ERR_ARGUMENT, "%s would be empty: every voxel of %s is of a phase whose young_modulus is 0",
+                output, design_name(job->source));
+}
+
 void codes_to_labels(const struct phases *phases, double *values, size_t count)
 {
     for (size_t v = 0; v < count; v++)

@@ -11,6 +11,8 @@ int refuse_phases(const struct job *job);
 int choose_phases(struct job *job, bool solves);
 /* Once the job has its grid: refuses a source that has no labels, or settings that would blend them. */
 int check_phases(const struct job *job);
+/* Refuses to make `output` of a composite whose voxels are all of empty phases. */
+int check_some_solid(const struct job *job, const char *output);
 
 /* In place. */
 void codes_to_labels(const struct phases *phases, double *values, size_t count);

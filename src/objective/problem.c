@@ -14,6 +14,7 @@
 
 /* Split levels are built anew for each design, which an optimiser's short solves repay less readily. */
 enum { PATIENCE_FOR_TENSORS = 16, PATIENCE_FOR_DERIVATIVES = 48 };
+static const double PORE_LIKE = 3e-4;
 
 struct problem {
     struct problem_options options;
@@ -65,9 +66,10 @@ static int create_physics(struct problem *problem, struct context *context, enum
     const enum voxel_law elastic_law = options->material.plane == PLANE_STRESS ? LAW_PLANE_STRESS : LAW_ELASTIC;
     const bool only_tensors = options->use == USE_TENSORS;
     const double most_dilatation = physics == ELASTICITY ? material_most_dilatation(&options->material) : 0;
-    /* Split levels have one Poisson's ratio, which costs more than it gains unless there are pores. */
+    /* Split levels have one Poisson's ratio, which costs more than it gains unless there are pores or nearly so. */
     const bool stays_plain = options->solver.levels == LEVELS_AUTOMATIC && most_dilatation > 0 &&
-                             !material_has_pores(&options->material, physics);
+                             !material_has_pores(&options->material, physics) &&
+                             material_softest(&options->material, physics) > PORE_LIKE;
     const struct team_options team = {problem_concurrent_solves(context, options),
                                       stays_plain ? LEVELS_PLAIN : options->solver.levels,
                                       only_tensors ? PATIENCE_FOR_TENSORS : PATIENCE_FOR_DERIVATIVES, only_tensors};

@@ -11,12 +11,39 @@ enum { MOST_PASSES = 8 };
 /* Where nothing else ends a solve, as in a cell that gives way freely. */
 static const double LEAST_RESIDUAL = 1e-10, LEAST_VOID = 1e-10;
 
+/* A stiff island in a soft phase moves almost freely. CG rests until it has found that motion, and its gains meanwhile
+ * understate the error by about the contrast over this. */
+static const double HARMLESS_CONTRAST = 100;
+/* The energy in such motions is at most about so many times the soft phase's modulus. */
+static const double ISLAND_ENERGY = 10;
+
+/* A void of at least this share hides too little to be worth longer solves of every grey design. */
+static const double HARMLESS_VOID = 1e-3;
+
+/* The factor on CG's estimates. What is too soft to affect the moduli needs none, nor does a void that stands for empty
+ * space. */
+static double caution_for(const struct tensor_request *request, const struct inexact_tensor *inexact)
+{
+    const struct material *material = &request->options->material;
+    const double void_share = material->void_ratio * material_softest(material, request->physics);
+    const bool void_may_hide = !void_is_empty(material) && void_share < HARMLESS_VOID;
+    if (!material->phases && !void_may_hide)
+        return 1;
+    const double negligible = request->options->solver.accuracy * least_modulus(inexact) / ISLAND_ENERGY;
+    const double softest = void_may_hide && void_share > negligible
+                               ? void_share
+                               : material_softest_above(material, request->physics, negligible);
+    return fmax(1, 1 / (HARMLESS_CONTRAST * softest));
+}
+
 static int read_tensor(const struct tensor_request *request, struct inexact_tensor *inexact)
 {
     TRY(submit_cell_tensor(request->cell, request->scale));
+    TRY(cell_read_tensor(request->cell, &inexact->tensor));
+    const double caution = caution_for(request, inexact);
     for (int a = 0; a < tensor_size(inexact->dim, inexact->physics); a++)
-        inexact->errors[a] = cell_whole_error(request->cell, a);
-    return cell_read_tensor(request->cell, &inexact->tensor);
+        inexact->errors[a] = fmax(cell_whole_error(request->cell, a), (caution - 1) * cell_error(request->cell, a));
+    return STARCELL_OK;
 }
 
 /* All entries of a conductivity come from one solve. */
@@ -60,8 +87,11 @@ static int solve_for_moduli(const struct tensor_request *request, struct inexact
         const int earlier = solves->cg_iterations;
         double by_entry[MAX_STRAINS], by_solve[MAX_STRAINS];
         allowed_errors(by_entry, inexact, LATER_SHARE * accuracy);
+        const double caution = caution_for(request, inexact);
+        for (int a = 0; a < tensor_size(inexact->dim, inexact->physics); a++)
+            by_entry[a] /= caution;
         errors_by_solve(by_solve, by_entry, request);
-        TRY(cell_solve_further(request->cell, by_solve, solves));
+        TRY(cell_solve_further(request->cell, by_solve, caution > 1, solves));
         solves->cg_iterations += earlier;
         if (solves->cg_iterations == earlier)
             return cell_recall_states(request->cell);
@@ -84,8 +114,10 @@ int solve_tensor(const struct tensor_request *request, struct solved_tensor *sol
     const struct problem_options *options = request->options;
     const bool for_moduli = isnan(request->tolerance);
     struct inexact_tensor inexact = {.dim = options->grid.dim, .physics = request->physics};
+    /* Where a phase carries nothing at all, the moduli themselves tell which axes are cut. */
     for (int axis = 0; axis < inexact.dim; axis++)
-        inexact.cut[axis] = options->solver.cut[axis] && material_has_pores(&options->material, request->physics);
+        inexact.cut[axis] = material_has_gaps(&options->material, request->physics) ||
+                            (options->solver.cut[axis] && material_has_pores(&options->material, request->physics));
     inexact.void_like = void_stiffness(request) / options->solver.accuracy;
     struct solve_report *solves = &solved->solves;
     if (for_moduli) {
@@ -96,6 +128,7 @@ int solve_tensor(const struct tensor_request *request, struct solved_tensor *sol
     }
     solved->tensor = inexact.tensor;
     report_error(solves, inexact, options->solver.accuracy);
+    solves->caution = caution_for(request, &inexact);
     solves->split = cell_has_split_levels(request->cell);
     /* Cut and loose cells get up to 8 r^2 times the mean modulus from solves that end at a residual of r. */
     const double mean = request->sums.values[TERM_SOLID] / (double)grid_voxels(&options->grid);
@@ -117,7 +150,7 @@ int solve_expansion(struct expansion *expansion, const struct field *codes, cons
         .voxels = (double)grid_voxels(&options->grid),
         .stiffness = matrix_without_soft_modes(strain_count(options->grid.dim), &stiffness->tensor, least),
         .tolerance = for_moduli ? LEAST_RESIDUAL : request->tolerance,
-        .accuracy = for_moduli ? FIRST_SHARE * options->solver.accuracy : 0,
+        .accuracy = for_moduli ? FIRST_SHARE * options->solver.accuracy / stiffness->solves.caution : 0,
         .thorough = options->solver.thorough};
     struct solve_report solves;
     TRY(expansion_solve(expansion, &order, &result->expansion, &solves));

@@ -31,6 +31,11 @@ static void add_modulus(struct modulus_weights *weights, int size, const double 
     weights->count++;
 }
 
+static bool modulus_counts(const struct inexact_tensor *inexact, int a, double compliance)
+{
+    return !entry_is_cut(inexact, a) || 1 / compliance > inexact->void_like;
+}
+
 static struct modulus_weights weights_of(const struct inexact_tensor *inexact)
 {
     const int dim = inexact->dim, size = tensor_size(dim, inexact->physics);
@@ -39,7 +44,7 @@ static struct modulus_weights weights_of(const struct inexact_tensor *inexact)
     double dilation[MAX_STRAINS] = {0}, energy = 0;
     bool holds = false;
     for (int a = 0; a < size; a++)
-        if (!entry_is_cut(inexact, a) || 1 / compliance.at[a][a] > inexact->void_like)
+        if (modulus_counts(inexact, a, compliance.at[a][a]))
             add_modulus(&weights, size, compliance.at[a], compliance.at[a][a]);
     for (int a = 0; a < dim; a++) {
         dilation[a] = 1;
@@ -50,6 +55,17 @@ static struct modulus_weights weights_of(const struct inexact_tensor *inexact)
     if (inexact->physics == ELASTICITY && (holds || energy > dim * dim * inexact->void_like))
         add_modulus(&weights, size, dilation, energy);
     return weights;
+}
+
+double least_modulus(const struct inexact_tensor *inexact)
+{
+    const int size = tensor_size(inexact->dim, inexact->physics);
+    const struct voigt_matrix compliance = compliance_of(size, inexact->tensor);
+    double least = INFINITY;
+    for (int a = 0; a < size; a++)
+        if (modulus_counts(inexact, a, compliance.at[a][a]))
+            least = fmin(least, 1 / compliance.at[a][a]);
+    return least;
 }
 
 /* With no term counted as more than `cap`. */

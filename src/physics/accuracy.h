@@ -18,6 +18,8 @@ struct inexact_tensor {
 
 bool entry_is_cut(const struct inexact_tensor *inexact, int a);
 
+/* The least of the moduli that count; infinite if none does. */
+double least_modulus(const struct inexact_tensor *inexact);
 /* The largest relative error of a Young's, shear or bulk modulus, or of the conductivity along an axis. */
 double moduli_error(const struct inexact_tensor *inexact);
 /* The errors of the diagonal with which that would be at most `wanted`. None exceeds the present one. */

@@ -186,7 +186,7 @@ bool cell_has_split_levels(const struct cell *cell)
 struct load_cases {
     struct cell *cell;
     struct solve *solves;
-    bool continued;             /* they go on from the last call's ends */
+    bool may_split;
     const struct field *change; /* of the scale, in the states' precision; NULL when the states are solved for */
     change_consumer *consume;
     void *closure;
@@ -239,7 +239,7 @@ static int solve_cases(struct load_cases *cases, struct solve_report *report)
                           .begin = begin_solve,
                           .end = end_solve,
                           .closure = cases,
-                          .may_split = !cases->change && !cases->continued};
+                          .may_split = cases->may_split};
     for (int place = 0; place < round.count; place++)
         round.solves[place] = &cases->solves[cell->order[place]];
     return solve_round(cell, &round, report);
@@ -289,10 +289,10 @@ int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goa
                 sums.values[term] * element_energy(&cell->states.element[term], &cell->states.strain[a]);
         cell->solves[a] = solve;
     }
-    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves}, report);
+    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves, .may_split = true}, report);
 }
 
-int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], struct solve_report *report)
+int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], bool may_split, struct solve_report *report)
 {
     for (int a = 0; a < cell->states.count; a++) {
         struct solve *solve = &cell->solves[a];
@@ -301,7 +301,7 @@ int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], stru
         solve->energy.absolute = errors[a] * voxel_count(cell);
         solve->energy.relative = 0;
     }
-    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves, .continued = true}, report);
+    return solve_cases(&(struct load_cases){.cell = cell, .solves = cell->solves, .may_split = may_split}, report);
 }
 
 int cell_solve_load(struct cell *cell, struct solve *solve, struct solve_report *report)

@@ -64,8 +64,10 @@ struct state_goals {
 
 /* Solves for the states, starting from the last ones unless the goals have a share. */
 int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goals *goals, struct solve_report *report);
-/* Goes on with those solves until their errors are at most these. */
-int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], struct solve_report *report);
+/* Goes on with those solves until their errors are at most these. If they `may_split` the levels, the later ones then
+ * begin again. */
+int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], bool may_split,
+                       struct solve_report *report);
 /* Solves K x = load from zero, for a load with the symmetry of the first state's, in a vector like that state. `solve`
  * comes with x, the load and when to end. */
 int cell_solve_load(struct cell *cell, struct solve *solve, struct solve_report *report);

@@ -28,11 +28,11 @@ static double given_share(const struct material *material, enum physics physics,
     return (physics == ELASTICITY ? own->young_modulus : own->conductivity) / material_unit(material, physics);
 }
 
-double material_softest(const struct material *material, enum physics physics)
+double material_softest_above(const struct material *material, enum physics physics, double floor)
 {
     double softest = 1;
     for (int phase = 0; phase < phase_count(material); phase++)
-        if (given_share(material, physics, phase) > 0)
+        if (given_share(material, physics, phase) > floor)
             softest = fmin(softest, given_share(material, physics, phase));
     return softest;
 }
@@ -41,6 +41,14 @@ static double share_of_unit(const struct material *material, enum physics physic
 {
     const double given = given_share(material, physics, phase);
     return given > 0 ? given : material->void_ratio * material_softest(material, physics);
+}
+
+bool material_has_gaps(const struct material *material, enum physics physics)
+{
+    for (int phase = 0; phase < phase_count(material); phase++)
+        if (share_of_unit(material, physics, phase) == 0)
+            return true;
+    return false;
 }
 
 bool material_has_pores(const struct material *material, enum physics physics)

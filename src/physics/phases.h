@@ -27,15 +27,23 @@ static inline bool phase_is_empty(const struct phase_material *phase)
  * void ratio refers to the softest phase. The phases must outlive the result. */
 struct material material_with_phases(struct material material, const struct phases *phases);
 
-/* These five take any material. */
+/* These take any material. */
 
 static inline double material_unit(const struct material *material, enum physics physics)
 {
     return physics == ELASTICITY ? material->young_modulus : material->conductivity;
 }
 
-/* The least Young's modulus or conductivity above 0, in that unit. */
-double material_softest(const struct material *material, enum physics physics);
+/* The least Young's modulus or conductivity above `floor`, in that unit; at most 1. */
+double material_softest_above(const struct material *material, enum physics physics, double floor);
+
+static inline double material_softest(const struct material *material, enum physics physics)
+{
+    return material_softest_above(material, physics, 0);
+}
+
+/* Whether some phase carries nothing at all. */
+bool material_has_gaps(const struct material *material, enum physics physics);
 /* Whether it has a void, and that carries next to nothing. */
 bool material_has_pores(const struct material *material, enum physics physics);
 bool material_expands(const struct material *material);

@@ -10,6 +10,8 @@ enum { LABEL, YOUNG_MODULUS, POISSON_RATIO, CONDUCTIVITY, THERMAL_EXPANSION };
 
 /* Beyond this, float32 and the rounding of the solves lose the softer phase. */
 static const double MOST_CONTRAST = 1e12;
+/* Results give a label with 15 digits. */
+static const double LABEL_ROUNDING = 1e-14;
 
 #define MEMBER(name) #name, offsetof(struct phase_material, name)
 const struct phase_member phase_members[] = {
@@ -107,7 +109,7 @@ int phases_from_json(const json_t *list, struct phases *phases)
         (void)snprintf(name, sizeof name, "material.phases[%d]", p);
         TRY(read_phase(json_array_get(list, (size_t)p), name, &phases->at[p]));
         for (int earlier = 0; earlier < p; earlier++)
-            if (phases->at[earlier].label == phases->at[p].label)
+            if (fabs(phases->at[earlier].label - phases->at[p].label) <= LABEL_ROUNDING * fabs(phases->at[p].label))
                 return fail(STARCELL_ERR_ARGUMENT,
                             "%s has the label %.15g, as material.phases[%d] has; list each label once", name,
                             phases->at[p].label, earlier);

@@ -19,6 +19,7 @@ struct solve_report {
     /* For those who know what was solved for. */
     bool split;          /* the coarse levels were */
     double moduli_error; /* the estimated largest relative error of a modulus */
+    double caution;      /* 1, or how much widely differing phases may make CG's last step understate its error */
     bool omits_void;     /* that leaves out moduli which only the void carries, and which are less exact */
 };
 
@@ -31,6 +32,8 @@ static inline void solve_report_add(struct solve_report *sum, const struct solve
     sum->omits_void |= part->omits_void;
     if (part->moduli_error > sum->moduli_error)
         sum->moduli_error = part->moduli_error;
+    if (part->caution > sum->caution)
+        sum->caution = part->caution;
     if (part->relative_residual > sum->relative_residual)
         sum->relative_residual = part->relative_residual;
 }

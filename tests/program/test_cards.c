@@ -76,6 +76,23 @@ static void only_a_full_conductivity_differs_between_the_programs(void)
     ASSERT_CONTAINS(succeed("cat a.inp").output, "*CONDUCTIVITY, TYPE=ORTHO\n");
 }
 
+static int a_fibre(const int at[3], const int n[3])
+{
+    (void)n;
+    return at[0] < 4 && at[1] < 3 ? 1 + at[0] / 2 : 0;
+}
+
+static void an_undefined_expansion_is_marked(void)
+{
+    enter_new_folder();
+    write_phases(SOLIDS, 2);
+    write_labels("cell.npy", 7, 6, 2, a_fibre);
+    ASSERT_CONTAINS(succeed("starcell export cell.npy a.inp --control c.json").log, "gives way freely");
+    const char *card = succeed("cat a.inp").output;
+    ASSERT_CONTAINS(card, "the expansion is undefined");
+    ASSERT_CONTAINS(card, "*CONDUCTIVITY, TYPE=ORTHO");
+}
+
 /* Runs a unit cube of the card's material, and gives the numbers of the last row that it prints. */
 static void run_calculix(const char *conditions, const char *step, double row[8])
 {
@@ -121,8 +138,9 @@ static void calculix_finds_the_cells_constants(void)
 
 int main(void)
 {
-    const struct test tests[] = {
-        TEST(a_flat_composite_gets_the_card_of_its_prism), TEST(a_sheet_keeps_its_own_constants),
-        TEST(only_a_full_conductivity_differs_between_the_programs), TEST(calculix_finds_the_cells_constants)};
+    const struct test tests[] = {TEST(a_flat_composite_gets_the_card_of_its_prism),
+                                 TEST(a_sheet_keeps_its_own_constants),
+                                 TEST(only_a_full_conductivity_differs_between_the_programs),
+                                 TEST(an_undefined_expansion_is_marked), TEST(calculix_finds_the_cells_constants)};
     return RUN_TESTS("cards", tests);
 }

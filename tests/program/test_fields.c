@@ -160,7 +160,7 @@ static void check_composite_means(const char *device)
     for (int i = 0; i < 3; i++)
         ASSERT_NEAR(mean_of("heat_flux_3", 3, i), -entry(cell, "conductivity", i, 2), 1e-6);
     ASSERT_CLOSE(mean_of("density", 1, 0), number(cell, "volume_fraction"), 1e-12);
-    assert_same_stiffness(succeed("starcell homogenize f.vti --array label --control c.json" TIGHT), cell, 1e-9);
+    assert_same_stiffness(succeed("starcell homogenize f.vti --control c.json" TIGHT), cell, 1e-9);
 }
 
 static void a_composites_fields_average_to_its_tensors(void)
@@ -176,6 +176,26 @@ static void so_they_do_on_a_gpu(void)
     check_composite_means("gpu");
 }
 
+static int islands(const int at[3], const int n[3])
+{
+    return scattered(at, n) == 0 ? 1 : 2;
+}
+
+static void a_stiff_phase_in_a_soft_one_gets_its_stress(void)
+{
+    static float exact[MOST_VOXELS * COMPONENTS];
+    enter_new_folder();
+    write_phases((const struct test_phase[]){{200, 0.3, 0, 0}, {1e-3, 0.45, 0, 0}}, 2);
+    write_labels("cell.npy", 12, 10, 0, islands);
+    succeed("starcell homogenize cell.npy --control c.json --fields a.vti && starcell homogenize cell.npy --control "
+            "c.json --fields b.vti" TIGHT);
+    const size_t count = read_named_array("b.vti", "stress_11");
+    memcpy(exact, values, sizeof exact);
+    REQUIRE(count == (size_t)120 * COMPONENTS && read_named_array("a.vti", "stress_11") == count);
+    for (size_t v = 0; v < count; v++)
+        ASSERT_NEAR(values[v], exact[v], 5e-5); /* the mean is 5e-3 */
+}
+
 static void ranks_write_the_same_file(void)
 {
     need_launcher();
@@ -188,7 +208,7 @@ static void ranks_write_the_same_file(void)
     write_labels("cell.npy", 5, 3, 37, scattered);
     succeed("%s a.vti --control c.json --set compute.tiles=2 && ranks 3 %s b.vti --control c.json && cmp a.vti b.vti",
             command, command);
-    succeed("starcell export a.vti back.npy --array label --control c.json && cmp cell.npy back.npy");
+    succeed("starcell export a.vti back.npy --control c.json && cmp cell.npy back.npy");
 }
 
 static void refuses_a_file_that_it_cannot_write(void)
@@ -210,6 +230,7 @@ int main(void)
                                  TEST(a_warmed_laminate_has_its_closed_form),
                                  TEST(a_composites_fields_average_to_its_tensors),
                                  TEST(so_they_do_on_a_gpu),
+                                 TEST(a_stiff_phase_in_a_soft_one_gets_its_stress),
                                  TEST(ranks_write_the_same_file),
                                  TEST(refuses_a_file_that_it_cannot_write)};
     return RUN_TESTS("fields", tests);

@@ -1,6 +1,7 @@
 /* Cells of several materials, against reference solutions, published values and closed forms. */
 #include "tests/program/composites.h"
 
+#include <png.h>
 #include <string.h>
 
 #define HOMOGENIZE "starcell homogenize cell.npy --control c.json --json "
@@ -233,6 +234,60 @@ static void empty_phases_are_empty(void)
                  1.1 / 4 + 0.75 * 0.01 * 0.2, 1e-6);
 }
 
+/* CG rests for a while before it finds how such islands move. */
+static void stiff_islands_are_solved_to_the_end(void)
+{
+    static const char *const materials[] = {
+        "--set material.void_ratio=2e-5 --set material.conductivity=1",
+        "--set 'material.phases=[{\"label\": 0, \"young_modulus\": 2e-4, \"poisson_ratio\": 0.4, \"conductivity\": "
+        "2e-4},"
+        "{\"label\": 1, \"young_modulus\": 200, \"poisson_ratio\": 0.3, \"conductivity\": 400}]'"};
+    enter_new_folder();
+    succeed("starcell bench --porous 0.1 --write-cell cell.npy --set 'grid.nb_grid_pts=[48,48]' --set "
+            "initial_density.seed=1");
+    for (int m = 0; m < 2; m++) {
+        const struct outcome usual = succeed("starcell homogenize cell.npy --json %s", materials[m]);
+        const struct outcome tight = succeed("starcell homogenize cell.npy --json %s" TIGHT, materials[m]);
+        assert_same_stiffness(usual, tight, 1e-3);
+        for (int i = 0; i < 2; i++)
+            ASSERT_CLOSE(entry(usual, "conductivity", i, i), entry(tight, "conductivity", i, i), 1e-3);
+        CU_ASSERT(number(usual, "solve_error") <= 1e-3);
+    }
+}
+
+static void an_insulating_matrix_conducts_nothing(void)
+{
+    enter_new_folder();
+    write_labels("cell.npy", 10, 10, 10, ball);
+    const struct outcome cell =
+        succeed("starcell homogenize cell.npy --json --set 'material.phases=["
+                "{\"label\": 1, \"young_modulus\": 9, \"poisson_ratio\": 0.3, \"conductivity\": 400},"
+                "{\"label\": 2, \"young_modulus\": 1, \"poisson_ratio\": 0.4, \"conductivity\": 0}]'");
+    ASSERT_NEAR(number(cell, "conductivity.0.0"), 0, 1e-6);
+    CU_ASSERT(number(cell, "solve_error") <= 1e-3 && !strstr(cell.log, "too high"));
+}
+
+static void colours_with_one_mean_are_no_labels(void)
+{
+    static const unsigned char palette[] = {0, 0, 0, 255, 0, 0, 0, 255, 0}, pixels[] = {0, 1, 1, 2, 2, 2, 2, 2};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = 4,
+                       .height = 2,
+                       .format = PNG_FORMAT_RGB_COLORMAP,
+                       .colormap_entries = 3};
+    enter_new_folder();
+    write_phases(SOLIDS, 2);
+    REQUIRE(png_image_write_to_file(&image, "a.png", 0, pixels, 0, palette));
+    assert_fails(2, "--array index", "starcell homogenize a.png --control c.json");
+    assert_fails(2, "--array index", "starcell export a.png a.stl --label 85");
+    succeed("mkdir slices && cp a.png slices/0.png && cp a.png slices/1.png && cp a.png slices/2.png");
+    for (int deep = 0; deep < 2; deep++) {
+        const struct outcome cell =
+            succeed("starcell homogenize %s --array index --control c.json --json", deep ? "slices" : "a.png");
+        CU_ASSERT(number(cell, "volume_fractions.1") == 0.25 && number(cell, "volume_fractions.2") == 0.625);
+    }
+}
+
 static int counted(const int at[3], const int n[3])
 {
     return at[0] * n[1] + at[1];
@@ -294,9 +349,11 @@ static void what_would_blend_or_ignore_the_labels_is_refused(void)
     enter_new_folder();
     write_phases(SOLIDS, 3);
     write_labels("cell.npy", 4, 3, 0, scattered);
+    write_array("empty.npy", 2, 2, 0, (const double[]){0, 0, 0, 0});
     write_labels("greys.npy", 20, 20, 0, counted);
     assert_fails(2, "--threshold makes a cell of one solid", HOMOGENIZE "--threshold 1");
     assert_fails(2, "--label makes a cell of one solid", "starcell export cell.npy a.inp --control c.json --label 1");
+    assert_fails(2, "is of a phase whose young_modulus is 0", "starcell export empty.npy a.png --control c.json");
     assert_fails(2, "--invert", HOMOGENIZE "--invert");
     assert_fails(2, "cannot be resampled", HOMOGENIZE "--set 'grid.nb_grid_pts=[8,6]'");
     assert_fails(2, "each voxel has one label", HOMOGENIZE "--set discretization.density=nodal");
@@ -334,6 +391,9 @@ int main(void)
                                  TEST(so_does_its_cast_iron),
                                  TEST(a_mirrored_cell_is_solved_on_its_octant),
                                  TEST(empty_phases_are_empty),
+                                 TEST(stiff_islands_are_solved_to_the_end),
+                                 TEST(an_insulating_matrix_conducts_nothing),
+                                 TEST(colours_with_one_mean_are_no_labels),
                                  TEST(there_may_be_256_phases),
                                  TEST(labels_need_not_be_whole),
                                  TEST(bad_lists_are_refused),

@@ -54,8 +54,10 @@ static void print_solve_error(const starcell_report *report)
     if (estimated)
         printf("%-17s%.2g %% of a modulus, by estimate\n", "solve error", 100 * number(report, "solve_error"));
     if (number(report, "solve_error_omits_void") == 1)
-        printf("%-17smoduli that only the void carries are upper bounds, and their Poisson's ratios are rough\n",
-               estimated ? "" : "solve error");
+        printf("%-17s%s\n", estimated ? "" : "solve error",
+               has(report, "material.phases.0.label") && number(report, "material.void_ratio") == 0
+                   ? "moduli and conductivities that no phase carries are zero but for that error"
+                   : "moduli that only the void carries are upper bounds, and their Poisson's ratios are rough");
 }
 
 static void print_bounds(const starcell_report *report)

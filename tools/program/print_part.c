@@ -53,6 +53,8 @@ void print_pieces(const starcell_report *report, const char *prefix)
     printf("%-17s%.0f", "pieces", number(report, "%spieces", prefix));
     for (int axis = 0; has(report, "grid.%d", axis); axis++)
         if (number(report, "%spercolates.%d", prefix, axis) == 0)
-            printf("; only the void carries load along %c", 'x' + axis);
+            printf(has(report, "material.phases.0.label") ? "; along %c the solid is joined by edges or corners at most"
+                                                          : "; only the void carries load along %c",
+                   'x' + axis);
     printf("\n");
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "io/export/sink.h"
+#include "physics/matrix.h"
 
 #include <math.h>
 
@@ -85,9 +86,10 @@ static void print_conductivity(struct sink *sink, int dim, const struct voigt_ma
 /* To well within the accuracy of the solves. */
 static bool is_diagonal(const struct voigt_matrix *tensor)
 {
+    const double largest = largest_given_entry(3, tensor);
     bool is = true;
-    for (int i = 0, j = 1; i < 3; i++, j = (i + 1) % 3)
-        is = is && fabs(tensor->at[i][j]) <= 1e-6 * sqrt(fabs(tensor->at[i][i] * tensor->at[j][j]));
+    for (int i = 0; i < 3; i++)
+        is = is && fabs(tensor->at[i][(i + 1) % 3]) <= 1e-6 * largest;
     return is;
 }
 
@@ -101,9 +103,16 @@ static void print_tensor(struct sink *sink, const char *keyword, const struct vo
     sink_print(sink, "\n");
 }
 
-static void print_thermal_constants(struct sink *sink, const struct material *material, const struct evaluation *solid)
+static void print_thermal_constants(struct sink *sink, const struct material *material, const struct evaluation *solid,
+                                    bool gives_way)
 {
     const double(*k)[MAX_STRAINS] = solid->conductivity.at;
+    if (material_expands(material) && gives_way) {
+        notice("the cell gives way freely under some stress, and has no expansion in that mode; the card gives it the "
+               "phases' mean");
+        sink_print(sink,
+                   "** In modes without stiffness the expansion is undefined, and is set to a mean of the phases'.\n");
+    }
     if (material_expands(material) && !is_diagonal(&solid->expansion))
         sink_print(
             sink,
@@ -169,6 +178,6 @@ int card_write(const char *path, const struct card *card)
     sink_print(sink, "** Abaqus also needs an *ORIENTATION on each section that uses this material.\n"
                      "*MATERIAL, NAME=STARCELL\n*ELASTIC, TYPE=ANISOTROPIC\n");
     print_constants(sink, &solid.stiffness);
-    print_thermal_constants(sink, material, &solid);
+    print_thermal_constants(sink, material, &solid, card->gives_way);
     return sink_finish(sink);
 }

@@ -10,6 +10,7 @@ struct card {
     const struct evaluation *cell;
     const struct geometry *part;    /* NULL for a cell of voxels */
     const struct evaluation *prism; /* where card_needs_prism: the tensors of the cell, extruded along z */
+    bool gives_way;                 /* freely, under some stress */
 };
 
 /* With several materials, the plane-strain solution does not tell how the cell responds along z. */

@@ -32,10 +32,28 @@ static bool has_colours(const double *red, const double *green, const double *bl
     return false;
 }
 
+enum { SUM_SLOTS = 1024 };
+
+/* For each sum of the three samples, modulo SUM_SLOTS, the last colour that had it. */
+typedef double colour_table[SUM_SLOTS][3];
+
+/* Labels that are told apart by their colour must not share a mean. */
+static bool merges_colours(colour_table seen, double red, double green, double blue)
+{
+    const double sum = red + green + blue;
+    double *last = seen[sum >= 0 && sum < INT_MAX ? (int)sum % SUM_SLOTS : 0];
+    const bool merges = last[0] + last[1] + last[2] == sum && (last[0] != red || last[1] != green);
+    last[0] = red;
+    last[1] = green;
+    last[2] = blue;
+    return merges;
+}
+
 static int visit_means(struct reader *reader, const struct patch *patch, struct patch_visitor visitor)
 {
     enum { RUN = 1024, COLOURS = 3 };
     double samples[COLOURS][RUN];
+    colour_table seen = {{0}};
     struct patch means = {patch->box, (const unsigned char *)samples[0], {sizeof(double), 0, 0}, ITEM_DOUBLE};
     means.box.count[1] = 1;
     for (int64_t y = 0; y < patch->box.count[1]; y++)
@@ -46,6 +64,9 @@ static int visit_means(struct reader *reader, const struct patch *patch, struct 
                 items_convert(samples[c], pixel + c * patch->type.size, patch->strides[0], count, patch->type);
             if (has_colours(samples[0], samples[1], samples[2], count))
                 reader->findings |= FOUND_COLOURS;
+            for (size_t p = 0; p < count && reader->findings & FOUND_COLOURS; p++)
+                if (merges_colours(seen, samples[0][p], samples[1][p], samples[2][p]))
+                    reader->findings |= FOUND_MERGED_COLOURS;
             for (size_t p = 0; p < count; p++)
                 samples[0][p] = (samples[0][p] + samples[1][p] + samples[2][p]) / COLOURS;
             means.box.first[0] = patch->box.first[0] + x;

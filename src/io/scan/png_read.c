@@ -8,6 +8,7 @@
 struct png_reader {
     struct reader reader;
     int sample;
+    bool reads_indices; /* of a palette, and not its colours */
 };
 
 struct decoder {
@@ -57,7 +58,13 @@ static int decode(struct decoder *decoder)
     if (decoder->frames > 1)
         return fail(STARCELL_ERR_FORMAT, "%s is an animation of %u frames; save them as a TIFF stack, or in a folder",
                     name, decoder->frames);
-    png_set_expand(png);
+    const bool reads_indices = ((const struct png_reader *)decoder->reader)->reads_indices;
+    if (reads_indices && png_get_color_type(png, decoder->info) != PNG_COLOR_TYPE_PALETTE)
+        return fail(STARCELL_ERR_ARGUMENT, "--array is \"index\", but %s has no palette", name);
+    if (reads_indices)
+        png_set_packing(png);
+    else
+        png_set_expand(png);
     if (!HOST_IS_BIG_ENDIAN)
         png_set_swap(png);
     const int passes = png_set_interlace_handling(png);
@@ -136,6 +143,10 @@ static int visit(struct reader *reader, const struct voxel_box *box, struct patc
 int png_open(struct reader **reader, const struct input *input, const char *wanted)
 {
     TRY(reader_create(reader, sizeof(struct png_reader), input->name, SCAN_PICTURE));
+    if (wanted && strcmp(wanted, "index") == 0) {
+        ((struct png_reader *)*reader)->reads_indices = true;
+        copy_printable((*reader)->array, sizeof(*reader)->array, wanted);
+    }
     struct decoder decoder = {.reader = *reader};
     TRY(decode_file(&decoder));
     const struct patch *patch = &decoder.patch;

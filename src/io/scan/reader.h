@@ -17,7 +17,7 @@ enum scan_kind {
 };
 
 /* What only the pixels tell. */
-enum { FOUND_COLOURS = 1, FOUND_SHAPE_IN_ALPHA = 2, FOUND_OPAQUE_BLANK = 4 };
+enum { FOUND_COLOURS = 1, FOUND_SHAPE_IN_ALPHA = 2, FOUND_OPAQUE_BLANK = 4, FOUND_MERGED_COLOURS = 8 };
 
 /* The axes are those of the storage. A picture's are its columns, its rows from the top, and its slices. */
 struct reader {

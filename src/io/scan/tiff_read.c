@@ -269,7 +269,8 @@ static void take_appearance(struct reader *reader, const struct layout *model)
                          : model->photometric == PHOTOMETRIC_PALETTE  ? "has a palette, which is ignored"
                                                                       : NULL;
     if (caveat)
-        reader_remark(reader, "%s. Its values are taken as stored, and the high ones are solid; --invert swaps that",
+        reader_remark(reader,
+                      "%s. Its values are taken as stored: in a mask the high ones are solid, and --invert swaps that",
                       caveat);
 }
 

@@ -33,9 +33,20 @@ static double as_stored(const struct reader *stored, double value)
     return fabs(item - round(item)) < 0.01 ? calibrated(round(item), stored->offset, stored->slope) : value;
 }
 
+static int check_colours(const struct scan_facts *scan)
+{
+    if (scan->stored->findings & FOUND_MERGED_COLOURS)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s has different colours with the same mean, which would count as one label. Take the numbers of "
+                    "a PNG's palette with --array index, or one channel with --array red, green or blue",
+                    scan->stored->name);
+    return STARCELL_OK;
+}
+
 static int take_labels(struct value_rule *rule, const struct labels *labels, const struct scan_facts *scan)
 {
     int missing = -1, found = 0;
+    TRY(check_colours(scan));
     rule->is_mask = true;
     rule->solid = *labels;
     for (int l = labels->count - 1; l >= 0; l--) {
@@ -100,6 +111,7 @@ int value_rule_of_phases(struct value_rule *rule, const struct phases *phases, c
     *rule = (struct value_rule){.white = 1, .phases = phases, .of_phases.count = phases->count};
     for (int p = 0; p < phases->count; p++)
         rule->of_phases.at[p] = as_stored(scan->stored, phases->at[p].label);
+    TRY(check_colours(scan));
     if (census->count > MAX_DISTINCT_VALUES)
         return fail(STARCELL_ERR_ARGUMENT,
                     "material.phases needs a scan of labels, but %s holds over %d different values, from %.9g to %.9g; "
