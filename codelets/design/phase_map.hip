@@ -44,6 +44,7 @@ void phase_lookup_hip(const kernel_call *call)
 {
     const shape layout = call->operands[PHASE_MAP_OUT].shape;
     for (int component = 0; component < layout.components; component++)
-        launch_values(call, phase_lookup{(&arguments_of<phase_values>(call))[component], own_planes(call, PHASE_MAP_OUT),
-                                         own<double>(call, PHASE_MAP_CODES), layout, component});
+        launch_values(call,
+                      phase_lookup{(&arguments_of<phase_values>(call))[component], own_planes(call, PHASE_MAP_OUT),
+                                   own<double>(call, PHASE_MAP_CODES), layout, component});
 }

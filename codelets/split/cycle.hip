@@ -133,8 +133,10 @@ static void launch_step(const kernel_call *call, gpu_step arguments)
     for (int first = call->first; arguments.forces && first < call->first + call->count; first += chunk) {
         const int count = std::min(chunk, call->first + call->count - first);
         arguments.first_plane = first - 1;
-        launch_sparse<STEP_OPERANDS, gpu_step, further_pieces, find_forces<dim>>(call, arguments, {first - 1, count + 1, cell_room(cells) - 1});
-        launch_sparse<STEP_OPERANDS, gpu_step, changed_copies, finish_copy<dim>>(call, arguments, {first, count, call->operands[STEP_LINKS].shape.components});
+        launch_sparse<STEP_OPERANDS, gpu_step, further_pieces, find_forces<dim>>(
+            call, arguments, {first - 1, count + 1, plane_points(cells), cell_room(cells) - 1});
+        launch_sparse<STEP_OPERANDS, gpu_step, changed_copies, finish_copy<dim>>(
+            call, arguments, {first, count, plane_points(cells), call->operands[STEP_LINKS].shape.components});
     }
 }
 
@@ -164,7 +166,9 @@ STARCELL_INLINE void restrict_node(const plane_table *fields, const split_levels
 
 void split_restrict_hip(const kernel_call *call)
 {
-    launch_sparse<SPLIT_OPERANDS, split_levels, has_table, restrict_node>(call, *static_cast<const split_levels *>(call->arguments), {call->first, call->count, 1});
+    const point_range range = {call->first, call->count, plane_points(call->operands[SPLIT_OUT].shape), 1};
+    launch_sparse<SPLIT_OPERANDS, split_levels, has_table, restrict_node>(
+        call, *static_cast<const split_levels *>(call->arguments), range);
 }
 
 /* A fine node's place in the windows of the two coarse nodes round it, along one axis. */
@@ -193,16 +197,60 @@ STARCELL_INLINE uint64_t codes_of_node(const uint32_t *table, int first, split_l
     return word[0] >> (COPY_BITS * (first % COPIES_PER_WORD)) & ((uint64_t{1} << (COPY_BITS << levels.fine_bits)) - 1);
 }
 
-STARCELL_INLINE void prolong_node(const plane_table *fields, const split_levels *levels, grid_point at)
+/* The points are the coarse cells. Layer l of one is the fine node that lies (l & 1, l >> 1 & 1, l >> 2) beyond its
+ * first. */
+struct prolongation {
+    split_levels levels;
+    extent fine, coarse;
+    int first, end; /* the task's fine planes */
+
+    __host__ __device__ parents node_along(int axis, grid_point cell, int beyond) const
+    {
+        const axis_pair pair = pair_along(fine, coarse, axis);
+        const unsigned j = axis == 0 ? cell.plane : axis == 1 ? cell.offset / coarse.n[2] : cell.offset % coarse.n[2];
+        const int index = static_cast<int>((j * pair.fine + pair.coarse - 1) / pair.coarse) + beyond;
+        return {fine_place(index, pair), index, pair};
+    }
+};
+
+/* The cell's fine nodes that take from a coarse one with a table. */
+STARCELL_INLINE unsigned affected_nodes(const plane_table *fields, const prolongation *work, grid_point cell)
 {
-    const extent fine = extent_of(fields[SPLIT_OUT].shape, levels->dim);
-    const extent coarse = extent_of(fields[SPLIT_IN].shape, levels->dim);
-    const int index[3] = {at.plane, at.offset / fine.n[2], at.offset % fine.n[2]};
+    const int y = cell.offset / work->coarse.n[2], z = cell.offset % work->coarse.n[2];
+    unsigned nodes = 0;
+    UNROLL
+    for (int corner = 0; corner < MAX_CORNERS; corner++) {
+        const int offset = offset_in(work->coarse, y + (corner >> 1 & 1), z + (corner >> 2));
+        nodes |= has_table(fields, nullptr, {cell.plane + (corner & 1), offset, 0}) << corner;
+    }
+    /* Along each axis in turn, the bits change from standing for corners to standing for nodes. */
+    UNROLL
+    for (int axis = 0; axis < 3 && nodes; axis++) {
+        const unsigned near = axis == 0 ? 0x55 : axis == 1 ? 0x33 : 0x0F, shift = 1 << axis;
+        const unsigned lower = nodes & near, upper = nodes >> shift & near;
+        const int low = work->node_along(axis, cell, 0).place.low;
+        nodes = 0;
+        UNROLL
+        for (int beyond = 0; beyond < 2; beyond++) {
+            const parents node = work->node_along(axis, cell, beyond);
+            const bool is_own =
+                axis == 0 ? node.index >= work->first && node.index < work->end : node.index < work->fine.n[axis];
+            if (is_own && node.place.low == low)
+                nodes |= (lower | (node.weight(1) > 0 ? upper : 0)) << (beyond * shift);
+        }
+    }
+    return nodes;
+}
+
+STARCELL_INLINE void prolong_node(const plane_table *fields, const prolongation *work, grid_point cell)
+{
+    const split_levels *levels = &work->levels;
+    const extent coarse = work->coarse;
     parents along[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        along[axis] = {fine_place(index[axis], pair_along(fine, coarse, axis)), index[axis],
-                       pair_along(fine, coarse, axis)};
+        along[axis] = work->node_along(axis, cell, cell.layer >> axis & 1);
+    const grid_point at = {along[0].index, along[1].index * work->fine.n[2] + along[2].index, 0};
     for (int x = 0; x < 2 && along[0].weight(x) > 0; x++) {
         void *labels = table_plane(&fields[SPLIT_LABELS], along[0].place.low + x);
         UNROLL
@@ -230,5 +278,12 @@ STARCELL_INLINE void prolong_node(const plane_table *fields, const split_levels 
 
 void split_prolong_hip(const kernel_call *call)
 {
-    launch_points<SPLIT_OPERANDS, split_levels, prolong_node>(call);
+    const split_levels levels = *static_cast<const split_levels *>(call->arguments);
+    const shape coarse = call->operands[SPLIT_IN].shape;
+    const prolongation work = {levels, extent_of(call->operands[SPLIT_OUT].shape, levels.dim),
+                               extent_of(coarse, levels.dim), call->first, call->first + call->count};
+    const axis_pair planes = pair_along(work.fine, work.coarse, 0);
+    const int first = fine_place(work.first, planes).low, last = fine_place(work.end - 1, planes).low;
+    launch_sparse<SPLIT_OPERANDS, prolongation, affected_nodes, prolong_node>(
+        call, work, {first, last + 1 - first, plane_points(coarse), MAX_CORNERS});
 }

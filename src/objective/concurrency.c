@@ -40,9 +40,9 @@ bool problem_can_fold(const struct context *context, const struct problem_option
 static int useful_solves(const struct context *context, const struct problem_options *options)
 {
     const bool alone = ranks_count(context_ranks(context)) == 1;
-    /* Further solves fill the time that the first one's halos take. */
     if (context_has_gpu(context))
-        return !alone ? 3 : grid_points(&options->grid) > ONE_SOLVE_ABOVE_POINTS ? 1 : 2;
+        return alone && grid_points(&options->grid) > ONE_SOLVE_ABOVE_POINTS ? 1 : 2;
+    /* Further solves fill the time that the first one's halos take. */
     const int workers = context_cpu_workers(context);
     return smaller(problem_solves_as_cube(context, options) ? CUBIC_SOLVES : strain_count(options->grid.dim),
                    workers == 1 && !alone ? 3 : workers);

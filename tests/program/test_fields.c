@@ -193,7 +193,7 @@ static void a_stiff_phase_in_a_soft_one_gets_its_stress(void)
     memcpy(exact, values, sizeof exact);
     REQUIRE(count == (size_t)120 * COMPONENTS && read_named_array("a.vti", "stress_11") == count);
     for (size_t v = 0; v < count; v++)
-        ASSERT_NEAR(values[v], exact[v], 5e-5); /* the mean is 5e-3 */
+        ASSERT_NEAR(values[v], exact[v], 5e-5); /* about 1 % of the stress */
 }
 
 static void ranks_write_the_same_file(void)

@@ -145,7 +145,8 @@ void print_written_design(const starcell_report *report)
         print_input(report);
     printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
     for (int p = 0; has(report, "colours.%d.label", p); p++)
-        printf("label %.15g has the colour %s\n", number(report, "colours.%d.label", p), text(report, "colours.%d.colour", p));
+        printf("label %.15g has the colour %s\n", number(report, "colours.%d.label", p),
+               text(report, "colours.%d.colour", p));
     if (has(report, "mesh.triangles"))
         printf("%s cells of size %s in all, with %.0f triangles and a volume of %.6g\n",
                label_axes(report, "repeat").text, label_axes(report, "mesh.size").text,

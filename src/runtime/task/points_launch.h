@@ -13,6 +13,11 @@ struct point_parameters {
     const int *gate;
 };
 
+/* Planes of a grid, the points of each, and the most layers of a point. */
+struct point_range {
+    int first, count, points, layers;
+};
+
 template <typename Arguments>
 using point_formula = void (*)(const plane_table *, const Arguments *, grid_point);
 
@@ -28,10 +33,10 @@ static __global__ void points_kernel(GRID_CONSTANT const point_parameters<operan
 
 template <int operands, typename Arguments>
 static bool fill_parameters(point_parameters<operands, Arguments> *p, const kernel_call *call,
-                            const Arguments &arguments, int first, int count)
+                            const Arguments &arguments, point_range range)
 {
     p->arguments = arguments;
-    p->first = first, p->count = count, p->points = plane_points(call->operands[0].shape);
+    p->first = range.first, p->count = range.count, p->points = range.points;
     p->gate = call->gate;
     return tables_of(p->fields, call, operands);
 }
@@ -42,7 +47,8 @@ static void launch_points(const kernel_call *call)
 {
     const int threads = 128, plenty = 16384;
     point_parameters<operands, Arguments> p = {};
-    if (!fill_parameters(&p, call, *static_cast<const Arguments *>(call->arguments), call->first, call->count))
+    const point_range range = {call->first, call->count, plane_points(call->operands[0].shape), 1};
+    if (!fill_parameters(&p, call, *static_cast<const Arguments *>(call->arguments), range))
         return;
     const int across = divide_up(p.points, threads);
     launch(call, points_kernel<operands, Arguments, formula>,
@@ -79,18 +85,13 @@ static __global__ void LAUNCH_BOUNDS(SPARSE_THREADS, 4)
         formula(p.fields, &p.arguments, {plane, start + (items[item] >> LAYER_BITS), items[item] % (1 << LAYER_BITS)});
 }
 
-/* Planes of the first operand's grid, and the most layers of a point in them. */
-struct point_range {
-    int first, count, layers;
-};
-
 /* For a formula that has work at few points, and whose layers may run in any order. */
 template <int operands, typename Arguments, point_layers<Arguments> layers, point_formula<Arguments> formula>
 static void launch_sparse(const kernel_call *call, const Arguments &arguments, point_range range)
 {
     const int plenty = 2048;
     point_parameters<operands, Arguments> p = {};
-    if (!fill_parameters(&p, call, arguments, range.first, range.count))
+    if (!fill_parameters(&p, call, arguments, range))
         return;
     const int fitting = std::min<int>(MOST_SPARSE_POINTS, SPARSE_ITEMS / range.layers);
     const int span = std::min(
