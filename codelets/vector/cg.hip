@@ -18,10 +18,11 @@ struct alignas(16) packet {
     real at[4];
 };
 
+/* Planes that are read may begin anywhere within a slab, as those of a wider halo do. */
 template <typename real>
 static __device__ packet<real> read_packet(const real *values, size_t i, size_t count)
 {
-    if (4 * i + 4 <= count)
+    if (4 * i + 4 <= count && reinterpret_cast<size_t>(values) % alignof(packet<real>) == 0)
         return reinterpret_cast<const packet<real> *>(values)[i];
     packet<real> partial;
     UNROLL

@@ -130,7 +130,10 @@ static void cg_iterations(struct trial *trial)
     struct field **state = &trial->fields[trial->field_count++], *vectors[4];
     for (int i = 0; i < 4; i++)
         vectors[i] = result(trial, vector_field(trial, trial->precision));
-    const struct field *preconditioned = vector_field(trial, PRECISION_SINGLE);
+    /* In one slab, so that a task's planes of it are not aligned. */
+    const struct field *preconditioned =
+        field_on(trial, tiling_split(context_ranks(test_context()), trial->grid.n[0], 1),
+                 grid_shape(&trial->grid, trial->grid.dim, PRECISION_SINGLE));
     const struct cg_vectors cg = {vectors[0], vectors[1], vectors[2], vectors[3]};
     const struct stiffness stiffness = random_stiffness(trial, trial->precision);
     const struct reduction *sum = new_sum(trial, 1);

@@ -153,6 +153,18 @@ static void a_mirrored_cell_is_the_whole_cell(void)
     }
 }
 
+/* The planes of this octant are no multiple of 16 bytes long. */
+static void ranks_on_a_gpu_solve_an_odd_octant(void)
+{
+    need_launcher();
+    enter_new_folder();
+    need_gpu();
+    succeed("starcell bench --porous 0.6 --write-cell flat.npy --set 'grid.nb_grid_pts=[151,118]'");
+    const char *command =
+        "starcell homogenize flat.npy --mirror --json --set inner_solver.tolerance=1e-7 --set compute.device";
+    assert_same_stiffness(succeed("ranks 2 %s=gpu", command), succeed("%s=cpu", command), 1e-8);
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(a_porous_scan_gets_split_levels_and_right_moduli),
@@ -161,6 +173,7 @@ int main(void)
                                  TEST(a_cut_axis_is_only_known_to_be_soft),
                                  TEST(split_levels_give_the_same_bits_on_any_slabs),
                                  TEST(a_mirrored_cell_is_the_whole_cell),
-                                 TEST(the_estimate_says_what_it_leaves_out)};
+                                 TEST(the_estimate_says_what_it_leaves_out),
+                                 TEST(ranks_on_a_gpu_solve_an_odd_octant)};
     return RUN_TESTS("porous", tests);
 }
