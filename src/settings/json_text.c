@@ -87,6 +87,14 @@ void error_set_value(const char *name, const json_t *value, const char *allowed)
     free(shown);
 }
 
+/* Volumes and squared stresses must stay within the range of a double. */
+int check_magnitude(const char *name, const json_t *value)
+{
+    const double size = fabs(json_number_value(value));
+    return size < 1e-50 || size > 1e50 ? fail_value(name, value, "between 1e-50 and 1e50; choose other units")
+                                       : STARCELL_OK;
+}
+
 static void add_range(struct text *text, const char *noun, struct range range)
 {
     if (isinf(range.high))

@@ -94,14 +94,6 @@ static bool is_allowed(const struct key *key, const json_t *value)
     return false;
 }
 
-/* Volumes and squared stresses must stay within the range of a double. */
-int check_magnitude(const char *name, const json_t *value)
-{
-    const double size = fabs(json_number_value(value));
-    return size < 1e-50 || size > 1e50 ? fail_value(name, value, "between 1e-50 and 1e50; choose other units")
-                                       : STARCELL_OK;
-}
-
 static int store_number(const struct key *key, const json_t *value, double *number)
 {
     *number = json_number_value(value);
