@@ -96,6 +96,9 @@ static int enter_part(struct attempts *attempts, struct candidate *candidate, co
         return STARCELL_OK;
     }
     TRY(keep_if_better(attempts, candidate->cell, candidate->level_set, &candidate->score));
+    /* The steps that follow need the memory. */
+    field_destroy(candidate->cell);
+    candidate->cell = NULL;
     return draft || plan->run.first_stage == last_stage(attempts) ? improve(attempts, candidate) : STARCELL_OK;
 }
 
