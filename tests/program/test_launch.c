@@ -78,7 +78,8 @@ static void every_warning_signal_saves_the_run(void)
         const struct outcome run =
             succeed("env --default-signal " ENDLESS ONCE_IT_RUNS "kill -%s $!; wait $!", signals[i]);
         CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
+        assert_same_stiffness(succeed("starcell homogenize design.nc --set inner_solver.tolerance=1e-8 --json"), run,
+                              1e-5);
     }
 }
 

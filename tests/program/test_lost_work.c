@@ -37,7 +37,7 @@ static struct last_frame read_last_frame(void)
 static void assert_restart_goes_on(void)
 {
     const struct outcome saved = succeed("starcell evaluate restart.json --set inner_solver.tolerance=1e-8 --json");
-    ASSERT_CLOSE(number(saved, "moduli.K"), read_last_frame().bulk_modulus, 1e-4);
+    ASSERT_CLOSE(number(saved, "moduli.K"), read_last_frame().bulk_modulus, 1e-5);
     const struct outcome next = succeed("starcell restart.json --set optimizer.max_iterations=3 --json");
     CU_ASSERT(number(next, "objective") < number(saved, "objective"));
 }
@@ -87,7 +87,8 @@ static void warnings_to_several_ranks_save_the_design(void)
         write_text("rank.sh", "echo $$ >rank.$$; echo $PPID >launcher; exec starcell run.toml --json");
         const struct outcome run = succeed("ranks 2 sh rank.sh & %s; kill %s; wait $!", until_saved, warnings[i]);
         CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-        assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
+        assert_same_stiffness(succeed("starcell homogenize design.nc --set inner_solver.tolerance=1e-8 --json"), run,
+                              1e-5);
     }
 }
 

@@ -183,7 +183,7 @@ static void a_signal_to_one_rank_stops_all(void)
                                                "while kill -0 $! && ! test -e restart.json; do sleep 0.02; done; "
                                                "kill -USR1 $(cat second); wait $!");
     CU_ASSERT_STRING_EQUAL(word(run, "status"), "interrupted");
-    assert_same_stiffness(succeed("starcell homogenize design.nc --json"), run, 1e-4);
+    assert_same_stiffness(succeed("starcell homogenize design.nc --set inner_solver.tolerance=1e-8 --json"), run, 1e-5);
 }
 
 int main(void)
