@@ -223,9 +223,11 @@ STARCELL_INLINE unsigned affected_nodes(const plane_table *fields, const prolong
         const int offset = offset_in(work->coarse, y + (corner >> 1 & 1), z + (corner >> 2));
         nodes |= has_table(fields, nullptr, {cell.plane + (corner & 1), offset, 0}) << corner;
     }
+    if (!nodes)
+        return 0;
     /* Along each axis in turn, the bits change from standing for corners to standing for nodes. */
     UNROLL
-    for (int axis = 0; axis < 3 && nodes; axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         const unsigned near = axis == 0 ? 0x55 : axis == 1 ? 0x33 : 0x0F, shift = 1 << axis;
         const unsigned lower = nodes & near, upper = nodes >> shift & near;
         const int low = work->node_along(axis, cell, 0).place.low;
