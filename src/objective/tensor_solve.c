@@ -144,11 +144,12 @@ int solve_expansion(struct expansion *expansion, const struct field *codes, cons
     const struct problem_options *options = request->options;
     const bool for_moduli = isnan(request->tolerance);
     const double least = is_resolved(&options->material, stiffness->least_resolved) ? 0 : stiffness->least_resolved;
+    const int size = strain_count(options->grid.dim);
     const struct expansion_request order = {
         .codes = codes,
         .shares = &result->shares,
         .voxels = (double)grid_voxels(&options->grid),
-        .stiffness = matrix_without_soft_modes(strain_count(options->grid.dim), &stiffness->tensor, least),
+        .compliance = pseudo_inverse_of(size, matrix_without_soft_modes(size, &stiffness->tensor, least)),
         .tolerance = for_moduli ? LEAST_RESIDUAL : request->tolerance,
         .accuracy = for_moduli ? FIRST_SHARE * options->solver.accuracy / stiffness->solves.caution : 0,
         .thorough = options->solver.thorough};

@@ -58,8 +58,7 @@ static struct phase_values split_free_strains(struct expansion *expansion, const
 /* The error of an entry of the strain is at most the root of this solve's error times the states', over the modulus. */
 static struct energy_goal goal_of(const struct expansion_request *request, int size)
 {
-    const struct voigt_matrix compliance = pseudo_inverse_of(size, request->stiffness);
-    const double softest = largest_given_entry(size, &compliance);
+    const double softest = largest_given_entry(size, &request->compliance);
     return (struct energy_goal){.absolute = softest > 0 ? request->accuracy * request->voxels / softest : INFINITY,
                                 .thorough = request->thorough};
 }
@@ -126,14 +125,13 @@ int expansion_solve(struct expansion *expansion, const struct expansion_request 
         TRY(solve_pressures(expansion, request, report));
         TRY(find_works(works, expansion));
     }
-    const struct voigt_matrix compliance = pseudo_inverse_of(size, request->stiffness);
     *strain = (struct voigt_matrix){0};
     for (int a = 0; a < size; a++) {
         int i, j;
         voigt_axes(dim, a, &i, &j);
         expansion->rest[a] = 0;
         for (int b = 0; b < size; b++)
-            expansion->rest[a] += compliance.at[a][b] * works[b] * expansion->largest / request->voxels;
+            expansion->rest[a] += request->compliance.at[a][b] * works[b] * expansion->largest / request->voxels;
         strain->at[i][j] = strain->at[j][i] = i == j ? expansion->uniform + expansion->rest[a] : expansion->rest[a] / 2;
     }
     return STARCELL_OK;

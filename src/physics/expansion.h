@@ -31,8 +31,9 @@ struct expansion_request {
     const struct field *codes;
     const struct phase_values *shares;
     double voxels;
-    struct voigt_matrix
-        stiffness;    /* of the cell's last solves, in its units, without modes that are only their error */
+    /* The pseudo-inverse of the last solves' stiffness, in the cell's units, without modes that are only their error.
+     */
+    struct voigt_matrix compliance;
     double tolerance; /* of the residual */
     double accuracy;  /* of the result, in units of `largest`; 0 leaves it to the tolerance */
     bool thorough;

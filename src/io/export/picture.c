@@ -29,7 +29,7 @@ static int encode(struct picture *picture, png_image image, const unsigned char 
 static png_image flat_image(const struct block *block, const struct grid *grid)
 {
     const bool is_smooth = block->has_margins;
-    const double longest = fmax(grid->length[0], grid->length[1]);
+    const double longest = grid_longest_edge(grid);
     const double finest = fmin(grid_spacing(grid, 0), grid_spacing(grid, 1));
     const double per_voxel =
         is_smooth ? fmax(1, SMOOTH_EDGE * finest / longest) : ceil(SMALLEST_EDGE * finest / longest * (1 - 1e-9));

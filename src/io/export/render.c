@@ -123,12 +123,12 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
 void render_block(const struct block *block, unsigned char *pixels, int edge)
 {
     struct vector centre;
-    double width = 0, height = 0, cell_size = 0;
+    const double cell_size = grid_longest_edge(&block->cell);
+    double width = 0, height = 0;
     for (int axis = 0; axis < 3; axis++) {
         centre.at[axis] = block_length(block, axis) / 2;
         width += block_length(block, axis) * fabs(RIGHT.at[axis]);
         height += block_length(block, axis) * fabs(UP.at[axis]);
-        cell_size = fmax(cell_size, block->cell.length[axis]);
     }
     const double pixel = 1.04 * fmax(width, height) / edge;
     for (int y = 0; y < edge; y++)

@@ -190,8 +190,6 @@ class ArrayOrFile(unittest.TestCase):
         with starcell.Problem(settings, use="stiffness") as problem:
             self.assertEqual(comparable(problem.evaluate(design)), comparable(expected))
 
-
-class Threads(unittest.TestCase):
     def test_an_array_may_hold_the_labels_of_phases(self) -> None:
         phases = [
             {"label": label, "young_modulus": label, "poisson_ratio": 0, "thermal_expansion": 1e-5 * label}
@@ -201,6 +199,8 @@ class Threads(unittest.TestCase):
         assert_allclose(report["thermal_expansion"].diagonal(), [2e-5, 2.5e-5])
         self.assertEqual(report["volume_fractions"], {"1": 0.5, "3": 0.5})
 
+
+class Threads(unittest.TestCase):
     def test_two_homogenize_at_once_as_each_does_alone(self) -> None:
         designs = [random_design(80, 64), random_design(16, 18, 20)]
         settings: list[starcell.Settings] = [{"inner_solver.preconditioner": "green"}, {"optimizer.max_iterations": 7}]
