@@ -39,6 +39,8 @@ core_sources += \
     src/design/stages.h \
     src/design/start.c \
     src/design/start.h \
+    src/design/strength.c \
+    src/design/strength.h \
     src/design/surface_maps.c \
     src/design/surface_maps.h \
     src/design/surface_stage.c \

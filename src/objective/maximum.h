@@ -19,7 +19,8 @@ enum maximize {
     MAXIMIZE_SHEAR,
     MAXIMIZE_YOUNG,
     MAXIMIZE_AUXETICITY,
-    MAXIMIZE_CONDUCTIVITY
+    MAXIMIZE_CONDUCTIVITY,
+    MAXIMIZE_STRENGTH /* no function of C: see stress_response.c */
 };
 
 struct maximum {

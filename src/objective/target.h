@@ -20,6 +20,21 @@ struct load_cases {
     struct load_case at[MAX_LOAD_CASES];
 };
 
+enum { MAX_STRESSES = 64 };
+
+/* In Voigt order, with tension positive. None is zero. */
+struct mean_stresses {
+    int count, dim;
+    double at[MAX_STRESSES][MAX_STRAINS];
+};
+
+/* What the cell must bear. Without stresses nothing is asked. */
+struct loading {
+    struct mean_stresses stresses;
+    bool buckling;        /* is analysed too */
+    double safety_factor; /* the least yield factor of a design; NAN if there is none */
+};
+
 struct target {
     int dim;
     /* NAN marks a free entry. `as_given` leaves an entry free that was given on the other side of the diagonal only. */
@@ -27,6 +42,7 @@ struct target {
     struct isotropic_moduli moduli; /* NAN unless the stiffness was given by two of them */
     struct load_cases load_cases;
     struct maximum maximum;
+    struct loading loading;
     enum target_norm norm;
     bool frees_couplings; /* the energy norm leaves out the stiffness's entries that muTopOpt has no terms for */
     double tolerance;

@@ -3,6 +3,7 @@ core_sources += \
     src/physics/accuracy.h \
     src/physics/bounds.c \
     src/physics/bounds.h \
+    src/physics/buckling.h \
     src/physics/cell_problem.c \
     src/physics/cell_problem.h \
     src/physics/composite.c \
@@ -22,6 +23,7 @@ core_sources += \
     src/physics/material.h \
     src/physics/matrix.c \
     src/physics/matrix.h \
+    src/physics/peak_stress.h \
     src/physics/phases.c \
     src/physics/phases.h \
     src/physics/split_operator.c \

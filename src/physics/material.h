@@ -15,6 +15,7 @@ struct material {
     double young_modulus, poisson_ratio;
     double conductivity; /* NAN unless conduction is asked for */
     double simp_exponent, void_ratio;
+    double yield_strength;       /* NAN if it is not known; phases have their own */
     const struct phases *phases; /* NULL for one solid; else see material_with_phases */
 };
 

@@ -7,9 +7,9 @@
 #include "physics/constants.h"
 
 /* What is not given is NAN. An empty phase has Young's modulus 0, and needs nothing else. Of the others, all or none
- * have a conductivity, and likewise an expansion. */
+ * have a conductivity, and likewise an expansion. Any may have a yield strength. */
 struct phase_material {
-    double label, young_modulus, poisson_ratio, conductivity, thermal_expansion;
+    double label, young_modulus, poisson_ratio, conductivity, thermal_expansion, yield_strength;
 };
 
 /* At least one is not empty. */

@@ -188,7 +188,8 @@ static struct material material_of(const struct settings *settings, int dim)
                                    .poisson_ratio = settings->material.poisson_ratio,
                                    .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
                                    .simp_exponent = settings->material.simp_exponent,
-                                   .void_ratio = grey_void_ratio(settings)};
+                                   .void_ratio = grey_void_ratio(settings),
+                                   .yield_strength = NAN};
     return settings->material.phases.count > 0 ? material_with_phases(solid, &settings->material.phases) : solid;
 }
 
