@@ -34,6 +34,7 @@ EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_processes.py t
 EXTRA_DIST += tests/data tests/fuzz tests/host_fields.h tests/program/composites.h
 CLEANFILES =
 
+include codelets/bloch/Makefile.inc
 include codelets/design/Makefile.inc
 include codelets/geometry/Makefile.inc
 include codelets/hessian_accumulate/Makefile.inc
@@ -43,6 +44,7 @@ include codelets/sensitivity/Makefile.inc
 include codelets/simd/Makefile.inc
 include codelets/simp_derivative/Makefile.inc
 include codelets/split/Makefile.inc
+include codelets/strength/Makefile.inc
 include codelets/vector/Makefile.inc
 include src/api/Makefile.inc
 include src/base/Makefile.inc

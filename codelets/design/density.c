@@ -1,6 +1,7 @@
 #include "codelets/design/density.h"
 
 #include "base/error.h"
+#include "base/random.h"
 #include "runtime/task/task.h"
 
 #include <math.h>
@@ -10,22 +11,13 @@ static size_t own_values(const struct kernel_call *call)
     return (size_t)call->count * shape_plane_values(call->operands[0].shape);
 }
 
-/* Output number `position` of the SplitMix64 generator (Steele, Lea and Flood, 2014). */
-static uint64_t split_mix(uint64_t state, uint64_t position)
-{
-    uint64_t bits = state + (position + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31;
-}
-
 static void noise_cpu(const struct kernel_call *call)
 {
     const uint64_t state = split_mix(*(const uint64_t *)call->arguments, 0);
     const size_t first = (size_t)call->first * shape_plane_values(call->operands[0].shape), count = own_values(call);
     double *density = own_planes(call, 0);
     for (size_t i = 0; i < count; i++)
-        density[i] = (double)(split_mix(state, first + i) >> 11) * 0x1p-53;
+        density[i] = uniform_at(state, first + i);
 }
 
 static struct codelet noise_codelet = {.name = "design_noise", .cpu = noise_cpu};

@@ -6,7 +6,7 @@
 /* A float32 vector on a multigrid level. */
 struct level_vector {
     struct field *nodes;
-    struct field *copies; /* the further copies of the nodes of a split level, or NULL */
+    struct field *copies; /* the further copies of the nodes of a split level, a Bloch wave's imaginary part, or NULL */
 };
 
 #endif

@@ -18,7 +18,8 @@ int submit_local_values(struct field *out, const struct local_sources *sources, 
 {
     struct operand operands[LOCAL_OPERANDS] = {[LOCAL_OUT] = {out, ACCESS_WRITE, 0, 0},
                                                [LOCAL_SCALE] = {sources->scale, ACCESS_READ, 0, 0},
-                                               [LOCAL_PRESSURE] = {sources->pressure, ACCESS_READ, 0, 0}};
+                                               [LOCAL_PRESSURE] = {sources->pressure, ACCESS_READ, 0, 0},
+                                               [LOCAL_INPUT] = {sources->input, ACCESS_READ, 0, 0}};
     for (int b = 0; b < LOCAL_STATES; b++)
         if (arguments->shares[b] != 0)
             operands[LOCAL_FIRST + b] = (struct operand){sources->displacements[b], ACCESS_READ, 0, 1};

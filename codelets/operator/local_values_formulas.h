@@ -8,10 +8,26 @@
 #include <math.h>
 
 enum { LOCAL_STATES = MAX_STRAINS + 1, TENSOR_COMPONENTS = 6 };
-enum { LOCAL_OUT, LOCAL_SCALE, LOCAL_PRESSURE, LOCAL_FIRST, LOCAL_OPERANDS = LOCAL_FIRST + LOCAL_STATES };
+enum { LOCAL_OUT, LOCAL_SCALE, LOCAL_PRESSURE, LOCAL_INPUT, LOCAL_FIRST, LOCAL_OPERANDS = LOCAL_FIRST + LOCAL_STATES };
 
 /* Tensors are 3 x 3 in 2D too, in the order xx, yy, zz, xy, yz, xz. LOCAL_COPY gives the scale as it is. */
-enum local_quantity { LOCAL_COPY, LOCAL_STRAIN, LOCAL_STRESS, LOCAL_VON_MISES, LOCAL_HEAT_FLUX };
+enum local_quantity {
+    LOCAL_COPY,
+    LOCAL_STRAIN,
+    LOCAL_STRESS,
+    LOCAL_VON_MISES,
+    LOCAL_HEAT_FLUX,
+    /* These concern the solid in a voxel, and are 0 where there is none. */
+    LOCAL_SOLID_VON_MISES,
+    LOCAL_SOLID_STRETCH, /* the norm of its stress over its modulus */
+    LOCAL_SOLID_STRESS   /* times its share of the voxel */
+};
+
+/* Where such a tensor keeps entry (i, j). */
+STARCELL_INLINE int tensor_component(int i, int j)
+{
+    return i == j ? i : 3 + ((i + 1) % 3 == j ? i : j);
+}
 
 struct local_law {
     int dim;
@@ -20,6 +36,7 @@ struct local_law {
     double lambda, mu;  /* of the first term, in that unit */
     double free_strain; /* by which every voxel would expand; its pressure gives what it would beyond that */
     double pressure_unit;
+    bool has_codes; /* the input holds phases, and not densities */
 };
 
 struct local_arguments {
@@ -31,19 +48,12 @@ struct local_arguments {
     double slopes[MAX_CORNERS][3]; /* the mean gradient of each corner's shape function */
 };
 
-STARCELL_INLINE double value_in(const struct plane_table *field, int plane, int component, int offset)
-{
-    return stored_value(table_plane(field, plane), field->shape.precision,
-                        (size_t)component * (size_t)plane_points(field->shape) + (size_t)offset);
-}
-
 STARCELL_INLINE void add_gradient(double gradient[3][3], const struct plane_table *state, double share,
                                   const struct local_arguments *local, struct grid_point at)
 {
-    const int dim = local->law.dim, rows = state->shape.rows, columns = state->shape.columns;
+    const int dim = local->law.dim;
     for (int c = 0; c < 1 << dim; c++) {
-        const int row = wrap_index(at.offset / columns + (dim == 3 && c >> 1 & 1), rows);
-        const int offset = row * columns + wrap_index(at.offset % columns + (c >> (dim - 1)), columns);
+        const int offset = offset_beside(state->shape, at.offset, dim == 3 && c >> 1 & 1, c >> (dim - 1));
         for (int i = 0; i < dim; i++) {
             const double value = share * value_in(state, at.plane + (c & 1), i, offset);
             for (int axis = 0; axis < 3; axis++)
@@ -105,36 +115,74 @@ STARCELL_INLINE double von_mises_of(const double stress[TENSOR_COMPONENTS])
 
 STARCELL_INLINE int local_components(enum local_quantity quantity)
 {
-    return quantity == LOCAL_STRAIN || quantity == LOCAL_STRESS ? TENSOR_COMPONENTS
-           : quantity == LOCAL_HEAT_FLUX                        ? 3
-                                                                : 1;
+    return quantity == LOCAL_STRAIN || quantity == LOCAL_STRESS || quantity == LOCAL_SOLID_STRESS ? TENSOR_COMPONENTS
+           : quantity == LOCAL_HEAT_FLUX                                                          ? 3
+                                                                                                  : 1;
 }
 
-STARCELL_INLINE void find_local_values(const struct plane_table *fields, const struct local_arguments *local,
-                                       struct grid_point at)
+/* Of the voxel, from a density or a phase's code. */
+STARCELL_INLINE double solid_share(double input)
 {
+    return input < 0 ? 0 : input > 1 ? 1 : input;
+}
+
+/* Turns a voxel's mean stress into what is asked of its solid. A grey solid carries the voxel's stress on its share,
+ * and none is strained more than its voxel. */
+STARCELL_INLINE void take_solid_part(double stress[TENSOR_COMPONENTS], const struct local_arguments *local,
+                                     double share, double scale)
+{
+    const double carrying = local->law.has_codes ? 1 : fmax(share, scale);
+    double squares = 0;
+    for (int k = 0; k < TENSOR_COMPONENTS; k++)
+        squares += (k < 3 ? 1 : 2) * stress[k] * stress[k];
+    if (local->quantity == LOCAL_SOLID_VON_MISES)
+        stress[0] = von_mises_of(stress) / carrying;
+    else if (local->quantity == LOCAL_SOLID_STRETCH)
+        stress[0] = sqrt(squares) / (scale * local->law.unit);
+    else
+        for (int k = 0; k < TENSOR_COMPONENTS; k++)
+            stress[k] *= share / carrying;
+}
+
+STARCELL_INLINE void find_quantity(double values[TENSOR_COMPONENTS], const struct plane_table *fields,
+                                   const struct local_arguments *local, struct grid_point at)
+{
+    const bool of_solid = local->quantity >= LOCAL_SOLID_VON_MISES;
     const double scale = value_in(&fields[LOCAL_SCALE], at.plane, 0, at.offset);
-    double gradient[3][3], values[TENSOR_COMPONENTS] = {scale};
+    const double share = of_solid ? solid_share(value_in(&fields[LOCAL_INPUT], at.plane, 0, at.offset)) : 1;
+    if (of_solid && !(share > 0 && scale > 0))
+        return;
+    double gradient[3][3];
     for (int k = 0; k < 9; k++)
         gradient[k / 3][k % 3] = local->mean_gradient[k / 3][k % 3];
     for (int b = 0; b < LOCAL_STATES; b++)
         if (local->shares[b] != 0)
             add_gradient(gradient, &fields[LOCAL_FIRST + b], local->shares[b], local, at);
-    if (local->quantity == LOCAL_HEAT_FLUX) {
+    if (local->quantity == LOCAL_COPY) {
+        values[0] = scale;
+    } else if (local->quantity == LOCAL_HEAT_FLUX) {
         for (int axis = 0; axis < 3; axis++)
             values[axis] = -local->law.unit * scale * gradient[local->temperature][axis];
-    } else if (local->quantity != LOCAL_COPY) {
+    } else {
         const struct voxel_material voxel = material_at(fields, &local->law, at);
         find_strain(values, gradient, voxel, &local->law);
         if (local->quantity != LOCAL_STRAIN)
             strain_to_stress(values, voxel, &local->law);
         if (local->quantity == LOCAL_VON_MISES)
             values[0] = von_mises_of(values);
+        if (of_solid)
+            take_solid_part(values, local, share, scale);
     }
-    float *out = (float *)table_plane(&fields[LOCAL_OUT], at.plane) + at.offset;
+}
+
+STARCELL_INLINE void find_local_values(const struct plane_table *fields, const struct local_arguments *local,
+                                       struct grid_point at)
+{
+    double values[TENSOR_COMPONENTS] = {0};
+    find_quantity(values, fields, local, at);
     for (int k = 0; k < TENSOR_COMPONENTS; k++)
-        out[(size_t)k * (size_t)plane_points(fields[LOCAL_OUT].shape)] =
-            k < local_components(local->quantity) ? (float)values[k] : 0;
+        if (k < fields[LOCAL_OUT].shape.components)
+            set_value_in(&fields[LOCAL_OUT], at, k, k < local_components(local->quantity) ? values[k] : 0);
 }
 
 C_LINKAGE kernel_function local_values_hip;

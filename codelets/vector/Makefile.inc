@@ -7,9 +7,9 @@ core_sources += \
     codelets/vector/cg_error.h \
     codelets/vector/cg_formulas.h \
     codelets/vector/cg_rows.h \
-    codelets/vector/inner_product.c \
-    codelets/vector/inner_product.h \
-    codelets/vector/inner_product_kernels.h \
+    codelets/vector/linear.c \
+    codelets/vector/linear.h \
+    codelets/vector/linear_kernels.h \
     codelets/vector/metric.c \
     codelets/vector/metric.h \
     codelets/vector/metric_formulas.h \
@@ -25,6 +25,7 @@ core_sources += \
 vector_sources += \
     codelets/vector/cg_rows_double.c \
     codelets/vector/cg_rows_single.c \
+    codelets/vector/linear_rows.c \
     codelets/vector/metric_cpu.c \
     codelets/vector/pairs_cpu.c \
     codelets/vector/vector_cpu.c
@@ -32,7 +33,7 @@ vector_sources += \
 hip_sources += \
     codelets/vector/add.hip \
     codelets/vector/cg.hip \
-    codelets/vector/inner_product.hip \
+    codelets/vector/linear.hip \
     codelets/vector/metric.hip \
     codelets/vector/pairs.hip \
     codelets/vector/vector.hip

@@ -3,6 +3,8 @@ core_sources += \
     src/base/c_locale.c \
     src/base/c_locale.h \
     src/base/clock.h \
+    src/base/eigen.c \
+    src/base/eigen.h \
     src/base/error.c \
     src/base/error.h \
     src/base/grid.h \
@@ -14,5 +16,6 @@ core_sources += \
     src/base/output.h \
     src/base/path.c \
     src/base/path.h \
+    src/base/random.h \
     src/base/text.c \
     src/base/text.h

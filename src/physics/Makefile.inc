@@ -1,9 +1,14 @@
 core_sources += \
     src/physics/accuracy.c \
     src/physics/accuracy.h \
+    src/physics/bloch_operator.c \
+    src/physics/bloch_operator.h \
     src/physics/bounds.c \
     src/physics/bounds.h \
+    src/physics/buckling.c \
     src/physics/buckling.h \
+    src/physics/buckling_problem.c \
+    src/physics/buckling_problem.h \
     src/physics/cell_problem.c \
     src/physics/cell_problem.h \
     src/physics/composite.c \
@@ -20,9 +25,12 @@ core_sources += \
     src/physics/law.h \
     src/physics/local_fields.c \
     src/physics/local_fields.h \
+    src/physics/long_waves.c \
+    src/physics/long_waves.h \
     src/physics/material.h \
     src/physics/matrix.c \
     src/physics/matrix.h \
+    src/physics/peak_stress.c \
     src/physics/peak_stress.h \
     src/physics/phases.c \
     src/physics/phases.h \

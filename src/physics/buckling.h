@@ -1,8 +1,8 @@
-/* Linear buckling of a solved cell that is repeated without end. */
+/* Linear buckling of a solved cell that is repeated without end. Every call is collective. */
 #ifndef STARCELL_PHYSICS_BUCKLING_H
 #define STARCELL_PHYSICS_BUCKLING_H
 
-#include <stdbool.h>
+#include "physics/buckling_problem.h"
 
 enum { MAX_WAVES = 96 };
 
@@ -10,6 +10,16 @@ enum { MAX_WAVES = 96 };
 struct wave {
     double phases[3];
 };
+
+/* A wave that has been solved for. */
+struct buckling_mode {
+    double softening; /* 1 over its factor, or less if the wave was given up */
+    struct wave wave;
+    bool long_wave;
+    double direction[3];
+};
+
+enum { MAX_RIVALS = 3 };
 
 struct buckling {
     double factor;      /* on the mean stress; NAN if none was found below the ceiling */
@@ -20,6 +30,19 @@ struct buckling {
     double direction[3]; /* of a long wave: the unit normal of its bands */
     int wave_count;      /* that were searched besides the long ones */
     struct wave waves[MAX_WAVES];
+    struct buckling_mode rivals[MAX_RIVALS]; /* the lowest mode, and those that a finer grid may favour */
+    int rival_count;
+    long iterations;
+    bool ran_out; /* of iterations, so the factor may be too high */
 };
+
+/* Searches the long waves, all with phases of 0 or pi, those with 2 pi / 3 along one axis, and then the neighbours of
+ * the lowest. */
+int buckling_search(struct buckling *buckling, const struct prestress *prestress, int max_iterations);
+/* Solves for the rivals again, on a finer grid. The result is that grid's, without an uncertainty. */
+int buckling_refine(struct buckling *buckling, const struct prestress *prestress, int max_iterations);
+/* Solves for the lowest mode on this grid, and writes it as submit_mode_values does, with a mean square of 1. */
+int buckling_shape(struct field *out, const struct buckling *buckling, const struct prestress *prestress,
+                   int max_iterations);
 
 #endif

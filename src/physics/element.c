@@ -112,11 +112,23 @@ static void apply(element_vector forces, const struct element_matrix *matrix, el
     corner_forces(forces, matrix, modes);
 }
 
-void element_column(double column[MAX_CORNERS][MAX_COMPONENTS], const struct element_matrix *matrix, int corner, int i)
+/* The forces on the corners when component i of one corner is 1. */
+static void element_column(element_vector column, const struct element_matrix *matrix, int corner, int i)
 {
     element_vector unit = {{0}};
     unit[corner][i] = 1;
     apply(column, matrix, unit);
+}
+
+void element_by_corners(float *rows, size_t stride, const struct element_matrix *matrix)
+{
+    const int dim = matrix->dim;
+    for (int k = 0; k < dim << dim; k++) {
+        element_vector column;
+        element_column(column, matrix, k / dim, k % dim);
+        for (int j = 0; j < dim << dim; j++)
+            rows[(size_t)k * stride + (size_t)j] = (float)column[j / dim][j % dim];
+    }
 }
 
 struct element_diagonal element_diagonal_of(const struct element_matrix *matrix)

@@ -24,8 +24,8 @@ struct element_matrix element_dilatation_of(const struct element *element);
 /* An element with the first term alone, whose bulk modulus is the geometric mean of the least and the largest. */
 struct element element_with_one_term(const struct element *element);
 
-/* The forces on the corners when component i of one corner is 1. */
-void element_column(double column[MAX_CORNERS][MAX_COMPONENTS], const struct element_matrix *matrix, int corner, int i);
+/* The whole matrix, by corner first and then by component, in rows that lie `stride` values apart. */
+void element_by_corners(float *rows, size_t stride, const struct element_matrix *matrix);
 
 /* The matrix's diagonal D at corner c and component i is about corner[c] component[i]. */
 struct element_diagonal {

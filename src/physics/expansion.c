@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "codelets/design/phase_map.h"
 #include "codelets/operator/operator.h"
-#include "codelets/vector/inner_product.h"
+#include "codelets/vector/linear.h"
 #include "physics/matrix.h"
 
 #include <math.h>

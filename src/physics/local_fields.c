@@ -1,5 +1,17 @@
 #include "physics/local_fields.h"
 
+#include "physics/matrix.h"
+
+struct local_load load_of_stress(int dim, const struct voigt_matrix *stiffness, const double stress[MAX_STRAINS])
+{
+    const struct voigt_matrix compliance = pseudo_inverse_of(strain_count(dim), *stiffness);
+    struct local_load load = {.kind = LOAD_STRAIN};
+    for (int a = 0; a < strain_count(dim); a++)
+        for (int b = 0; b < strain_count(dim); b++)
+            load.strain[a] += compliance.at[a][b] * stress[b];
+    return load;
+}
+
 int local_field_create(struct field **field, const struct field *model)
 {
     struct shape shape = field_shape(model);
@@ -8,16 +20,23 @@ int local_field_create(struct field **field, const struct field *model)
     return field_create(field, field_context(model), field_tiling(model), shape, IN_STAGING);
 }
 
-static void add_states(struct local_arguments *local, struct local_sources *sources, const struct cell *cell,
-                       const double *shares)
+struct local_arguments local_arguments_of(const struct material *material, const struct cell *cell,
+                                          enum physics physics, const double *shares)
 {
-    const struct linear_law *law = &cell_element(cell)->law;
-    for (int a = 0; a < law->load_cases; a++) {
-        sources->displacements[a] = cell_states(cell)->displacement[a];
-        local->shares[a] = shares[a];
+    const struct element *element = cell_element(cell);
+    struct local_arguments local = {.law = {.dim = material->dim,
+                                            .plane_stress = material->plane == PLANE_STRESS,
+                                            .unit = material_unit(material, physics),
+                                            .lambda = element->law.divergence,
+                                            .mu = element->law.gradient,
+                                            .has_codes = material->phases != NULL}};
+    element_mean_gradients(element, local.slopes);
+    for (int a = 0; a < element->law.load_cases; a++) {
+        local.shares[a] = shares[a];
         for (int k = 0; k < 9; k++)
-            local->mean_gradient[k / 3][k % 3] += shares[a] * law->mean_gradient[a][k % 3][k / 3];
+            local.mean_gradient[k / 3][k % 3] += shares[a] * element->law.mean_gradient[a][k % 3][k / 3];
     }
+    return local;
 }
 
 static void add_warming(struct local_arguments *local, struct local_sources *sources, const struct expansion *expansion)
@@ -39,21 +58,17 @@ int submit_local_field(struct field *field, const struct solved_cell *source, en
         return submit_local_values(field, &(struct local_sources){.scale = source->input},
                                    &(struct local_arguments){0});
     const enum physics physics = load->kind == LOAD_TEMPERATURE_GRADIENT ? CONDUCTION : ELASTICITY;
-    const struct element *element = cell_element(source->cells[physics]);
-    struct local_sources sources = {.scale = source->scales[physics]};
-    struct local_arguments local = {.quantity = quantity,
-                                    .law = {.dim = source->material->dim,
-                                            .plane_stress = source->material->plane == PLANE_STRESS,
-                                            .unit = material_unit(source->material, physics),
-                                            .lambda = element->law.divergence,
-                                            .mu = element->law.gradient},
-                                    .temperature = load->axis};
-    element_mean_gradients(element, local.slopes);
+    const struct cell *cell = source->cells[physics];
     const double whole[MAX_STRAINS] = {1};
-    add_states(&local, &sources, source->cells[physics],
-               load->kind == LOAD_STRAIN    ? load->strain
-               : load->kind == LOAD_WARMING ? source->expansion->rest
-                                            : whole);
+    struct local_sources sources = {.scale = source->scales[physics], .input = source->input};
+    struct local_arguments local = local_arguments_of(source->material, cell, physics,
+                                                      load->kind == LOAD_STRAIN    ? load->strain
+                                                      : load->kind == LOAD_WARMING ? source->expansion->rest
+                                                                                   : whole);
+    local.quantity = quantity;
+    local.temperature = load->axis;
+    for (int a = 0; a < cell_states(cell)->count; a++)
+        sources.displacements[a] = cell_states(cell)->displacement[a];
     if (load->kind == LOAD_WARMING)
         add_warming(&local, &sources, source->expansion);
     return submit_local_values(field, &sources, &local);

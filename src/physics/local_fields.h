@@ -26,6 +26,12 @@ struct local_load {
     int axis;
 };
 
+/* The strain under a mean stress, both in Voigt order, from the stiffness that the cell was solved for. */
+struct local_load load_of_stress(int dim, const struct voigt_matrix *stiffness, const double stress[MAX_STRAINS]);
+/* The law, the slopes, the shares of the states and their mean gradient, for codelets that take those. */
+struct local_arguments local_arguments_of(const struct material *material, const struct cell *cell,
+                                          enum physics physics, const double *shares);
+
 /* Room for any quantity, which the host can read. It is tiled like the device field `model`. */
 int local_field_create(struct field **field, const struct field *model);
 /* LOCAL_COPY gives the input under any load. */

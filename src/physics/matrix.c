@@ -1,5 +1,7 @@
 #include "physics/matrix.h"
 
+#include "base/eigen.h"
+
 #include <math.h>
 
 /* A mode this much softer than the stiffest is lost in the error of the solves. */
@@ -53,37 +55,6 @@ double matrix_contract(int size, const struct voigt_matrix *weights, const struc
 bool matrix_is_complete(int size, const struct voigt_matrix *matrix)
 {
     return !isnan(matrix_contract(size, matrix, matrix));
-}
-
-static void rotate(double *p, double *q, double cosine, double sine)
-{
-    const double old = *p;
-    *p = cosine * old - sine * *q;
-    *q = sine * old + cosine * *q;
-}
-
-/* Jacobi's method: leaves the eigenvalues on the diagonal, and returns the eigenvectors as columns. */
-static struct voigt_matrix diagonalize(int size, struct voigt_matrix *matrix)
-{
-    enum { SWEEPS = 12 };
-    struct voigt_matrix modes = {0};
-    for (int a = 0; a < size; a++)
-        modes.at[a][a] = 1;
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (int p = 0; p < size; p++)
-            for (int q = p + 1; q < size; q++) {
-                if (matrix->at[p][q] == 0)
-                    continue;
-                const double angle = atan(2 * matrix->at[p][q] / (matrix->at[q][q] - matrix->at[p][p])) / 2;
-                const double cosine = cos(angle), sine = sin(angle);
-                for (int a = 0; a < size; a++) {
-                    rotate(&matrix->at[a][p], &matrix->at[a][q], cosine, sine);
-                    rotate(&modes.at[a][p], &modes.at[a][q], cosine, sine);
-                }
-                for (int a = 0; a < size; a++)
-                    rotate(&matrix->at[p][a], &matrix->at[q][a], cosine, sine);
-            }
-    return modes;
 }
 
 /* Also adds up how much of each unit stress lies in the free modes. */

@@ -80,7 +80,7 @@ static int defect(struct level_vector out, const struct linear_operator *base, s
     return submit_split_operator(out, &self->matrix, &(struct split_step){OPERATOR_RESIDUAL, load, x, NULL});
 }
 
-static int solve(struct field *out, const struct linear_operator *base, const struct field *load, int load_case)
+static int solve(struct level_vector out, const struct linear_operator *base, struct level_vector load, int load_case)
 {
     return whole(base)->plain->methods->solve(out, whole(base)->plain, load, load_case);
 }
@@ -126,14 +126,8 @@ static void destroy(struct linear_operator *base)
 
 static void fill_dense_element(struct dense_element *dense, const struct element_matrix *matrix)
 {
-    const int dim = matrix->dim;
     dense->matrix = matrix;
-    for (int k = 0; k < dim << dim; k++) {
-        double column[MAX_CORNERS][MAX_COMPONENTS];
-        element_column(column, matrix, k / dim, k % dim);
-        for (int j = 0; j < dim << dim; j++)
-            dense->at[k][j] = (float)column[j / dim][j % dim];
-    }
+    element_by_corners((float *)dense->at, sizeof dense->at[0] / sizeof(float), matrix);
 }
 
 static int bits_for(int copies)

@@ -83,9 +83,9 @@ static int defect(struct level_vector out, const struct linear_operator *base, s
     return residual(out.nodes, base, (struct load_vector){.stored = load.nodes}, x.nodes, 1, NULL);
 }
 
-static int solve(struct field *out, const struct linear_operator *base, const struct field *load, int load_case)
+static int solve(struct level_vector out, const struct linear_operator *base, struct level_vector load, int load_case)
 {
-    return submit_bottom_solve(out, whole(base)->direct_inverses[base->grid.octant ? load_case : 0], load);
+    return submit_bottom_solve(out.nodes, whole(base)->direct_inverses[base->grid.octant ? load_case : 0], load.nodes);
 }
 
 static int restrict_coefficients(struct field *coarse, const struct linear_operator *base, const struct field *fine)

@@ -1,6 +1,8 @@
 core_sources += \
     src/solver/cg.c \
     src/solver/cg.h \
+    src/solver/lobpcg.c \
+    src/solver/lobpcg.h \
     src/solver/multigrid.c \
     src/solver/multigrid.h \
     src/solver/operator.h \

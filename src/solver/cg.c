@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "codelets/vector/cg.h"
-#include "codelets/vector/inner_product.h"
+#include "codelets/vector/linear.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
@@ -171,8 +171,9 @@ static int iterate(void *closure)
     const struct cg_vectors *v = solver->vectors;
     if (is_precise(solver))
         TRY(submit_copy(solver->single.residual, v->residual));
-    TRY(submit_v_cycle(solver->cycle, solver->preconditioned, solver->single.residual, solver->single.product,
-                       solver->solve->load_case, &solver->sum));
+    TRY(submit_v_cycle(solver->cycle, (struct level_vector){solver->preconditioned, NULL},
+                       (struct level_vector){solver->single.residual, NULL},
+                       (struct level_vector){solver->single.product, NULL}, solver->solve->load_case, &solver->sum));
     TRY(submit_cg_scalars(solver->state, CG_RZ, &solver->sum));
     TRY(submit_on_level(solver->finest, &product_codelet, multiply, closure));
     TRY(submit_cg_scalars(solver->state, CG_PQ, &solver->sum));

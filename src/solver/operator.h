@@ -4,6 +4,7 @@
 #ifndef STARCELL_SOLVER_OPERATOR_H
 #define STARCELL_SOLVER_OPERATOR_H
 
+#include "base/error.h"
 #include "codelets/multigrid/level_vector.h"
 #include "runtime/task/reduction.h"
 
@@ -18,7 +19,7 @@ struct linear_operator {
     const struct operator_methods *methods;
     struct level_grid grid;
     int components;     /* unknowns per node */
-    int further_copies; /* that a node of a split level may have */
+    int further_copies; /* that a node of a split level may have; 1 for the imaginary part of a Bloch wave */
     /* What K is made from, in any number of float32 components. The solver only moves them between ranks, and tiles its
      * vectors like them. */
     struct field *coefficients;
@@ -66,7 +67,8 @@ struct operator_methods {
     int (*defect)(struct level_vector out, const struct linear_operator *matrix, struct level_vector load,
                   struct level_vector x);
     /* out = K^-1 load */
-    int (*solve)(struct field *out, const struct linear_operator *matrix, const struct field *load, int load_case);
+    int (*solve)(struct level_vector out, const struct linear_operator *matrix, struct level_vector load,
+                 int load_case);
 
     /* Creates the operator of the next level. It must be destroyed even after a failure, unless it is NULL. */
     int (*coarsen)(struct linear_operator **coarse, const struct linear_operator *matrix, const struct level_grid *grid,
@@ -88,6 +90,22 @@ static inline int operator_create_vector(struct field **vector, const struct lin
                                          enum precision precision)
 {
     return field_create_like(vector, matrix->coefficients, matrix->components, precision);
+}
+
+/* It must be destroyed even after a failure, if it was zeroed. */
+static inline int level_vector_create(struct level_vector *vector, const struct linear_operator *matrix)
+{
+    const int status = operator_create_vector(&vector->nodes, matrix, PRECISION_SINGLE);
+    if (status != STARCELL_OK || matrix->further_copies == 0)
+        return status;
+    return field_create_like(&vector->copies, vector->nodes, matrix->further_copies * matrix->components,
+                             PRECISION_SINGLE);
+}
+
+static inline void level_vector_destroy(struct level_vector vector)
+{
+    field_destroy(vector.nodes);
+    field_destroy(vector.copies);
 }
 
 static inline void operator_destroy(struct linear_operator *matrix)

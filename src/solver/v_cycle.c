@@ -21,21 +21,6 @@ REGISTER_CODELET(coarse_cycle_codelet)
 static struct codelet visit_codelet = {.name = "level_visit", .fused = true};
 REGISTER_CODELET(visit_codelet)
 
-static int create_vector(struct level_vector *vector, const struct linear_operator *matrix)
-{
-    TRY(operator_create_vector(&vector->nodes, matrix, PRECISION_SINGLE));
-    if (matrix->further_copies == 0)
-        return STARCELL_OK;
-    return field_create_like(&vector->copies, vector->nodes, matrix->further_copies * matrix->components,
-                             PRECISION_SINGLE);
-}
-
-static void destroy_vector(struct level_vector vector)
-{
-    field_destroy(vector.nodes);
-    field_destroy(vector.copies);
-}
-
 int v_cycle_create(struct v_cycle **cycle, const struct multigrid *multigrid)
 {
     struct v_cycle *made = *cycle = calloc(1, sizeof *made);
@@ -44,9 +29,9 @@ int v_cycle_create(struct v_cycle **cycle, const struct multigrid *multigrid)
     made->multigrid = multigrid;
     for (int l = 1; l < multigrid->count; l++) {
         const struct linear_operator *matrix = multigrid->levels[l].matrix;
-        TRY(create_vector(&made->levels[l].solution, matrix));
-        TRY(create_vector(&made->levels[l].load, matrix));
-        TRY(create_vector(&made->levels[l].spare, matrix));
+        TRY(level_vector_create(&made->levels[l].solution, matrix));
+        TRY(level_vector_create(&made->levels[l].load, matrix));
+        TRY(level_vector_create(&made->levels[l].spare, matrix));
     }
     const struct level_vector gathered = made->levels[multigrid->first_gathered].load;
     if (gathered.copies)
@@ -59,11 +44,11 @@ void v_cycle_destroy(struct v_cycle *cycle)
     if (!cycle)
         return;
     for (int l = 1; l < MAX_LEVELS; l++) {
-        destroy_vector(cycle->levels[l].solution);
-        destroy_vector(cycle->levels[l].load);
-        destroy_vector(cycle->levels[l].spare);
+        level_vector_destroy(cycle->levels[l].solution);
+        level_vector_destroy(cycle->levels[l].load);
+        level_vector_destroy(cycle->levels[l].spare);
     }
-    destroy_vector(cycle->gather_buffer);
+    level_vector_destroy(cycle->gather_buffer);
     free(cycle);
 }
 
@@ -157,19 +142,19 @@ static int cycle_gathered_levels(void *closure)
     if (cycle->gather_buffer.copies)
         TRY(submit_copy(cycle->levels[gathered].load.copies, cycle->gather_buffer.copies));
     TRY(each_level(finest, gathered, bottom, descend));
-    TRY(coarsest->methods->solve(cycle->levels[bottom].solution.nodes, coarsest, cycle->levels[bottom].load.nodes,
+    TRY(coarsest->methods->solve(cycle->levels[bottom].solution, coarsest, cycle->levels[bottom].load,
                                  finest->load_case));
     return each_level(finest, bottom - 1, gathered - 1, ascend);
 }
 
-int submit_v_cycle(const struct v_cycle *cycle, struct field *solution, struct field *load, struct field *spare,
-                   int load_case, const struct reduction *sum)
+int submit_v_cycle(const struct v_cycle *cycle, struct level_vector solution, struct level_vector load,
+                   struct level_vector spare, int load_case, const struct reduction *sum)
 {
-    struct visit finest = {cycle, 0, {solution, NULL}, {spare, NULL}, {load, NULL}, sum, load_case};
+    struct visit finest = {cycle, 0, solution, spare, load, sum, load_case};
     const int gathered = cycle->multigrid->first_gathered;
     TRY(pay_visit(finest, descend));
     TRY(each_level(&finest, 1, gathered, descend));
-    TRY(submit_fused(field_context(solution), &coarse_cycle_codelet, cycle_gathered_levels, &finest));
+    TRY(submit_fused(field_context(solution.nodes), &coarse_cycle_codelet, cycle_gathered_levels, &finest));
     TRY(each_level(&finest, gathered - 1, 0, ascend));
     return pay_visit(finest, ascend);
 }

@@ -13,7 +13,7 @@ int v_cycle_create(struct v_cycle **cycle, const struct multigrid *multigrid);
 void v_cycle_destroy(struct v_cycle *cycle);
 
 /* solution = M load, and the planes of load . solution. `spare` is overwritten. */
-int submit_v_cycle(const struct v_cycle *cycle, struct field *solution, struct field *load, struct field *spare,
-                   int load_case, const struct reduction *sum);
+int submit_v_cycle(const struct v_cycle *cycle, struct level_vector solution, struct level_vector load,
+                   struct level_vector spare, int load_case, const struct reduction *sum);
 
 #endif

@@ -17,7 +17,7 @@
 #include "codelets/simp_derivative/simp_derivative.h"
 #include "codelets/split/split.h"
 #include "codelets/vector/cg.h"
-#include "codelets/vector/inner_product.h"
+#include "codelets/vector/linear.h"
 #include "physics/element.h"
 #include "runtime/context.h"
 #include "runtime/machine/ranks.h"

@@ -172,7 +172,9 @@ static void apply_v_cycle(struct system *system, int out, int in)
     struct field *spare = NULL;
     REQUIRE_OK(v_cycle_create(&cycle, system->multigrid));
     REQUIRE_OK(operator_create_vector(&spare, &system->stiffness->base, PRECISION_SINGLE));
-    REQUIRE_OK(submit_v_cycle(cycle, system->vectors[out], system->vectors[in], spare, 0, NULL));
+    REQUIRE_OK(submit_v_cycle(cycle, (struct level_vector){system->vectors[out], NULL},
+                              (struct level_vector){system->vectors[in], NULL}, (struct level_vector){spare, NULL}, 0,
+                              NULL));
     download(system, out);
     field_destroy(spare);
     v_cycle_destroy(cycle);

@@ -2,8 +2,7 @@
 #ifndef STARCELL_RUNTIME_TASK_POINTS_LAUNCH_H
 #define STARCELL_RUNTIME_TASK_POINTS_LAUNCH_H
 
-#include "runtime/task/launch.h"
-#include "runtime/task/points.h"
+#include "runtime/task/values_launch.h"
 
 template <int operands, typename Arguments>
 struct point_parameters {
@@ -53,6 +52,30 @@ static void launch_points(const kernel_call *call)
     const int across = divide_up(p.points, threads);
     launch(call, points_kernel<operands, Arguments, formula>,
            dim3(across, std::min(p.count, divide_up(plenty, across))), threads, p);
+}
+
+template <typename Arguments>
+using summing_formula = void (*)(const plane_table *, const Arguments *, grid_point, double *);
+
+template <int operands, typename Arguments, summing_formula<Arguments> formula>
+struct summed_points {
+    plane_table fields[operands];
+    Arguments arguments;
+
+    __device__ void operator()(place at, double *sums) const
+    {
+        formula(fields, &arguments, {at.plane, at.offset, 0}, sums);
+    }
+};
+
+/* As launch_points, for a formula that also adds to the sums of a reduction, which follows its other operands. */
+template <int operands, int width, int maxima, typename Arguments, summing_formula<Arguments> formula>
+static void launch_point_sums(const kernel_call *call)
+{
+    summed_points<operands, Arguments, formula> work = {};
+    work.arguments = arguments_of<Arguments>(call);
+    if (tables_of(work.fields, call, operands))
+        launch_summing<width, maxima>(call, operands, work);
 }
 
 /* A bit for each layer of a point that has work. */
