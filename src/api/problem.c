@@ -35,6 +35,7 @@ static int set_up(struct job *job, const starcell_settings *settings, enum starc
     TRY(job_open(job, settings, "starcell_problem_create", OPTION_BIT(OPTION_TRACE) | SCAN_OPTIONS));
     if ((unsigned)use > STARCELL_USE_HESSIAN)
         return fail(STARCELL_ERR_ARGUMENT, "starcell_problem_create: use is %d; it must be a starcell_use", (int)use);
+    TRY(ranks_agree(job->ranks, leave_out_strength(job)));
     TRY(ranks_agree(job->ranks, settle_initial_design(job)));
     plan_resolve(&job->plan, &job->settings, &job->grid);
     job->takes_any_gpu = true; /* the caller may pass device pointers */

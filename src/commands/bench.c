@@ -103,6 +103,7 @@ static int plan_bench(struct bench *bench)
     if (porous ? !settings_at_default(&job->settings, "initial_density.source")
                : !settings_at_default(&job->settings, "initial_density"))
         notice("initial_density has no effect%s: bench measures its own cell", porous ? " but for its seed" : "");
+    TRY(leave_out_strength(job));
     take_benchmark_defaults(&job->settings, porous);
     TRY(settings_grid(&job->settings, &job->grid));
     TRY(settings_check(&job->settings, &job->grid));

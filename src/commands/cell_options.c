@@ -4,6 +4,7 @@
 #include "commands/inputs.h"
 #include "commands/phase_input.h"
 #include "settings/resolve.h"
+#include "settings/unused_keys.h"
 
 #include <math.h>
 
@@ -99,6 +100,9 @@ int settle_cell(struct job *job)
     if (job_has_part(job))
         take_part_material(job);
     take_void_ratio(job);
+    settings_choose_yield(&job->settings);
+    if (job->settings.strength.stress.count == 0)
+        remark_on_missing_stress(&job->request->values);
     const struct grid stored = job->grid;
     for (int axis = 0; axis < job->grid.dim && options[OPTION_MIRROR]; axis++) {
         job->grid.n[axis] *= 2;

@@ -29,6 +29,7 @@ static int plan_evaluation(struct job *job)
 {
     const struct named_path outputs[] = {{"--gradient", job->request->options[OPTION_GRADIENT]},
                                          {"--hessian-product", job->request->options[OPTION_HESSIAN_PRODUCT]}};
+    TRY(leave_out_strength(job));
     TRY(settle_initial_design(job));
     plan_resolve(&job->plan, &job->settings, &job->grid);
     TRY(open_direction(job));

@@ -99,6 +99,18 @@ int settle_initial_design(struct job *job)
     return symmetry_check(&job->settings, &job->grid);
 }
 
+int leave_out_strength(struct job *job)
+{
+    if (job->settings.target.maximize == MAXIMIZE_STRENGTH)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "target.maximize is \"strength\", which only optimize can seek: evaluate, bench and a "
+                    "starcell_problem need a target for the stiffness or conductivity. Choose another target; "
+                    "homogenize gives the peak stress of a design");
+    section_set_default("strength", &job->settings);
+    section_set_default("material.yield_strength", &job->settings);
+    return STARCELL_OK;
+}
+
 static int take_recorded_settings(struct job *job)
 {
     const bool has_phases = job->settings.material.phases.count > 0;
@@ -107,6 +119,9 @@ static int take_recorded_settings(struct job *job)
     TRY(request_apply(job->request, &job->settings));
     if (!has_phases) /* see choose_phases */
         key_set_null(key_find("material.phases"), &job->settings);
+    /* Whoever turns the analysis off need not also undo what the result recorded. */
+    if (job->settings.strength.stress.count == 0)
+        job->settings.strength.buckling = job->request->values.strength.buckling;
     return STARCELL_OK;
 }
 

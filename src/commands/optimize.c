@@ -34,6 +34,7 @@ static int plan_run(struct job *job)
     struct restart restart;
     TRY(settle_initial_design(job));
     TRY(isotropy_check(&job->settings));
+    TRY(settings_check_strength_goal(&job->settings, job->grid.dim));
     TRY(earlier_run_read(&earlier, job));
     if (settings_printable(&job->settings))
         TRY(settings_choose_printable(&job->settings, &job->grid, earlier.known ? &earlier.settings : NULL));

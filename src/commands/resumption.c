@@ -39,6 +39,7 @@ static int compare(const struct settings *now, const struct settings *earlier, b
     mixed.material = earlier->material;
     mixed.target = earlier->target;
     mixed.constraints = earlier->constraints;
+    mixed.strength = earlier->strength;
     mixed.regularization = earlier->regularization;
     TRY(formats_match(&mixed, now, same_problem));
     mixed.optimizer.gradient_tolerance = earlier->optimizer.gradient_tolerance;

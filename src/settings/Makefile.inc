@@ -26,6 +26,7 @@ core_sources += \
     src/settings/resolve.h \
     src/settings/settings.c \
     src/settings/settings.h \
+    src/settings/stresses_json.c \
     src/settings/synonyms.c \
     src/settings/synonyms.h \
     src/settings/unknown_key.c \

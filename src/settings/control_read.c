@@ -45,9 +45,7 @@ static int apply_path(struct layer *layer, const char *path, json_t *value)
 {
     TRY(check_key_path(path));
     if (json_is_null(value) && strcmp(path, "target.constants") == 0) {
-        for (int k = 0; k < key_count; k++)
-            if (key_within(&keys[k], path))
-                key_set_null(&keys[k], &layer->settings);
+        section_set_default(path, &layer->settings);
         return STARCELL_OK;
     }
     const struct key *key = key_find(path);

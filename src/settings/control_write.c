@@ -162,6 +162,9 @@ static json_t *type_schema(const struct key *key)
         return list_schema(number_schema("number", key->range), 2, 3);
     case KEY_LOAD_CASES:
         return list_schema(load_case_schema(), 1, MAX_LOAD_CASES);
+    case KEY_STRESSES:
+        return json_pack("{s:[ooo]}", "anyOf", tensor_schema(), list_schema(tensor_schema(), 1, MAX_STRESSES),
+                         json_pack("{s:s}", "type", "null"));
     case KEY_PHASES:
         return list_schema(phase_schema(), 1, MAX_PHASES);
     case KEY_STIFFNESS:

@@ -143,10 +143,14 @@ void text_add_allowed(struct text *text, const struct key *key)
     case KEY_LOAD_CASES:
         text_add(text, "a list of 1 to %d load cases", MAX_LOAD_CASES);
         break;
+    case KEY_STRESSES:
+        text_add(text, "a symmetric 2 x 2 or 3 x 3 matrix, as a list of rows, or a list of 1 to %d such matrices",
+                 MAX_STRESSES);
+        break;
     case KEY_PHASES:
         text_add(text,
-                 "a list of 1 to %d objects with label, young_modulus, poisson_ratio and, optionally, conductivity and "
-                 "thermal_expansion",
+                 "a list of 1 to %d objects with label, young_modulus, poisson_ratio and, optionally, conductivity, "
+                 "thermal_expansion and yield_strength",
                  MAX_PHASES);
         break;
     case KEY_STIFFNESS:

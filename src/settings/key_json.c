@@ -84,6 +84,8 @@ static bool is_allowed(const struct key *key, const json_t *value)
         return is_axis_list(key, value, is_number);
     case KEY_LOAD_CASES:
         return json_array_size(value) > 0 && json_array_size(value) <= MAX_LOAD_CASES;
+    case KEY_STRESSES:
+        return json_array_size(value) > 0;
     case KEY_PHASES:
         return json_array_size(value) > 0 && json_array_size(value) <= MAX_PHASES;
     case KEY_STIFFNESS:
@@ -156,6 +158,8 @@ static int store(const struct key *key, const json_t *value, void *member)
         return store_lengths(key, value, member);
     case KEY_LOAD_CASES:
         return load_cases_from_json(value, member);
+    case KEY_STRESSES:
+        return stresses_from_json(value, member);
     case KEY_PHASES:
         return phases_from_json(value, member);
     case KEY_STIFFNESS:
@@ -209,6 +213,8 @@ json_t *key_to_json(const struct key *key, const struct settings *settings)
         return json_pack(lengths->count == 2 ? "[ff]" : "[fff]", lengths->at[0], lengths->at[1], lengths->at[2]);
     case KEY_LOAD_CASES:
         return load_cases_to_json(value);
+    case KEY_STRESSES:
+        return stresses_to_json(value);
     case KEY_PHASES:
         return phases_to_json(value);
     case KEY_STIFFNESS:

@@ -28,10 +28,16 @@ bool is_square_matrix(const json_t *rows, size_t size, bool nulls);
 /* `value` is a number or a square matrix. Refuses one that is not symmetric, or of an extreme size. */
 int matrix_from_json(const char *name, const json_t *value, struct given_matrix *matrix);
 json_t *matrix_to_json(const struct given_matrix *matrix);
+/* A stress or strain. The first of a list finds `dim` at 0 and sets it; messages call that one `first`. */
+int tensor_from_json(const char *name, const json_t *rows, const char *first, int *dim, double tensor[3][3]);
+json_t *tensor_to_json(const double tensor[3][3], int dim);
 
 /* The same two conversions for target.load_cases. */
 int load_cases_from_json(const json_t *list, struct load_cases *cases);
 json_t *load_cases_to_json(const struct load_cases *cases);
+/* For strength.stress. */
+int stresses_from_json(const json_t *value, struct mean_stresses *stresses);
+json_t *stresses_to_json(const struct mean_stresses *stresses);
 /* And for material.phases. */
 int phases_from_json(const json_t *list, struct phases *phases);
 json_t *phases_to_json(const struct phases *phases);

@@ -38,6 +38,8 @@ const struct key keys[] = {
      .help = "A 2D cell is the section of a long prism, or a thin sheet."},
     {KEY(material.conductivity, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
      .help = "Of the solid; it follows the density as the stiffness does. null: 1 if a target needs it."},
+    {KEY(material.yield_strength, KEY_NUMBER), OPTIONAL_WITH_UNIT, POSITIVE,
+     .help = "The von Mises stress at which the solid yields, and any phase that has no value of its own."},
     {KEY(material.phases, KEY_PHASES), OPTIONAL,
      .help = "Several materials in place of the solid, for homogenize and export. The scan's values are then their "
              "labels, and a modulus of 0 is empty space."},
@@ -74,8 +76,9 @@ const struct key keys[] = {
     {KEY(target.constants.nu23, KEY_NUMBER), OPTIONAL, BETWEEN(-1e6, 1e6),
      .help = "The same along z, under a stress along y."},
     {KEY(target.maximize, KEY_CHOICE), OPTIONAL,
-     CHOICES("bulk_modulus", "shear_modulus", "young_modulus", "auxeticity", "conductivity"),
-     .help = "Make the part with the most of this at constraints.volume_fraction."},
+     CHOICES("bulk_modulus", "shear_modulus", "young_modulus", "auxeticity", "conductivity", "strength"),
+     .help = "Make the part with the most of this at constraints.volume_fraction. The strongest has the least peak "
+             "stress under strength.stress."},
     {KEY(target.conductivity, KEY_CONDUCTIVITY), OPTIONAL_WITH_UNIT, POSITIVE,
      .help = "Matched alone, or together with an elastic target."},
     {KEY(target.norm, KEY_CHOICE), TRAIT_OWN_KEY, NORM_STRESS, CHOICES("stress", "energy"),
@@ -102,6 +105,13 @@ const struct key keys[] = {
     {KEY(constraints.poisson_ratio, KEY_NUMBER), OPTIONAL, BETWEEN(-1, 1),
      .help = "Seek it among isotropic cells of this ratio, meant as target.poisson_ratio is. "
              "The volume fraction may then be free."},
+
+    {KEY(strength.stress, KEY_STRESSES), OPTIONAL,
+     .help = "The mean stresses that the cell must bear, with tension positive. Switches the strength analysis on."},
+    {KEY(strength.buckling, KEY_FLAG), TRAIT_OWN_KEY, false,
+     .help = "Also find the factor on each stress at which the cell buckles."},
+    {KEY(strength.safety_factor, KEY_NUMBER), OPTIONAL, POSITIVE,
+     .help = "Make a part whose peak stress is at most material.yield_strength over this."},
 
     {KEY(regularization.interface_width, KEY_NUMBER), TRAIT_NULLABLE | TRAIT_HAS_UNIT, NAN, POSITIVE,
      .help = "Length of the change from solid to void. null: the largest grid spacing."},

@@ -69,6 +69,8 @@ double key_number(const struct key *key, const struct settings *settings)
         return ((const struct axis_lengths *)value)->count == 0 ? NAN : INFINITY;
     case KEY_LOAD_CASES:
         return ((const struct load_cases *)value)->count == 0 ? NAN : INFINITY;
+    case KEY_STRESSES:
+        return ((const struct mean_stresses *)value)->count == 0 ? NAN : INFINITY;
     case KEY_PHASES:
         return ((const struct phases *)value)->count == 0 ? NAN : INFINITY;
     case KEY_STIFFNESS:
@@ -107,6 +109,9 @@ void key_set_number(const struct key *key, struct settings *settings, double num
     case KEY_LOAD_CASES:
         memset(member, 0, sizeof(struct load_cases));
         break;
+    case KEY_STRESSES:
+        memset(member, 0, sizeof(struct mean_stresses));
+        break;
     case KEY_PHASES:
         memset(member, 0, sizeof(struct phases));
         break;
@@ -135,6 +140,13 @@ void key_set_null(const struct key *key, struct settings *settings)
 {
     key_set_number(key, settings, NAN);
     settings->origin[key - keys] = ORIGIN_NONE;
+}
+
+void section_set_default(const char *path, struct settings *settings)
+{
+    for (const struct key *key = keys; key < keys + key_count; key++)
+        if (key_within(key, path))
+            key_set_default(key, settings);
 }
 
 bool key_is_null(const struct key *key, const struct settings *settings)

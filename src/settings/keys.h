@@ -18,6 +18,7 @@ enum key_type {
     KEY_POINTS,      /* struct axis_points */
     KEY_LENGTHS,     /* struct axis_lengths */
     KEY_LOAD_CASES,  /* struct load_cases */
+    KEY_STRESSES,    /* struct mean_stresses */
     KEY_PHASES,      /* struct phases */
     KEY_STIFFNESS,   /* struct given_matrix */
     KEY_CONDUCTIVITY /* the same */
@@ -74,6 +75,8 @@ void key_set_number(const struct key *key, struct settings *settings, double num
 /* Both also mark the key as not given. */
 void key_set_default(const struct key *key, struct settings *settings);
 void key_set_null(const struct key *key, struct settings *settings);
+/* Resets every key at or below `path`. */
+void section_set_default(const char *path, struct settings *settings);
 bool key_is_null(const struct key *key, const struct settings *settings);
 bool key_at_default(const struct key *key, const struct settings *settings);
 

@@ -16,23 +16,11 @@ static double largest_entry(double tensor[3][3])
     return largest;
 }
 
-/* The first tensor sets `dim`. */
 static int read_tensor(const json_t *object, const char *case_name, const char *member, int *dim, double tensor[3][3])
 {
     char name[2 * NAME_SIZE];
     (void)snprintf(name, sizeof name, "%s.%s", case_name, member);
-    const json_t *rows = json_object_get(object, member);
-    const size_t size = json_array_size(rows);
-    if ((size != 2 && size != 3) || !is_square_matrix(rows, size, false))
-        return fail_value(name, rows, "a 2 x 2 or 3 x 3 matrix of numbers, as a list of rows");
-    if (*dim != 0 && (int)size != *dim)
-        return fail_value(name, rows, *dim == 2 ? "2 x 2, like the first strain" : "3 x 3, like the first strain");
-    *dim = (int)size;
-    struct given_matrix matrix;
-    TRY(matrix_from_json(name, rows, &matrix));
-    for (size_t i = 0; i < size; i++)
-        memcpy(tensor[i], matrix.entries.at[i], size * sizeof(double));
-    return STARCELL_OK;
+    return tensor_from_json(name, json_object_get(object, member), "strain", dim, tensor);
 }
 
 static int read_case(json_t *object, const char *name, int *dim, struct load_case *load)
@@ -78,14 +66,6 @@ int load_cases_from_json(const json_t *list, struct load_cases *cases)
         return fail(STARCELL_ERR_ARGUMENT, "every %s in target.load_cases is zero; at least one must not be",
                     stressed ? "weight" : "stress");
     return STARCELL_OK;
-}
-
-static json_t *tensor_to_json(const double t[3][3], int dim)
-{
-    if (dim == 2)
-        return json_pack("[[ff][ff]]", t[0][0], t[0][1], t[1][0], t[1][1]);
-    return json_pack("[[fff][fff][fff]]", t[0][0], t[0][1], t[0][2], t[1][0], t[1][1], t[1][2], t[2][0], t[2][1],
-                     t[2][2]);
 }
 
 json_t *load_cases_to_json(const struct load_cases *cases)

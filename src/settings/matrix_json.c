@@ -2,6 +2,8 @@
 #include "settings/key_json.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 bool is_square_matrix(const json_t *rows, size_t size, bool nulls)
 {
@@ -67,4 +69,30 @@ json_t *matrix_to_json(const struct given_matrix *matrix)
     if (!complete)
         json_decref(rows);
     return complete ? rows : NULL;
+}
+
+int tensor_from_json(const char *name, const json_t *rows, const char *first, int *dim, double tensor[3][3])
+{
+    const size_t size = json_array_size(rows);
+    if ((size != 2 && size != 3) || !is_square_matrix(rows, size, false))
+        return fail_value(name, rows, "a 2 x 2 or 3 x 3 matrix of numbers, as a list of rows");
+    if (*dim != 0 && (int)size != *dim) {
+        char allowed[64];
+        (void)snprintf(allowed, sizeof allowed, "%d x %d, like the first %s", *dim, *dim, first);
+        return fail_value(name, rows, allowed);
+    }
+    *dim = (int)size;
+    struct given_matrix matrix;
+    TRY(matrix_from_json(name, rows, &matrix));
+    for (size_t i = 0; i < size; i++)
+        memcpy(tensor[i], matrix.entries.at[i], size * sizeof(double));
+    return STARCELL_OK;
+}
+
+json_t *tensor_to_json(const double tensor[3][3], int dim)
+{
+    struct given_matrix matrix = {.size = dim};
+    for (int i = 0; i < dim; i++)
+        memcpy(matrix.entries.at[i], tensor[i], (size_t)dim * sizeof(double));
+    return matrix_to_json(&matrix);
 }

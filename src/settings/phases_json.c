@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { NAME_SIZE = 64 };
-enum { LABEL, YOUNG_MODULUS, POISSON_RATIO, CONDUCTIVITY, THERMAL_EXPANSION };
+enum { LABEL, YOUNG_MODULUS, POISSON_RATIO, CONDUCTIVITY, THERMAL_EXPANSION, YIELD_STRENGTH };
 
 /* Beyond this, float32 and the rounding of the solves lose the softer phase. */
 static const double MOST_CONTRAST = 1e12;
@@ -20,6 +20,7 @@ const struct phase_member phase_members[] = {
     [POISSON_RATIO] = {MEMBER(poisson_ratio), {-1, 0.5, true, true}, "a number in (-1, 0.5)", false},
     [CONDUCTIVITY] = {MEMBER(conductivity), {0, INFINITY, false, true}, "a number >= 0", false},
     [THERMAL_EXPANSION] = {MEMBER(thermal_expansion), {-INFINITY, INFINITY, true, true}, "a number", false},
+    [YIELD_STRENGTH] = {MEMBER(yield_strength), {0, INFINITY, true, true}, "a number > 0", false},
     {0}};
 
 static double value_of(const struct phase_material *phase, const struct phase_member *member)
@@ -53,8 +54,8 @@ static int read_phase(json_t *object, const char *name, struct phase_material *p
             member++;
         if (!member->name)
             return fail(STARCELL_ERR_ARGUMENT,
-                        "unknown key %s.%s; a phase allows label, young_modulus, poisson_ratio, conductivity and "
-                        "thermal_expansion",
+                        "unknown key %s.%s; a phase allows label, young_modulus, poisson_ratio, conductivity, "
+                        "thermal_expansion and yield_strength",
                         name, key);
     }
     for (const struct phase_member *member = phase_members; member->name; member++)

@@ -68,6 +68,13 @@ static struct voigt_matrix given_conductivity(const struct given_matrix *given, 
     return tensor;
 }
 
+static struct loading loading_of(const struct settings *settings)
+{
+    if (settings->strength.stress.count == 0)
+        return (struct loading){.safety_factor = NAN};
+    return (struct loading){settings->strength.stress, settings->strength.buckling, settings->strength.safety_factor};
+}
+
 void plan_target(struct target *target, const struct settings *settings, const struct material *material)
 {
     const int dim = material->dim;
@@ -75,6 +82,7 @@ void plan_target(struct target *target, const struct settings *settings, const s
                               .moduli = given_moduli(settings, material),
                               .load_cases = settings->target.load_cases,
                               .maximum = {.quantity = MAXIMIZE_NOTHING, .poisson_ratio = NAN},
+                              .loading = loading_of(settings),
                               .norm = settings->target.norm,
                               .tolerance = settings->target.tolerance};
     /* A printable cell must meet those entries all the same. */

@@ -56,6 +56,23 @@ void settings_choose_void(struct settings *settings)
     settings->material.void_ratio = grey_void_ratio(settings);
 }
 
+void settings_choose_yield(struct settings *settings)
+{
+    struct phases *phases = &settings->material.phases;
+    int having = -1, lacking = -1;
+    for (int p = phases->count - 1; p >= 0; p--) {
+        struct phase_material *phase = &phases->at[p];
+        if (phase_is_empty(phase))
+            continue;
+        phase->yield_strength = given_or(phase->yield_strength, settings->material.yield_strength);
+        *(isnan(phase->yield_strength) ? &lacking : &having) = p;
+    }
+    if (having >= 0 && lacking >= 0 && settings->strength.stress.count > 0)
+        notice("material.phases[%d] has a yield_strength, but material.phases[%d] has none; the yield factor leaves "
+               "out every phase without one. material.yield_strength gives those a value",
+               having, lacking);
+}
+
 double settings_thresholded_void_ratio(const struct settings *settings)
 {
     const double void_ratio = settings->material.void_ratio;
@@ -189,7 +206,7 @@ static struct material material_of(const struct settings *settings, int dim)
                                    .conductivity = given_or(settings->material.conductivity, conducts ? 1 : NAN),
                                    .simp_exponent = settings->material.simp_exponent,
                                    .void_ratio = grey_void_ratio(settings),
-                                   .yield_strength = NAN};
+                                   .yield_strength = settings->material.yield_strength};
     return settings->material.phases.count > 0 ? material_with_phases(solid, &settings->material.phases) : solid;
 }
 

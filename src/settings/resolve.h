@@ -24,6 +24,8 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
 struct context_request settings_compute(const struct settings *settings, const struct grid *grid);
 /* Replaces a void ratio of null by that of a grey design, so that a run records what it used. */
 void settings_choose_void(struct settings *settings);
+/* Gives material.yield_strength to the phases that lack their own, and a notice if only some then have one. */
+void settings_choose_yield(struct settings *settings);
 /* The void ratio of a 0/1 cell that stands in for the design: that of empty space, unless one was assigned. */
 double settings_thresholded_void_ratio(const struct settings *settings);
 

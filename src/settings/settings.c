@@ -10,8 +10,7 @@
 void settings_defaults(struct settings *settings)
 {
     memset(settings, 0, sizeof *settings);
-    for (int k = 0; k < key_count; k++)
-        key_set_default(&keys[k], settings);
+    section_set_default("", settings);
 }
 
 bool settings_given(const struct settings *settings, const char *key)
@@ -43,12 +42,12 @@ enum key_origin settings_origin(const struct settings *settings, const char *key
     return settings->origin[key_find(key) - keys];
 }
 
-static int check_matrix_size(const char *name, const struct given_matrix *matrix, int dim, int wanted)
+static int check_matrix_size(const char *name, int size, int dim, int wanted)
 {
-    if (matrix->size > 1 && matrix->size != wanted)
+    if (size > 1 && size != wanted)
         return fail(STARCELL_ERR_ARGUMENT,
-                    "%s is a %d x %d matrix, but the grid (grid.nb_grid_pts) has %d axes and needs %d x %d", name,
-                    matrix->size, matrix->size, dim, wanted, wanted);
+                    "%s is a %d x %d matrix, but the grid (grid.nb_grid_pts) has %d axes and needs %d x %d", name, size,
+                    size, dim, wanted, wanted);
     return STARCELL_OK;
 }
 
@@ -66,8 +65,9 @@ static int check_dimension(const struct settings *settings, int dim)
                     "target.load_cases holds %d x %d tensors, but the grid (grid.nb_grid_pts) has %d axes and needs "
                     "%d x %d",
                     cases->dim, cases->dim, dim, dim, dim);
-    TRY(check_matrix_size("target.stiffness", &settings->target.stiffness, dim, strain_count(dim)));
-    TRY(check_matrix_size("target.conductivity", &settings->target.conductivity, dim, dim));
+    TRY(check_matrix_size("strength.stress", settings->strength.stress.dim, dim, dim));
+    TRY(check_matrix_size("target.stiffness", settings->target.stiffness.size, dim, strain_count(dim)));
+    TRY(check_matrix_size("target.conductivity", settings->target.conductivity.size, dim, dim));
     if (settings->material.plane == PLANE_STRESS && dim != 2)
         return fail(STARCELL_ERR_ARGUMENT,
                     "material.plane is \"stress\", but the grid (grid.nb_grid_pts) has 3 axes; it applies in 2D only");
@@ -148,7 +148,8 @@ static int check_maximize(const struct settings *settings)
                     "target.maximize is \"auxeticity\", but constraints.poisson_ratio prescribes it as %g; remove that "
                     "key, or maximize \"young_modulus\"",
                     poisson);
-    if (interval_is_free(settings->constraints.volume_fraction) && isnan(poisson))
+    if (interval_is_free(settings->constraints.volume_fraction) &&
+        (isnan(poisson) || settings->target.maximize == MAXIMIZE_STRENGTH))
         return fail(STARCELL_ERR_ARGUMENT, "target.maximize needs constraints.volume_fraction, the share of the cell "
                                            "that may be solid, such as 0.3");
     if (settings->target.maximize == MAXIMIZE_CONDUCTIVITY && settings->target.conductivity.size > 0)
@@ -171,10 +172,32 @@ static int check_target(const struct settings *settings, int dim)
     }
 }
 
+static int fail_without_stress(const char *needing, int dim)
+{
+    return fail(
+        STARCELL_ERR_ARGUMENT,
+        "%s needs strength.stress, the mean stress that the cell must bear, such as %s for a compression along %c",
+        needing, dim == 2 ? "[[0,0],[0,-1]]" : "[[0,0,0],[0,0,0],[0,0,-1]]", "xyz"[dim - 1]);
+}
+
+int settings_check_strength_goal(const struct settings *settings, int dim)
+{
+    const bool maximizes = settings->target.maximize == MAXIMIZE_STRENGTH;
+    const bool has_factor = !isnan(settings->strength.safety_factor);
+    if ((maximizes || has_factor) && settings->strength.stress.count == 0)
+        return fail_without_stress(maximizes ? "target.maximize = \"strength\"" : "strength.safety_factor", dim);
+    if (has_factor && isnan(settings->material.yield_strength))
+        return fail(STARCELL_ERR_ARGUMENT, "strength.safety_factor needs material.yield_strength, the stress at which "
+                                           "the solid yields, in the units of strength.stress");
+    return STARCELL_OK;
+}
+
 int settings_check(const struct settings *settings, const struct grid *grid)
 {
     TRY(check_dimension(settings, grid->dim));
     TRY(check_target(settings, grid->dim));
+    if (settings->strength.buckling && settings->strength.stress.count == 0)
+        return fail_without_stress("strength.buckling", grid->dim);
     if (settings->target.norm != NORM_STRESS && settings->target.maximize != MAXIMIZE_NOTHING &&
         settings->target.conductivity.size == 0)
         notice("target.norm has no effect on target.maximize");
@@ -199,7 +222,7 @@ enum target_kind settings_target_kind(const struct settings *settings)
 bool settings_printable(const struct settings *settings)
 {
     return !isnan(settings->constraints.minimum_feature) || !isnan(settings->constraints.minimum_gap) ||
-           settings->target.maximize != MAXIMIZE_NOTHING;
+           settings->target.maximize != MAXIMIZE_NOTHING || !isnan(settings->strength.safety_factor);
 }
 
 enum optimizer_method settings_method(const struct settings *settings)

@@ -56,7 +56,7 @@ struct settings {
     struct {
         double young_modulus, poisson_ratio, simp_exponent, void_ratio;
         enum plane plane;
-        double conductivity;
+        double conductivity, yield_strength;
         struct phases phases; /* none for null */
     } material;
     struct { /* keys of the kinds that do not hold are null */
@@ -77,6 +77,11 @@ struct settings {
         bool open_pores, isotropic;
         double poisson_ratio;
     } constraints;
+    struct {
+        struct mean_stresses stress; /* none for null */
+        bool buckling;
+        double safety_factor;
+    } strength;
     struct {
         double interface_width, weight;
         enum double_well double_well;
@@ -147,6 +152,8 @@ void settings_set_grid(struct settings *settings, const struct grid *grid);
 /* Refuses keys that contradict each other or `grid`, and gives notice of keys without effect. Call it once, after the
  * last assignment. */
 int settings_check(const struct settings *settings, const struct grid *grid);
+/* For optimize: refuses a safety factor or a maximum of strength that lacks the keys that define it. */
+int settings_check_strength_goal(const struct settings *settings, int dim);
 
 enum target_kind settings_target_kind(const struct settings *settings);
 /* Whether optimize makes a part. */

@@ -5,6 +5,7 @@
 #include "geometry/lattice.h"
 #include "settings/keys.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,8 +76,16 @@ static void remark_on_double_well(const struct settings *settings)
         remark(settings, "a design with one value per voxel", PATHS("regularization.double_well"));
 }
 
+void remark_on_missing_stress(const struct settings *settings)
+{
+    remark(settings, "a run without strength.stress", PATHS("material.yield_strength"));
+}
+
 static void remark_on_optimizer(const struct settings *settings)
 {
+    /* A safety factor without a stress is refused. */
+    if (settings->strength.stress.count == 0 && isnan(settings->strength.safety_factor))
+        remark_on_missing_stress(settings);
     if (settings->target.maximize == MAXIMIZE_NOTHING)
         remark(settings, "a target that is isotropic itself", PATHS("constraints.isotropic"));
     if (settings_printable(settings)) {
@@ -104,7 +113,8 @@ static void remark_on_optimizer(const struct settings *settings)
 static void remark_on_objective(const struct settings *settings, const char *command, bool generates_start,
                                 const char *const *used)
 {
-    remark_except(settings, command, PATHS("target.tolerance", OPTIMIZER_PATHS), used);
+    remark_except(settings, command, PATHS("material.yield_strength", "target.tolerance", "strength", OPTIMIZER_PATHS),
+                  used);
     const bool shifts_start = settings_start_kind(settings) == START_FILTERED_RANDOM &&
                               !settings_chosen(settings, "initial_density.volume_fraction");
     const bool sets_start = generates_start && (shifts_start || lattice_name(settings->initial_density.source));
@@ -128,7 +138,8 @@ static void remark_on_homogenize(const struct settings *settings)
     remark_except(settings, "homogenize",
                   PATHS(ELASTIC_TARGET_PATHS,
                         ONLY_IF(settings->target.maximize != MAXIMIZE_CONDUCTIVITY, "target.maximize"), "target.norm",
-                        "target.tolerance", "constraints", "regularization", "initial_density", OPTIMIZER_PATHS),
+                        "target.tolerance", "constraints", "strength.safety_factor", "regularization",
+                        "initial_density", OPTIMIZER_PATHS),
                   PATHS("constraints.volume_fraction"));
 }
 

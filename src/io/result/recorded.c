@@ -27,14 +27,15 @@ int recorded_from_control(struct settings *settings, const char *control)
     json_t *root = NULL;
     TRY(read_json_text(control, strlen(control), "it", &root));
     /* O* leaves out what the record lacks. */
-    json_t *problem = json_pack(
-        "{s:O*,s:O*,s:O*,s:O*,s:{s:O*,s:O*},s:{s:O*},s:{s:O*,s:O*,s:O*}}", "discretization",
-        json_object_get(root, "discretization"), "material", json_object_get(root, "material"), "target",
-        json_object_get(root, "target"), "regularization", json_object_get(root, "regularization"), "inner_solver",
-        "tolerance", recorded_tolerance(root), "max_iterations", member(root, "inner_solver", "max_iterations"),
-        "compute", "precision", member(root, "compute", "precision"), "constraints", "volume_fraction",
-        member(root, "constraints", "volume_fraction"), "isotropic", member(root, "constraints", "isotropic"),
-        "poisson_ratio", member(root, "constraints", "poisson_ratio"));
+    json_t *problem =
+        json_pack("{s:O*,s:O*,s:O*,s:O*,s:O*,s:{s:O*,s:O*},s:{s:O*},s:{s:O*,s:O*,s:O*}}", "discretization",
+                  json_object_get(root, "discretization"), "material", json_object_get(root, "material"), "target",
+                  json_object_get(root, "target"), "strength", json_object_get(root, "strength"), "regularization",
+                  json_object_get(root, "regularization"), "inner_solver", "tolerance", recorded_tolerance(root),
+                  "max_iterations", member(root, "inner_solver", "max_iterations"), "compute", "precision",
+                  member(root, "compute", "precision"), "constraints", "volume_fraction",
+                  member(root, "constraints", "volume_fraction"), "isotropic", member(root, "constraints", "isotropic"),
+                  "poisson_ratio", member(root, "constraints", "poisson_ratio"));
     int status = json_is_object(root) ? STARCELL_OK : fail(STARCELL_ERR_FORMAT, "it is not a JSON object");
     if (!problem)
         status = fail_memory();
