@@ -1,6 +1,10 @@
 #include "physics/bounds.h"
 
+#include "codelets/operator/local_values_formulas.h"
 #include "physics/constants.h"
+#include "physics/matrix.h"
+
+#include <math.h>
 
 struct voigt_matrix modulus_weights(int dim, enum mean_modulus modulus)
 {
@@ -61,4 +65,34 @@ struct bounds hashin_shtrikman(const struct material *material, enum mean_modulu
         modulus == MEAN_AXIAL_SHEAR ? (struct reference){solid.modulus, 1 / solid.modulus} : solid;
     return (struct bounds){coated(softest, void_ratio, 1, solid_fraction),
                            coated(solid, 1, void_ratio, 1 - solid_fraction)};
+}
+
+double least_peak_stress(const struct material *material, const double stress[MAX_STRAINS], double solid_fraction)
+{
+    /* The order of the shear stresses does not matter to von Mises's value. */
+    if (material->dim == 3)
+        return von_mises_of(stress) / solid_fraction;
+    /* Of all stresses along z, this one makes the value least. */
+    const double along_z = material->plane == PLANE_STRAIN ? (stress[0] + stress[1]) / 2 : 0;
+    return von_mises_of((const double[TENSOR_COMPONENTS]){stress[0], stress[1], along_z, stress[2]}) / solid_fraction;
+}
+
+double energy_stress(const struct material *material, const struct voigt_matrix *stiffness,
+                     const double stress[MAX_STRAINS], double solid_fraction)
+{
+    const int size = strain_count(material->dim);
+    if (!matrix_is_complete(size, stiffness))
+        return NAN;
+    const struct voigt_matrix compliance = compliance_of(size, *stiffness);
+    struct voigt_matrix products = {0};
+    for (int a = 0; a < size; a++)
+        for (int b = 0; b < size; b++)
+            products.at[a][b] = stress[a] * stress[b];
+    return sqrt(material->young_modulus * matrix_contract(size, &products, &compliance) / solid_fraction);
+}
+
+double multiaxial_relief(const struct material *material)
+{
+    /* Equal stresses along two directions, or pure shear. */
+    return sqrt(fmax(2 * (1 - material->poisson_ratio), 2 * (1 + material->poisson_ratio) / 3));
 }

@@ -4,6 +4,7 @@
 #include "physics/bounds.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static const double ROUNDING = 1e-9;
 /* A target is far too soft below these shares, in 2D and 3D, of what one straight wall or strut gives the cell, and
@@ -169,6 +170,60 @@ static bool explain_softness(const struct plan *plan, enum physics physics)
     return soft;
 }
 
+/* The highest of a bound over all stresses; 0 if none has one. */
+struct worst_stress {
+    double value;
+    char name[32];
+};
+
+static void keep_worst(struct worst_stress *worst, const struct mean_stresses *stresses, int index, double value)
+{
+    if (!(value > worst->value))
+        return;
+    worst->value = value;
+    (void)snprintf(worst->name, sizeof worst->name, stresses->count > 1 ? "strength.stress[%d]" : "strength.stress",
+                   index);
+}
+
+static bool explain_strength(const struct reach *reach)
+{
+    const struct material *material = reach->material;
+    const struct mean_stresses *stresses = &reach->target->loading.stresses;
+    const double factor = reach->target->loading.safety_factor, yield = material->yield_strength;
+    const double allowed = yield / factor, relief = multiaxial_relief(material);
+    /* A void that is a second material takes a share of the load. */
+    if (isnan(allowed) || !void_is_empty(material))
+        return false;
+    struct worst_stress mean = {0}, energy = {0};
+    for (int s = 0; s < stresses->count; s++) {
+        keep_worst(&mean, stresses, s, least_peak_stress(material, stresses->at[s], reach->most));
+        keep_worst(&energy, stresses, s,
+                   energy_stress(material, &reach->target->tensor[ELASTICITY], stresses->at[s], reach->most));
+    }
+    const double least = fmax(mean.value, energy.value / relief);
+    const bool beyond = least > allowed * (1 + ROUNDING);
+    const char *more_solid = reach->most < 1 ? "raise constraints.volume_fraction, " : "";
+    if (beyond && least == mean.value)
+        notice("strength.safety_factor = %g is ruled out: it allows a peak stress of %.4g, but to carry %s at a volume "
+               "fraction of at most %g the solid needs a von Mises stress of %.4g. No cell has a factor above %.3g; "
+               "%slower the load or the factor, or check that the load has the units of material.yield_strength",
+               factor, allowed, mean.name, reach->most, least, yield / least, more_solid);
+    else if (beyond)
+        notice(
+            "strength.safety_factor = %g is ruled out: it allows a peak stress of %.4g, but a cell as soft as the "
+            "target stores so much energy under %s that, at a volume fraction of at most %g, the solid needs a von "
+            "Mises stress of %.4g, and %.4g in struts. No such cell has a factor above %.3g; make the target stiffer, "
+            "%sor lower the load or the factor",
+            factor, allowed, energy.name, reach->most, least, energy.value, yield / least, more_solid);
+    else if (energy.value > allowed * (1 + ROUNDING))
+        notice("strength.safety_factor = %g leaves no room for any stress concentration: it allows a peak stress of "
+               "%.4g, but at the target's stiffness and a volume fraction of at most %g, even struts that share %s "
+               "evenly bear %.4g, which is a factor of %.3g. The run will probably miss it; make the target stiffer, "
+               "%sor lower the load or the factor",
+               factor, allowed, reach->most, energy.name, energy.value, yield / energy.value, more_solid);
+    return beyond;
+}
+
 bool explain_unreachable_target(const struct plan *plan)
 {
     const struct target *target = &plan->target;
@@ -189,5 +244,6 @@ bool explain_unreachable_target(const struct plan *plan)
         beyond |= explain_case(&reach, c);
     for (enum physics physics = 0; physics < PHYSICS_COUNT && !beyond; physics++)
         beyond = explain_softness(plan, physics);
-    return explain_cross_property(&reach) || beyond;
+    beyond |= explain_cross_property(&reach);
+    return explain_strength(&reach) || beyond;
 }
