@@ -23,6 +23,7 @@ test_programs += \
     tests/program/test_scans \
     tests/program/test_sites \
     tests/program/test_stl_cells \
+    tests/program/test_strength_settings \
     tests/program/test_targets \
     tests/program/test_verdict
 

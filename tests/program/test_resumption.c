@@ -116,6 +116,12 @@ static void another_problem_takes_only_the_design(void)
     run_leg("run.toml", NULL, NULL, (struct leg){.stop_stage = 0});
     CU_ASSERT_EQUAL(run_leg("restart.json", "target.bulk_modulus", "0.15", (struct leg){.stop_stage = 0}).first.stages,
                     1);
+    enter_with_run("strength.stress = [[1, 0], [0, 0]]");
+    run_leg("run.toml", NULL, NULL, (struct leg){.stop_stage = 0});
+    CU_ASSERT_EQUAL(run_leg("restart.json", NULL, NULL, (struct leg){.stop_stage = 0}).first.stages, 3);
+    const struct leg loaded =
+        run_leg("restart.json", "strength.stress", "[[2,0],[0,0]]", (struct leg){.stop_stage = 0});
+    CU_ASSERT_EQUAL(loaded.first.stages, 1);
 }
 
 int main(void)

@@ -3,6 +3,7 @@ test_programs += \
     tests/settings/test_near_keys \
     tests/settings/test_reach \
     tests/settings/test_settings \
+    tests/settings/test_strength_keys \
     tests/settings/test_unused_keys
 
 EXTRA_DIST += \
