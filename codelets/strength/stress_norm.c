@@ -23,14 +23,14 @@ REGISTER_CODELET(norm_codelet)
 static struct codelet load_codelet = {.name = "adjoint_load", .cpu = adjoint_load_cpu, .hip = IF_HIP(adjoint_load_hip)};
 REGISTER_CODELET(load_codelet)
 
-int submit_stress_norm(const struct reduction *sums, const struct field *density, const struct field *state,
+int submit_stress_norm(const struct reduction *sums, const struct field *scale, const struct field *state,
                        const struct norm_arguments *arguments, const struct norm_derivatives *derivatives)
 {
     const struct operand operands[] = {
-        [NORM_DENSITY] = {density, ACCESS_READ, 0, 0},
+        [NORM_SCALE] = {scale, ACCESS_READ, 0, 0},
         [NORM_STATE] = {state, ACCESS_READ, 0, 1},
         [NORM_BY_STRAIN] = {derivatives ? derivatives->by_strain : NULL, ACCESS_WRITE, 0, 0},
-        [NORM_BY_DENSITY] = {derivatives ? derivatives->by_density : NULL, ACCESS_UPDATE, 0, 0},
+        [NORM_BY_SCALE] = {derivatives ? derivatives->by_scale : NULL, ACCESS_WRITE, 0, 0},
         [NORM_OPERANDS] = {sums->partial, ACCESS_WRITE, 0, 0}};
     return submit_tasks(&norm_codelet, operands, COUNT_OF(operands), arguments, sizeof *arguments);
 }

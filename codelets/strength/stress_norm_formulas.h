@@ -4,7 +4,7 @@
 
 #include "codelets/operator/local_values_formulas.h"
 
-enum { NORM_DENSITY, NORM_STATE, NORM_BY_STRAIN, NORM_BY_DENSITY, NORM_OPERANDS };
+enum { NORM_SCALE, NORM_STATE, NORM_BY_STRAIN, NORM_BY_SCALE, NORM_OPERANDS };
 enum { ADJOINT_LOAD, ADJOINT_BY_STRAIN, ADJOINT_OPERANDS };
 
 /* The sums of J_e, of the squared norm of its derivative by the strain, and of that derivative. */
@@ -12,8 +12,7 @@ enum { NORM_SUM, NORM_SQUARES, NORM_MEAN, NORM_SUMS = NORM_MEAN + TENSOR_COMPONE
 
 struct norm_arguments {
     struct local_arguments local; /* its law, slopes and mean gradient */
-    double factor, stress_power, density_power;
-    double density_factor; /* on the derivative by the density */
+    double factor, stress_power, weight_power, void_ratio;
 };
 
 /* Turns the stress into the derivative of half its squared von Mises value by the strain. */
@@ -30,9 +29,9 @@ STARCELL_INLINE void add_stress_power(const struct plane_table *fields, const st
                                       struct grid_point at, double *sums)
 {
     const struct local_law *law = &norm->local.law;
-    const double density = value_in(&fields[NORM_DENSITY], at.plane, 0, at.offset), least = 1e-9;
+    const double weight = value_in(&fields[NORM_SCALE], at.plane, 0, at.offset) - norm->void_ratio, least = 1e-9;
     double tensor[TENSOR_COMPONENTS] = {0}, term = 0, slope = 0;
-    if (density > least) {
+    if (weight > least) {
         const struct voxel_material solid = {law->lambda, law->mu, 0};
         double gradient[3][3];
         for (int k = 0; k < 9; k++)
@@ -42,7 +41,7 @@ STARCELL_INLINE void add_stress_power(const struct plane_table *fields, const st
         strain_to_stress(tensor, solid, law);
         const double stress = von_mises_of(tensor);
         if (stress > least) {
-            term = norm->factor * exp(norm->density_power * log(density) + norm->stress_power * log(stress));
+            term = norm->factor * exp(norm->weight_power * log(weight) + norm->stress_power * log(stress));
             slope = norm->stress_power * term / (stress * stress);
         }
         differentiate_von_mises(tensor, law);
@@ -56,9 +55,7 @@ STARCELL_INLINE void add_stress_power(const struct plane_table *fields, const st
         sums[NORM_SQUARES] += slope * tensor[k] * slope * tensor[k];
         sums[NORM_MEAN + k] += slope * tensor[k];
     }
-    if (term > 0)
-        ((double *)table_plane(&fields[NORM_BY_DENSITY], at.plane))[at.offset] +=
-            norm->density_factor * norm->density_power * term / density;
+    set_value_in(&fields[NORM_BY_SCALE], at, 0, term > 0 ? norm->weight_power * term / weight : 0);
 }
 
 /* The transpose of add_gradient. */

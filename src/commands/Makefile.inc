@@ -47,6 +47,8 @@ core_sources += \
     src/commands/resumption.h \
     src/commands/scan_options.c \
     src/commands/scan_options.h \
+    src/commands/strength_input.c \
+    src/commands/strength_input.h \
     src/commands/summary.c \
     src/commands/summary.h \
     src/commands/survey.c \

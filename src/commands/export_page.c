@@ -83,8 +83,7 @@ static void add_conductivity(struct draft *draft, const struct job *job, int col
 static void add_maximum(struct draft *draft, const struct maximum *maximum, int column, const struct evaluation *cell)
 {
     const enum maximize quantity = maximum->quantity;
-    add_row(draft, key_find("target.maximize")->choices[quantity], -1, -1)[column] =
-        maximum_quantity(maximum, &cell->tensors[maximum_physics(quantity)]);
+    add_row(draft, key_find("target.maximize")->choices[quantity], -1, -1)[column] = maximum_quantity(maximum, cell);
     if (!isnan(maximum_bound(maximum, 1)))
         add_row(draft, "Hashin-Shtrikman bound", -1, -1)[column] = maximum_bound(maximum, cell->volume_fraction);
 }
@@ -241,7 +240,7 @@ static void judge(struct draft *draft, const struct job *job, const struct conve
         cell.widths = draft->widths;
         struct part_score score = {.widths = cell.widths, .pieces = geometry->pieces, .cavities = geometry->cavities};
         memcpy(score.percolates, geometry->percolates, sizeof score.percolates);
-        cell.flaw = score_flaw(&score, &job->plan, conversion->solid.volume_fraction);
+        cell.flaw = score_flaw(&score, &job->plan, &conversion->solid);
     } else {
         cell.pieces = geometry->pieces;
     }

@@ -32,6 +32,9 @@ struct words judgement_flaw(const struct plan *plan, const struct judged *part)
 {
     struct words words = {""};
     const bool of_wall = part->widths.wall < WIDTH_PROMISE * plan->feature.minimum;
+    if (part->flaw == FLAW_WEAK)
+        say(&words, "the part's yield factor is %.3g, below the safety factor of %g",
+            plan->material.yield_strength / part->evaluation->peak_stress, plan->target.loading.safety_factor);
     if (part->flaw == FLAW_VOLUME)
         say(&words, "the cell has the volume fraction %.3f instead of %g", part->evaluation->volume_fraction,
             interval_clamp(plan->constraints.volume_fraction, part->evaluation->volume_fraction));
@@ -48,7 +51,7 @@ struct words judgement_flaw(const struct plan *plan, const struct judged *part)
 
 static bool say_maximum(struct words *words, const struct maximum *maximum, const struct evaluation *evaluation)
 {
-    const double value = maximum_quantity(maximum, &evaluation->tensors[maximum_physics(maximum->quantity)]);
+    const double value = maximum_quantity(maximum, evaluation);
     const double bound = maximum_bound(maximum, evaluation->volume_fraction);
     const bool met = maximum_conditions(maximum, evaluation->tensors).met;
     if (!met)

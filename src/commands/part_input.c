@@ -36,7 +36,7 @@ static int load_mesh(struct job *job, const struct triangles *stored)
     return job->request->options[OPTION_INVERT] ? shells_invert(mesh) : STARCELL_OK;
 }
 
-static int load_part(struct job *job, struct part *part)
+int part_input_load(struct job *job, struct part *part)
 {
     const struct stl_cell *stl = design_stl(job->source);
     struct grid grid;
@@ -44,6 +44,7 @@ static int load_part(struct job *job, struct part *part)
     *part =
         stl ? (struct part){.mesh = &job->mesh, .overlaps = stl->overlaps} : (struct part){.level_set = job->level_set};
     part->has_corners = design_is_shape(job->source);
+    part->is_sharp = design_is_sharp(job->source);
     return STARCELL_OK;
 }
 
@@ -54,7 +55,7 @@ int part_input_homogenize(struct job *job, struct evaluation *evaluation, struct
     struct part_measurement measurement;
     TRY(load_level_set(job, &grid));
     TRY(measure_geometry(job->level_set, &grid, NULL, geometry));
-    TRY(load_part(job, &part));
+    TRY(part_input_load(job, &part));
     for (int axis = 0; axis < grid.dim; axis++)
         part.cut[axis] = !geometry->percolates[axis];
     TRY(part_estimate(&measurement, job->context, &job->plan, &part, &job->costs, evaluation));
@@ -69,6 +70,6 @@ int part_input_homogenize(struct job *job, struct evaluation *evaluation, struct
 int part_input_shares(struct job *job)
 {
     struct part part;
-    TRY(load_part(job, &part));
+    TRY(part_input_load(job, &part));
     return submit_part_shares(job->design, &part, job->grid.dim);
 }

@@ -246,7 +246,7 @@ static json_t *worst_modulus(const struct target *target, const struct evaluatio
 static json_t *maximized(const struct plan *plan, const struct evaluation *evaluation)
 {
     const struct maximum maximum = plan->target.maximum;
-    const double value = maximum_quantity(&maximum, &evaluation->tensors[maximum_physics(maximum.quantity)]);
+    const double value = maximum_quantity(&maximum, evaluation);
     const double bound = maximum_bound(&maximum, evaluation->volume_fraction);
     const struct maximum_conditions conditions = maximum_conditions(&maximum, evaluation->tensors);
     return json_pack("{ss so so so so so so sb}", "name", key_find("target.maximize")->choices[maximum.quantity],

@@ -57,6 +57,7 @@ static void explain_conditions(const struct maximum *maximum, const struct evalu
 }
 
 static const char *const REMEDIES[] = {
+    [FLAW_WEAK] = "allow more solid or a stiffer target, lower the load, or raise optimizer.attempts",
     [FLAW_VOLUME] = "lower constraints.minimum_feature or refine the grid",
     [FLAW_CAVITY] = "try another initial_density.seed, or leave the void more room",
     [FLAW_THIN] = "refine the grid, raise optimizer.attempts, or relax the target or the limits",

@@ -41,6 +41,9 @@ core_sources += \
     src/design/start.h \
     src/design/strength.c \
     src/design/strength.h \
+    src/design/strength_grid.c \
+    src/design/strength_grid.h \
+    src/design/strength_ladder.c \
     src/design/surface_maps.c \
     src/design/surface_maps.h \
     src/design/surface_stage.c \

@@ -60,6 +60,7 @@ static int judge(struct candidate *candidate, const struct driver *driver)
                       &driver->result->costs, &score->value));
     if (score->flaw != FLAW_PERCOLATION)
         TRY(part_refine(&measurement, &score->value));
+    TRY(score_peak(score, plan, candidate->level_set, &driver->result->costs));
     return score_value(score, plan);
 }
 

@@ -1,5 +1,7 @@
 #include "design/goal.h"
 
+#include "objective/stress_term.h"
+
 #include <math.h>
 
 /* Errors, in units of the target's tolerance or of USUAL_TOLERANCE if that is less. */
@@ -11,6 +13,8 @@ static const double SHAPING_ERROR = 0.08;
 static const double USUAL_TOLERANCE = 0.05;
 /* The misfit of a maximised property is its shortfall from a bound. */
 static const double GOOD_SHORTFALL = 0.025;
+/* Margins of the peak stress, as shares of the one that is aimed at. */
+static const double GOOD_MARGIN = 0.2, EXCELLENT_MARGIN = 0.5, HIT_MARGIN = 0.8;
 static const double LEAST_GAIN = 1e-3;
 static const double LEAST_SHARE = 0.002;
 
@@ -38,9 +42,15 @@ static double error_of(const struct target *target, const struct evaluation *val
                 fabs(target_worst_modulus(target, value->tensors).error) / 2);
 }
 
+static bool has_margin(const struct target *target, const struct evaluation *value, double share)
+{
+    return stress_margin(&target->loading, value->peak_stress) >= share * MARGIN_AIM;
+}
+
 bool goal_is_hit(const struct target *target, const struct evaluation *value)
 {
-    return target->maximum.quantity == MAXIMIZE_NOTHING && error_of(target, value) <= aim(target, HIT_ERROR);
+    return target->maximum.quantity == MAXIMIZE_NOTHING && error_of(target, value) <= aim(target, HIT_ERROR) &&
+           has_margin(target, value, HIT_MARGIN);
 }
 
 enum grade goal_grade(const struct target *target, const struct evaluation *value)
@@ -48,10 +58,11 @@ enum grade goal_grade(const struct target *target, const struct evaluation *valu
     if (!maximum_conditions(&target->maximum, value->tensors).met)
         return GRADE_MISSED;
     if (target->maximum.quantity != MAXIMIZE_NOTHING)
-        return value->misfit <= GOOD_SHORTFALL ? GRADE_GOOD : GRADE_TOLERABLE;
+        return value->misfit <= GOOD_SHORTFALL && has_margin(target, value, GOOD_MARGIN) ? GRADE_GOOD : GRADE_TOLERABLE;
     const double error = error_of(target, value), of_tensor = target_worst_error(target, value->tensors);
-    if (error <= aim(target, GOOD_ERROR))
-        return error <= aim(target, EXCELLENT_ERROR) ? GRADE_EXCELLENT : GRADE_GOOD;
+    if (error <= aim(target, GOOD_ERROR) && has_margin(target, value, GOOD_MARGIN))
+        return error <= aim(target, EXCELLENT_ERROR) && has_margin(target, value, EXCELLENT_MARGIN) ? GRADE_EXCELLENT
+                                                                                                    : GRADE_GOOD;
     return (isnan(of_tensor) ? error_by_case(target, value) : of_tensor) <= target->tolerance ? GRADE_TOLERABLE
                                                                                               : GRADE_MISSED;
 }

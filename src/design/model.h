@@ -71,7 +71,7 @@ int model_place(struct model *model, struct field *design, struct field **placed
 /* Solves to |r| <= tolerance |b|. Under USE_TENSORS the design may be any field on the grid. */
 int model_evaluate(struct model *model, const struct field *design, double tolerance, struct evaluation *result);
 int model_evaluate_from_host(struct model *model, struct field *design, double tolerance, struct evaluation *result);
-/* At the design last evaluated. Takes no solve, and may return before its tasks have run. */
+/* At the design last evaluated. Takes a solve only for the peak stress, and may return before its tasks have run. */
 int model_gradient(struct model *model, struct field *gradient);
 /* The Hessian at the design last evaluated, which `design` must still hold, times `direction`. The chain must be
  * linear, so the terms have no sharpness. */

@@ -1,6 +1,7 @@
 #include "design/part.h"
 
 #include "base/error.h"
+#include "geometry/density.h"
 #include "geometry/shell_shares.h"
 #include "physics/matrix.h"
 #include "runtime/task/task.h"
@@ -22,6 +23,8 @@ static const double SHARE_OF_ACCURACY = 0.4;
 
 int submit_part_shares(struct field *shares, const struct part *part, int dim)
 {
+    if (part->shares)
+        return submit_resample(shares, part->shares, dim, DESIGN_ELEMENT);
     if (!part->mesh)
         return submit_level_set_shares(shares, part->level_set);
     TRY(submit_mesh_shares(shares, part->mesh, dim));
@@ -35,7 +38,7 @@ struct model_options part_model(const struct plan *plan, struct costs *costs)
     return options;
 }
 
-static struct grid refined(struct grid grid, double factor)
+struct grid part_rung(struct grid grid, double factor)
 {
     for (int axis = 0; axis < grid.dim; axis++)
         grid.n[axis] = (int)fmax(2, ceil(factor * grid.n[axis]));
@@ -48,6 +51,19 @@ static struct grid first_rung(struct grid grid, bool of_level_set)
     while (of_level_set && (double)grid_points(&grid) > MOST_POINTS)
         grid = grid_halved(grid, 1);
     return grid;
+}
+
+struct grid part_first_rung(const struct grid *grid, const struct part *part)
+{
+    return first_rung(*grid, part->level_set);
+}
+
+bool part_rung_is_allowed(const struct grid *grid)
+{
+    for (int axis = 0; axis < grid->dim; axis++)
+        if (grid->n[axis] > MAX_AXIS_POINTS)
+            return false;
+    return (double)grid_points(grid) <= MOST_POINTS;
 }
 
 static int solve_on(struct part_measurement *measurement, struct grid grid, struct evaluation *result)
@@ -88,11 +104,8 @@ int part_allocate(struct context *context, const struct plan *plan)
 static bool fits(struct part_measurement measurement, struct grid grid)
 {
     struct memory_amount need;
-    for (int axis = 0; axis < grid.dim; axis++)
-        if (grid.n[axis] > MAX_AXIS_POINTS)
-            return false;
     measurement.options.problem.grid = grid;
-    return (double)grid_points(&grid) <= MOST_POINTS &&
+    return part_rung_is_allowed(&grid) &&
            context_dry_run(measurement.context, allocate_shares_and_model, &measurement, &need) == STARCELL_OK &&
            context_check_memory(measurement.context, need) == STARCELL_OK;
 }
@@ -152,7 +165,7 @@ static int climb(const struct part_measurement *measurement, double wanted)
 {
     int rung = measurement->rung;
     while (rung + 1 < COUNT_OF(REFINEMENTS) && REFINEMENTS[rung] < wanted &&
-           fits(*measurement, refined(measurement->grid, REFINEMENTS[rung + 1])))
+           fits(*measurement, part_rung(measurement->grid, REFINEMENTS[rung + 1])))
         rung++;
     return rung;
 }
@@ -164,7 +177,7 @@ static int solve_next(struct part_measurement *measurement, struct evaluation *r
     const struct grid coarser = measurement->options.problem.grid;
     measurement->rung = measurement->next;
     const double refinement = REFINEMENTS[measurement->rung];
-    const struct grid finer = refined(measurement->grid, refinement);
+    const struct grid finer = part_rung(measurement->grid, refinement);
     const double ratio = pow((double)grid_points(&finer) / (double)grid_points(&coarser), 1.0 / finer.dim);
     TRY(solve_on(measurement, finer, &measurement->solved));
     *result = measurement->solved;
@@ -183,7 +196,7 @@ static int solve_next(struct part_measurement *measurement, struct evaluation *r
 int part_estimate(struct part_measurement *measurement, struct context *context, const struct plan *plan,
                   const struct part *part, struct costs *costs, struct evaluation *result)
 {
-    const struct grid grid = first_rung(plan->grid, part->level_set);
+    const struct grid grid = part_first_rung(&plan->grid, part);
     const double points = (double)grid_points(&grid), cheap = pow(FIRST_POINTS / points, 1.0 / plan->grid.dim);
     *measurement = (struct part_measurement){.context = context,
                                              .part = *part,
@@ -194,7 +207,7 @@ int part_estimate(struct part_measurement *measurement, struct context *context,
     measurement->options.problem.solver.thorough = false; /* the grids leave a far larger error */
     memcpy(measurement->options.problem.solver.cut, part->cut, sizeof part->cut);
     measurement->next = climb(measurement, points > LARGE_GRID_POINTS ? 1 : fmax(2, floor(cheap)));
-    TRY(solve_on(measurement, refined(grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
+    TRY(solve_on(measurement, part_rung(grid, REFINEMENTS[measurement->next] / 2), &measurement->solved));
     return solve_next(measurement, result);
 }
 

@@ -7,19 +7,27 @@
 #include "codelets/geometry/shares.h"
 #include "design/plan.h"
 
-/* One of the two. */
+/* One of the three. */
 struct part {
     const struct field *level_set; /* at the centres of the voxels of any grid; positive in the solid */
     const struct triangles *mesh;
-    bool overlaps;    /* some of the mesh's shells do */
-    bool has_corners; /* it may have sharp ones, as an STL or a lattice does */
-    bool cut[3];      /* axes along which it is known not to connect */
+    const struct field *shares; /* on the plan's grid, for strength only; no finer grid can be made of them */
+    bool overlaps;              /* some of the mesh's shells do */
+    bool has_corners;           /* it may have sharp ones, as an STL or a lattice does */
+    bool is_sharp;              /* it is known to have them */
+    bool cut[3];                /* axes along which it is known not to connect */
 };
 
 /* `shares` comes from field_create_host on any grid. */
 int submit_part_shares(struct field *shares, const struct part *part, int dim);
 /* The model of a part's shares on the plan's grid, for every tensor that the material has. */
 struct model_options part_model(const struct plan *plan, struct costs *costs);
+
+/* The grid from which the ladders of finer ones start, and one with that multiple of its points along each axis. */
+struct grid part_first_rung(const struct grid *grid, const struct part *part);
+struct grid part_rung(struct grid grid, double factor);
+/* Whether a ladder may go that far, if the memory allows. */
+bool part_rung_is_allowed(const struct grid *grid);
 
 /* The relative change by the extrapolation: of the whole tensor, and of the modulus that changes most. */
 struct part_correction {

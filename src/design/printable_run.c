@@ -23,8 +23,9 @@ static void conclude(const struct attempts *attempts, struct design_result *resu
         result->message = LIMIT_MESSAGE;
     } else {
         result->status = fraction > 0 && fraction < 1 ? DESIGN_STALLED : DESIGN_COLLAPSED;
-        result->message = result->flaw == FLAW_THIN ? "NO CONVERGENCE: A WALL OR GAP IS BELOW ITS LIMIT"
-                                                    : "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
+        result->message = result->flaw == FLAW_THIN   ? "NO CONVERGENCE: A WALL OR GAP IS BELOW ITS LIMIT"
+                          : result->flaw == FLAW_WEAK ? "NO CONVERGENCE: THE YIELD FACTOR IS BELOW THE SAFETY FACTOR"
+                                                      : "NO CONVERGENCE: NO ATTEMPT MET THE GOAL";
     }
 }
 

@@ -1,12 +1,15 @@
 #include "design/score.h"
 
 #include "base/error.h"
+#include "design/strength.h"
 #include "geometry/pieces.h"
 #include "objective/misfit.h"
+#include "objective/stress_term.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum flaw score_flaw(const struct part_score *score, const struct plan *plan, double volume_fraction)
+enum flaw score_flaw(const struct part_score *score, const struct plan *plan, const struct evaluation *value)
 {
     for (int axis = 0; axis < plan->grid.dim; axis++)
         if (!score->percolates[axis] || score->pieces != 1)
@@ -16,8 +19,9 @@ enum flaw score_flaw(const struct part_score *score, const struct plan *plan, do
         return FLAW_THIN;
     if (plan->constraints.open_pores && score->cavities > 0)
         return FLAW_CAVITY;
-    const double excess = interval_excess(plan->constraints.volume_fraction, volume_fraction);
-    return fabs(excess) > VOLUME_PROMISE ? FLAW_VOLUME : FLAW_NONE;
+    if (value && fabs(interval_excess(plan->constraints.volume_fraction, value->volume_fraction)) > VOLUME_PROMISE)
+        return FLAW_VOLUME;
+    return value && stress_margin(&plan->target.loading, value->peak_stress) < 0 ? FLAW_WEAK : FLAW_NONE;
 }
 
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
@@ -32,7 +36,7 @@ int score_shape(struct part_score *score, const struct plan *plan, const struct 
     TRY(measure_widths(level_set, &plan->grid, masks, &score->widths));
     for (int axis = 0; axis < dim; axis++)
         score->percolates[axis] = solid.percolates[axis];
-    score->flaw = score_flaw(score, plan, NAN);
+    score->flaw = score_flaw(score, plan, NULL);
     return STARCELL_OK;
 }
 
@@ -48,10 +52,30 @@ int score_value(struct part_score *score, const struct plan *plan)
         value->misfit += misfit_value(misfit, &value->tensors[physics], NULL);
         misfit_destroy(misfit);
     }
-    value->objective = value->misfit;
+    if (target_concerns_stress(&plan->target))
+        (void)add_stress_term(value, &plan->target, 0);
+    value->objective = value->misfit + value->stress_penalty;
     score->grade = goal_grade(&plan->target, value);
-    score->flaw = score_flaw(score, plan, value->volume_fraction);
+    score->flaw = score_flaw(score, plan, value);
     return STARCELL_OK;
+}
+
+int score_peak(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs)
+{
+    if (!target_concerns_stress(&plan->target))
+        return STARCELL_OK;
+    score->value.peak_stress = INFINITY;
+    if (score->flaw == FLAW_PERCOLATION)
+        return STARCELL_OK;
+    struct strength *strength = calloc(1, sizeof *strength);
+    if (!strength)
+        return fail(STARCELL_ERR_RUNTIME, "out of memory for a part's strength");
+    const int status = strength_of_part(strength, &(struct strength_request){.plan = plan, .costs = costs},
+                                        field_context(level_set), &(struct part){.level_set = level_set});
+    score->value.peak_stress = strength_highest_peak(strength);
+    strength_release(strength);
+    free(strength);
+    return status;
 }
 
 /* A full block is worse than a part with a thin place, though only its volume is wrong. */
@@ -65,5 +89,5 @@ bool score_is_better(const struct part_score *score, const struct part_score *ot
 {
     if (gravity(score) != gravity(other))
         return gravity(score) < gravity(other);
-    return score->grade != other->grade ? score->grade > other->grade : score->value.misfit < other->value.misfit;
+    return score->grade != other->grade ? score->grade > other->grade : score->value.objective < other->value.objective;
 }

@@ -7,7 +7,7 @@
 #include "geometry/measure.h"
 
 /* What it may lack, from the least to the gravest. */
-enum flaw { FLAW_NONE, FLAW_VOLUME, FLAW_CAVITY, FLAW_THIN, FLAW_PERCOLATION };
+enum flaw { FLAW_NONE, FLAW_WEAK, FLAW_VOLUME, FLAW_CAVITY, FLAW_THIN, FLAW_PERCOLATION };
 
 /* A wall or gap below this share of its limit is a flaw, and so is a volume fraction that is further off than this. */
 static const double WIDTH_PROMISE = 0.95, VOLUME_PROMISE = 5e-3;
@@ -22,14 +22,17 @@ struct part_score {
     double barrier, bending; /* of the surface penalty, as they stood for a further round */
 };
 
-/* The gravest one, from the score's shape and a volume fraction, which may be NAN. */
-enum flaw score_flaw(const struct part_score *score, const struct plan *plan, double volume_fraction);
-/* Sets all but the value, and of the flaws all but the volume's. `cell` holds the level set's 0/1 voxels. Collective.
+/* The gravest one, from the score's shape and the part's value, which may be NULL. */
+enum flaw score_flaw(const struct part_score *score, const struct plan *plan, const struct evaluation *value);
+/* Sets all but the value, and of the flaws all but the value's. `cell` holds the level set's 0/1 voxels. Collective.
  */
 int score_shape(struct part_score *score, const struct plan *plan, const struct field *level_set,
                 const struct field *cell, const struct field *masks);
-/* Adds the misfit, the grade and the volume's flaw, once the caller has measured the value. */
+/* Adds the misfit, the grade and the value's flaws, once the caller has measured the tensors. */
 int score_value(struct part_score *score, const struct plan *plan);
+
+/* Measures the value's peak stress, if the target concerns it. Collective. */
+int score_peak(struct part_score *score, const struct plan *plan, const struct field *level_set, struct costs *costs);
 
 /* A graver flaw outweighs a better grade, and that outweighs any misfit. */
 bool score_is_better(const struct part_score *score, const struct part_score *other);

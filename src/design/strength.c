@@ -23,6 +23,16 @@ int strength_worst_yield(const struct strength *strength)
     return worst;
 }
 
+double strength_highest_peak(const struct strength *strength)
+{
+    double highest = 0;
+    for (int load = 0; load < strength->count; load++) {
+        const double peak = strength->at[load].peak.von_mises;
+        highest = isnan(peak) ? INFINITY : fmax(highest, peak);
+    }
+    return highest;
+}
+
 int strength_worst_buckling(const struct strength *strength)
 {
     int worst = -1;

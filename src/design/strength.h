@@ -1,8 +1,9 @@
-/* What a cell bears: its peak stress and its buckling load under each of the plan's mean stresses. */
+/* What a cell bears: its peak stress and its buckling load under each of the plan's mean stresses. Calls that
+ * take a model or a context are collective. */
 #ifndef STARCELL_DESIGN_STRENGTH_H
 #define STARCELL_DESIGN_STRENGTH_H
 
-#include "design/plan.h"
+#include "design/part.h"
 #include "physics/buckling.h"
 #include "physics/peak_stress.h"
 
@@ -28,8 +29,29 @@ struct strength {
     int count;
     struct load_strength at[MAX_STRESSES];
     struct grid peak_grid, buckling_grid; /* the finest that were solved on */
-    struct stress_map map;                /* under the load that yields first, if it was asked for */
+    struct solve_report solves;
+    struct stress_map map; /* under the load that yields first, if it was asked for */
 };
+
+struct strength_request {
+    const struct plan *plan;
+    struct costs *costs;
+    bool buckles, maps;
+};
+
+/* These three start from a zeroed struct, which must be released even after a failure. */
+
+/* A part is solved on a ladder of grids, as far as its peak and its buckling factor need and the memory allows. */
+int strength_of_part(struct strength *strength, const struct strength_request *request, struct context *context,
+                     const struct part *part);
+/* A cell of voxels is solved on those. The model is of the whole cell, and goes on from the solutions that it has. */
+int strength_of_voxels(struct strength *strength, const struct strength_request *request, struct model *model,
+                       const struct field *design);
+/* The same with a model of its own, for a 0/1 cell. */
+int strength_of_mask(struct strength *strength, const struct strength_request *request, const struct field *voxels);
+
+/* The highest peak of any load; infinite if the solid cannot carry one. */
+double strength_highest_peak(const struct strength *strength);
 
 /* A zeroed struct is allowed. */
 void strength_release(struct strength *strength);

@@ -9,6 +9,8 @@
 #include "runtime/task/copy.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* The bending term smooths the start. It then fades, since it holds the part off its target. */
 static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
@@ -137,6 +139,12 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
     struct part_measurement measurement;
     TRY(part_estimate(&measurement, request->model->context, request->plan, &part,
                       request->model->options.problem.costs, &score->value));
+    TRY(score_peak(score, request->plan, part.level_set, request->model->options.problem.costs));
+    const double peak = score->value.peak_stress;
+    if (getenv("DBG"))
+        fprintf(stderr, "round %d peak %g vol %g wall %g gap %g flaw %d err %g\n", stage->rounds, peak,
+                score->value.volume_fraction, score->widths.wall, score->widths.gap, score->flaw,
+                target_worst_error(&request->plan->target, score->value.tensors));
     TRY(score_value(score, request->plan));
     *measured = exact || part_is_measured(&measurement) || is_excellent(stage, score);
     if (!*measured)
@@ -144,6 +152,7 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
     /* The stiffness of a cell in pieces is the void's, and no grid would settle it. */
     if (score->flaw != FLAW_PERCOLATION)
         TRY(part_refine(&measurement, &score->value));
+    score->value.peak_stress = peak;
     TRY(score_value(score, request->plan));
     stage->measurements++;
     score->barrier = stage->maps.penalty.barrier;
@@ -232,8 +241,8 @@ static bool has_stalled(struct surface_stage *stage, const struct evaluation *va
     const struct target *target = &stage->request.plan->target;
     const double before = stage->last_misfit;
     if (target->maximum.quantity == MAXIMIZE_NOTHING) {
-        stage->last_misfit = value->misfit;
-        return value->misfit > SLOW_FALL * before && !goal_is_hit(target, value);
+        stage->last_misfit = value->misfit + value->stress_penalty;
+        return stage->last_misfit > SLOW_FALL * before && !goal_is_hit(target, value);
     }
     stage->last_misfit = score->value.misfit;
     return score->grade == GRADE_GOOD || (score->grade > GRADE_MISSED && before - score->value.misfit < LEAST_GAIN);
@@ -258,6 +267,9 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
 {
     struct surface_maps *maps = &stage->maps;
     struct part_score score;
+    if (getenv("DBG"))
+        fprintf(stderr, "seen peak %g misfit %g pen %g reg %g\n", value->peak_stress, value->misfit,
+                value->stress_penalty, value->regularization);
     last = ++stage->rounds == MOST_ROUNDS || last;
     TRY(examine_shape(stage, &score));
     maps->penalty.bending *= BENDING_FALL;

@@ -82,6 +82,11 @@ int lattice_find(struct lattice *lattice, const char *name)
     return STARCELL_ERR_ARGUMENT;
 }
 
+bool lattice_is_sharp(const struct lattice *lattice)
+{
+    return !lattice->kind->sheet;
+}
+
 static void sheet_distances(const struct lattice_kind *kind, const struct grid *grid, double *values, int plane)
 {
     const double scale = cbrt(grid_volume(grid)) / (2 * M_PI * kind->slope);

@@ -18,6 +18,8 @@ int lattice_find(struct lattice *lattice, const char *name);
 /* Chooses the grid's points, and the offset at which the surface holds this share of the cell. Other lengths stretch
  * the lattice, while struts and 2D walls keep one thickness. */
 int lattice_fill(struct lattice *lattice, double volume_fraction);
+/* Whether its struts or walls meet in sharp corners. */
+bool lattice_is_sharp(const struct lattice *lattice);
 /* Planes [first, first + count) of the level set, on any grid over the cell. */
 void lattice_level_set(const struct lattice *lattice, const struct grid *grid, double *values, int first, int count);
 

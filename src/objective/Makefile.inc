@@ -13,6 +13,9 @@ core_sources += \
     src/objective/regularization.c \
     src/objective/regularization.h \
     src/objective/response.h \
+    src/objective/stress_response.c \
+    src/objective/stress_term.c \
+    src/objective/stress_term.h \
     src/objective/target.c \
     src/objective/target.h \
     src/objective/tensor_response.c \

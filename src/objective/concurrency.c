@@ -34,6 +34,13 @@ bool problem_can_fold(const struct context *context, const struct problem_option
     bool can = options->solver.element == ELEMENT_Q1 && grid->n[0] / 2 + 1 >= fewest_planes * slabs;
     for (int axis = 0; axis < grid->dim; axis++)
         can = can && grid->n[axis] % 2 == 0;
+    /* The stress under a mix of shear and normal loads has no mirror planes. */
+    const struct mean_stresses *loads = options->use > USE_TENSORS && target_concerns_stress(options->target)
+                                            ? &options->target->loading.stresses
+                                            : NULL;
+    for (int load = 0; loads && load < loads->count; load++)
+        for (int a = grid->dim; a < strain_count(grid->dim); a++)
+            can = can && loads->at[load][a] == 0;
     return can;
 }
 

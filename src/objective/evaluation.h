@@ -7,7 +7,9 @@
 
 struct evaluation {
     double objective, misfit, regularization; /* 0 without a target */
-    double objective_error;                   /* estimate of what the unfinished solves add to or take from it */
+    double stress_penalty;                    /* of a safety factor; a part of the objective */
+    double peak_stress;     /* under the worst load, if the objective depends on it; in a search, an estimate */
+    double objective_error; /* estimate of what the unfinished solves add to or take from it */
     double volume_fraction;
     double least_resolved; /* a stiffness below this share of the solid's may be all error */
     double uncertainty;    /* of a part's tensors, relative and on the safe side; 0 for voxels */

@@ -46,7 +46,8 @@ double maximum_bound(const struct maximum *maximum, double solid_fraction)
     if (maximum->quantity == MAXIMIZE_YOUNG && maximum->isotropic)
         return 1 / (bulk_share(material->dim) / hashin_shtrikman(material, MEAN_BULK, solid_fraction).upper +
                     shear_share(material->dim) / hashin_shtrikman(material, MEAN_SHEAR, solid_fraction).upper);
-    if (maximum->quantity == MAXIMIZE_YOUNG || maximum->quantity == MAXIMIZE_AUXETICITY)
+    if (maximum->quantity == MAXIMIZE_YOUNG || maximum->quantity == MAXIMIZE_AUXETICITY ||
+        maximum->quantity == MAXIMIZE_STRENGTH)
         return NAN;
     return hashin_shtrikman(material, modulus_of(maximum), solid_fraction).upper;
 }
@@ -183,7 +184,7 @@ static struct jet objective_at(const struct maximum *maximum, enum physics physi
         guarded.at[a][a] += GUARD * (has_quantity ? maximum->ceiling : maximum->material.young_modulus);
     const struct jet_point at = jet_point_at(size, &guarded, change);
     struct jet objective = {0};
-    if (has_quantity)
+    if (has_quantity && maximum->quantity != MAXIMIZE_STRENGTH)
         objective =
             maximum->quantity == MAXIMIZE_AUXETICITY ? auxetic_objective(&at, maximum) : shortfall(&at, maximum);
     return maximum->isotropic ? jet_add(objective, 1 / (1 + maximum->slack), isotropy_penalty(&at, maximum, physics))
@@ -217,11 +218,20 @@ static double farthest_ratio(int dim, const struct voigt_matrix *stiffness, doub
     return farthest;
 }
 
-double maximum_quantity(const struct maximum *maximum, const struct voigt_matrix *tensor)
+static double auxeticity_of(int dim, const struct voigt_matrix *stiffness)
+{
+    return -farthest_ratio(dim, stiffness, -1e6);
+}
+
+double maximum_quantity(const struct maximum *maximum, const struct evaluation *evaluation)
 {
     const int dim = maximum->material.dim;
+    const struct voigt_matrix *tensor = &evaluation->tensors[maximum_physics(maximum->quantity)];
+    const double yield = isnan(maximum->material.yield_strength) ? 1 : maximum->material.yield_strength;
+    if (maximum->quantity == MAXIMIZE_STRENGTH)
+        return evaluation->peak_stress > 0 ? yield / evaluation->peak_stress : NAN;
     if (maximum->quantity == MAXIMIZE_AUXETICITY)
-        return -farthest_ratio(dim, tensor, -1e6);
+        return auxeticity_of(dim, tensor);
     const struct jet_point at = jet_point_at(tensor_size(dim, maximum_physics(maximum->quantity)), tensor, &NO_CHANGE);
     return axial_quantity(&at, maximum).value;
 }
@@ -240,7 +250,7 @@ static bool is_sound_auxetic(const struct maximum *maximum, const struct voigt_m
 {
     const int dim = maximum->material.dim;
     const struct jet_point at = jet_point_at(strain_count(dim), stiffness, &NO_CHANGE);
-    return maximum_quantity(maximum, stiffness) > 0 &&
+    return auxeticity_of(dim, stiffness) > 0 &&
            1 / mean_compliance(&at, dim).value >= LEAST_SHARE_OF_FLOOR * maximum->floor;
 }
 

@@ -11,7 +11,7 @@
 #ifndef STARCELL_OBJECTIVE_MAXIMUM_H
 #define STARCELL_OBJECTIVE_MAXIMUM_H
 
-#include "physics/material.h"
+#include "objective/evaluation.h"
 
 enum maximize {
     MAXIMIZE_NOTHING = -1,
@@ -20,7 +20,7 @@ enum maximize {
     MAXIMIZE_YOUNG,
     MAXIMIZE_AUXETICITY,
     MAXIMIZE_CONDUCTIVITY,
-    MAXIMIZE_STRENGTH /* no function of C: see stress_response.c */
+    MAXIMIZE_STRENGTH /* no function of C: see stress_term.h */
 };
 
 struct maximum {
@@ -50,8 +50,9 @@ double maximum_objective(const struct maximum *maximum, enum physics physics, co
 struct voigt_matrix maximum_curvature(const struct maximum *maximum, enum physics physics,
                                       const struct voigt_matrix *tensor, const struct voigt_matrix *change);
 
-/* What is reported of v: its mean along the axes, and for auxeticity the least -nu_ij. */
-double maximum_quantity(const struct maximum *maximum, const struct voigt_matrix *tensor);
+/* What is reported of v: its mean along the axes, for auxeticity the least -nu_ij, and for strength the yield factor,
+ * which takes a yield strength of 1 if there is none. */
+double maximum_quantity(const struct maximum *maximum, const struct evaluation *evaluation);
 /* The Hashin-Shtrikman bound on v at that volume fraction, or NAN if there is none. */
 double maximum_bound(const struct maximum *maximum, double solid_fraction);
 

@@ -19,7 +19,7 @@ static const double PORE_LIKE = 3e-4;
 struct problem {
     struct problem_options options;
     struct cell *cells[PHYSICS_COUNT];
-    struct response *responses[PHYSICS_COUNT];
+    struct response *responses[PHYSICS_COUNT + 1]; /* the last may be the peak stress */
     int response_count;
 
     struct field *input;
@@ -28,7 +28,7 @@ struct problem {
     struct reduction simp_sums;
     struct composite composite; /* in place of the SIMP law, if there are phases */
     struct expansion expansion;
-    double slack;
+    struct response_terms terms;
     struct evaluation defect; /* its tensors and volume fraction */
     bool evaluated;
 };
@@ -94,9 +94,13 @@ static int create_physics(struct problem *problem, struct context *context, enum
                                          material_unit(&options->material, physics),
                                          (double)grid_voxels(&options->grid),
                                          problem->simp,
-                                         &problem->slack};
-    return tensor_response_create(&problem->responses[problem->response_count++], &basis, options->target,
-                                  cell.changes);
+                                         &problem->terms};
+    TRY(tensor_response_create(&problem->responses[problem->response_count++], &basis, options->target, cell.changes));
+    if (physics != ELASTICITY || !target_concerns_stress(options->target))
+        return STARCELL_OK;
+    if (cell.changes)
+        return fail(STARCELL_ERR_ARGUMENT, "the peak stress has no Hessian product");
+    return stress_response_create(&problem->responses[problem->response_count++], &basis, options->target);
 }
 
 int problem_create(struct problem **problem, struct context *context, const struct problem_options *options)
@@ -104,7 +108,7 @@ int problem_create(struct problem **problem, struct context *context, const stru
     *problem = malloc(sizeof **problem);
     if (!*problem)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for a problem");
-    **problem = (struct problem){.options = *options};
+    **problem = (struct problem){.options = *options, .terms.material = &(*problem)->options.material};
     TRY(create_fields(*problem, context));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         TRY(create_physics(*problem, context, physics));
@@ -159,7 +163,7 @@ void problem_set_void_ratio(struct problem *problem, double void_ratio)
 
 void problem_set_slack(struct problem *problem, double slack)
 {
-    problem->slack = slack;
+    problem->terms.slack = slack;
 }
 
 void problem_set_exponent(struct problem *problem, double simp_exponent)
@@ -172,8 +176,11 @@ void problem_correct(struct problem *problem, const struct evaluation *truth, co
     struct evaluation *defect = &problem->defect;
     if (!truth) {
         *defect = (struct evaluation){0};
+        problem->terms.peak_defect = 0;
         return;
     }
+    if (isnormal(truth->peak_stress) && isnormal(seen->peak_stress))
+        problem->terms.peak_defect += log(truth->peak_stress / seen->peak_stress);
     defect->volume_fraction += truth->volume_fraction - seen->volume_fraction;
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++) {
         const struct voigt_matrix lack = matrix_blend(1, &truth->tensors[physics], -1, &seen->tensors[physics]);
@@ -261,14 +268,15 @@ int problem_evaluate(struct problem *problem, double tolerance, struct evaluatio
     const double start = clock_seconds();
     struct scale_sums sums[PHYSICS_COUNT];
     problem->evaluated = false;
+    problem->terms.tolerance = tolerance;
     *result = (struct evaluation){.tensors = {free_tensor(), free_tensor()}};
     TRY((problem->options.material.phases ? take_phases : take_densities)(problem, sums, result));
     for (enum physics physics = 0; physics < PHYSICS_COUNT; physics++)
         if (problem->cells[physics])
             TRY(find_tensor(problem, physics, sums[physics], tolerance, result));
     for (int r = 0; r < problem->response_count; r++)
-        problem->responses[r]->evaluate(problem->responses[r], result);
-    result->objective = result->misfit;
+        TRY(problem->responses[r]->evaluate(problem->responses[r], result));
+    result->objective = result->misfit + result->stress_penalty;
     problem->evaluated = true;
 
     struct costs *costs = problem->options.costs;
@@ -282,9 +290,10 @@ int problem_gradient(struct problem *problem, struct field **gradient)
 {
     if (!problem->evaluated || problem->options.use < USE_GRADIENT)
         return fail(STARCELL_ERR_ARGUMENT, "a gradient needs an evaluated design, in a problem made for it");
-    struct accumulator accumulator = {problem->gradient, false};
+    struct accumulator accumulator = {.sum = problem->gradient};
     for (int r = 0; r < problem->response_count; r++)
         TRY(problem->responses[r]->add_gradient(problem->responses[r], &accumulator));
+    problem->options.costs->cg_iterations += accumulator.cg_iterations;
     *gradient = problem->gradient;
     return STARCELL_OK;
 }
@@ -302,7 +311,7 @@ int problem_hessian_product(struct problem *problem, double tolerance, struct fi
     struct product_request request = {.direction = problem->input,
                                       .scale_change = {problem->scale_change, sums[SUM_OF_SQUARES]},
                                       .tolerance = tolerance,
-                                      .accumulator = {problem->product, false}};
+                                      .accumulator.sum = problem->product};
     for (int r = 0; r < problem->response_count; r++)
         TRY(problem->responses[r]->add_product(problem->responses[r], &request));
     *product = problem->product;

@@ -36,7 +36,7 @@ struct problem_options {
     struct material material; /* with phases only under USE_TENSORS */
     struct solver_options solver;
     enum problem_use use;
-    const struct target *target; /* not read under USE_TENSORS, nor after problem_create */
+    const struct target *target; /* not read under USE_TENSORS; must outlive a problem that concerns stress */
     bool reports[PHYSICS_COUNT]; /* tensors to solve for, besides those that the target concerns */
     int most_solves;             /* that may run at once; 0 is no limit */
     bool parks_states;           /* see struct cell_options; needs USE_TENSORS and one solve at a time */
@@ -60,7 +60,7 @@ void problem_set_void_ratio(struct problem *problem, double void_ratio);
 void problem_set_slack(struct problem *problem, double slack); /* see struct maximum */
 void problem_set_exponent(struct problem *problem, double simp_exponent);
 /* From now on, what the evaluation `seen` lacked of `truth` is added to the tensors and the volume fraction, before the
- * responses see them. With NULL for both, nothing is added any more. */
+ * responses see them, and the peak stress is scaled likewise. With NULL for both, nothing is added any more. */
 void problem_correct(struct problem *problem, const struct evaluation *truth, const struct evaluation *seen);
 void problem_set_cut_axes(struct problem *problem, const bool cut[3]);
 /* Makes the next solves start from zero. */

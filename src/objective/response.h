@@ -12,6 +12,7 @@
 struct accumulator {
     struct field *sum;
     bool has_terms;
+    long cg_iterations; /* of adjoint solves */
 };
 
 /* What the responses share in one Hessian product. */
@@ -26,10 +27,18 @@ struct product_request {
 
 struct response {
     /* Adds to the misfit of `result`, and to its error. The states have been solved for, and the tensors formed. */
-    void (*evaluate)(struct response *response, struct evaluation *result);
+    int (*evaluate)(struct response *response, struct evaluation *result);
     int (*add_gradient)(struct response *response, struct accumulator *accumulator);
-    int (*add_product)(struct response *response, struct product_request *request);
+    int (*add_product)(struct response *response, struct product_request *request); /* NULL if it has none */
     void (*destroy)(struct response *response);
+};
+
+/* What may change between evaluations. */
+struct response_terms {
+    double slack;       /* see struct maximum */
+    double tolerance;   /* of the states' solves */
+    double peak_defect; /* the logarithm of the true peak stress over its estimate */
+    const struct material *material;
 };
 
 /* The solved states that a response rests on. All of it outlives the response. */
@@ -39,12 +48,16 @@ struct response_basis {
     double unit; /* the solid's modulus or conductivity, which is 1 in the cell */
     double voxels;
     struct simp_fields simp;
-    const double *slack; /* of a maximum's penalties */
+    const struct response_terms *terms;
 };
 
 /* F(C), the target's misfit as a function of one effective tensor. Without `products` it keeps one sensitivity, not one
  * per load case. Unless it is NULL, the response must be destroyed even after a failure. */
 int tensor_response_create(struct response **response, const struct response_basis *basis, const struct target *target,
                            bool products);
+
+/* The term of stress_term.h, for a smooth estimate of the peak under the target's loads. On an octant those must be
+ * free of shear. The target must outlive it, and it must be destroyed like the one above. */
+int stress_response_create(struct response **response, const struct response_basis *basis, const struct target *target);
 
 #endif

@@ -18,7 +18,13 @@ bool target_maximizes(const struct target *target, enum physics physics)
 bool target_concerns(const struct target *target, enum physics physics)
 {
     return target_has_tensor(target, physics) || target_maximizes(target, physics) ||
-           (physics == ELASTICITY && target->load_cases.count > 0);
+           (physics == ELASTICITY && (target->load_cases.count > 0 || target_concerns_stress(target)));
+}
+
+bool target_concerns_stress(const struct target *target)
+{
+    return target->loading.stresses.count > 0 &&
+           (target->loading.allowed_stress > 0 || target->maximum.quantity == MAXIMIZE_STRENGTH);
 }
 
 double tensor_error(int size, const struct voigt_matrix *tensor, const struct voigt_matrix *target)

@@ -31,8 +31,9 @@ struct mean_stresses {
 /* What the cell must bear. Without stresses nothing is asked. */
 struct loading {
     struct mean_stresses stresses;
-    bool buckling;        /* is analysed too */
-    double safety_factor; /* the least yield factor of a design; NAN if there is none */
+    bool buckling;         /* is analysed too */
+    double safety_factor;  /* the least yield factor of a design; NAN if there is none */
+    double allowed_stress; /* the peak that this leaves, or NAN */
 };
 
 struct target {
@@ -54,6 +55,9 @@ bool target_has_tensor(const struct target *target, enum physics physics);
 bool target_maximizes(const struct target *target, enum physics physics);
 /* Whether the objective depends on that tensor. */
 bool target_concerns(const struct target *target, enum physics physics);
+
+/* Whether it depends on the peak stress. */
+bool target_concerns_stress(const struct target *target);
 
 /* |C - C*| / |C*| over the given entries, or NAN if there are none. */
 double tensor_error(int size, const struct voigt_matrix *tensor, const struct voigt_matrix *target);

@@ -26,13 +26,13 @@ struct tensor_response {
     bool keeps_sensitivities, has_sensitivities;
 };
 
-static void evaluate(struct response *response, struct evaluation *result)
+static int evaluate(struct response *response, struct evaluation *result)
 {
     struct tensor_response *self = (struct tensor_response *)response;
     const struct cell *cell = self->basis.cell;
     self->tensor = result->tensors[self->basis.physics];
     self->has_sensitivities = false;
-    misfit_set_slack(self->misfit, *self->basis.slack);
+    misfit_set_slack(self->misfit, self->basis.terms->slack);
     result->misfit += misfit_value(self->misfit, &self->tensor, &self->slope);
     /* The error in C_ab is the energy product of the errors of two states, and at most the root of their own two. */
     double error = 0;
@@ -40,6 +40,7 @@ static void evaluate(struct response *response, struct evaluation *result)
         for (int b = 0; b < self->size; b++)
             error += fabs(self->slope.at[a][b]) * sqrt(cell_error(cell, a) * cell_error(cell, b));
     result->objective_error += error * self->basis.unit;
+    return STARCELL_OK;
 }
 
 /* A derivative with respect to C, as one with respect to the sums of s q_ab that the kernels form. */

@@ -244,3 +244,20 @@ int buckling_shape(struct field *out, const struct buckling *buckling, const str
     TRY(solve_mode(&(struct wave_search){&scratch, prestress, max_iterations, out}, &buckling->rivals[0]));
     return normalize(out, (double)grid_points(&prestress->grid));
 }
+
+/* A complex wave, or else the long waves. */
+int buckling_allocate(const struct solved_cell *cell, const struct grid *grid)
+{
+    struct prestress prestress;
+    struct wave_problem problem = {0};
+    struct long_waves waves = {0};
+    int status = prestress_create(&prestress, cell, grid, &(struct voigt_matrix){0}, (const double[MAX_STRAINS]){1});
+    if (status == STARCELL_OK)
+        status = wave_problem_create(&problem, &prestress, (const double[3]){0.5});
+    wave_problem_destroy(&problem);
+    if (status == STARCELL_OK)
+        status = long_waves_create(&waves, &prestress);
+    long_waves_destroy(&waves);
+    prestress_destroy(&prestress);
+    return status;
+}

@@ -45,4 +45,7 @@ int buckling_refine(struct buckling *buckling, const struct prestress *prestress
 int buckling_shape(struct field *out, const struct buckling *buckling, const struct prestress *prestress,
                    int max_iterations);
 
+/* For a dry run: creates the most that these need, and destroys it again. */
+int buckling_allocate(const struct solved_cell *cell, const struct grid *grid);
+
 #endif

@@ -68,7 +68,7 @@ int cell_solve(struct cell *cell, struct scale_sums sums, const struct state_goa
  * begin again. */
 int cell_solve_further(struct cell *cell, const double errors[MAX_STRAINS], bool may_split,
                        struct solve_report *report);
-/* Solves K x = load from zero, for a load with the symmetry of the first state's, in a vector like that state. `solve`
+/* Solves K x = load, for a load with the symmetry of the first state's, in a vector like that state. `solve`
  * comes with x, the load and when to end. */
 int cell_solve_load(struct cell *cell, struct solve *solve, struct solve_report *report);
 /* out = -K w_a, the forces that the solve has left unbalanced. The states must not be parked. */

@@ -79,7 +79,7 @@ static int find_percentile(const struct stress_survey *survey, int phase, struct
 
 int stress_survey_peak(const struct stress_survey *survey, int phase, struct peak *peak)
 {
-    *peak = (struct peak){NAN, NAN, {NAN, NAN, NAN}};
+    *peak = NO_PEAK;
     TRY(stress_survey_largest(survey, phase, &peak->von_mises));
     if (isnan(peak->von_mises))
         return STARCELL_OK;

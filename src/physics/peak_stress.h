@@ -5,11 +5,15 @@
 #include "physics/local_fields.h"
 #include "runtime/task/reduction.h"
 
+#include <math.h>
+
 struct peak {
     double von_mises;   /* NAN if there is no solid */
     double percentile;  /* that 99 % of the solid's volume stay below */
     double location[3]; /* from the cell's low corner, in its units */
 };
+
+static const struct peak NO_PEAK = {NAN, NAN, {NAN, NAN, NAN}};
 
 /* The stress of a cell's solid under one load at a time, in device fields. */
 struct stress_survey {

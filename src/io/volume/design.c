@@ -193,6 +193,11 @@ bool design_is_shape(const struct design_file *file)
     return file->shape != NULL;
 }
 
+bool design_is_sharp(const struct design_file *file)
+{
+    return file->shape && file->shape->lattice.kind && lattice_is_sharp(&file->shape->lattice);
+}
+
 const struct stl_cell *design_stl(const struct design_file *file)
 {
     return file->shape && !file->shape->lattice.kind ? &file->shape->stl : NULL;

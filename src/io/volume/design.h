@@ -38,6 +38,8 @@ bool design_is_part(const struct design_file *file);
 bool design_is_shape(const struct design_file *file);
 /* NULL unless it is an STL. */
 const struct stl_cell *design_stl(const struct design_file *file);
+/* Whether it is a lattice with sharp corners. */
+bool design_is_sharp(const struct design_file *file);
 /* NULL unless it is an array or a scan. */
 const struct scan_facts *design_scan(const struct design_file *file);
 const struct value_rule *design_rule(const struct design_file *file);

@@ -1,0 +1,212 @@
+/* Chooses the grids on which a cell's strength is solved, and joins their results. */
+#include "design/strength_grid.h"
+
+#include "objective/concurrency.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The fit at the surface errs by up to this on any grid. */
+static const double FIT_UNCERTAINTY = 0.05;
+/* A finer grid follows while halving the spacing changes a peak by more, or the extrapolation a buckling factor. */
+static const double PEAK_CHANGE = 0.04, BUCKLING_CORRECTION = 0.04;
+/* A peak that still grows so much on the last grid lies at a corner, where it would grow by 30 % or more for ever. */
+static const double CORNER_GROWTH = 0.17;
+/* Walls of a voxel or two are so much too stiff that their error follows no law. */
+static const double MOST_CORRECTION = 0.25, LEAST_BUCKLING_UNCERTAINTY = 0.01;
+/* The waves are searched on at least so many points, and peaks need no grid finer than one with more than that. */
+static const double SEARCH_POINTS = 1 << 14, LARGE_GRID_POINTS = 1 << 23;
+
+/* One grid with its own model. */
+struct rung {
+    struct context *context;
+    struct model_options options;
+    struct grid_analysis analysis;
+    const struct part *part; /* or NULL, if there are voxels on that grid */
+    const struct field *voxels;
+    struct strength *strength; /* NULL in a dry run */
+};
+
+static int work_on(const struct rung *rung, struct model *model, struct field *shares)
+{
+    if (!rung->strength)
+        return analyse_grid_allocate(&rung->analysis, model);
+    if (rung->part)
+        TRY(submit_part_shares(shares, rung->part, rung->options.problem.grid.dim));
+    return analyse_grid(rung->strength, &rung->analysis, model, rung->part ? shares : rung->voxels);
+}
+
+static int with_model(void *closure)
+{
+    const struct rung *rung = closure;
+    struct field *shares = NULL;
+    struct model *model = NULL;
+    int status = rung->part ? field_create_host(&shares, rung->context, &rung->options.problem.grid) : STARCELL_OK;
+    if (status == STARCELL_OK)
+        status = model_create(&model, rung->context, &rung->options);
+    if (status == STARCELL_OK)
+        status = work_on(rung, model, shares);
+    model_destroy(model);
+    field_destroy(shares);
+    return status;
+}
+
+static int solve_rung(struct strength *strength, struct rung rung)
+{
+    rung.options.problem.reports[CONDUCTION] = false;
+    TRY(problem_fit_memory(rung.context, &rung.options.problem, with_model, &rung));
+    rung.strength = strength;
+    return with_model(&rung);
+}
+
+static bool fits(struct rung rung)
+{
+    struct memory_amount need;
+    rung.options.problem.reports[CONDUCTION] = false;
+    return part_rung_is_allowed(&rung.options.problem.grid) &&
+           context_dry_run(rung.context, with_model, &rung, &need) == STARCELL_OK &&
+           context_check_memory(rung.context, need) == STARCELL_OK;
+}
+
+/* A range of rungs. Rung r has 2^r times the first one's points along each axis. */
+struct climb {
+    int first, last;
+    bool is_done;
+};
+
+/* A level set's own facets would show on a finer grid than its fourfold. */
+static struct climb peak_climb(const struct part *part, const struct grid *grid)
+{
+    if (part->shares || (double)grid_points(grid) > LARGE_GRID_POINTS)
+        return (struct climb){-1, 0, false};
+    if (part->is_sharp)
+        return (struct climb){1, 1, false};
+    return (struct climb){0, grid->dim == 2 && part->mesh ? 3 : 2, false};
+}
+
+static struct climb buckling_climb(const struct part *part, const struct grid *grid, bool is_wanted)
+{
+    struct climb climb = {-1, part->shares ? 0 : grid->dim == 2 ? 3 : 1, !is_wanted};
+    while (climb.first + 1 < climb.last && ldexp((double)grid_points(grid), grid->dim * climb.first) < SEARCH_POINTS)
+        climb.first++;
+    return climb;
+}
+
+static bool is_on(const struct climb *climb, int level)
+{
+    return !climb->is_done && level >= climb->first && level <= climb->last;
+}
+
+/* What the rung before has found, by load. */
+struct coarser {
+    double peaks[MAX_STRESSES], factors[MAX_STRESSES];
+};
+
+/* Returns whether the peaks have settled. */
+static bool judge_peaks(struct strength *strength, struct coarser *coarser, const struct part *part, bool is_first)
+{
+    bool settled = !is_first;
+    for (int load = 0; load < strength->count; load++) {
+        struct load_strength *found = &strength->at[load];
+        const double growth = is_first ? NAN : found->peak.von_mises / coarser->peaks[load] - 1;
+        coarser->peaks[load] = found->peak.von_mises;
+        if (getenv("DBG"))
+            fprintf(stderr, "n %d peak %g p99 %g\n", strength->peak_grid.n[0], found->peak.von_mises,
+                    found->peak.percentile);
+        if (part->is_sharp || (part->has_corners && growth > CORNER_GROWTH))
+            found->kind = PEAK_AT_CORNER;
+        else
+            found->uncertainty = FIT_UNCERTAINTY + fabs(growth);
+        settled = settled && !(fabs(growth) > PEAK_CHANGE);
+    }
+    return settled;
+}
+
+/* The voxels' error falls with the square of the spacing. Returns whether the factors have settled. */
+static bool judge_buckling(struct strength *strength, struct coarser *coarser, double ratio)
+{
+    bool settled = !isnan(ratio);
+    for (int load = 0; load < strength->count; load++) {
+        struct buckling *found = &strength->at[load].buckling;
+        const double coarse = coarser->factors[load];
+        coarser->factors[load] = found->rival_count > 0 ? 1 / found->rivals[0].softening : NAN;
+        const double correction = (coarse / found->factor - 1) / (ratio * ratio - 1);
+        if (isnan(correction))
+            continue;
+        found->factor *= 1 - fmax(0, fmin(correction, MOST_CORRECTION));
+        found->uncertainty = fabs(correction) + LEAST_BUCKLING_UNCERTAINTY;
+        settled = settled && fabs(correction) <= BUCKLING_CORRECTION;
+    }
+    return settled;
+}
+
+int strength_of_part(struct strength *strength, const struct strength_request *request, struct context *context,
+                     const struct part *part)
+{
+    const struct grid first = part_first_rung(&request->plan->grid, part);
+    struct climb peaks = peak_climb(part, &first), buckling = buckling_climb(part, &first, request->buckles);
+    struct rung rung = {context, part_model(request->plan, request->costs), {request, .smooth = true}, .part = part};
+    struct coarser coarser = {{0}, {0}};
+    rung.options.problem.solver.thorough = false;
+    for (int axis = 0; axis < first.dim; axis++)
+        rung.options.problem.solver.cut[axis] = part->cut[axis];
+    for (int level = -1; level <= peaks.last || level <= buckling.last; level++) {
+        const struct grid before = strength->buckling_grid,
+                          grid = rung.options.problem.grid = part_rung(first, ldexp(1, level));
+        rung.analysis.peaks = is_on(&peaks, level);
+        rung.analysis.buckling = !is_on(&buckling, level)  ? BUCKLING_NONE
+                                 : level == buckling.first ? BUCKLING_SEARCH
+                                                           : BUCKLING_REFINE;
+        /* Each result needs its first rung, and the others may be left out. */
+        if (rung.analysis.buckling == BUCKLING_REFINE && !fits(rung))
+            rung.analysis.buckling = BUCKLING_NONE;
+        if (rung.analysis.peaks && level > peaks.first && rung.analysis.buckling == BUCKLING_NONE && !fits(rung))
+            rung.analysis.peaks = false;
+        if (!rung.analysis.peaks && rung.analysis.buckling == BUCKLING_NONE)
+            continue;
+        TRY(solve_rung(strength, rung));
+        if (rung.analysis.peaks)
+            peaks.is_done = judge_peaks(strength, &coarser, part, level == peaks.first);
+        if (rung.analysis.buckling != BUCKLING_NONE)
+            buckling.is_done =
+                judge_buckling(strength, &coarser,
+                               level == buckling.first
+                                   ? NAN
+                                   : pow((double)grid_points(&grid) / (double)grid_points(&before), 1.0 / grid.dim));
+    }
+    return STARCELL_OK;
+}
+
+static struct grid_analysis voxel_analysis(const struct strength_request *request)
+{
+    return (struct grid_analysis){request, .peaks = true,
+                                  .buckling = request->buckles ? BUCKLING_SEARCH : BUCKLING_NONE};
+}
+
+struct addition {
+    struct grid_analysis analysis;
+    const struct model *model;
+};
+
+static int allocate_addition(void *closure)
+{
+    const struct addition *addition = closure;
+    return analyse_grid_allocate(&addition->analysis, addition->model);
+}
+
+int strength_of_voxels(struct strength *strength, const struct strength_request *request, struct model *model,
+                       const struct field *design)
+{
+    struct addition addition = {voxel_analysis(request), model};
+    struct memory_amount need;
+    TRY(context_dry_run(model->context, allocate_addition, &addition, &need));
+    TRY(context_check_memory(model->context, need));
+    return analyse_grid(strength, &addition.analysis, model, design);
+}
+
+int strength_of_mask(struct strength *strength, const struct strength_request *request, const struct field *voxels)
+{
+    return solve_rung(strength,
+                      (struct rung){field_context(voxels), plan_thresholded_model(request->plan, request->costs),
+                                    voxel_analysis(request), .voxels = voxels});
+}

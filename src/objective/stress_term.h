@@ -1,0 +1,25 @@
+/* What the peak stress adds to the objective:
+ *
+ *     log(peak / the peak without any concentration)      for the strongest cell
+ *     weight log^2(peak / aim) above the aim              under a safety factor, with the aim a little below the
+ * allowed stress
+ *
+ * Nothing here needs the runtime. */
+#ifndef STARCELL_OBJECTIVE_STRESS_TERM_H
+#define STARCELL_OBJECTIVE_STRESS_TERM_H
+
+#include "objective/target.h"
+
+/* The largest norm of a mean stress. */
+double loading_size(const struct loading *loading);
+
+/* By which share the peak may still rise before it breaks the safety factor; infinite without one. */
+double stress_margin(const struct loading *loading, double peak);
+/* The margin that a search aims at, which covers the error of a measured peak. */
+static const double MARGIN_AIM = 0.06;
+
+/* Adds the term for the evaluation's peak to its misfit or its penalty, and returns the derivative by log(peak). The
+ * penalty is divided by 1 + slack. */
+double add_stress_term(struct evaluation *evaluation, const struct target *target, double slack);
+
+#endif
