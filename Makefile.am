@@ -61,6 +61,7 @@ include examples/Makefile.inc
 include tests/api/Makefile.inc
 include tests/base/Makefile.inc
 include tests/codelets/Makefile.inc
+include tests/commands/Makefile.inc
 include tests/design/Makefile.inc
 include tests/geometry/Makefile.inc
 include tests/io/Makefile.inc

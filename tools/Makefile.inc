@@ -13,6 +13,7 @@ starcell_SOURCES = \
     tools/program/print_input.c \
     tools/program/print_machine.c \
     tools/program/print_part.c \
+    tools/program/print_strength.c \
     tools/program/print_verdict.c \
     tools/program/signals.c \
     tools/program/signals.h \

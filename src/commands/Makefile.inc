@@ -47,6 +47,10 @@ core_sources += \
     src/commands/resumption.h \
     src/commands/scan_options.c \
     src/commands/scan_options.h \
+    src/commands/strength_remarks.c \
+    src/commands/strength_remarks.h \
+    src/commands/strength_report.c \
+    src/commands/strength_report.h \
     src/commands/summary.c \
     src/commands/summary.h \
     src/commands/survey.c \

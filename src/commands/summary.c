@@ -23,7 +23,7 @@ json_t *summary_points(const struct grid *grid)
     return points;
 }
 
-static json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
+json_t *summary_matrix(int size, const struct voigt_matrix *matrix)
 {
     json_t *rows = json_array();
     for (int a = 0; a < size; a++)
@@ -122,7 +122,7 @@ struct voigt_matrix summary_resolved_expansion(const struct material *material, 
     return expansion;
 }
 
-static json_t *put_by_label(json_t *object, const struct phase_material *phase, json_t *value)
+json_t *summary_put_by_label(json_t *object, const struct phase_material *phase, json_t *value)
 {
     char label[32];
     (void)snprintf(label, sizeof label, "%.15g", phase->label + 0.0);
@@ -140,7 +140,7 @@ static json_t *put_phases(json_t *cell, const struct material *material, const s
     const struct mixture_bounds bounds = phases_bounds(material, &evaluation->shares);
     json_t *shares = json_object();
     for (int p = 0; p < material->phases->count; p++)
-        shares = put_by_label(shares, &material->phases->at[p], report_real(evaluation->shares.at[p]));
+        shares = summary_put_by_label(shares, &material->phases->at[p], report_real(evaluation->shares.at[p]));
     if (material_expands(material))
         cell = report_put(cell, "thermal_expansion", summary_matrix(material->dim, &expansion));
     cell = report_put(cell, "bounds",

@@ -19,6 +19,10 @@ struct meter meter_now(struct context *context);
 /* Each returns a new JSON value, or NULL if memory runs out. */
 
 json_t *summary_points(const struct grid *grid);
+/* The leading `size` rows and columns. */
+json_t *summary_matrix(int size, const struct voigt_matrix *matrix);
+/* Like report_put, with the phase's label as the key. */
+json_t *summary_put_by_label(json_t *object, const struct phase_material *phase, json_t *value);
 
 /* The grid, the material and what computes. */
 json_t *summary_setup(struct context *context, const struct plan *plan);

@@ -23,7 +23,13 @@ void print_part_summary(const starcell_report *report);
 /* `prefix` is "", or the key of what was counted with a dot. */
 void print_pieces(const starcell_report *report, const char *prefix);
 
+/* print_strength.c */
+/* Each prints nothing if the report lacks its member. */
+void print_strength(const starcell_report *report);
+void print_stress_scale(const starcell_report *report);
+
 /* print_verdict.c */
+void print_wrapped(const char *sentences);
 /* Target beside result, or the maximum beside its bound. `prefix` is "", or the cell's key with a dot. */
 void print_comparison(const starcell_report *report, const char *prefix);
 void print_thresholded(const starcell_report *report);

@@ -161,6 +161,7 @@ void print_evaluation(const starcell_report *report)
     print_part_facts(report);
     if (has(report, "objective"))
         print_objective(report);
+    print_strength(report);
     printf("\n");
     print_solve_error(report);
     printf("%.0f CG iterations on %s coarse levels, |r|/|b| = %.1e, %s\n", number(report, "cg_iterations"),
@@ -214,6 +215,7 @@ static void print_in_short(const starcell_report *report)
     print_against_target(report);
     print_fraction(report);
     print_part_summary(report);
+    print_strength(report);
     print_codelet_times(report, NULL);
     printf("\n%s at step %.0f, after %s.\n", explain_status(text(report, "status")), number(report, "iterations"),
            label_seconds(number(report, "seconds")).text);
@@ -227,6 +229,7 @@ static void print_in_full(const starcell_report *report)
     print_part_facts(report);
     print_objective(report);
     print_thresholded(report);
+    print_strength(report);
     print_phases(report);
     print_transfers(report);
     print_codelet_times(report, NULL);

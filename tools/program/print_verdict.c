@@ -8,7 +8,7 @@
 
 enum { LINE_WIDTH = 100 };
 
-static void print_wrapped(const char *sentences)
+void print_wrapped(const char *sentences)
 {
     while (*sentences) {
         size_t length = strlen(sentences);

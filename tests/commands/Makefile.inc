@@ -1,0 +1,2 @@
+test_programs += \
+    tests/commands/test_strength_report
