@@ -12,6 +12,7 @@ core_sources += \
     src/commands/export.h \
     src/commands/export_page.c \
     src/commands/export_shape.c \
+    src/commands/export_stress.c \
     src/commands/field_files.c \
     src/commands/field_files.h \
     src/commands/homogenize.c \

@@ -74,10 +74,10 @@ static int load_phases(struct job *job, struct block *block, starcell_report *re
 static int load_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     struct block *block = &conversion->block;
-    if (job->plan.material.phases)
+    if (job->plan.material.phases && !conversion->strength.map.values)
         TRY(load_phases(job, block, report));
     if (block->cell.dim == 2 && !job_has_part(job))
-        return block->phases ? load_view(job, block, VIEW_SOLID) : load_densities(job, block);
+        return job->plan.material.phases ? load_view(job, block, VIEW_SOLID) : load_densities(job, block);
     TRY(load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
         if (block->values[v] > 0)
@@ -159,12 +159,14 @@ static int export_drawing(struct job *job, struct conversion *conversion, starce
 static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     TRY(load_picture(job, conversion, report));
-    return picture_write(conversion->output, &conversion->block);
+    TRY(export_choose_paint(conversion, report));
+    return picture_write(conversion->output, &conversion->block, export_paint(conversion));
 }
 
 static int export_report(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     TRY(load_picture(job, conversion, report));
+    TRY(export_choose_paint(conversion, report));
     return export_page(job, conversion, report);
 }
 
@@ -356,5 +358,6 @@ int command_export(const starcell_settings *request, const char *design, const c
     free(conversion.block.values);
     free(conversion.block.phases);
     free(conversion.stored);
+    strength_release(&conversion.strength);
     return status;
 }

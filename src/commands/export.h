@@ -5,6 +5,7 @@
 #include "commands/job.h"
 #include "geometry/block.h"
 #include "geometry/measure.h"
+#include "io/export/picture.h"
 
 struct conversion {
     const char *design, *output;
@@ -18,12 +19,24 @@ struct conversion {
     struct evaluation prism;  /* see struct card */
     struct geometry geometry; /* of a part; of a 0/1 cell, only the pieces */
     bool has_grey;
+
+    /* For pictures of a plan with stresses. */
+    struct strength strength;
+    struct stress_paint paint;
+    char legend[256];
 };
+
+/* NULL unless the picture shows a stress. */
+static inline const struct stress_paint *export_paint(const struct conversion *conversion)
+{
+    return conversion->paint.map ? &conversion->paint : NULL;
+}
 
 /* Nothing below is collective. For these two the block holds margins, and for the second it is 2D. */
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report);
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report);
-/* The block holds the values for the picture. */
+/* For these two the block holds the values for the picture. The first paints it if the strength has a map. */
+int export_choose_paint(struct conversion *conversion, starcell_report *report);
 int export_page(struct job *job, const struct conversion *conversion, starcell_report *report);
 
 #endif

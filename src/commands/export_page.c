@@ -291,7 +291,9 @@ static int write_draft(struct draft *draft, struct job *job, const struct conver
     const bool as_recorded = draft->record.control && !job->request->control && !job->request->assignments;
     if (!as_recorded)
         TRY(control_format(&job->settings, &draft->settings));
-    TRY(picture_draw(&page->picture, &conversion->block));
+    page->paint = export_paint(conversion);
+    page->legend = conversion->legend;
+    TRY(picture_draw(&page->picture, &conversion->block, page->paint));
     page->name = path_base_name(conversion->design);
     page->remark = draft->remark;
     page->settings = as_recorded ? draft->record.control : draft->settings;
@@ -308,6 +310,7 @@ int export_page(struct job *job, const struct conversion *conversion, starcell_r
     if (!draft)
         return fail_memory();
     draft->material = &conversion->material;
+    draft->page.strength = json_object_get(report->members, "strength");
     int status = write_draft(draft, job, conversion);
     if (status == STARCELL_OK)
         status = report_add(report, json_pack("{ss?}", "verdict", draft->page.verdict));

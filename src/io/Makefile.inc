@@ -6,6 +6,9 @@ core_sources += \
     src/io/export/drawing.h \
     src/io/export/page.c \
     src/io/export/page.h \
+    src/io/export/page_strength.c \
+    src/io/export/page_strength.h \
+    src/io/export/page_text.h \
     src/io/export/picture.c \
     src/io/export/picture.h \
     src/io/export/plots.c \
@@ -16,6 +19,8 @@ core_sources += \
     src/io/export/sink.h \
     src/io/export/stl.c \
     src/io/export/stl.h \
+    src/io/export/stress_paint.c \
+    src/io/export/stress_paint.h \
     src/io/export/vti.c \
     src/io/export/vti.h \
     src/io/result/cdf_commit.c \

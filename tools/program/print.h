@@ -24,9 +24,8 @@ void print_part_summary(const starcell_report *report);
 void print_pieces(const starcell_report *report, const char *prefix);
 
 /* print_strength.c */
-/* Each prints nothing if the report lacks its member. */
+/* Prints nothing if the report has no strength. */
 void print_strength(const starcell_report *report);
-void print_stress_scale(const starcell_report *report);
 
 /* print_verdict.c */
 void print_wrapped(const char *sentences);

@@ -155,7 +155,7 @@ void print_written_design(const starcell_report *report)
         printf("%s cells of %s mm in all, with %.0f %s and an area of %.6g mm^2\n", label_axes(report, "repeat").text,
                label_axes(report, "outline.size").text, number(report, "outline.holes"),
                number(report, "outline.holes") == 1 ? "hole" : "holes", number(report, "outline.area"));
-    print_stress_scale(report);
+    print_wrapped(text(report, "stress_scale.legend"));
     print_strength(report);
 }
 

@@ -82,15 +82,3 @@ void print_strength(const starcell_report *report)
     for (int remark = 0; has(report, "strength.remarks.%d", remark); remark++)
         print_wrapped(text(report, "strength.remarks.%d", remark));
 }
-
-void print_stress_scale(const starcell_report *report)
-{
-    if (!has(report, "stress_scale.top"))
-        return;
-    printf("the colours show the von Mises stress under load %.0f, from 0 (violet) to %.4g (yellow), the %s\n",
-           number(report, "stress_scale.load") + 1, number(report, "stress_scale.top"),
-           number(report, "stress_scale.top_is_peak") == 1 ? "peak" : "99th percentile");
-    printf("%s\n", number(report, "stress_scale.peak_hidden") == 1
-                       ? "a dashed red ring marks the peak, which lies behind the solid that it encircles"
-                       : "a red ring marks the peak");
-}

@@ -24,6 +24,13 @@ static inline struct colour phase_colour(int phase)
     return colour;
 }
 
+static inline struct colour colour_mix(struct colour from, struct colour to, double share)
+{
+    for (int channel = 0; channel < 3; channel++)
+        from.at[channel] = (unsigned char)lround(from.at[channel] * (1 - share) + to.at[channel] * share);
+    return from;
+}
+
 struct colour_name {
     char text[8];
 };

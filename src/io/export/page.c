@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "io/export/colours.h"
+#include "io/export/page_strength.h"
+#include "io/export/page_text.h"
 #include "io/export/plots.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char style[] =
     "body{font:15px/1.45 system-ui,sans-serif;color:#222;background:#fff;max-width:62em;margin:2em auto;padding:0 1em}"
@@ -13,7 +14,8 @@ static const char style[] =
     ".verdict{font-weight:600;padding:.6em 1em;border-left:.4em solid #2e7d32;background:#edf7ee}"
     ".warning{border-color:#c62828;background:#fdeeee}"
     ".row{display:flex;flex-wrap:wrap;gap:1em 2.5em;align-items:flex-start}"
-    "img{max-width:min(100%,27em);max-height:27em;border:1px solid #ccc}svg{max-width:100%;height:auto}"
+    "figure{margin:0;max-width:min(100%,27em)}"
+    "img{max-width:100%;max-height:27em;border:1px solid #ccc}svg{max-width:100%;height:auto}"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}caption{text-align:left;font-weight:600}"
     "td,th{padding:.15em .6em;text-align:right}th:first-child{text-align:left}tr:nth-child(even){background:#f3f3f3}"
     "pre{background:#f3f3f3;padding:1em;white-space:pre-wrap;overflow-wrap:anywhere;columns:24em}"
@@ -28,24 +30,6 @@ static const char *column_title(const struct page *page, int column)
            : page->is_part        ? "part"
            : page->phases         ? "composite"
                                   : titles[column];
-}
-
-static void print_text(struct sink *sink, const char *text)
-{
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            sink_print(sink, "&#%d;", *text);
-        else
-            sink_write(sink, text, 1);
-    }
-}
-
-static void print_number(struct sink *sink, double value)
-{
-    if (isfinite(value))
-        sink_print(sink, "<td>%.4g</td>", value);
-    else
-        sink_print(sink, "<td>&ndash;</td>");
 }
 
 static void print_verdict(struct sink *sink, const struct page *page)
@@ -82,9 +66,12 @@ static bool column_is_used(const struct page *page, int column)
 
 static void print_overview(struct sink *sink, const struct page *page)
 {
-    sink_print(sink, "<div class=\"row\">\n<img alt=\"the tiled cell\" src=\"data:image/png;base64,");
+    sink_print(sink, "<div class=\"row\">\n<figure><img alt=\"the tiled cell\" src=\"data:image/png;base64,");
     sink_base64(sink, page->picture.bytes, page->picture.size);
-    sink_print(sink, "\">\n<table>\n<tr><th></th>");
+    sink_print(sink, "\">");
+    if (page->paint)
+        page_print_legend(sink, page);
+    sink_print(sink, "</figure>\n<table>\n<tr><th></th>");
     for (int column = 0; column < PAGE_COLUMNS; column++)
         if (column_is_used(page, column))
             sink_print(sink, "<th class=\"c%d\">%s</th>", column, column_title(page, column));
@@ -105,7 +92,9 @@ static void print_phases(struct sink *sink, const struct page *page)
         const struct phase_material *phase = &page->phases->at[p];
         const double values[] = {page->shares->at[p], phase->young_modulus, phase->poisson_ratio, phase->conductivity,
                                  phase->thermal_expansion};
-        if (phase_is_empty(phase))
+        if (page->paint)
+            sink_print(sink, "<tr><th>%.15g</th>", phase->label);
+        else if (phase_is_empty(phase))
             sink_print(sink, "<tr><th>&#9633; %.15g</th>", phase->label);
         else
             sink_print(sink, "<tr><th><span style=\"color:%s\">&#9632;</span> %.15g</th>",
@@ -151,6 +140,8 @@ int page_write(const char *path, const struct page *page)
     print_overview(sink, page);
     if (page->phases)
         print_phases(sink, page);
+    if (page->strength)
+        page_print_strength(sink, page->strength);
     print_directions(sink, page);
 
     sink_print(sink, "<h2>Convergence</h2>\n");

@@ -5,6 +5,7 @@
 #include "io/export/picture.h"
 #include "physics/phases.h"
 
+#include <jansson.h>
 #include <stdbool.h>
 
 enum page_column { COLUMN_TARGET, COLUMN_DESIGN, COLUMN_SOLID, PAGE_COLUMNS };
@@ -32,6 +33,9 @@ struct page {
     const struct phases *phases; /* of a composite in that place, or NULL */
     const struct phase_values *shares;
     struct picture picture;
+    const struct stress_paint *paint; /* of the picture, or NULL */
+    const char *legend;               /* says what the paint shows */
+    const json_t *strength;           /* that member of the report, or NULL */
     const struct page_row *rows;
     size_t row_count;
     struct page_tensor tensors[PAGE_COLUMNS];

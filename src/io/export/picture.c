@@ -8,6 +8,7 @@
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SMALLEST_EDGE = 768, SMOOTH_EDGE = 1024, LARGEST_EDGE = 4096, RENDERED_EDGE = 900, WHITE = 255 };
 
@@ -26,7 +27,7 @@ static int encode(struct picture *picture, png_image image, const unsigned char 
 }
 
 /* Where voxels are drawn, the finest spacing takes a whole number of pixels, so that they come out equal. */
-static png_image flat_image(const struct block *block, const struct grid *grid)
+static png_image flat_image(const struct block *block, const struct grid *grid, bool has_colour)
 {
     const bool is_smooth = block->has_margins;
     const double longest = grid_longest_edge(grid);
@@ -36,7 +37,7 @@ static png_image flat_image(const struct block *block, const struct grid *grid)
     const double per_length = fmin(per_voxel / finest, LARGEST_EDGE / longest);
     return (png_image){.width = (png_uint_32)fmax(1, round(per_length * grid->length[0])),
                        .height = (png_uint_32)fmax(1, round(per_length * grid->length[1])),
-                       .format = block->phases ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
+                       .format = has_colour ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY};
 }
 
 /* The share of a pixel that the solid covers, from the margin's value and slope. All is in voxels. */
@@ -50,38 +51,90 @@ static double coverage(const struct block *block, double x, double y, const doub
     return 2 * fabs(margin) >= slope ? margin > 0 : 0.5 + margin / slope;
 }
 
-static void draw_flat(const struct block *block, unsigned char *pixels, int width, int height)
+static struct colour ink_at(const struct block *block, const struct stress_paint *paint, double x, double y)
 {
+    if (paint)
+        return paint_at(paint, block, (const double[]){x, y, 0.5});
+    return block->phases ? phase_colour(block->phases[block_index(block, (int)x, (int)y, 0)]) : (struct colour){{0}};
+}
+
+static void draw_flat(const struct block *block, const struct stress_paint *paint, png_image image,
+                      unsigned char *pixels)
+{
+    const struct colour white = {{WHITE, WHITE, WHITE}};
+    const int width = (int)image.width, height = (int)image.height;
     const double pixel[2] = {(double)block_voxels(block, 0) / width, (double)block_voxels(block, 1) / height};
     for (int row = height - 1; row >= 0; row--)
         for (int column = 0; column < width; column++) {
             const double x = (column + 0.5) * pixel[0], y = (row + 0.5) * pixel[1];
             const double solid =
                 block->has_margins ? coverage(block, x, y, pixel) : block_value(block, (int)x, (int)y, 0);
-            const struct colour ink = block->phases ? phase_colour(block->phases[block_index(block, (int)x, (int)y, 0)])
-                                                    : (struct colour){{0}};
-            for (int channel = 0; channel < (block->phases ? 3 : 1); channel++)
-                *pixels++ = (unsigned char)lround(WHITE * (1 - solid) + ink.at[channel] * solid);
+            const struct colour colour = solid == 0 ? white : colour_mix(white, ink_at(block, paint, x, y), solid);
+            for (unsigned channel = 0; channel < PNG_IMAGE_PIXEL_CHANNELS(image.format); channel++)
+                *pixels++ = colour.at[channel];
         }
 }
 
-int picture_draw(struct picture *picture, const struct block *block)
+/* On the copy nearest to the middle of the block. */
+static struct mark flat_mark(const struct block *block, const double peak[3], png_image image)
+{
+    double share[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const double within = peak[axis] / block->cell.length[axis];
+        share[axis] = (within + ceil(block->repeat[axis] / 2.0 - within - 0.5)) / block->repeat[axis];
+    }
+    return (struct mark){share[0] * image.width, (1 - share[1]) * image.height, false};
+}
+
+bool picture_hides_peak(const struct block *block, const struct stress_paint *paint)
+{
+    return block->cell.dim == 3 && render_mark(block, paint->peak, RENDERED_EDGE).is_hidden;
+}
+
+static int encode_with_bar(struct picture *picture, struct canvas drawn)
+{
+    const int edge = drawn.width > drawn.height ? drawn.width : drawn.height;
+    const int width = drawn.width > edge / 3 ? drawn.width : edge / 3, bar_height = edge / 16;
+    const png_image image = {.width = width, .height = drawn.height + bar_height, .format = PNG_FORMAT_RGB};
+    unsigned char(*pixels)[3] = malloc(PNG_IMAGE_SIZE(image));
+    if (!pixels)
+        return fail_memory();
+    memset(pixels, WHITE, PNG_IMAGE_SIZE(image));
+    for (size_t row = 0; row < (size_t)drawn.height; row++)
+        memcpy(pixels + row * width + (width - drawn.width) / 2, drawn.pixels + row * drawn.width,
+               drawn.width * sizeof *pixels);
+    paint_bar((struct canvas){pixels + (size_t)drawn.height * width, width, bar_height});
+    const int status = encode(picture, image, *pixels);
+    free(pixels);
+    return status;
+}
+
+static int draw(struct picture *picture, const struct block *block, const struct stress_paint *paint, bool has_bar)
 {
     const struct grid grid = block_grid(block);
     const png_image image =
-        grid.dim == 2 ? flat_image(block, &grid)
+        grid.dim == 2 ? flat_image(block, &grid, block->phases || paint)
                       : (png_image){.width = RENDERED_EDGE, .height = RENDERED_EDGE, .format = PNG_FORMAT_RGB};
     *picture = (struct picture){0};
-    unsigned char *pixels = malloc(PNG_IMAGE_SIZE(image));
+    void *pixels = malloc(PNG_IMAGE_SIZE(image));
     if (!pixels)
         return fail_memory();
     if (grid.dim == 2)
-        draw_flat(block, pixels, (int)image.width, (int)image.height);
+        draw_flat(block, paint, image, pixels);
     else
-        render_block(block, pixels, RENDERED_EDGE);
-    const int status = encode(picture, image, pixels);
+        render_block(block, paint, pixels, RENDERED_EDGE);
+    const struct canvas canvas = {pixels, (int)image.width, (int)image.height};
+    if (paint)
+        paint_ring(canvas, grid.dim == 2 ? flat_mark(block, paint->peak, image)
+                                         : render_mark(block, paint->peak, RENDERED_EDGE));
+    const int status = has_bar ? encode_with_bar(picture, canvas) : encode(picture, image, pixels);
     free(pixels);
     return status;
+}
+
+int picture_draw(struct picture *picture, const struct block *block, const struct stress_paint *paint)
+{
+    return draw(picture, block, paint, false);
 }
 
 static int save(const char *path, const struct picture *picture)
@@ -92,10 +145,10 @@ static int save(const char *path, const struct picture *picture)
     return sink_finish(sink);
 }
 
-int picture_write(const char *path, const struct block *block)
+int picture_write(const char *path, const struct block *block, const struct stress_paint *paint)
 {
     struct picture picture;
-    int status = picture_draw(&picture, block);
+    int status = draw(&picture, block, paint, paint != NULL);
     if (status == STARCELL_OK)
         status = save(path, &picture);
     free(picture.bytes);

@@ -52,13 +52,24 @@ static struct vector outward_normal(const struct block *block, struct vector poi
     return in_voxels(block, normal);
 }
 
+/* Where a ray first meets the solid. */
+struct hit {
+    bool is_found, is_cut;
+    struct vector point, normal;
+    double entry, depth; /* lengths along the ray: from its origin to the block, and on to the point */
+};
+
 /* `depth` is how far inside the block the point lies, in cells; it stands in for the light that does not get there. */
-static struct vector shade(struct vector colour, struct vector normal, double depth)
+static double light_at(struct vector normal, double depth)
 {
     const double length = sqrt(dot(normal, normal));
     const double direct = fmax(0, dot(normal, TO_LIGHT) / length), facing = fmax(0, -dot(normal, AHEAD) / length);
-    const double light = (0.3 + 0.5 * direct + 0.28 * facing) * (0.4 + 0.6 * exp(-1.5 * depth));
-    return advance((struct vector){{0}}, fmin(light, 1), colour);
+    return fmin((0.3 + 0.5 * direct + 0.28 * facing) * (0.4 + 0.6 * exp(-1.5 * depth)), 1);
+}
+
+static struct vector as_vector(struct colour colour)
+{
+    return (struct vector){{colour.at[0], colour.at[1], colour.at[2]}};
 }
 
 /* With phases, that of the nearest solid voxel among the eight round the point. */
@@ -75,8 +86,7 @@ static struct vector colour_at(const struct block *block, struct vector point, s
         }
         const size_t index = block_index(block, voxel[0], voxel[1], voxel[2]);
         if (block->values[index] > 0 && distance < nearest) {
-            const struct colour own = phase_colour(block->phases[index]);
-            usual = (struct vector){{own.at[0], own.at[1], own.at[2]}};
+            usual = as_vector(phase_colour(block->phases[index]));
             nearest = distance;
         }
     }
@@ -84,7 +94,7 @@ static struct vector colour_at(const struct block *block, struct vector point, s
 }
 
 /* `origin` is in voxels, and distances along the ray are lengths. */
-static struct vector cast(const struct block *block, struct vector origin, double cell_size)
+static struct hit cast(const struct block *block, struct vector origin)
 {
     const struct vector direction = in_voxels(block, AHEAD);
     double enter = -INFINITY, leave = INFINITY;
@@ -100,11 +110,11 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
         }
     }
     if (!(enter < leave))
-        return BACKGROUND;
+        return (struct hit){.entry = enter};
     const struct vector start = advance(origin, enter, direction);
     double before = margin_at(block, start);
     if (before > 0)
-        return shade(colour_at(block, start, CUT), face, 0);
+        return (struct hit){true, true, start, face, enter, 0};
 
     const int steps = 1 + (int)((leave - enter) * sqrt(dot(direction, direction)) / 0.7);
     const double step = (leave - enter) / steps;
@@ -112,25 +122,44 @@ static struct vector cast(const struct block *block, struct vector origin, doubl
         const double margin = margin_at(block, advance(start, s * step, direction));
         if (margin > 0) {
             const double depth = (s - margin / (margin - before)) * step;
-            const struct vector hit = advance(start, depth, direction);
-            return shade(colour_at(block, hit, SURFACE), outward_normal(block, hit), depth / cell_size);
+            const struct vector point = advance(start, depth, direction);
+            return (struct hit){true, false, point, outward_normal(block, point), enter, depth};
         }
         before = margin;
     }
-    return BACKGROUND;
+    return (struct hit){.entry = enter};
 }
 
-void render_block(const struct block *block, unsigned char *pixels, int edge)
+static struct vector shade(const struct block *block, const struct stress_paint *paint, struct hit hit)
 {
-    struct vector centre;
-    const double cell_size = grid_longest_edge(&block->cell);
+    if (!hit.is_found)
+        return BACKGROUND;
+    const double light = light_at(hit.normal, hit.depth / grid_longest_edge(&block->cell));
+    /* Lightness carries the stress, so its shadows are weaker. */
+    if (paint)
+        return advance((struct vector){{0}}, 0.4 + 0.6 * light, as_vector(paint_at(paint, block, hit.point.at)));
+    return advance((struct vector){{0}}, light, colour_at(block, hit.point, hit.is_cut ? CUT : SURFACE));
+}
+
+static struct vector centre_of(const struct block *block)
+{
+    return (struct vector){{block_length(block, 0) / 2, block_length(block, 1) / 2, block_length(block, 2) / 2}};
+}
+
+static double pixel_size(const struct block *block, int edge)
+{
     double width = 0, height = 0;
     for (int axis = 0; axis < 3; axis++) {
-        centre.at[axis] = block_length(block, axis) / 2;
         width += block_length(block, axis) * fabs(RIGHT.at[axis]);
         height += block_length(block, axis) * fabs(UP.at[axis]);
     }
-    const double pixel = 1.04 * fmax(width, height) / edge;
+    return 1.04 * fmax(width, height) / edge;
+}
+
+void render_block(const struct block *block, const struct stress_paint *paint, unsigned char *pixels, int edge)
+{
+    const struct vector centre = centre_of(block);
+    const double pixel = pixel_size(block, edge);
     for (int y = 0; y < edge; y++)
         for (int x = 0; x < edge; x++) {
             struct vector colour = {{0}};
@@ -139,9 +168,46 @@ void render_block(const struct block *block, unsigned char *pixels, int edge)
                 const double offset = 0.25 + 0.5 * ray - edge / 2.0;
                 const struct vector origin =
                     advance(advance(centre, (x + offset) * pixel, RIGHT), -(y + offset) * pixel, UP);
-                colour = advance(colour, 0.5, cast(block, in_voxels(block, origin), cell_size));
+                colour = advance(colour, 0.5, shade(block, paint, cast(block, in_voxels(block, origin))));
             }
             for (int channel = 0; channel < 3; channel++)
                 *pixels++ = (unsigned char)lround(colour.at[channel]);
         }
+}
+
+/* The copy that lies `cells` behind the block's near corner. False if it is outside the block; a point on a face of the
+ * cell has copies on both of the block's. */
+static bool find_copy(const struct block *block, const double point[3], const int cells[3], struct vector *copy)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const int cell = AHEAD.at[axis] > 0 ? cells[axis] - 1 : block->repeat[axis] - cells[axis];
+        copy->at[axis] = point[axis] + cell * block->cell.length[axis];
+        if (fabs(2 * copy->at[axis] - block_length(block, axis)) >
+            block_length(block, axis) + 1.01 * grid_spacing(&block->cell, axis))
+            return false;
+    }
+    return true;
+}
+
+struct mark render_mark(const struct block *block, const double point[3], int edge)
+{
+    enum { CELLS = 5 };
+    /* A peak lies up to a voxel below the drawn surface, which the ray meets at a slant. */
+    const double slack = 1.5 * grid_largest_spacing(&block->cell), pixel = pixel_size(block, edge);
+    struct mark mark = {0, 0, true};
+    double least_depth = INFINITY;
+    for (int c = 0; c < CELLS * CELLS * CELLS; c++) {
+        struct vector copy;
+        if (!find_copy(block, point, (const int[]){c % CELLS, c / CELLS % CELLS, c / CELLS / CELLS}, &copy))
+            continue;
+        const struct hit hit = cast(block, in_voxels(block, copy));
+        const bool is_hidden = hit.is_found && hit.entry + hit.depth < -slack;
+        if (is_hidden == mark.is_hidden ? -hit.entry < least_depth : mark.is_hidden) {
+            const struct vector offset = advance(copy, -1, centre_of(block));
+            mark =
+                (struct mark){edge / 2.0 + dot(offset, RIGHT) / pixel, edge / 2.0 - dot(offset, UP) / pixel, is_hidden};
+            least_depth = -hit.entry;
+        }
+    }
+    return mark;
 }
