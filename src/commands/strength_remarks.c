@@ -118,7 +118,7 @@ static void explain_limit(struct text *text, const json_t *strength)
         add_load(text, strength, load_index(strength, yields ? "yield_load" : "buckling_load"));
         text_add(text, "%s%s%s.", yields && !is_true(strength, "peak_defined") ? " on this grid" : "",
                  factor < 1 ? ", so the cell fails under that load" : "",
-                 is_true(strength, "buckling_analysed") ? "" : "; strength.buckling=true checks buckling too");
+                 is_true(strength, "buckling_analysed") ? "" : "; buckling was not analysed");
     }
     if (isnan(number(strength, "peak_von_mises")))
         text_add(text, "The cell has no solid to bear a load.");

@@ -1,4 +1,5 @@
 /* The report of a strength analysis, from results that are made up. */
+#include "commands/export.h"
 #include "commands/strength_report.h"
 #include "tests/harness.h"
 
@@ -102,7 +103,7 @@ static void buckling_is_not_read_unless_it_was_asked_for(void)
                       "'safety_factor': null}");
     assert_has(load(0), none);
     assert_has(load(0), "{'waves_searched': null}");
-    CU_ASSERT_STRING_EQUAL(remark(0), "Yield begins at 2 times load 2; strength.buckling=true checks buckling too.");
+    CU_ASSERT_STRING_EQUAL(remark(0), "Yield begins at 2 times load 2; buckling was not analysed.");
 }
 
 static void the_limit_is_the_least_factor_that_is_known(void)
@@ -170,6 +171,28 @@ static void a_cell_without_solid_has_no_peak(void)
                       "'remarks': ['The cell has no solid to bear a load.']}");
 }
 
+static void a_picture_is_scaled_to_the_peak_if_that_is_defined(void)
+{
+    static struct conversion conversion = {.block.cell.dim = 2};
+    static float value = 1;
+    starcell_report *scale = report_create();
+    REQUIRE(scale);
+    start(false);
+    conversion.strength = strength;
+    REQUIRE_OK(export_choose_paint(&conversion, scale));
+    CU_ASSERT(!export_paint(&conversion) && json_object_size(scale->members) == 0);
+    conversion.strength.map.values = &value;
+    REQUIRE_OK(export_choose_paint(&conversion, scale));
+    assert_has(json_object_get(scale->members, "stress_scale"),
+               "{'load': 1, 'top': 6.0, 'top_is_peak': true, 'peak_hidden': false}");
+    CU_ASSERT(conversion.paint.peak[0] == 1.5 && conversion.paint.peak[1] == 0.75);
+    conversion.strength.at[1].kind = PEAK_AT_CORNER;
+    REQUIRE_OK(export_choose_paint(&conversion, scale));
+    assert_has(json_object_get(scale->members, "stress_scale"), "{'top': 4.0, 'top_is_peak': false}");
+    ASSERT_CONTAINS(conversion.legend, "under load 2, from 0 in violet to 4 in yellow, which is the 99th percentile");
+    report_destroy(scale);
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(the_top_joins_the_worst_loads),
@@ -178,6 +201,7 @@ int main(void)
                                  TEST(the_limit_is_the_least_factor_that_is_known),
                                  TEST(an_undefined_peak_is_explained),
                                  TEST(phases_that_are_present_have_their_own_peaks),
-                                 TEST(a_cell_without_solid_has_no_peak)};
+                                 TEST(a_cell_without_solid_has_no_peak),
+                                 TEST(a_picture_is_scaled_to_the_peak_if_that_is_defined)};
     return RUN_TESTS("strength report", tests);
 }

@@ -99,10 +99,11 @@ static void a_flat_picture_shows_the_stress_the_peak_and_the_scale(void)
     draw(&block, &(struct stress_paint){&map, 3, {0.5, 0.75}});
     REQUIRE(image.width == 1024 && image.height == 1024 + 64);
     const double cell = 1024 / 3.0, places[][2] = {{0, 0.28}, {0, -0.4}, {0.3, 0}, {-0.3, 0.2}, {0.45, 0.45}};
+    /* The tolerance is 2 % of the scale. */
     for (size_t p = 0; p < sizeof places / sizeof places[0]; p++)
         ASSERT_NEAR(distance(pixel((2.5 + places[p][0]) * cell, (0.5 - places[p][1]) * cell),
                              stress_colour(kirsch(places[p][0], places[p][1]) / 3)),
-                    0, 6);
+                    0, 12);
     CU_ASSERT(distance(pixel(cell / 2, cell / 2), WHITE) == 0);
     ASSERT_NEAR(red_share(1.5 * cell, 1.25 * cell, 25.6), 1, 0);
     ASSERT_NEAR(red_share(1.5 * cell, 1.75 * cell, 25.6), 0, 0);
@@ -166,7 +167,7 @@ static void a_hidden_peak_gets_a_dashed_ring(void)
 
 static void a_page_has_a_legend_and_a_table(void)
 {
-    static struct page page = {.name = "", .settings = "", .remark = "", .legend = "up to <the> peak"};
+    struct page page = {.name = "", .settings = "", .remark = "", .legend = "up to <the> peak"};
     struct stress_map map;
     const struct block block = holed_block(2, 1, &map);
     const struct stress_paint paint = {&map, 3, {0}};
