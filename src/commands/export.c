@@ -9,6 +9,8 @@
 #include "commands/part_input.h"
 #include "commands/phase_input.h"
 #include "commands/prism.h"
+#include "commands/strength_input.h"
+#include "commands/strength_report.h"
 #include "commands/survey.h"
 #include "geometry/pieces.h"
 #include "io/export/card.h"
@@ -264,7 +266,9 @@ static int plan_export(struct job *job, struct conversion *conversion)
                     "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
                     ".png, .html or .inp",
                     conversion->output);
-    TRY(choose_phases(job, conversion->format->solves != NO_SOLVES));
+    const bool may_show_stress =
+        conversion->format->is_picture && !settings_at_default(&job->settings, "strength.stress");
+    TRY(choose_phases(job, conversion->format->solves != NO_SOLVES || may_show_stress));
     TRY(open_source(job, conversion->design, NULL, conversion->format->write == export_array));
     TRY(settle_cell(job));
     if (!same_points(job_stored_grid(job), &job->grid))
@@ -333,12 +337,27 @@ static int solve_composite(struct job *job, struct conversion *conversion, starc
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 
+/* A picture alone does not show buckling, so it is spared that analysis. */
+static int solve_strength(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    const bool is_picture_alone = conversion->format->solves == NO_SOLVES;
+    struct plan analysed = job->plan;
+    if (is_picture_alone) {
+        analysed.target.loading.buckling = false;
+        TRY(job_start_runtime(job));
+    }
+    TRY(strength_input_analyse(job, analysed.target.loading.buckling, true, &conversion->strength));
+    return ranks_agree(job->ranks, report_add(report, strength_report(&analysed, &conversion->strength)));
+}
+
 static int run_export(struct job *job, starcell_report *report, void *closure)
 {
     struct conversion *conversion = closure;
     TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
     if (conversion->format->solves != NO_SOLVES)
         TRY((job->plan.material.phases ? solve_composite : solve)(job, conversion, report));
+    if (conversion->format->is_picture && job->plan.target.loading.stresses.count > 0)
+        TRY(solve_strength(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
     TRY(report_add(report, input_summary(job)));
