@@ -12,6 +12,7 @@ core_sources += \
     src/commands/export.h \
     src/commands/export_page.c \
     src/commands/export_shape.c \
+    src/commands/export_stress.c \
     src/commands/field_files.c \
     src/commands/field_files.h \
     src/commands/homogenize.c \
@@ -49,6 +50,10 @@ core_sources += \
     src/commands/scan_options.h \
     src/commands/strength_input.c \
     src/commands/strength_input.h \
+    src/commands/strength_remarks.c \
+    src/commands/strength_remarks.h \
+    src/commands/strength_report.c \
+    src/commands/strength_report.h \
     src/commands/summary.c \
     src/commands/summary.h \
     src/commands/survey.c \

@@ -9,6 +9,8 @@
 #include "commands/part_input.h"
 #include "commands/phase_input.h"
 #include "commands/prism.h"
+#include "commands/strength_input.h"
+#include "commands/strength_report.h"
 #include "commands/survey.h"
 #include "geometry/pieces.h"
 #include "io/export/card.h"
@@ -74,10 +76,10 @@ static int load_phases(struct job *job, struct block *block, starcell_report *re
 static int load_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     struct block *block = &conversion->block;
-    if (job->plan.material.phases)
+    if (job->plan.material.phases && !conversion->strength.map.values)
         TRY(load_phases(job, block, report));
     if (block->cell.dim == 2 && !job_has_part(job))
-        return block->phases ? load_view(job, block, VIEW_SOLID) : load_densities(job, block);
+        return job->plan.material.phases ? load_view(job, block, VIEW_SOLID) : load_densities(job, block);
     TRY(load_surface(job, block));
     for (size_t v = 0; v < grid_points(&block->cell); v++)
         if (block->values[v] > 0)
@@ -159,12 +161,14 @@ static int export_drawing(struct job *job, struct conversion *conversion, starce
 static int export_picture(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     TRY(load_picture(job, conversion, report));
-    return picture_write(conversion->output, &conversion->block);
+    TRY(export_choose_paint(conversion, report));
+    return picture_write(conversion->output, &conversion->block, export_paint(conversion));
 }
 
 static int export_report(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     TRY(load_picture(job, conversion, report));
+    TRY(export_choose_paint(conversion, report));
     return export_page(job, conversion, report);
 }
 
@@ -262,7 +266,9 @@ static int plan_export(struct job *job, struct conversion *conversion)
                     "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
                     ".png, .html or .inp",
                     conversion->output);
-    TRY(choose_phases(job, conversion->format->solves != NO_SOLVES));
+    const bool may_show_stress =
+        conversion->format->is_picture && !settings_at_default(&job->settings, "strength.stress");
+    TRY(choose_phases(job, conversion->format->solves != NO_SOLVES || may_show_stress));
     TRY(open_source(job, conversion->design, NULL, conversion->format->write == export_array));
     TRY(settle_cell(job));
     if (!same_points(job_stored_grid(job), &job->grid))
@@ -331,12 +337,27 @@ static int solve_composite(struct job *job, struct conversion *conversion, starc
     return report_add(report, summary_cell(&conversion->material, &conversion->solid));
 }
 
+/* A picture alone does not show buckling, so it is spared that analysis. */
+static int solve_strength(struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    const bool is_picture_alone = conversion->format->solves == NO_SOLVES;
+    struct plan analysed = job->plan;
+    if (is_picture_alone) {
+        analysed.target.loading.buckling = false;
+        TRY(job_start_runtime(job));
+    }
+    TRY(strength_input_analyse(job, analysed.target.loading.buckling, true, &conversion->strength));
+    return ranks_agree(job->ranks, report_add(report, strength_report(&analysed, &conversion->strength)));
+}
+
 static int run_export(struct job *job, starcell_report *report, void *closure)
 {
     struct conversion *conversion = closure;
     TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
     if (conversion->format->solves != NO_SOLVES)
         TRY((job->plan.material.phases ? solve_composite : solve)(job, conversion, report));
+    if (conversion->format->is_picture && job->plan.target.loading.stresses.count > 0)
+        TRY(solve_strength(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
     TRY(report_add(report, input_summary(job)));
@@ -356,5 +377,6 @@ int command_export(const starcell_settings *request, const char *design, const c
     free(conversion.block.values);
     free(conversion.block.phases);
     free(conversion.stored);
+    strength_release(&conversion.strength);
     return status;
 }
