@@ -9,8 +9,8 @@
 /* Random forces on the nodes, in proportion to the scale of their voxels. They do not depend on the tiling. */
 int submit_random_forces(struct field *forces, const struct field *scale, int seed);
 
-/* `out` has three components: the mean of the wave's real part over each voxel, plus the affine part. It is 0 where
- * `input`, which holds densities or codes, has no solid. */
+/* The first three components of `out` become the mean of the wave's real part over each voxel, plus the affine part. It
+ * is 0 where `input`, which holds densities or codes, has no solid. */
 int submit_mode_values(struct field *out, struct level_vector mode, const struct field *input,
                        const struct mode_arguments *arguments);
 

@@ -37,8 +37,8 @@ STARCELL_INLINE void find_mode_values(const struct plane_table *fields, const st
         add_values(&mean, 1.0 / (1 << dim), &corner);
     }
     const bool is_solid = value_in(&fields[MODE_INPUT], at.plane, 0, at.offset) > 0;
-    for (int i = 0; i < 3; i++)
-        set_value_in(&fields[MODE_OUT], at, i, is_solid ? mean.at[0][i] : 0);
+    for (int i = 0; i < shape.components; i++)
+        set_value_in(&fields[MODE_OUT], at, i, is_solid && i < 3 ? mean.at[0][i] : 0);
 }
 
 C_LINKAGE kernel_function random_forces_hip;

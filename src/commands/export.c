@@ -347,6 +347,7 @@ static int solve_strength(struct job *job, struct conversion *conversion, starce
         TRY(job_start_runtime(job));
     }
     TRY(strength_input_analyse(job, analysed.target.loading.buckling, true, &conversion->strength));
+    conversion->solid.peak_stress = strength_highest_peak(&conversion->strength);
     return ranks_agree(job->ranks, report_add(report, strength_report(&analysed, &conversion->strength)));
 }
 

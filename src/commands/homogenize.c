@@ -6,6 +6,8 @@
 #include "commands/input_summary.h"
 #include "commands/part_input.h"
 #include "commands/phase_input.h"
+#include "commands/strength_input.h"
+#include "commands/strength_report.h"
 #include "commands/survey.h"
 #include "design/part.h"
 #include "geometry/lattice.h"
@@ -18,6 +20,7 @@ struct homogenization {
     const char *design; /* one of these two */
     const struct starcell_array *array;
     struct pieces solid; /* counted in a 0/1 cell */
+    struct strength strength;
 };
 
 static int plan_homogenize(struct job *job, const struct homogenization *task)
@@ -49,20 +52,22 @@ static int solve_voxels(struct job *job, struct homogenization *task, struct eva
     const bool has_fields = job->request->options[OPTION_FIELDS] != NULL;
     const struct model_options options =
         job_has_part(job) ? part_model(&job->plan, &job->costs) : plan_model(&job->plan, USE_TENSORS, &job->costs);
-    const struct model_options least = has_fields ? options : job_prefer_octant(job, options);
+    const struct model_options least = has_fields || job_has_loads(job) ? options : job_prefer_octant(job, options);
     TRY(job_create_model(job, &least));
     TRY(job_has_part(job) ? part_input_shares(job) : job_load_design(job));
     const bool counts = is_binary(job);
     if (counts)
         TRY(pieces_count(job->design, job->grid.dim, PHASE_SOLID, &task->solid));
     TRY(job_homogenize(job, counts ? &task->solid : NULL, evaluation));
+    if (job_has_loads(job) && !job_has_part(job))
+        TRY(strength_input_go_on(job, &task->strength));
     if (!has_fields)
         return STARCELL_OK;
     /* Local values converge only as the root of the moduli's error. */
-    struct evaluation local;
+    struct evaluation local = *evaluation;
     if (isnan(job->plan.solver.tensor_tolerance))
         TRY(job_evaluate(job, job->plan.solver.tolerance / evaluation->solves.caution, &local));
-    return write_fields(job);
+    return write_fields(job, &local, &task->strength);
 }
 
 static int homogenize_voxels(struct job *job, struct homogenization *task, struct evaluation *evaluation,
@@ -84,6 +89,8 @@ static int homogenize_part(struct job *job, struct homogenization *task, struct 
     struct evaluation local;
     struct geometry geometry;
     TRY(part_input_homogenize(job, evaluation, &geometry));
+    if (job_has_loads(job))
+        TRY(strength_input_go_on(job, &task->strength));
     if (job->request->options[OPTION_FIELDS])
         TRY(solve_voxels(job, task, &local));
     return report_add(report, summary_geometry(&geometry));
@@ -92,6 +99,7 @@ static int homogenize_part(struct job *job, struct homogenization *task, struct 
 static int run_homogenize(struct job *job, starcell_report *report, void *closure)
 {
     const char *fields = job->request->options[OPTION_FIELDS];
+    const struct strength *strength = &((const struct homogenization *)closure)->strength;
     struct evaluation evaluation;
     TRY(ranks_agree(job->ranks, plan_homogenize(job, closure)));
     TRY(job_start_runtime(job));
@@ -101,6 +109,8 @@ static int run_homogenize(struct job *job, starcell_report *report, void *closur
     TRY(job_report_design(job, &evaluation, report));
     TRY(report_add(report, input_summary(job)));
     TRY(report_add(report, summary_anisotropy(&job->plan.material, &evaluation)));
+    if (job_has_loads(job))
+        TRY(report_add(report, strength_report(&job->plan, strength)));
     return job_report_costs(job, job->costs.cg_iterations, report);
 }
 
@@ -110,5 +120,7 @@ int command_homogenize(const starcell_settings *request, const char *design, con
     const struct command command = {"homogenize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_FIELDS) | CELL_OPTIONS,
                                     run_homogenize};
     struct homogenization task = {.design = design, .array = array};
-    return job_run(command, request, &task, report);
+    const int status = job_run(command, request, &task, report);
+    strength_release(&task.strength);
+    return status;
 }

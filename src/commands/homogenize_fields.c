@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "commands/checks.h"
+#include "commands/strength_input.h"
 #include "io/export/vti.h"
 #include "runtime/field/transposed.h"
 #include "runtime/machine/ranks.h"
@@ -18,16 +19,20 @@ int check_fields_path(const struct job *job, const char *design)
     return ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK;
 }
 
-/* The density and the labels, three for each strain, two for warming, and a heat flux for each axis. */
-enum { MOST_ARRAYS = 2 + 3 * MAX_LOAD_CASES + 2 + 3 };
+/* The density and the labels, three for each strain, two for warming, a heat flux for each axis, two for each mean
+ * stress, and a buckling mode. */
+enum { MOST_ARRAYS = 2 + 3 * MAX_LOAD_CASES + 2 + 3 + 2 * MAX_STRESSES + 1 };
 
 struct content {
     enum local_quantity quantity;
     struct local_load load;
     bool shows_labels;
+    bool is_mode; /* in place of the quantity */
 };
 
 struct contents {
+    const struct voigt_matrix *stiffness;
+    const struct strength *strength;
     int count;
     struct vti_array arrays[MOST_ARRAYS];
     struct content at[MOST_ARRAYS];
@@ -37,14 +42,14 @@ static void add_array(struct contents *contents, const char *name, const char *l
 {
     struct vti_array *array = &contents->arrays[contents->count];
     (void)snprintf(array->name, sizeof array->name, "%s%s%s", name, *load_name ? "_" : "", load_name);
-    array->components = local_components(content.quantity);
+    array->components = content.is_mode ? 3 : local_components(content.quantity);
     contents->at[contents->count++] = content;
 }
 
 static void add_stresses(struct contents *contents, const char *load_name, struct local_load load)
 {
-    add_array(contents, "stress", load_name, (struct content){LOCAL_STRESS, load, false});
-    add_array(contents, "von_mises", load_name, (struct content){LOCAL_VON_MISES, load, false});
+    add_array(contents, "stress", load_name, (struct content){.quantity = LOCAL_STRESS, load});
+    add_array(contents, "von_mises", load_name, (struct content){.quantity = LOCAL_VON_MISES, load});
 }
 
 /* The strains of target.load_cases, or else the unit strains. */
@@ -62,9 +67,22 @@ static void add_strains(struct contents *contents, const struct load_cases *list
         }
         if (listed->count > 0)
             (void)snprintf(name, sizeof name, "case%d", index + 1);
-        add_array(contents, "strain", name, (struct content){LOCAL_STRAIN, load, false});
+        add_array(contents, "strain", name, (struct content){.quantity = LOCAL_STRAIN, load});
         add_stresses(contents, name, load);
     }
+}
+
+static void add_loads(struct contents *contents, const struct loading *loading, int dim)
+{
+    for (int index = 0; index < loading->stresses.count; index++) {
+        const struct local_load load = load_of_stress(dim, contents->stiffness, loading->stresses.at[index]);
+        char name[16];
+        (void)snprintf(name, sizeof name, "load%d", index + 1);
+        add_array(contents, "stress", name, (struct content){.quantity = LOCAL_STRESS, load});
+        add_array(contents, "von_mises", name, (struct content){.quantity = LOCAL_SOLID_VON_MISES, load});
+    }
+    if (loading->buckling && strength_worst_buckling(contents->strength) >= 0)
+        add_array(contents, "buckling_mode", "", (struct content){.quantity = LOCAL_STRAIN, .is_mode = true});
 }
 
 static void list_contents(struct contents *contents, const struct job *job, const struct solved_cell *solved)
@@ -78,7 +96,8 @@ static void list_contents(struct contents *contents, const struct job *job, cons
         add_stresses(contents, "thermal", (struct local_load){.kind = LOAD_WARMING});
     for (int axis = 0; axis < job->grid.dim && solved->cells[CONDUCTION]; axis++)
         add_array(contents, "heat_flux", (const char[]){(char)('1' + axis), '\0'},
-                  (struct content){LOCAL_HEAT_FLUX, {.kind = LOAD_TEMPERATURE_GRADIENT, .axis = axis}, false});
+                  (struct content){.quantity = LOCAL_HEAT_FLUX, {.kind = LOAD_TEMPERATURE_GRADIENT, .axis = axis}});
+    add_loads(contents, &job->plan.target.loading, job->grid.dim);
 }
 
 struct array_writer {
@@ -95,15 +114,48 @@ static void write_values(float *values, size_t count, void *closure)
     sink_write(writer->sink, values, count * sizeof *values);
 }
 
+/* The solid's stress, as the peak is taken from it. */
+static int submit_surveyed(struct field *out, const struct job *job, const struct solved_cell *solved,
+                           const struct local_load *load)
+{
+    struct stress_survey survey;
+    int status = stress_survey_create(&survey, solved, &job->grid, job_has_part(job) || job_has_shares(job));
+    if (status == STARCELL_OK)
+        status = submit_stress_survey(&survey, LOCAL_SOLID_VON_MISES, load);
+    if (status == STARCELL_OK)
+        status = submit_local_field(out, &(struct solved_cell){.input = survey.surveyed}, LOCAL_COPY, load);
+    stress_survey_destroy(&survey);
+    return status;
+}
+
+static int submit_mode(struct field *out, const struct job *job, const struct solved_cell *solved,
+                       const struct contents *contents)
+{
+    const int load = strength_worst_buckling(contents->strength);
+    struct prestress prestress;
+    int status = prestress_create(&prestress, solved, &job->grid, contents->stiffness,
+                                  job->plan.target.loading.stresses.at[load]);
+    if (status == STARCELL_OK)
+        status =
+            buckling_shape(out, &contents->strength->at[load].buckling, &prestress, job->plan.solver.max_iterations);
+    prestress_destroy(&prestress);
+    return status;
+}
+
 /* `sink` is NULL on all ranks but the first. */
 static int append_arrays(struct sink *sink, const struct job *job, const struct solved_cell *solved,
                          const struct contents *contents)
 {
     for (const struct content *content = contents->at; content < contents->at + contents->count; content++) {
-        const int components = local_components(content->quantity);
+        const int components = contents->arrays[content - contents->at].components;
         struct array_writer writer = {sink, content->quantity == LOCAL_COPY ? solved->material->phases : NULL,
                                       content->shows_labels};
-        TRY(submit_local_field(job->local, solved, content->quantity, &content->load));
+        if (content->is_mode)
+            TRY(submit_mode(job->local, job, solved, contents));
+        else if (content->quantity == LOCAL_SOLID_VON_MISES)
+            TRY(submit_surveyed(job->local, job, solved, &content->load));
+        else
+            TRY(submit_local_field(job->local, solved, content->quantity, &content->load));
         if (sink)
             vti_start_array(sink, &job->grid, components);
         TRY(field_stream_transposed(job->local, components, write_values, &writer));
@@ -111,10 +163,10 @@ static int append_arrays(struct sink *sink, const struct job *job, const struct 
     return STARCELL_OK;
 }
 
-int write_fields(const struct job *job)
+int write_fields(const struct job *job, const struct evaluation *evaluation, const struct strength *strength)
 {
     const struct solved_cell solved = problem_solution(job->model->problem);
-    struct contents contents = {0};
+    struct contents contents = {.stiffness = &evaluation->stiffness, .strength = strength};
     list_contents(&contents, job, &solved);
     struct sink *sink = NULL;
     const char *path = job->request->options[OPTION_FIELDS];

@@ -8,6 +8,8 @@
 #include "commands/recorder.h"
 #include "commands/resumption.h"
 #include "commands/scan_options.h"
+#include "commands/strength_input.h"
+#include "commands/strength_report.h"
 #include "commands/survey.h"
 #include "commands/verdict.h"
 #include "geometry/density.h"
@@ -149,6 +151,25 @@ static int provide_level_set(struct job *job, struct design_request *request)
     return STARCELL_OK;
 }
 
+/* The result has been saved, so it is reported even if this analysis finds no room or does not converge. */
+static int add_strength(struct job *job, struct design_result *result, starcell_report *report)
+{
+    if (!job_has_loads(job) || result->status == DESIGN_INTERRUPTED)
+        return STARCELL_OK;
+    struct strength strength = {0};
+    struct costs costs = {0};
+    int status = strength_input_judge(job, &costs, &strength);
+    result->costs.cg_iterations += costs.cg_iterations;
+    if (status == STARCELL_OK) {
+        status = report_add(report, strength_report(&job->plan, &strength));
+    } else if (status != STARCELL_ERR_RUNTIME) {
+        notice("the strength is unknown: %s", error_message());
+        status = STARCELL_OK;
+    }
+    strength_release(&strength);
+    return status;
+}
+
 static int run_optimize(struct job *job, starcell_report *report, void *closure)
 {
     struct optimization *run = closure;
@@ -181,6 +202,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
     TRY(recorder_finish(&run->recorder, &result));
     const double saved = clock_seconds();
     TRY(verdict_add(job, &result, report));
+    TRY(add_strength(job, &result, report));
     const double closing = clock_seconds() - saved;
     TRY(describe_result(job, &result, report));
     if (job->source && design_scan(job->source))

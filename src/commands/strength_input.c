@@ -1,7 +1,9 @@
 #include "commands/strength_input.h"
 
 #include "codelets/geometry/threshold.h"
+#include "commands/cell_options.h"
 #include "commands/part_input.h"
+#include "runtime/machine/ranks.h"
 
 static struct strength_request request_of(struct job *job, bool buckles, bool maps)
 {
@@ -50,7 +52,10 @@ int strength_input_analyse(struct job *job, bool buckles, bool maps, struct stre
 {
     const struct strength_request request = request_of(job, buckles, maps);
     if (!job_has_part(job)) {
-        const struct model_options options = plan_model(&job->plan, USE_TENSORS, &job->costs);
+        const bool as_stored = job->plan.material.phases || job_has_shares(job);
+        const struct model_options options = as_stored ? plan_model(&job->plan, USE_TENSORS, &job->costs)
+                                                       : plan_thresholded_model(&job->plan, &job->costs);
+        TRY(ranks_agree(job->ranks, cell_view(job, as_stored ? VIEW_DENSITY : VIEW_SOLID)));
         TRY(job_create_model(job, &options));
         TRY(job_load_design(job));
     }

@@ -14,9 +14,10 @@ static inline bool job_has_loads(const struct job *job)
 /* Whether the densities of the job's source stand for the shares of a smooth part. Not collective. */
 bool job_has_shares(const struct job *job);
 
-/* Of the settled source. It may replace the job's model and design. With `maps`, rank 0 gets the map. */
+/* Of the settled source, or of its 0/1 cell if it is grey. It may replace the job's model and design. With `maps`, rank
+ * 0 gets the map. */
 int strength_input_analyse(struct job *job, bool buckles, bool maps, struct strength *strength);
-/* The same with buckling as planned, if the job's model has just solved the whole cell on the job's grid. */
+/* Of the source as it is, with buckling as planned. Unless that is a part, the job's model holds the whole cell. */
 int strength_input_go_on(struct job *job, struct strength *strength);
 /* Of a run's result: its part, or else its 0/1 cell. */
 int strength_input_judge(struct job *job, struct costs *costs, struct strength *strength);

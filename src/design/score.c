@@ -7,7 +7,6 @@
 #include "objective/stress_term.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum flaw score_flaw(const struct part_score *score, const struct plan *plan, const struct evaluation *value)
 {
@@ -67,14 +66,11 @@ int score_peak(struct part_score *score, const struct plan *plan, const struct f
     score->value.peak_stress = INFINITY;
     if (score->flaw == FLAW_PERCOLATION)
         return STARCELL_OK;
-    struct strength *strength = calloc(1, sizeof *strength);
-    if (!strength)
-        return fail(STARCELL_ERR_RUNTIME, "out of memory for a part's strength");
-    const int status = strength_of_part(strength, &(struct strength_request){.plan = plan, .costs = costs},
+    struct strength strength = {0};
+    const int status = strength_of_part(&strength, &(struct strength_request){.plan = plan, .costs = costs},
                                         field_context(level_set), &(struct part){.level_set = level_set});
-    score->value.peak_stress = strength_highest_peak(strength);
-    strength_release(strength);
-    free(strength);
+    score->value.peak_stress = strength_highest_peak(&strength);
+    strength_release(&strength);
     return status;
 }
 

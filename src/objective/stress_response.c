@@ -171,7 +171,7 @@ static int add_load_gradient(struct stress_response *self, int load, struct accu
     return accumulate(self, accumulator);
 }
 
-static int add_gradient(struct response *response, struct accumulator *accumulator)
+static int add_gradients(struct response *response, struct accumulator *accumulator)
 {
     struct stress_response *self = (struct stress_response *)response;
     if (self->slope == 0)
@@ -205,7 +205,7 @@ int stress_response_create(struct response **response, const struct response_bas
     const struct states *states = cell_states(basis->cell);
     const struct field *model = states->displacement[0];
     const struct shape shape = field_shape(model);
-    *self = (struct stress_response){.response = {evaluate, add_gradient, NULL, destroy},
+    *self = (struct stress_response){.response = {evaluate, add_gradients, NULL, destroy},
                                      .basis = *basis,
                                      .target = target,
                                      .pair = {states->element, states->count}};

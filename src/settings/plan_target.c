@@ -72,7 +72,8 @@ static struct loading loading_of(const struct settings *settings)
 {
     if (settings->strength.stress.count == 0)
         return (struct loading){.safety_factor = NAN};
-    return (struct loading){settings->strength.stress, settings->strength.buckling, settings->strength.safety_factor};
+    return (struct loading){settings->strength.stress, settings->strength.buckling, settings->strength.safety_factor,
+                            settings->material.yield_strength / settings->strength.safety_factor};
 }
 
 void plan_target(struct target *target, const struct settings *settings, const struct material *material)

@@ -282,7 +282,6 @@ void plan_resolve(struct plan *plan, const struct settings *settings, const stru
     plan->compute.gpu_pays_from = GPU_PAYS_ONCE[grid->dim - 2];
     plan->start = start_of(settings, plan->regularization.interface_width);
     plan_target(&plan->target, settings, &plan->material);
-    plan->target.loading.allowed_stress = plan->material.yield_strength / plan->target.loading.safety_factor;
 }
 
 static struct solve_tolerances fixed_solves(const struct settings *settings, double tolerance)

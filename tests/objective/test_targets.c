@@ -123,7 +123,7 @@ static void maxima_have_their_values(void)
     const double values[] = {2, 3, (19.0 / 6 + 19.0 / 11) / 2, -0.5, 3};
     for (int k = 0; k < 5; k++) {
         const struct maximum maximum = maximum_for(SETTINGS(2, "material.plane", "stress"), MAXIMA[k]);
-        ASSERT_CLOSE(maximum_quantity(&maximum, &SKEW), values[k], 1e-13);
+        ASSERT_CLOSE(maximum_quantity(&maximum, &(struct evaluation){.tensors = {SKEW, SKEW}}), values[k], 1e-13);
     }
 }
 
