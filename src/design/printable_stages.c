@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+double knob(const char *name, double usual);
 static const struct row {
     int sharpness;          /* rises, so that the shape is found while it can still change */
     double thinness_weight; /* rises with it, since thin places cannot be told from grey ones before */
@@ -64,6 +65,8 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.draining = row->draining;
     const struct feature on_grid = feature_on(feature, &stage.grid);
     stage.channel_diameter = feature_channel(&on_grid);
+    stage.terms.stress_power =
+        knob((char[]){'P', (char)('1' + (row - TABLE)), 0}, (double[]){4, 4, 6, 8, 8, 16}[row - TABLE]);
     if (row->sharpness == 0) {
         stage.kind = STAGE_SURFACE;
         stage.terms.regularization.weight = 0;

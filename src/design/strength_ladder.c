@@ -10,8 +10,9 @@
 static const double FIT_UNCERTAINTY = 0.05;
 /* A finer grid follows while halving the spacing changes a peak by more, or the extrapolation a buckling factor. */
 static const double PEAK_CHANGE = 0.04, BUCKLING_CORRECTION = 0.04;
-/* A peak that still grows so much on the last grid lies at a corner, where it would grow by 30 % or more for ever. */
-static const double CORNER_GROWTH = 0.17;
+/* A peak that still grows so much on the last grid lies at a corner, where it would grow for ever. In 2D and 3D;
+ * a fillet with a radius of 10 voxels stays below these. */
+static const double CORNER_GROWTH[] = {0.1, 0.17};
 /* Walls of a voxel or two are so much too stiff that their error follows no law. */
 static const double MOST_CORRECTION = 0.25, LEAST_BUCKLING_UNCERTAINTY = 0.01;
 /* The waves are searched on at least so many points, and peaks need no grid finer than one with more than that. */
@@ -113,7 +114,7 @@ static bool judge_peaks(struct strength *strength, struct coarser *coarser, cons
         if (getenv("DBG"))
             fprintf(stderr, "n %d peak %g p99 %g\n", strength->peak_grid.n[0], found->peak.von_mises,
                     found->peak.percentile);
-        if (part->is_sharp || (part->has_corners && growth > CORNER_GROWTH))
+        if (part->is_sharp || (part->has_corners && growth > CORNER_GROWTH[strength->peak_grid.dim - 2]))
             found->kind = PEAK_AT_CORNER;
         else
             found->uncertainty = FIT_UNCERTAINTY + fabs(growth);
@@ -122,7 +123,8 @@ static bool judge_peaks(struct strength *strength, struct coarser *coarser, cons
     return settled;
 }
 
-/* The voxels' error falls with the square of the spacing. Returns whether the factors have settled. */
+/* The voxels' error falls with the square of the spacing, and faster while walls span only a few. Halving the spacing
+ * therefore counts as dividing it by 5, not 4. Returns whether the factors have settled. */
 static bool judge_buckling(struct strength *strength, struct coarser *coarser, double ratio)
 {
     bool settled = !isnan(ratio);
@@ -130,7 +132,7 @@ static bool judge_buckling(struct strength *strength, struct coarser *coarser, d
         struct buckling *found = &strength->at[load].buckling;
         const double coarse = coarser->factors[load];
         coarser->factors[load] = found->rival_count > 0 ? 1 / found->rivals[0].softening : NAN;
-        const double correction = (coarse / found->factor - 1) / (ratio * ratio - 1);
+        const double correction = (coarse / found->factor - 1) / (ratio * ratio);
         if (isnan(correction))
             continue;
         found->factor *= 1 - fmax(0, fmin(correction, MOST_CORRECTION));

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+double knob(const char *name, double usual);
 /* The surface is sampled at every voxel, or at least so many times across the least width. */
 static const double SAMPLES_PER_WIDTH = 3.5;
 /* In those samples. The filter keeps steps smooth, and the blur takes the stairs from the start. */
@@ -116,6 +117,7 @@ int surface_maps_create(struct surface_maps *maps, const struct site *site, cons
         (struct surface_maps){.site = site,
                               .grid = *grid,
                               .reach = REACH * sample,
+                              .blur = fmin(BLUR * (1.001 * sample), BLUR_PER_WIDTH * fmin(wall, gap)),
                               .filter = filter_map_of(grid->dim, gaussian(grid, FILTER_WIDTH * sample), NULL),
                               .displacement.map = {.apply = displace, .transpose = transpose_displacement},
                               .ramp.map = {.apply = apply_ramp, .transpose = transpose_ramp},
@@ -159,12 +161,18 @@ int surface_maps_displace(struct surface_maps *maps, const struct field *offset)
     return site_download(maps->site, surface_level_set(maps), maps->ramp.map.input);
 }
 
+void surface_maps_smooth(struct surface_maps *maps, double width)
+{
+    const double edge = pow(grid_volume(&maps->grid), 1.0 / maps->grid.dim);
+    maps->blur = fmax(maps->blur, fmin(knob("BW", BLUR_PER_WIDTH) * width, knob("BE", 0.035) * edge));
+    if (maps->blur > maps->penalty.sampling)
+        maps->filter.filter = gaussian(&maps->grid, knob("FW", FILTER_WIDTH) * maps->blur);
+}
+
 int surface_maps_start(struct surface_maps *maps, const struct field *cell)
 {
-    const struct surface_penalty *penalty = &maps->penalty;
-    const struct filter blur =
-        gaussian(&maps->grid, fmin(BLUR * penalty->sampling, BLUR_PER_WIDTH * fmin(penalty->wall, penalty->gap)));
-    TRY(find_distance(maps, surface_level_set(maps), cell, 1, maps->reach));
+    const struct filter blur = gaussian(&maps->grid, maps->blur);
+    TRY(find_distance(maps, surface_level_set(maps), cell, 1, fmax(maps->reach, REACH / 2 * maps->blur)));
     return submit_filter(maps->origin, surface_level_set(maps), maps->grid.dim, &blur);
 }
 

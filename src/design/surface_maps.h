@@ -27,6 +27,7 @@ struct surface_maps {
     const struct site *site;
     struct grid grid; /* of the whole cell */
     double reach;     /* of the signed distances */
+    double blur;      /* of a start */
     struct filter_map filter;
     struct displacement_map displacement;
     struct ramp_map ramp;
@@ -51,6 +52,9 @@ int surface_maps_place_origin(const struct surface_maps *maps);
 
 /* Writes what surface_level_set returns, from a whole x on the host that is not filtered. */
 int surface_maps_displace(struct surface_maps *maps, const struct field *offset);
+
+/* Widens the blur and the filter as far as a part with no wall or gap below `width` allows. */
+void surface_maps_smooth(struct surface_maps *maps, double width);
 
 /* Writes the origin: the blurred signed distance of a 0/1 cell. */
 int surface_maps_start(struct surface_maps *maps, const struct field *cell);

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+double knob(const char *name, double usual);
 /* The bending term smooths the start. It then fades, since it holds the part off its target. */
 static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
 /* The barrier rises while a wall or gap stays below this share of its limit, and twice below the second. */
@@ -34,7 +35,7 @@ int surface_stage_create(struct surface_stage *stage, const struct surface_reque
     *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY, .fewest_steps = SMOOTHING_STEPS};
     TRY(surface_maps_create(maps, &request->model->site, &request->plan->feature, request->masks));
     maps->penalty.barrier = FIRST_BARRIER;
-    maps->penalty.bending = FIRST_BENDING;
+    maps->penalty.bending = knob("B", FIRST_BENDING);
     maps->volume = volume;
     maps->volume_weight = interval_is_free(volume) ? 0 : VOLUME_WEIGHT / pow(interval_middle(volume), 2);
     model_set_surface(request->model, maps);
@@ -60,6 +61,21 @@ static int rest_at_origin(struct surface_stage *stage)
     return submit_stretch(stage->request.design, 0, 0.5, 0);
 }
 
+/* A ripple that the stiffness does not feel raises the peak stress, and the search's own grid cannot see it. The
+ * surface is therefore kept as smooth as the part's widths allow. */
+static int start_smoothly(struct surface_stage *stage)
+{
+    const struct surface_request *request = &stage->request;
+    struct widths widths;
+    TRY(surface_maps_start(&stage->maps, request->cell));
+    if (!target_concerns_stress(&request->plan->target))
+        return rest_at_origin(stage);
+    TRY(measure_widths(stage->maps.origin, &request->plan->grid, request->masks, &widths));
+    surface_maps_smooth(&stage->maps, fmin(widths.wall, widths.gap));
+    TRY(surface_maps_start(&stage->maps, request->cell));
+    return rest_at_origin(stage);
+}
+
 int surface_stage_start(struct surface_stage *stage)
 {
     const struct surface_request *request = &stage->request;
@@ -67,8 +83,7 @@ int surface_stage_start(struct surface_stage *stage)
     TRY(model_filter(request->model, filtered, request->design));
     TRY(constraints_symmetrize(request->model->constraints, filtered));
     TRY(repair_cell(request->model, request->cell, filtered, request->design));
-    TRY(surface_maps_start(&stage->maps, request->cell));
-    return rest_at_origin(stage);
+    return start_smoothly(stage);
 }
 
 static int examine_shape(struct surface_stage *stage, struct part_score *score)
@@ -213,6 +228,8 @@ int surface_stage_resume(struct surface_stage *stage, struct given_part part, bo
     }
     if (last || is_excellent(stage, &score))
         return finish(stage);
+    if (target_concerns_stress(&request->plan->target))
+        surface_maps_smooth(&stage->maps, fmin(score.widths.wall, score.widths.gap));
     TRY(model_evaluate_from_host(request->model, request->design, request->tolerance, &seen));
     problem_correct(request->model->problem, &score.value, &seen);
     stage->has_defect = true;
@@ -229,10 +246,9 @@ bool surface_stage_is_settled(const struct surface_stage *stage, int steps, cons
 static int start_again_without_fragments(struct surface_stage *stage)
 {
     TRY(repair_pieces(stage->request.model, stage->request.cell));
-    TRY(surface_maps_start(&stage->maps, stage->request.cell));
-    stage->maps.penalty.bending = FIRST_BENDING;
+    stage->maps.penalty.bending = knob("B", FIRST_BENDING);
     stage->fewest_steps = SMOOTHING_STEPS;
-    return rest_at_origin(stage);
+    return start_smoothly(stage);
 }
 
 /* Whether another round would gain little. It remembers this one's misfit for the next. */
@@ -272,7 +288,7 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
                 value->stress_penalty, value->regularization);
     last = ++stage->rounds == MOST_ROUNDS || last;
     TRY(examine_shape(stage, &score));
-    maps->penalty.bending *= BENDING_FALL;
+    maps->penalty.bending *= knob("BF", BENDING_FALL);
     maps->volume_shift = interval_excess(maps->volume, value->volume_fraction + maps->volume_shift);
     if (!last && stage->rounds <= 2 && (score.pieces > 1 || score.cavities > 0))
         return start_again_without_fragments(stage);

@@ -166,6 +166,11 @@ void problem_set_slack(struct problem *problem, double slack)
     problem->terms.slack = slack;
 }
 
+void problem_set_stress_power(struct problem *problem, double stress_power)
+{
+    problem->terms.stress_power = stress_power;
+}
+
 void problem_set_exponent(struct problem *problem, double simp_exponent)
 {
     problem->options.material.simp_exponent = simp_exponent;

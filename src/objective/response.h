@@ -35,9 +35,10 @@ struct response {
 
 /* What may change between evaluations. */
 struct response_terms {
-    double slack;       /* see struct maximum */
-    double tolerance;   /* of the states' solves */
-    double peak_defect; /* the logarithm of the true peak stress over its estimate */
+    double slack;        /* see struct maximum */
+    double stress_power; /* of the norm that stands in for the peak stress */
+    double tolerance;    /* of the states' solves */
+    double peak_defect;  /* the logarithm of the true peak stress over its estimate */
     const struct material *material;
 };
 

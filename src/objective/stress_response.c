@@ -45,7 +45,7 @@ static int dim_of(const struct stress_response *self)
 
 static double stress_power(const struct stress_response *self)
 {
-    return fmax(knob("PMIN", 4), knob("P", 12) / (1 + self->basis.terms->slack / knob("PS", 10)));
+    return self->basis.terms->stress_power;
 }
 
 /* Writes the periodic part of that load's state. Stresses count in multiples of the largest load. */

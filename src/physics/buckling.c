@@ -43,7 +43,19 @@ static struct eigen_goal goal_of(const struct wave_search *search)
     return (struct eigen_goal){TOLERANCE, floor / search->prestress->size, search->max_iterations};
 }
 
-/* Keeps the rivals in order. */
+static bool same_wave(struct wave a, struct wave b)
+{
+    return a.phases[0] == b.phases[0] && a.phases[1] == b.phases[1] && a.phases[2] == b.phases[2];
+}
+
+static bool same_mode(const struct buckling_mode *a, const struct buckling_mode *b)
+{
+    const double *m = a->direction, *n = b->direction;
+    return a->long_wave == b->long_wave &&
+           (a->long_wave ? fabs(m[0] * n[0] + m[1] * n[1] + m[2] * n[2]) > 0.99 : same_wave(a->wave, b->wave));
+}
+
+/* Keeps the rivals in order, and each once. */
 static void enter(const struct wave_search *search, struct buckling_mode mode, const struct eigenpair *found)
 {
     struct buckling *buckling = search->buckling;
@@ -55,13 +67,17 @@ static void enter(const struct wave_search *search, struct buckling_mode mode, c
                 1 / mode.softening, found->iterations);
     buckling->iterations += found->iterations;
     buckling->ran_out = buckling->ran_out || found->ran_out;
-    int place = buckling->rival_count;
+    int place = 0;
+    while (place < buckling->rival_count && !same_mode(&mode, &buckling->rivals[place]))
+        place++;
+    if (place < buckling->rival_count && mode.softening <= buckling->rivals[place].softening)
+        return;
+    buckling->rival_count += place == buckling->rival_count && place < MAX_RIVALS;
     for (; place > 0 && mode.softening > (1 + MARGIN) * buckling->rivals[place - 1].softening; place--)
         if (place < MAX_RIVALS)
             buckling->rivals[place] = buckling->rivals[place - 1];
     if (place < MAX_RIVALS)
         buckling->rivals[place] = mode;
-    buckling->rival_count += buckling->rival_count < MAX_RIVALS;
 }
 
 static int solve_wave(const struct wave_search *search, struct wave wave)
@@ -124,11 +140,6 @@ static struct wave wave_at_steps(const int steps[3])
         wave.phases[axis] = (double)(own % STEPS == 0 ? own : sign * own) / STEPS;
     }
     return wave;
-}
-
-static bool same_wave(struct wave a, struct wave b)
-{
-    return a.phases[0] == b.phases[0] && a.phases[1] == b.phases[1] && a.phases[2] == b.phases[2];
 }
 
 static int try_wave(const struct wave_search *search, const int steps[3])

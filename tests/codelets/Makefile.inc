@@ -4,4 +4,5 @@ test_programs += \
 
 EXTRA_DIST += \
     tests/codelets/design_operations.h \
+    tests/codelets/strength_operations.h \
     tests/codelets/trial.h

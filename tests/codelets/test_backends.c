@@ -24,6 +24,7 @@
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 #include "tests/codelets/design_operations.h"
+#include "tests/codelets/strength_operations.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -270,12 +271,7 @@ static void split_level(struct trial *trial)
     const int dim = trial->grid.dim;
     set_element(trial, ELEMENT_Q1, LAW_ELASTIC); /* as on all coarse levels */
     dense.matrix = &trial->element;
-    for (int k = 0; k < dim << dim; k++) {
-        double column[MAX_CORNERS][MAX_COMPONENTS];
-        element_column(column, &trial->element, k / dim, k % dim);
-        for (int j = 0; j < dim << dim; j++)
-            dense.at[k][j] = (float)column[j / dim][j % dim];
-    }
+    element_by_corners((float *)dense.at, COUNT_OF(dense.at[0]), &trial->element);
     struct grid coarse = trial->grid;
     for (int axis = 0; axis < dim; axis++)
         coarse.n[axis] = coarse.n[axis] < 4 ? coarse.n[axis] : (coarse.n[axis] + 1) / 2;
@@ -459,7 +455,14 @@ static void compare_all(struct backend backend, bool exactly)
                                             volume_and_pins,
                                             symmetries,
                                             reflections,
-                                            folding};
+                                            folding,
+                                            linear_algebra,
+                                            solid_quantities,
+                                            peak_search,
+                                            stress_norms,
+                                            seams,
+                                            stress_stiffness,
+                                            mode_ends};
     static const struct grid grids[] = {{2, {2, 3, 1}, {1, 1, 1}, false},   {2, {21, 300, 1}, {1, 1, 1}, false},
                                         {2, {12, 47, 1}, {1, 1, 1}, false}, {3, {3, 2, 2}, {1, 1, 1}, false},
                                         {3, {7, 35, 33}, {1, 1, 1}, false}, {3, {12, 18, 64}, {1, 1, 1}, false}};

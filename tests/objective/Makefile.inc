@@ -5,6 +5,7 @@ test_programs += \
     tests/objective/test_octant \
     tests/objective/test_parking \
     tests/objective/test_regularization \
+    tests/objective/test_stress \
     tests/objective/test_targets
 
 EXTRA_DIST += \

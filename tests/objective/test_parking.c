@@ -112,7 +112,8 @@ static double three_codes(const double at[3], const struct grid *grid)
 
 static void so_does_the_expansion_of_a_composite(void)
 {
-    static const struct phases phases = {3, {{1, 1, 0.3, 1, 2e-5}, {2, 9, 0.1, 2, 1e-5}, {3, 4, 0.4, 3, 7e-5}}};
+    static const struct phases phases = {
+        3, {{1, 1, 0.3, 1, 2e-5, NAN}, {2, 9, 0.1, 2, 1e-5, NAN}, {3, 4, 0.4, 3, 7e-5, NAN}}};
     for (enum precision precision = 0; precision < 2; precision++) {
         const struct trial trial = {cube(10), three_codes, precision, false, 1e-3, 0, &phases};
         CU_ASSERT(assert_parking_changes_nothing(trial).second.expansion.at[0][0] > 1e-5);
