@@ -149,7 +149,7 @@ void model_set_terms(struct model *model, const struct model_terms *terms)
     model->energy = regularization_energy(&regularization, &model->site.grid);
     problem_set_void_ratio(model->problem, terms->void_ratio);
     problem_set_slack(model->problem, terms->slack);
-    problem_set_stress_power(model->problem, terms->stress_power);
+    problem_set_stress_terms(model->problem, terms->stress);
     model->projection.projection = (struct projection){terms->sharpness, 1};
     model->projection.shift_weight = terms->shift_weight;
     model->projection.material_weight =

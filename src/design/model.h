@@ -15,8 +15,8 @@
 /* What may change from stage to stage. A term with the weight 0 is left out. */
 struct model_terms {
     double void_ratio;
-    double slack;        /* see struct maximum */
-    double stress_power; /* see struct response_terms */
+    double slack; /* see struct maximum */
+    struct stress_terms stress;
     struct regularization regularization;
     int sharpness; /* of the projection; with 0 the design is neither filtered nor projected, and the rest is unused */
     double thinness_weight, barrier, shift_weight, material_weight;

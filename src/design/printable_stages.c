@@ -5,23 +5,23 @@
 
 #include <math.h>
 
-double knob(const char *name, double usual);
 static const struct row {
     int sharpness;          /* rises, so that the shape is found while it can still change */
     double thinness_weight; /* rises with it, since thin places cannot be told from grey ones before */
     /* A price on material makes even struts and walls. Without it a cell becomes soft through lumps on grey necks. */
     double material_weight;
-    double slack;      /* falls, since a shape cannot be found under stiff penalties on a maximum */
-    double coarseness; /* how far the stage lies on the way from the finest grid to the coarsest */
+    double slack;        /* falls, since a shape cannot be found under stiff penalties on a maximum */
+    double stress_power; /* rises, since a high one pierces grey designs with holes */
+    double coarseness;   /* how far the stage lies on the way from the finest grid to the coarsest */
     int steps;
     enum draining draining; /* channels that are pinned between the stages leave later ones time to make up for them */
 } TABLE[] = {
-    {2, 0, 0.5, 100, 1, 60, DRAIN_NEVER},    /* finds the shape */
-    {3, 0.05, 0.3, 30, 1, 60, DRAIN_NEVER},  /* clears most of the grey */
-    {4, 0.5, 0.1, 10, 1, 60, DRAIN_FIRST},   /* thickens or sheds thin walls */
-    {8, 2.5, 0.02, 3, 0.5, 60, DRAIN_FIRST}, /* refines */
-    {16, 10, 0, 0, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
-    {0, 0, 0, 0, 0, 300, DRAIN_FIRST},       /* moves the part's surface */
+    {2, 0, 0.5, 100, 4, 1, 60, DRAIN_NEVER},    /* finds the shape */
+    {3, 0.05, 0.3, 30, 4, 1, 60, DRAIN_NEVER},  /* clears most of the grey */
+    {4, 0.5, 0.1, 10, 6, 1, 60, DRAIN_FIRST},   /* thickens or sheds thin walls */
+    {8, 2.5, 0.02, 3, 8, 0.5, 60, DRAIN_FIRST}, /* refines */
+    {16, 10, 0, 0, 8, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
+    {0, 0, 0, 0, 16, 0, 300, DRAIN_FIRST},      /* moves the part's surface */
 };
 
 /* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
@@ -65,8 +65,7 @@ static struct stage stage_of(const struct row *row, struct stage stage, int leve
     stage.draining = row->draining;
     const struct feature on_grid = feature_on(feature, &stage.grid);
     stage.channel_diameter = feature_channel(&on_grid);
-    stage.terms.stress_power =
-        knob((char[]){'P', (char)('1' + (row - TABLE)), 0}, (double[]){4, 4, 6, 8, 8, 16}[row - TABLE]);
+    stage.terms.stress = (struct stress_terms){row->stress_power, row->sharpness > 0};
     if (row->sharpness == 0) {
         stage.kind = STAGE_SURFACE;
         stage.terms.regularization.weight = 0;

@@ -52,7 +52,7 @@ int score_value(struct part_score *score, const struct plan *plan)
         misfit_destroy(misfit);
     }
     if (target_concerns_stress(&plan->target))
-        (void)add_stress_term(value, &plan->target, 0);
+        (void)add_stress_term(value, &plan->target, false);
     value->objective = value->misfit + value->stress_penalty;
     score->grade = goal_grade(&plan->target, value);
     score->flaw = score_flaw(score, plan, value);

@@ -3,13 +3,12 @@
 
 #include "objective/concurrency.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 /* The fit at the surface errs by up to this on any grid. */
 static const double FIT_UNCERTAINTY = 0.05;
 /* A finer grid follows while halving the spacing changes a peak by more, or the extrapolation a buckling factor. */
 static const double PEAK_CHANGE = 0.04, BUCKLING_CORRECTION = 0.04;
+/* A design has been fitted to its own grid, so a lesser rise is suspect there. */
+static const double DESIGN_RISE = 0.02;
 /* A peak that still grows so much on the last grid lies at a corner, where it would grow for ever. In 2D and 3D;
  * a fillet with a radius of 10 voxels stays below these. */
 static const double CORNER_GROWTH[] = {0.1, 0.17};
@@ -111,14 +110,11 @@ static bool judge_peaks(struct strength *strength, struct coarser *coarser, cons
         struct load_strength *found = &strength->at[load];
         const double growth = is_first ? NAN : found->peak.von_mises / coarser->peaks[load] - 1;
         coarser->peaks[load] = found->peak.von_mises;
-        if (getenv("DBG"))
-            fprintf(stderr, "n %d peak %g p99 %g\n", strength->peak_grid.n[0], found->peak.von_mises,
-                    found->peak.percentile);
         if (part->is_sharp || (part->has_corners && growth > CORNER_GROWTH[strength->peak_grid.dim - 2]))
             found->kind = PEAK_AT_CORNER;
         else
             found->uncertainty = FIT_UNCERTAINTY + fabs(growth);
-        settled = settled && !(fabs(growth) > PEAK_CHANGE);
+        settled = settled && !(fabs(growth) > PEAK_CHANGE) && (part->has_corners || !(growth > DESIGN_RISE));
     }
     return settled;
 }

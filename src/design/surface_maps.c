@@ -9,13 +9,14 @@
 
 #include <math.h>
 
-double knob(const char *name, double usual);
 /* The surface is sampled at every voxel, or at least so many times across the least width. */
 static const double SAMPLES_PER_WIDTH = 3.5;
 /* In those samples. The filter keeps steps smooth, and the blur takes the stairs from the start. */
 static const double FILTER_WIDTH = 1.2, BLUR = 1, REACH = 6, RANGE = 16;
 /* More blur than this share of the least width would break thin walls. */
 static const double BLUR_PER_WIDTH = 0.27;
+/* In edges of the cell. More would leave a search too little freedom. */
+static const double MOST_BLUR = 0.035;
 static const double MASK_ROUNDING = 0.1; /* in voxels */
 static const double FLATNESS = 0.3;
 
@@ -164,9 +165,9 @@ int surface_maps_displace(struct surface_maps *maps, const struct field *offset)
 void surface_maps_smooth(struct surface_maps *maps, double width)
 {
     const double edge = pow(grid_volume(&maps->grid), 1.0 / maps->grid.dim);
-    maps->blur = fmax(maps->blur, fmin(knob("BW", BLUR_PER_WIDTH) * width, knob("BE", 0.035) * edge));
+    maps->blur = fmax(maps->blur, fmin(BLUR_PER_WIDTH * width, MOST_BLUR * edge));
     if (maps->blur > maps->penalty.sampling)
-        maps->filter.filter = gaussian(&maps->grid, knob("FW", FILTER_WIDTH) * maps->blur);
+        maps->filter.filter = gaussian(&maps->grid, FILTER_WIDTH * maps->blur);
 }
 
 int surface_maps_start(struct surface_maps *maps, const struct field *cell)

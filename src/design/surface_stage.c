@@ -9,10 +9,7 @@
 #include "runtime/task/copy.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-double knob(const char *name, double usual);
 /* The bending term smooths the start. It then fades, since it holds the part off its target. */
 static const double FIRST_BENDING = 0.03, BENDING_FALL = 0.3;
 /* The barrier rises while a wall or gap stays below this share of its limit, and twice below the second. */
@@ -35,7 +32,7 @@ int surface_stage_create(struct surface_stage *stage, const struct surface_reque
     *stage = (struct surface_stage){.request = *request, .last_misfit = INFINITY, .fewest_steps = SMOOTHING_STEPS};
     TRY(surface_maps_create(maps, &request->model->site, &request->plan->feature, request->masks));
     maps->penalty.barrier = FIRST_BARRIER;
-    maps->penalty.bending = knob("B", FIRST_BENDING);
+    maps->penalty.bending = FIRST_BENDING;
     maps->volume = volume;
     maps->volume_weight = interval_is_free(volume) ? 0 : VOLUME_WEIGHT / pow(interval_middle(volume), 2);
     model_set_surface(request->model, maps);
@@ -156,10 +153,6 @@ static int measure(struct surface_stage *stage, struct part_score *score, bool e
                       request->model->options.problem.costs, &score->value));
     TRY(score_peak(score, request->plan, part.level_set, request->model->options.problem.costs));
     const double peak = score->value.peak_stress;
-    if (getenv("DBG"))
-        fprintf(stderr, "round %d peak %g vol %g wall %g gap %g flaw %d err %g\n", stage->rounds, peak,
-                score->value.volume_fraction, score->widths.wall, score->widths.gap, score->flaw,
-                target_worst_error(&request->plan->target, score->value.tensors));
     TRY(score_value(score, request->plan));
     *measured = exact || part_is_measured(&measurement) || is_excellent(stage, score);
     if (!*measured)
@@ -246,7 +239,7 @@ bool surface_stage_is_settled(const struct surface_stage *stage, int steps, cons
 static int start_again_without_fragments(struct surface_stage *stage)
 {
     TRY(repair_pieces(stage->request.model, stage->request.cell));
-    stage->maps.penalty.bending = knob("B", FIRST_BENDING);
+    stage->maps.penalty.bending = FIRST_BENDING;
     stage->fewest_steps = SMOOTHING_STEPS;
     return start_smoothly(stage);
 }
@@ -283,12 +276,9 @@ int surface_stage_end_round(struct surface_stage *stage, const struct evaluation
 {
     struct surface_maps *maps = &stage->maps;
     struct part_score score;
-    if (getenv("DBG"))
-        fprintf(stderr, "seen peak %g misfit %g pen %g reg %g\n", value->peak_stress, value->misfit,
-                value->stress_penalty, value->regularization);
     last = ++stage->rounds == MOST_ROUNDS || last;
     TRY(examine_shape(stage, &score));
-    maps->penalty.bending *= knob("BF", BENDING_FALL);
+    maps->penalty.bending *= BENDING_FALL;
     maps->volume_shift = interval_excess(maps->volume, value->volume_fraction + maps->volume_shift);
     if (!last && stage->rounds <= 2 && (score.pieces > 1 || score.cavities > 0))
         return start_again_without_fragments(stage);

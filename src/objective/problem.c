@@ -166,9 +166,9 @@ void problem_set_slack(struct problem *problem, double slack)
     problem->terms.slack = slack;
 }
 
-void problem_set_stress_power(struct problem *problem, double stress_power)
+void problem_set_stress_terms(struct problem *problem, struct stress_terms terms)
 {
-    problem->terms.stress_power = stress_power;
+    problem->terms.stress = terms;
 }
 
 void problem_set_exponent(struct problem *problem, double simp_exponent)

@@ -4,7 +4,7 @@
 #define STARCELL_OBJECTIVE_PROBLEM_H
 
 #include "objective/evaluation.h"
-#include "objective/target.h"
+#include "objective/stress_term.h"
 #include "physics/local_fields.h"
 
 #include <math.h>
@@ -57,8 +57,8 @@ int problem_field(struct field **field, struct context *context, const struct pr
 struct field *problem_input(const struct problem *problem);
 /* These hold from the next evaluation on. */
 void problem_set_void_ratio(struct problem *problem, double void_ratio);
-void problem_set_slack(struct problem *problem, double slack);               /* see struct maximum */
-void problem_set_stress_power(struct problem *problem, double stress_power); /* see struct response_terms */
+void problem_set_slack(struct problem *problem, double slack); /* see struct maximum */
+void problem_set_stress_terms(struct problem *problem, struct stress_terms terms);
 void problem_set_exponent(struct problem *problem, double simp_exponent);
 /* From now on, what the evaluation `seen` lacked of `truth` is added to the tensors and the volume fraction, before the
  * responses see them, and the peak stress is scaled likewise. With NULL for both, nothing is added any more. */

@@ -5,7 +5,7 @@
 
 #include "codelets/design/simp.h"
 #include "objective/evaluation.h"
-#include "objective/target.h"
+#include "objective/stress_term.h"
 #include "physics/cell_problem.h"
 
 /* A sum of voxel fields, which its first term overwrites. */
@@ -35,10 +35,10 @@ struct response {
 
 /* What may change between evaluations. */
 struct response_terms {
-    double slack;        /* see struct maximum */
-    double stress_power; /* of the norm that stands in for the peak stress */
-    double tolerance;    /* of the states' solves */
-    double peak_defect;  /* the logarithm of the true peak stress over its estimate */
+    double slack; /* see struct maximum */
+    struct stress_terms stress;
+    double tolerance;   /* of the states' solves */
+    double peak_defect; /* the logarithm of the true peak stress over its estimate */
     const struct material *material;
 };
 

@@ -16,10 +16,6 @@
 #include "runtime/task/task.h"
 
 #include <stdlib.h>
-double knob(const char *name, double usual);
-
-/* The usual peak of a design over its norm, before a part has been measured. */
-#define USUAL_PEAK knob("KAPPA", 1.5)
 
 enum { LOAD_STATE, ADJOINT };
 
@@ -45,7 +41,13 @@ static int dim_of(const struct stress_response *self)
 
 static double stress_power(const struct stress_response *self)
 {
-    return self->basis.terms->stress_power;
+    return self->basis.terms->stress.power;
+}
+
+/* A design's usual peak over its norm, which serves until a part has been measured. */
+static double usual_peak(double power)
+{
+    return 1.4 + 8 / power;
 }
 
 /* Writes the periodic part of that load's state. Stresses count in multiples of the largest load. */
@@ -60,12 +62,11 @@ static int submit_state(const struct stress_response *self, int load, struct nor
     const struct local_load strain = load_of_stress(dim_of(self), &self->stiffness, stress);
     /* The weight is the squared density under a linear law. A steeper law strains grey voxels far more than it stresses
      * them, and needs a lower weight for them to fade. */
-    *norm =
-        (struct norm_arguments){.local = local_arguments_of(material, self->basis.cell, ELASTICITY, strain.strain),
-                                .factor = 1 / self->basis.voxels,
-                                .stress_power = power,
-                                .weight_power = (knob("Q0", 2) + power * (exponent - 1) * knob("Q", 0.25)) / exponent,
-                                .void_ratio = material->void_ratio};
+    *norm = (struct norm_arguments){.local = local_arguments_of(material, self->basis.cell, ELASTICITY, strain.strain),
+                                    .factor = 1 / self->basis.voxels,
+                                    .stress_power = power,
+                                    .weight_power = (2 + power * (exponent - 1) / 4) / exponent,
+                                    .void_ratio = material->void_ratio};
     norm->local.law.unit = 1;
     return submit_combination(self->pair.displacement[LOAD_STATE], states->displacement, strain.strain, states->count);
 }
@@ -92,9 +93,9 @@ static int evaluate(struct response *response, struct evaluation *result)
         TRY(sum_norm(self, &norm, NULL, sums));
         self->sum += sums[NORM_SUM];
     }
-    result->peak_stress = USUAL_PEAK * exp(self->basis.terms->peak_defect) * loading_size(loading) *
+    result->peak_stress = usual_peak(stress_power(self)) * exp(self->basis.terms->peak_defect) * loading_size(loading) *
                           pow(self->sum, 1 / stress_power(self));
-    self->slope = add_stress_term(result, self->target, self->basis.terms->slack);
+    self->slope = add_stress_term(result, self->target, self->basis.terms->stress.insists);
     result->objective_error += self->slope * result->solves.relative_residual;
     return STARCELL_OK;
 }
@@ -118,7 +119,7 @@ static int solve_adjoint(struct stress_response *self, int load, const double su
                           .warm = self->has_solutions,
                           .load.stored = adjoint,
                           .unassembled = sqrt(sums[NORM_SQUARES]),
-                          .tolerance = self->basis.terms->tolerance * knob("AT", 1)};
+                          .tolerance = self->basis.terms->tolerance};
     struct solve_report report;
     double works[MAX_STRAINS] = {0}, factors[MAX_STRAINS + 1];
     TRY(submit_inner_products(&self->works, adjoint, (const struct field *const *)states->displacement));

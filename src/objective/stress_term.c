@@ -1,12 +1,9 @@
 #include "objective/stress_term.h"
 
 #include <math.h>
-#include <stdlib.h>
-double knob(const char *name, double usual);
-double knob(const char *name, double usual)
-{
-    return getenv(name) ? atof(getenv(name)) : usual;
-}
+
+/* Half the margin then costs the stiffness an error of about 0.2 %. The penalty turns linear at the knee. */
+static const double WEIGHT = 0.3, KNEE = 0.1, INSISTENT_KNEE = 10;
 
 double loading_size(const struct loading *loading)
 {
@@ -25,7 +22,7 @@ double stress_margin(const struct loading *loading, double peak)
     return loading->stresses.count > 0 && loading->allowed_stress > 0 ? loading->allowed_stress / peak - 1 : INFINITY;
 }
 
-double add_stress_term(struct evaluation *evaluation, const struct target *target, double slack)
+double add_stress_term(struct evaluation *evaluation, const struct target *target, bool insists)
 {
     const double peak = evaluation->peak_stress;
     if (target->maximum.quantity == MAXIMIZE_STRENGTH) {
@@ -33,7 +30,7 @@ double add_stress_term(struct evaluation *evaluation, const struct target *targe
         return 1;
     }
     const double excess = fmax(0, log((1 + MARGIN_AIM) * peak / target->loading.allowed_stress));
-    const double weight = knob("W", 0.3) / (1 + knob("SL", 0) * slack);
-    evaluation->stress_penalty = weight * excess * excess;
-    return 2 * weight * excess;
+    const double knee = insists ? INSISTENT_KNEE : KNEE, length = hypot(knee, excess);
+    evaluation->stress_penalty = 2 * WEIGHT * knee * (length - knee);
+    return 2 * WEIGHT * knee * excess / length;
 }

@@ -10,6 +10,14 @@
 
 #include "objective/target.h"
 
+/* What a stage chooses. */
+struct stress_terms {
+    double power; /* of the norm that stands in for the peak */
+    /* The penalty may outweigh the misfit, so that it shapes the design. Otherwise it grows only linearly far above the
+     * aim, and a part that cannot be strong enough still meets its target. */
+    bool insists;
+};
+
 /* The largest norm of a mean stress. */
 double loading_size(const struct loading *loading);
 
@@ -18,8 +26,7 @@ double stress_margin(const struct loading *loading, double peak);
 /* The margin that a search aims at, which covers the error of a measured peak. */
 static const double MARGIN_AIM = 0.06;
 
-/* Adds the term for the evaluation's peak to its misfit or its penalty, and returns the derivative by log(peak). The
- * penalty is divided by 1 + slack. */
-double add_stress_term(struct evaluation *evaluation, const struct target *target, double slack);
+/* Adds the term for the evaluation's peak to its misfit or its penalty, and returns the derivative by log(peak). */
+double add_stress_term(struct evaluation *evaluation, const struct target *target, bool insists);
 
 #endif

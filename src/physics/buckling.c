@@ -3,8 +3,6 @@
 #include "codelets/vector/linear.h"
 #include "physics/long_waves.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* From about this strain on, the lowest mode is a ripple of the surface as short as the grid allows. */
@@ -60,11 +58,6 @@ static void enter(const struct wave_search *search, struct buckling_mode mode, c
 {
     struct buckling *buckling = search->buckling;
     mode.softening = found->value * search->prestress->size;
-    if (getenv("DBG"))
-        fprintf(stderr, "n %d wave %.2f %.2f %.2f long %d (%.3f %.3f %.3f) share %.3f factor %g its %d\n",
-                search->prestress->grid.n[0], mode.wave.phases[0], mode.wave.phases[1], mode.wave.phases[2],
-                mode.long_wave, mode.direction[0], mode.direction[1], mode.direction[2], found->border_share,
-                1 / mode.softening, found->iterations);
     buckling->iterations += found->iterations;
     buckling->ran_out = buckling->ran_out || found->ran_out;
     int place = 0;

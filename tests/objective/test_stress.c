@@ -23,7 +23,7 @@ static void create(struct test_case *c, bool folded)
 {
     struct model_options options = plan_model(plan_of(c->settings), USE_GRADIENT, &c->costs);
     options.constrained = folded;
-    options.terms.stress_power = 8;
+    options.terms.stress.power = 8;
     REQUIRE_OK(model_create(&c->model, test_context(), &options));
     REQUIRE_OK(field_create_host(&c->design, test_context(), &c->grid));
     REQUIRE_OK(field_create_host(&c->result, test_context(), &c->grid));
