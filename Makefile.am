@@ -31,7 +31,7 @@ EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE doc
 ## Named one by one, since Python and its tools leave files of their own there.
 EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_processes.py tools/python/tests/test_starcell.py \
     $(addprefix tools/python/src/starcell/,__init__.py _commands.py _library.py _options.py _problem.py py.typed)
-EXTRA_DIST += tests/data tests/fuzz tests/host_fields.h tests/program/composites.h
+EXTRA_DIST += tests/data tests/fuzz tests/host_fields.h
 CLEANFILES =
 
 include codelets/bloch/Makefile.inc

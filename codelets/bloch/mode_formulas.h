@@ -33,7 +33,8 @@ STARCELL_INLINE void find_mode_values(const struct plane_table *fields, const st
     for (int k = 0; k < 9; k++)
         mean.at[0][k / 3] += mode->affine[k / 3][k % 3] * from_centre[k % 3];
     for (int c = 0; c < 1 << dim; c++) {
-        const struct node_values corner = wave_at(&fields[MODE_IN], &mode->wave, corner_of(voxel, c, 1, dim), dim);
+        const struct node_values corner =
+            wave_at(&mode->wave, place_of(&fields[MODE_IN], &mode->wave, corner_of(voxel, c, 1, dim)), 0, dim);
         add_values(&mean, 1.0 / (1 << dim), &corner);
     }
     const bool is_solid = value_in(&fields[MODE_INPUT], at.plane, 0, at.offset) > 0;

@@ -28,64 +28,63 @@ struct seam_arguments {
     struct corner_matrix element;
 };
 
-/* What K is applied to at a neighbour. A product is formed anew from differences, since the jump that the periodic
- * kernel has seen leaves a rounding error as large as a slender mode's forces. The smoother does not mind that. */
-STARCELL_INLINE struct node_values seam_input(const struct plane_table *fields, const struct seam_arguments *seam,
-                                              struct node neighbour, const struct node_values *own, int dim)
+/* force += the block of K between a node and that neighbour, times `input`. `scales` are those of the voxels of which
+ * the node is each corner. */
+STARCELL_INLINE void add_block(struct node_values *force, const struct corner_matrix *element,
+                               const float scales[MAX_CORNERS], int neighbour, const struct node_values *input, int dim)
 {
-    if (seam->mode == OPERATOR_PRODUCT) {
-        struct node_values difference = wave_at(&fields[SEAM_IN], &seam->wave, neighbour, dim);
-        add_values(&difference, -1, own);
-        return difference;
-    }
-    struct node_values excess = wave_excess_at(&fields[SEAM_IN], &seam->wave, neighbour, dim);
-    if (seam->mode == OPERATOR_PRESMOOTH) {
-        const struct plane_table *inverse = &fields[SEAM_INVERSE];
-        const double diagonal = value_in(inverse, neighbour.at[0], 0, node_offset(inverse->shape, neighbour));
+    float block[3][3] = {{0}};
+    UNROLL
+    for (int a = 0; a < MAX_CORNERS; a++) {
+        const int b = corner_at_neighbour(a, neighbour, dim);
+        if (b < 0)
+            continue;
         UNROLL
-        for (int k = 0; k < WAVE_PARTS * 3; k++)
-            excess.at[k / 3][k % 3] *= diagonal * seam->first_weight[k % 3];
+        for (int k = 0; k < 9; k++)
+            if (k / 3 < dim && k % 3 < dim)
+                block[k / 3][k % 3] += scales[a] * element->at[a * dim + k / 3][b * dim + k % 3];
     }
-    return excess;
+    UNROLL
+    for (int k = 0; k < WAVE_PARTS * 9; k++)
+        if (k / 3 % 3 < dim && k % 3 < dim)
+            force->at[k / 9][k / 3 % 3] += block[k / 3 % 3][k % 3] * input->at[k / 9][k % 3];
 }
 
+/* A product is formed anew from differences, since the jump that the periodic kernel has seen leaves a rounding error
+ * as large as a slender mode's forces. The smoother does not mind that, and only gets what the phases add. */
 STARCELL_INLINE void mend_node(const struct plane_table *fields, const struct seam_arguments *seam,
                                struct grid_point at, int dim)
 {
     const struct shape shape = fields[SEAM_IN].shape;
     const struct node node = node_of(shape, at);
-    const struct node_values own = wave_at(&fields[SEAM_IN], &seam->wave, node, dim);
+    const struct surroundings near = surroundings_of(&fields[SEAM_IN], &seam->wave, node);
     const bool anew = seam->mode == OPERATOR_PRODUCT;
-    float inputs[NEIGHBOURS][WAVE_PARTS][3];
-    unsigned wanted = 0;
-    for (int n = 0; n < neighbour_count(dim); n++) {
-        const struct node neighbour = neighbour_of(node, n, dim);
-        if (!anew && cell_of(&seam->wave, shape, neighbour) == OWN_CELL)
-            continue;
-        const struct node_values input = seam_input(fields, seam, neighbour, &own, dim);
-        wanted |= 1U << n;
-        UNROLL
-        for (int k = 0; k < WAVE_PARTS * 3; k++)
-            inputs[n][k / 3][k % 3] = (float)input.at[k / 3][k % 3];
-    }
+    const struct node_values own = wave_at(&seam->wave, near.along[1], !anew, dim);
     struct node_values force = {{{0}}};
-    for (int a = 0; a < 1 << dim; a++) {
-        float sum[WAVE_PARTS][3] = {{0}};
-        for (int b = 0; b < 1 << dim; b++) {
-            const int n = neighbour_number(a, b, dim);
-            if (!(wanted >> n & 1))
-                continue;
-            UNROLL
-            for (int k = 0; k < WAVE_PARTS * 9; k++)
-                if (k / 3 % 3 < dim && k % 3 < dim)
-                    sum[k / 9][k / 3 % 3] +=
-                        seam->element.at[a * dim + k / 3 % 3][b * dim + k % 3] * inputs[n][k / 9][k % 3];
-        }
+    float scales[MAX_CORNERS] = {0};
+    UNROLL
+    for (int a = 0; a < MAX_CORNERS; a++) {
         const struct node voxel = corner_of(node, a, -1, dim);
-        const double scale = value_in(&fields[SEAM_SCALE], voxel.at[0], seam->term, node_offset(shape, voxel));
-        UNROLL
-        for (int k = 0; k < WAVE_PARTS * 3; k++)
-            force.at[k / 3][k % 3] += scale * sum[k / 3][k % 3];
+        if (a < 1 << dim)
+            scales[a] = (float)value_in(&fields[SEAM_SCALE], voxel.at[0], seam->term, node_offset(shape, voxel));
+    }
+    UNROLL
+    for (int n = 0; n < NEIGHBOURS; n++) {
+        if (n >= neighbour_count(dim))
+            continue;
+        const struct node_place place = neighbour_place(&near, n, dim);
+        if (!anew && place.cell == OWN_CELL)
+            continue;
+        struct node_values input = wave_at(&seam->wave, place, !anew, dim);
+        add_values(&input, -1, &own);
+        if (seam->mode == OPERATOR_PRESMOOTH) {
+            const struct node neighbour = neighbour_of(node, n, dim);
+            const double diagonal = value_in(&fields[SEAM_INVERSE], neighbour.at[0], 0, node_offset(shape, neighbour));
+            UNROLL
+            for (int k = 0; k < WAVE_PARTS * 3; k++)
+                input.at[k / 3][k % 3] *= diagonal * seam->first_weight[k % 3];
+        }
+        add_block(&force, &seam->element, scales, n, &input, dim);
     }
     const bool smooths = seam->mode == OPERATOR_SMOOTH || seam->mode == OPERATOR_PRESMOOTH;
     const double inverse = smooths ? value_in(&fields[SEAM_INVERSE], at.plane, 0, at.offset) : 1;
@@ -117,7 +116,7 @@ STARCELL_INLINE void mend_taps(const struct plane_table *fields, const struct bl
                 const struct node node = {{taps[0].first + i, taps[1].first + j, taps[2].first + k}};
                 if (taps[2].weight[k] == 0 || cell_of(wave, fields[SEAM_IN].shape, node) == OWN_CELL)
                     continue;
-                const struct node_values excess = wave_excess_at(&fields[SEAM_IN], wave, node, wave->dim);
+                const struct node_values excess = wave_at(wave, place_of(&fields[SEAM_IN], wave, node), 1, wave->dim);
                 add_values(&sum, taps[0].weight[i] * taps[1].weight[j] * taps[2].weight[k], &excess);
             }
     store_values(&fields[SEAM_OUT], at, &sum, true, wave->dim);

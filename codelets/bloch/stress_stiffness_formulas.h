@@ -36,21 +36,31 @@ STARCELL_INLINE void assemble_stencil(const struct plane_table *fields, const st
 }
 
 /* A stencil sums to zero, so it is applied to differences, which keeps a smooth mode's small forces. */
-STARCELL_INLINE void soften_node(const struct plane_table *fields, const struct bloch_wave *wave, struct grid_point at)
+STARCELL_INLINE void apply_stencil(const struct plane_table *fields, const struct bloch_wave *wave,
+                                   struct grid_point at, int dim)
 {
-    const int dim = wave->dim;
-    const struct node node = node_of(fields->shape, at);
-    const struct node_values own = wave_at(&fields[SOFTENING_IN], wave, node, dim);
+    const struct surroundings near = surroundings_of(&fields[SOFTENING_IN], wave, node_of(fields->shape, at));
+    const struct node_values own = wave_at(wave, near.along[1], 0, dim);
+    const float *stencil = (const float *)table_plane(&fields[SOFTENING_STENCIL], at.plane) + at.offset;
     struct node_values force = {{{0}}};
-    for (int n = 0; n < neighbour_count(dim); n++) {
-        const double weight = value_in(&fields[SOFTENING_STENCIL], at.plane, n, at.offset);
+    UNROLL
+    for (int n = 0; n < NEIGHBOURS; n++) {
+        const double weight = n < neighbour_count(dim) ? stencil[n * near.along[1].stride] : 0;
         if (weight == 0)
             continue;
-        struct node_values difference = wave_at(&fields[SOFTENING_IN], wave, neighbour_of(node, n, dim), dim);
+        struct node_values difference = wave_at(wave, neighbour_place(&near, n, dim), 0, dim);
         add_values(&difference, -1, &own);
         add_values(&force, weight, &difference);
     }
     store_values(&fields[SOFTENING_OUT], at, &force, false, dim);
+}
+
+STARCELL_INLINE void soften_node(const struct plane_table *fields, const struct bloch_wave *wave, struct grid_point at)
+{
+    if (wave->dim == 3)
+        apply_stencil(fields, wave, at, 3);
+    else
+        apply_stencil(fields, wave, at, 2);
 }
 
 C_LINKAGE kernel_function stencil_assembly_hip;

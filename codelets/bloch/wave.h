@@ -94,41 +94,86 @@ STARCELL_INLINE int neighbour_number(int a, int b, int dim)
     return number;
 }
 
+/* The reverse: corner b, or -1 if that neighbour of corner a lies outside the voxel. */
+STARCELL_INLINE int corner_at_neighbour(int a, int number, int dim)
+{
+    const struct node origin = {{0, 0, 0}}, b = neighbour_of(corner_of(origin, a, 1, dim), number, dim);
+    if (a >> dim || (unsigned)(b.at[0] | b.at[1] | b.at[2]) > 1)
+        return -1;
+    return b.at[0] | b.at[1] << 1 | b.at[2] << (dim - 1);
+}
+
 struct node_values {
     double at[WAVE_PARTS][3];
 };
 
-/* `factor` times what the two fields from `parts` on hold for the node. */
-STARCELL_INLINE struct node_values values_times(const struct plane_table *parts, struct node node,
-                                                struct complex_number factor, int dim)
+/* Where the two parts of a wave hold a node. */
+struct node_place {
+    const float *parts[WAVE_PARTS];
+    size_t stride; /* between components */
+    int cell;
+};
+
+STARCELL_INLINE struct node_place place_of(const struct plane_table *parts, const struct bloch_wave *wave,
+                                           struct node node)
 {
-    const size_t points = (size_t)plane_points(parts->shape), offset = (size_t)node_offset(parts->shape, node);
+    const int offset = node_offset(parts->shape, node);
     const float *re = (const float *)table_plane(&parts[0], node.at[0]),
                 *im = (const float *)table_plane(&parts[1], node.at[0]);
+    const struct node_place place = {
+        {re + offset, im ? im + offset : NULL}, (size_t)plane_points(parts->shape), cell_of(wave, parts->shape, node)};
+    return place;
+}
+
+/* The same for all neighbours of a node: those along the planes, and the ways from there along rows and columns. */
+struct surroundings {
+    struct node_place along[3];
+    int offsets[2][3], cells[2][3];
+};
+
+STARCELL_INLINE struct surroundings surroundings_of(const struct plane_table *parts, const struct bloch_wave *wave,
+                                                    struct node node)
+{
+    const struct shape shape = parts->shape;
+    struct surroundings near;
+    UNROLL
+    for (int k = 0; k < 3; k++) {
+        const struct node beside = {{node.at[0] + k - 1, node.at[1], node.at[2]}};
+        near.along[k] = place_of(parts, wave, beside);
+        near.offsets[0][k] = (wrap_index(node.at[1] + k - 1, shape.rows) - node.at[1]) * shape.columns;
+        near.offsets[1][k] = wrap_index(node.at[2] + k - 1, shape.columns) - node.at[2];
+        near.cells[0][k] = 3 * cells_away(wave, 1, node.at[1] + k - 1, shape.rows);
+        near.cells[1][k] = cells_away(wave, 2, node.at[2] + k - 1, shape.columns);
+    }
+    return near;
+}
+
+STARCELL_INLINE struct node_place neighbour_place(const struct surroundings *near, int number, int dim)
+{
+    const struct node middle = {{1, 1, 1}}, k = neighbour_of(middle, number, dim);
+    const int offset = near->offsets[0][k.at[1]] + near->offsets[1][k.at[2]];
+    struct node_place place = near->along[k.at[0]];
+    place.parts[0] += offset;
+    place.parts[1] = place.parts[1] ? place.parts[1] + offset : NULL;
+    place.cell += near->cells[0][k.at[1]] + near->cells[1][k.at[2]];
+    return place;
+}
+
+/* The wave at a node, less `periodic` times the value that a periodic kernel sees there. */
+STARCELL_INLINE struct node_values wave_at(const struct bloch_wave *wave, struct node_place place, double periodic,
+                                           int dim)
+{
+    const double re = wave->factors[place.cell].re - periodic, im = wave->factors[place.cell].im;
     struct node_values values = {{{0}}};
     UNROLL
     for (int i = 0; i < 3; i++)
         if (i < dim) {
-            const double a = re[i * points + offset], b = im ? im[i * points + offset] : 0;
-            values.at[0][i] = factor.re * a - factor.im * b;
-            values.at[1][i] = factor.re * b + factor.im * a;
+            const double a = place.parts[0][i * place.stride],
+                         b = place.parts[1] ? place.parts[1][i * place.stride] : 0;
+            values.at[0][i] = re * a - im * b;
+            values.at[1][i] = re * b + im * a;
         }
     return values;
-}
-
-STARCELL_INLINE struct node_values wave_at(const struct plane_table *parts, const struct bloch_wave *wave,
-                                           struct node node, int dim)
-{
-    return values_times(parts, node, wave->factors[cell_of(wave, parts->shape, node)], dim);
-}
-
-/* What a periodic kernel has missed of that. */
-STARCELL_INLINE struct node_values wave_excess_at(const struct plane_table *parts, const struct bloch_wave *wave,
-                                                  struct node node, int dim)
-{
-    struct complex_number factor = wave->factors[cell_of(wave, parts->shape, node)];
-    factor.re -= 1;
-    return values_times(parts, node, factor, dim);
 }
 
 STARCELL_INLINE void add_values(struct node_values *sum, double weight, const struct node_values *values)

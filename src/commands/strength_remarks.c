@@ -66,7 +66,8 @@ static void explain_undefined_peak(struct text *text, const json_t *strength)
     if (is_true(load, "peak_defined") || isnan(number(load, "peak_von_mises")))
         return;
     text_add(text, "The peak is not defined, because %s: the value grows on finer grids. Under ",
-             is_named(load, "peak_kind", "voxels") ? "this is a cell of voxels" : "it lies at a sharp corner");
+             is_named(load, "peak_kind", "voxels") ? "this is a cell of voxels"
+                                                   : "it lies at a sharp corner, or at a detail too fine for the grid");
     add_load(text, strength, index);
     text_add(text, ", 99 %% of the solid stays below a stress of %.4g", number(load, "percentile_99"));
     if (!isnan(number(load, "yield_factor_99")))
@@ -103,8 +104,9 @@ static void explain_buckling(struct text *text, const json_t *strength)
     const json_t *waves = json_object_get(load_at(strength, load_index(strength, "buckling_load")), "waves_searched");
     text_add(text,
              " The search covered long waves in all directions, and %zu Bloch waves: all with phases of 0 or pi per "
-             "axis, 2 pi / 3 along each axis, and the neighbours of the lowest.",
-             json_array_size(waves));
+             "axis, and 2 pi / 3 along each axis%s.",
+             json_array_size(waves),
+             isnan(number(strength, "buckling_factor")) ? "" : ", and then the neighbours of the lowest");
 }
 
 static void explain_limit(struct text *text, const json_t *strength)
@@ -121,7 +123,7 @@ static void explain_limit(struct text *text, const json_t *strength)
                  is_true(strength, "buckling_analysed") ? "" : "; buckling was not analysed");
     }
     if (isnan(number(strength, "peak_von_mises")))
-        text_add(text, "The cell has no solid to bear a load.");
+        text_add(text, "%sNo solid bears that load.", text->length ? " " : "");
     else if (!knows_yield)
         text_add(text, "%sSet %s to get the yield factor.", text->length ? " " : "",
                  json_is_object(json_object_get(strength, "by_label")) ? "yield_strength in material.phases"

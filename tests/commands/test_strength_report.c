@@ -135,7 +135,8 @@ static void an_undefined_peak_is_explained(void)
     strength.at[0].kind = PEAK_AT_CORNER;
     strength.at[0].uncertainty = NAN;
     assert_has(load(0), "{'peak_kind': 'corner', 'peak_defined': false, 'peak_uncertainty': null}");
-    ASSERT_CONTAINS(remark(0), "a sharp corner: the value grows on finer grids. Under load 1, 99 % of the solid stays "
+    ASSERT_CONTAINS(remark(0), "a sharp corner, or at a detail too fine for the grid: the value grows on finer grids. "
+                               "Under load 1, 99 % of the solid stays "
                                "below a stress of 2, and the yield factor of the 99th percentile is 6.");
     strength.at[0].kind = strength.at[1].kind = PEAK_OF_VOXELS;
     assert_has(top(), "{'peak_kind': 'voxels'}");
@@ -168,7 +169,7 @@ static void a_cell_without_solid_has_no_peak(void)
     strength.count = 1;
     strength.at[0] = (struct load_strength){.peak = {NAN, NAN, {0}}, .uncertainty = NAN, .yield_factor = NAN};
     assert_has(top(), "{'peak_von_mises': null, 'location': null, 'yield_load': null, 'limit': null,"
-                      "'remarks': ['The cell has no solid to bear a load.']}");
+                      "'remarks': ['No solid bears that load.']}");
 }
 
 static void a_picture_is_scaled_to_the_peak_if_that_is_defined(void)

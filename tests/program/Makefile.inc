@@ -1,4 +1,5 @@
 test_programs += \
+    tests/program/test_buckling \
     tests/program/test_cards \
     tests/program/test_choices \
     tests/program/test_commands \
@@ -25,8 +26,14 @@ test_programs += \
     tests/program/test_stl_cells \
     tests/program/test_strength_settings \
     tests/program/test_targets \
-    tests/program/test_verdict
+    tests/program/test_verdict \
+    tests/program/test_yield
 
 test_scripts += \
     tests/program/test_help.sh \
     tests/program/test_trace.sh
+
+EXTRA_DIST += \
+    tests/program/composites.h \
+    tests/program/named_arrays.h \
+    tests/program/shares.h

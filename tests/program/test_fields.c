@@ -1,38 +1,13 @@
 /* homogenize --fields: the local strain, stress and heat flux. */
 #include "tests/program/composites.h"
+#include "tests/program/named_arrays.h"
 
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define TIGHT " --set inner_solver.tolerance=1e-10 --json "
-
-enum { XX, YY, ZZ, XY, YZ, XZ, COMPONENTS, MOST_VOXELS = 128 };
-
-static float values[MOST_VOXELS * COMPONENTS];
-
-/* Returns the number of values. */
-static size_t read_named_array(const char *path, const char *name)
-{
-    static char file[1 << 16];
-    FILE *stream = fopen(path, "rb");
-    REQUIRE(stream);
-    const size_t size = fread(file, 1, sizeof file - 1, stream);
-    REQUIRE(fclose(stream) == 0);
-    char attribute[64];
-    snprintf(attribute, sizeof attribute, "Name=\"%s\"", name);
-    const char *declared = strstr(file, attribute), *data = strstr(file, "\n_");
-    const char *offset = declared ? strstr(declared, "offset=\"") : NULL;
-    REQUIRE(offset && data);
-    data += 2 + strtol(offset + strlen("offset=\""), NULL, 10);
-    uint64_t bytes = 0;
-    memcpy(&bytes, data, sizeof bytes);
-    REQUIRE(bytes <= sizeof values && data + sizeof bytes + bytes < file + size);
-    memcpy(values, data + sizeof bytes, bytes);
-    return bytes / sizeof(float);
-}
 
 static void mean_stresses_are_the_stiffness(void)
 {
