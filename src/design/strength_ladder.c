@@ -14,8 +14,8 @@ static const double DESIGN_RISE = 0.02;
 static const double CORNER_GROWTH[] = {0.1, 0.17};
 /* Walls of a voxel or two are so much too stiff that their error follows no law. */
 static const double MOST_CORRECTION = 0.25, LEAST_BUCKLING_UNCERTAINTY = 0.01;
-/* The waves are searched on at least so many points, and peaks need no grid finer than one with more than that. */
-static const double SEARCH_POINTS = 1 << 14, LARGE_GRID_POINTS = 1 << 23;
+/* The waves are searched on at least so many points. */
+static const double SEARCH_POINTS = 1 << 14;
 
 /* One grid with its own model. */
 struct rung {
@@ -75,13 +75,14 @@ struct climb {
 };
 
 /* A level set's own facets would show on a finer grid than its fourfold. */
-static struct climb peak_climb(const struct part *part, const struct grid *grid)
+static struct climb peak_climb(struct rung rung, const struct grid *grid)
 {
-    if (part->shares || (double)grid_points(grid) > LARGE_GRID_POINTS)
+    rung.options.problem.grid = part_rung(*grid, 2);
+    if (rung.part->shares || !fits(rung))
         return (struct climb){-1, 0, false};
-    if (part->is_sharp)
+    if (rung.part->is_sharp)
         return (struct climb){1, 1, false};
-    return (struct climb){0, grid->dim == 2 && part->mesh ? 3 : 2, false};
+    return (struct climb){0, grid->dim == 2 && rung.part->mesh ? 3 : 2, false};
 }
 
 static struct climb buckling_climb(const struct part *part, const struct grid *grid, bool is_wanted)
@@ -142,8 +143,8 @@ int strength_of_part(struct strength *strength, const struct strength_request *r
                      const struct part *part)
 {
     const struct grid first = part_first_rung(&request->plan->grid, part);
-    struct climb peaks = peak_climb(part, &first), buckling = buckling_climb(part, &first, request->buckles);
     struct rung rung = {context, part_model(request->plan, request->costs), {request, .smooth = true}, .part = part};
+    struct climb peaks = peak_climb(rung, &first), buckling = buckling_climb(part, &first, request->buckles);
     struct coarser coarser = {{0}, {0}};
     rung.options.problem.solver.thorough = false;
     for (int axis = 0; axis < first.dim; axis++)
