@@ -20,7 +20,7 @@ enum local_quantity {
     /* These concern the solid in a voxel, and are 0 where there is none. */
     LOCAL_SOLID_VON_MISES,
     LOCAL_SOLID_STRETCH, /* the norm of its stress over its modulus */
-    LOCAL_SOLID_STRESS   /* times its share of the voxel */
+    LOCAL_SOLID_STRESS   /* times its share; it fades out in nearly empty voxels, which would buckle first */
 };
 
 /* Where such a tensor keeps entry (i, j). */
@@ -132,6 +132,7 @@ STARCELL_INLINE void take_solid_part(double stress[TENSOR_COMPONENTS], const str
                                      double share, double scale)
 {
     const double carrying = local->law.has_codes ? 1 : fmax(share, scale);
+    const double faint = 0.05, fading = share < faint ? share * share / (faint * faint) : 1;
     double squares = 0;
     for (int k = 0; k < TENSOR_COMPONENTS; k++)
         squares += (k < 3 ? 1 : 2) * stress[k] * stress[k];
@@ -141,7 +142,7 @@ STARCELL_INLINE void take_solid_part(double stress[TENSOR_COMPONENTS], const str
         stress[0] = sqrt(squares) / (scale * local->law.unit);
     else
         for (int k = 0; k < TENSOR_COMPONENTS; k++)
-            stress[k] *= share / carrying;
+            stress[k] *= share / carrying * fading;
 }
 
 STARCELL_INLINE void find_quantity(double values[TENSOR_COMPONENTS], const struct plane_table *fields,

@@ -16,8 +16,8 @@ static int comment_on(const struct job *job, const struct strength *strength)
         const struct load_strength *found = &strength->at[load];
         if (found->yield_factor == 0)
             notice("the solid cannot carry stress %d of strength.stress: the cell gives way freely under it", load + 1);
-        else if (isnan(found->peak.von_mises))
-            notice("no voxel is at least half solid, so stress %d of strength.stress has no peak", load + 1);
+        if (found->buckling.factor == 0 && found->buckling.wave_count > 0)
+            notice("under stress %d of strength.stress the cell is a mechanism, which folds at any load", load + 1);
         if (found->buckling.ran_out)
             notice("the search for the buckling mode of stress %d ran out of iterations, so its factor may be too "
                    "high; raise inner_solver.max_iterations",
@@ -30,7 +30,7 @@ bool job_has_shares(const struct job *job)
 {
     return !job_has_part(job) && job->plan.material.simp_exponent == 1 && !job->plan.material.phases &&
            job->plan.space == DESIGN_ELEMENT && !job->request->options[OPTION_THRESHOLD] &&
-           !job->request->options[OPTION_LABEL];
+           !job->request->options[OPTION_LABEL] && !design_rule(job->source)->is_mask;
 }
 
 static int analyse_loaded(struct job *job, const struct strength_request *request, struct strength *strength)
@@ -39,12 +39,7 @@ static int analyse_loaded(struct job *job, const struct strength_request *reques
     if (job_has_part(job))
         TRY(part_input_load(job, &part));
     TRY(job_has_part(job) || job_has_shares(job) ? strength_of_part(strength, request, job->context, &part)
-                                                 : strength_of_voxels(strength, request, job->model, job->design));
-    /* Shares of only 0 and 1 describe a staircase. */
-    for (int load = 0; load < strength->count && job_has_shares(job) && design_rule(job->source)->is_mask; load++) {
-        strength->at[load].kind = PEAK_OF_VOXELS;
-        strength->at[load].uncertainty = NAN;
-    }
+                                                 : strength_of_model(strength, request, job->model, job->design));
     return comment_on(job, strength);
 }
 
@@ -70,11 +65,13 @@ int strength_input_go_on(struct job *job, struct strength *strength)
 
 static int analyse_thresholded(const struct job *job, const struct strength_request *request, struct strength *strength)
 {
+    const struct model_options options = plan_thresholded_model(&job->plan, request->costs);
     struct field *voxels = NULL;
+    notice("the strength is that of the 0/1 cell");
     TRY(field_create_host(&voxels, job->context, &job->grid));
     int status = submit_threshold(voxels, job->design, job->grid.dim, job->plan.space, job->plan.solver.element);
     if (status == STARCELL_OK)
-        status = strength_of_mask(strength, request, voxels);
+        status = strength_of_voxels(strength, request, &options, voxels);
     field_destroy(voxels);
     return status;
 }

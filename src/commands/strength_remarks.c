@@ -92,21 +92,20 @@ static void describe_mode(struct text *text, const json_t *strength)
 
 static void explain_buckling(struct text *text, const json_t *strength)
 {
-    if (!is_true(strength, "buckling_analysed") || isnan(number(strength, "peak_von_mises")))
+    if (!is_true(strength, "buckling_analysed") || isnan(number(strength, "buckling_ceiling")))
         return;
     if (!isnan(number(strength, "buckling_factor")))
         describe_mode(text, strength);
-    else if (!isnan(number(strength, "buckling_ceiling")))
+    else
         text_add(text, "No buckling was found below %.4g times %s, where linear buckling loses its meaning.",
                  number(strength, "buckling_ceiling"), load_count(strength) > 1 ? "any load" : "the load");
-    else
-        text_add(text, "No buckling was found.");
     const json_t *waves = json_object_get(load_at(strength, load_index(strength, "buckling_load")), "waves_searched");
     text_add(text,
-             " The search covered long waves in all directions, and %zu Bloch waves: all with phases of 0 or pi per "
-             "axis, and 2 pi / 3 along each axis%s.",
+             " The search covered long waves in all directions, and %zu Bloch waves, among them all with phases of 0 "
+             "or pi per "
+             "axis, those with 2 pi / 3 along one axis%s.",
              json_array_size(waves),
-             isnan(number(strength, "buckling_factor")) ? "" : ", and then the neighbours of the lowest");
+             isnan(number(strength, "buckling_factor")) ? "" : ", and the neighbours of the lowest");
 }
 
 static void explain_limit(struct text *text, const json_t *strength)
@@ -114,7 +113,7 @@ static void explain_limit(struct text *text, const json_t *strength)
     const bool yields = is_named(strength, "limit", "yield"), knows_yield = !isnan(number(strength, "yield_factor"));
     if (yields || is_named(strength, "limit", "buckling")) {
         const double factor = number(strength, yields ? "yield_factor" : "buckling_factor");
-        const bool knows_both = knows_yield && is_true(strength, "buckling_analysed");
+        const bool knows_both = knows_yield && factor <= number(strength, "buckling_ceiling");
         text_add(text, "%s %s at %.4g times ", yields ? "Yield" : "Buckling", knows_both ? "comes first," : "begins",
                  factor);
         add_load(text, strength, load_index(strength, yields ? "yield_load" : "buckling_load"));
@@ -123,7 +122,10 @@ static void explain_limit(struct text *text, const json_t *strength)
                  is_true(strength, "buckling_analysed") ? "" : "; buckling was not analysed");
     }
     if (isnan(number(strength, "peak_von_mises")))
-        text_add(text, "%sNo solid bears that load.", text->length ? " " : "");
+        text_add(text, "%s",
+                 knows_yield    ? " The solid cannot carry that load."
+                 : text->length ? ""
+                                : "No voxel is at least half solid, so there is no peak stress.");
     else if (!knows_yield)
         text_add(text, "%sSet %s to get the yield factor.", text->length ? " " : "",
                  json_is_object(json_object_get(strength, "by_label")) ? "yield_strength in material.phases"

@@ -118,7 +118,9 @@ json_t *strength_report(const struct plan *plan, const struct strength *strength
             none.ceiling = fmin(none.ceiling, strength->at[load].buckling.ceiling);
     }
     json_t *members = limit_members(plan, &strength->at[yields], buckles < 0 ? &none : &strength->at[buckles].buckling);
-    members = report_put(members, "yield_load", load_index(isnan(strength->at[yields].peak.von_mises) ? -1 : yields));
+    members = report_put(
+        members, "yield_load",
+        load_index(isnan(strength->at[yields].peak.von_mises) && strength->at[yields].yield_factor != 0 ? -1 : yields));
     members = report_put(members, "buckling_load", load_index(buckles));
     members = report_put(members, "grid", summary_points(&strength->peak_grid));
     members = report_put(members, "buckling_grid",

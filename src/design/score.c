@@ -63,9 +63,6 @@ int score_peak(struct part_score *score, const struct plan *plan, const struct f
 {
     if (!target_concerns_stress(&plan->target))
         return STARCELL_OK;
-    score->value.peak_stress = INFINITY;
-    if (score->flaw == FLAW_PERCOLATION)
-        return STARCELL_OK;
     struct strength strength = {0};
     const int status = strength_of_part(&strength, &(struct strength_request){.plan = plan, .costs = costs},
                                         field_context(level_set), &(struct part){.level_set = level_set});

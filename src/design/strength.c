@@ -16,8 +16,9 @@ int strength_worst_yield(const struct strength *strength)
     int worst = 0;
     for (int load = 1; load < strength->count; load++) {
         const struct load_strength *own = &strength->at[load], *other = &strength->at[worst];
-        if (isnan(own->yield_factor) ? own->peak.von_mises > other->peak.von_mises
-                                     : own->yield_factor < other->yield_factor)
+        if (own->yield_factor == 0     ? other->yield_factor != 0
+            : isnan(own->yield_factor) ? own->peak.von_mises > other->peak.von_mises
+                                       : own->yield_factor < other->yield_factor)
             worst = load;
     }
     return worst;

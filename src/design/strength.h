@@ -14,7 +14,8 @@ struct load_strength {
     struct peak peak; /* of all the solid. With phases, the percentile is over all that are not empty */
     enum peak_kind kind;
     double uncertainty;    /* of the peak, relative; NAN unless it is smooth */
-    double yield_factor;   /* NAN without a yield strength. With phases, the least of theirs */
+    double yield_factor;   /* NAN without a yield strength, and 0 if the solid cannot carry the load. With phases, the
+                              least of theirs */
     struct peak *by_phase; /* NULL without phases; NAN for one that is empty or absent */
     struct buckling buckling;
 };
@@ -44,11 +45,12 @@ struct strength_request {
 /* A part is solved on a ladder of grids, as far as its peak and its buckling factor need and the memory allows. */
 int strength_of_part(struct strength *strength, const struct strength_request *request, struct context *context,
                      const struct part *part);
-/* A cell of voxels is solved on those. The model is of the whole cell, and goes on from the solutions that it has. */
-int strength_of_voxels(struct strength *strength, const struct strength_request *request, struct model *model,
-                       const struct field *design);
-/* The same with a model of its own, for a 0/1 cell. */
-int strength_of_mask(struct strength *strength, const struct strength_request *request, const struct field *voxels);
+/* A cell of voxels is solved on those, as a whole. */
+int strength_of_voxels(struct strength *strength, const struct strength_request *request,
+                       const struct model_options *options, const struct field *design);
+/* The same for a cell that has a model. Without buckling it goes on from that model's solutions. */
+int strength_of_model(struct strength *strength, const struct strength_request *request, struct model *model,
+                      const struct field *design);
 
 /* The highest peak of any load; infinite if the solid cannot carry one. */
 double strength_highest_peak(const struct strength *strength);

@@ -1,6 +1,7 @@
 #include "design/strength_grid.h"
 
 #include "base/text.h"
+#include "physics/matrix.h"
 #include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 
@@ -22,22 +23,27 @@ int model_solve_locally(struct model *model, const struct field *design, struct 
 }
 
 /* Otherwise the load rests on a void that stands for empty space, or on nothing. */
-static bool carries(const struct material *material, const struct voigt_matrix *stiffness,
-                    const double stress[MAX_STRAINS], const struct local_load *load)
+static bool carries(const struct material *material, const struct evaluation *value, const double stress[MAX_STRAINS])
 {
-    const double least_void = 1e-10, share = 0.1;
-    const double void_modulus =
-        fmax(material->void_ratio, least_void) * material_softest(material, ELASTICITY) * material->young_modulus;
-    double given = 0, missing = 0, strain = 0;
-    for (int a = 0; a < strain_count(material->dim); a++) {
+    const double void_like = 10, least_void = 1e-10, share = 1e-3;
+    const int size = strain_count(material->dim);
+    if (!material_has_pores(material, ELASTICITY))
+        return true;
+    const double least =
+        fmax(void_like * fmax(material->void_ratio, least_void) * material_softest(material, ELASTICITY),
+             value->least_resolved);
+    const struct voigt_matrix held =
+        matrix_without_soft_modes(size, &value->stiffness, least * material->young_modulus);
+    const struct local_load load = load_of_stress(material->dim, &held, stress);
+    double given = 0, missing = 0;
+    for (int a = 0; a < size; a++) {
         double found = 0;
-        for (int b = 0; b < strain_count(material->dim); b++)
-            found += stiffness->at[a][b] * load->strain[b];
+        for (int b = 0; b < size; b++)
+            found += held.at[a][b] * load.strain[b];
         given = hypot(given, stress[a]);
         missing = hypot(missing, found - stress[a]);
-        strain = hypot(strain, load->strain[a]);
     }
-    return missing + (material_has_pores(material, ELASTICITY) ? void_modulus * strain : 0) < share * given;
+    return missing < share * given;
 }
 
 static int find_phase_peaks(struct load_strength *found, const struct stress_survey *survey,
@@ -107,7 +113,7 @@ static int survey_loads(struct strength *strength, const struct strength_request
         found->uncertainty = NAN;
         found->peak = NO_PEAK;
         found->yield_factor = 0;
-        if (!carries(material, &value->stiffness, stresses->at[index], &load))
+        if (!carries(material, value, stresses->at[index]))
             continue;
         TRY(submit_stress_survey(survey, LOCAL_SOLID_VON_MISES, &load));
         TRY(stress_survey_peak(survey, NO_PHASE, &found->peak));
@@ -128,8 +134,7 @@ static int find_buckling(struct buckling *buckling, const struct grid_analysis *
 {
     const struct problem_options *options = &model->options.problem;
     const struct solved_cell cell = problem_solution(model->problem);
-    const struct local_load load = load_of_stress(options->grid.dim, &value->stiffness, stress);
-    if (!carries(cell.material, &value->stiffness, stress, &load)) {
+    if (!carries(cell.material, value, stress)) {
         *buckling = (struct buckling){.factor = NAN, .ceiling = NAN, .uncertainty = NAN};
         return STARCELL_OK;
     }

@@ -1,6 +1,7 @@
 /* Chooses the grids on which a cell's strength is solved, and joins their results. */
 #include "design/strength_grid.h"
 
+#include "geometry/sharp_edges.h"
 #include "objective/concurrency.h"
 
 /* The fit at the surface errs by up to this on any grid. */
@@ -51,9 +52,18 @@ static int with_model(void *closure)
     return status;
 }
 
+/* The usual void would add 4e-7 times the solid's modulus to a buckling stress, which is much for slender walls. */
+static struct model_options for_request(struct model_options options, const struct strength_request *request)
+{
+    const double emptiest = 1e-9;
+    options.problem.reports[CONDUCTION] = false;
+    if (request->buckles && void_is_empty(&options.problem.material))
+        options.terms.void_ratio = options.problem.material.void_ratio = fmin(options.terms.void_ratio, emptiest);
+    return options;
+}
+
 static int solve_rung(struct strength *strength, struct rung rung)
 {
-    rung.options.problem.reports[CONDUCTION] = false;
     TRY(problem_fit_memory(rung.context, &rung.options.problem, with_model, &rung));
     rung.strength = strength;
     return with_model(&rung);
@@ -62,7 +72,6 @@ static int solve_rung(struct strength *strength, struct rung rung)
 static bool fits(struct rung rung)
 {
     struct memory_amount need;
-    rung.options.problem.reports[CONDUCTION] = false;
     return part_rung_is_allowed(&rung.options.problem.grid) &&
            context_dry_run(rung.context, with_model, &rung, &need) == STARCELL_OK &&
            context_check_memory(rung.context, need) == STARCELL_OK;
@@ -106,16 +115,20 @@ struct coarser {
 /* Returns whether the peaks have settled. */
 static bool judge_peaks(struct strength *strength, struct coarser *coarser, const struct part *part, bool is_first)
 {
+    const struct grid *grid = &strength->peak_grid;
     bool settled = !is_first;
     for (int load = 0; load < strength->count; load++) {
         struct load_strength *found = &strength->at[load];
         const double growth = is_first ? NAN : found->peak.von_mises / coarser->peaks[load] - 1;
         coarser->peaks[load] = found->peak.von_mises;
-        if (part->is_sharp || (part->has_corners && growth > CORNER_GROWTH[strength->peak_grid.dim - 2]))
+        const bool is_sharp =
+            part->is_sharp || (part->mesh && mesh_has_sharp_edge_at(part->mesh, grid, found->peak.location));
+        if (is_sharp || found->peak.is_unresolved || (part->has_corners && growth > CORNER_GROWTH[grid->dim - 2]))
             found->kind = PEAK_AT_CORNER;
         else
             found->uncertainty = FIT_UNCERTAINTY + fabs(growth);
-        settled = settled && !(fabs(growth) > PEAK_CHANGE) && (part->has_corners || !(growth > DESIGN_RISE));
+        const bool converged = fabs(growth) <= PEAK_CHANGE && (part->has_corners || growth <= DESIGN_RISE);
+        settled = settled && (found->yield_factor == 0 || ((is_sharp || converged) && !found->peak.is_unresolved));
     }
     return settled;
 }
@@ -130,9 +143,9 @@ static bool judge_buckling(struct strength *strength, struct coarser *coarser, d
         const double coarse = coarser->factors[load];
         coarser->factors[load] = found->rival_count > 0 ? 1 / found->rivals[0].softening : NAN;
         const double correction = (coarse / found->factor - 1) / (ratio * ratio);
-        if (isnan(correction))
+        if (!isfinite(correction))
             continue;
-        found->factor *= 1 - fmax(0, fmin(correction, MOST_CORRECTION));
+        found->factor *= correction > 0 && correction <= MOST_CORRECTION ? 1 - correction : 1;
         found->uncertainty = fabs(correction) + LEAST_BUCKLING_UNCERTAINTY;
         settled = settled && fabs(correction) <= BUCKLING_CORRECTION;
     }
@@ -143,7 +156,10 @@ int strength_of_part(struct strength *strength, const struct strength_request *r
                      const struct part *part)
 {
     const struct grid first = part_first_rung(&request->plan->grid, part);
-    struct rung rung = {context, part_model(request->plan, request->costs), {request, .smooth = true}, .part = part};
+    struct rung rung = {context,
+                        for_request(part_model(request->plan, request->costs), request),
+                        {request, .smooth = true},
+                        .part = part};
     struct climb peaks = peak_climb(rung, &first), buckling = buckling_climb(part, &first, request->buckles);
     struct coarser coarser = {{0}, {0}};
     rung.options.problem.solver.thorough = false;
@@ -176,12 +192,6 @@ int strength_of_part(struct strength *strength, const struct strength_request *r
     return STARCELL_OK;
 }
 
-static struct grid_analysis voxel_analysis(const struct strength_request *request)
-{
-    return (struct grid_analysis){request, .peaks = true,
-                                  .buckling = request->buckles ? BUCKLING_SEARCH : BUCKLING_NONE};
-}
-
 struct addition {
     struct grid_analysis analysis;
     const struct model *model;
@@ -193,19 +203,23 @@ static int allocate_addition(void *closure)
     return analyse_grid_allocate(&addition->analysis, addition->model);
 }
 
-int strength_of_voxels(struct strength *strength, const struct strength_request *request, struct model *model,
-                       const struct field *design)
+int strength_of_voxels(struct strength *strength, const struct strength_request *request,
+                       const struct model_options *options, const struct field *design)
 {
-    struct addition addition = {voxel_analysis(request), model};
+    const struct grid_analysis analysis = {request, .peaks = true,
+                                           .buckling = request->buckles ? BUCKLING_SEARCH : BUCKLING_NONE};
+    return solve_rung(strength,
+                      (struct rung){field_context(design), for_request(*options, request), analysis, .voxels = design});
+}
+
+int strength_of_model(struct strength *strength, const struct strength_request *request, struct model *model,
+                      const struct field *design)
+{
+    if (request->buckles)
+        return strength_of_voxels(strength, request, &model->options, design);
+    struct addition addition = {{request, .peaks = true}, model};
     struct memory_amount need;
     TRY(context_dry_run(model->context, allocate_addition, &addition, &need));
     TRY(context_check_memory(model->context, need));
     return analyse_grid(strength, &addition.analysis, model, design);
-}
-
-int strength_of_mask(struct strength *strength, const struct strength_request *request, const struct field *voxels)
-{
-    return solve_rung(strength,
-                      (struct rung){field_context(voxels), plan_thresholded_model(request->plan, request->costs),
-                                    voxel_analysis(request), .voxels = voxels});
 }

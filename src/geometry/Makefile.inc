@@ -38,6 +38,8 @@ core_sources += \
     src/geometry/sampling.c \
     src/geometry/sampling.h \
     src/geometry/segment.h \
+    src/geometry/sharp_edges.c \
+    src/geometry/sharp_edges.h \
     src/geometry/shell_distance.c \
     src/geometry/shell_distance.h \
     src/geometry/shell_shares.c \

@@ -9,6 +9,8 @@
 
 /* Without a floor, auxeticity is greatest in a mechanism. It is this share of E times the volume fraction. */
 static const double AUXETIC_FLOOR = 0.01;
+/* The same for the modulus along each axis of the strongest cell, which would otherwise be loose bars. */
+static const double STRONG_FLOOR = 0.1;
 static const double FLOOR_WEIGHT = 2;
 static const double IMBALANCE_WEIGHT = 5;
 /* A cell that falls this far below the floor counts as a mechanism. */
@@ -57,7 +59,7 @@ struct maximum maximum_of(enum maximize quantity, bool isotropic, double poisson
 {
     const double share = solid_fraction * material->young_modulus;
     struct maximum maximum = {quantity, isotropic || !isnan(poisson_ratio), poisson_ratio, *material,
-                              .floor = AUXETIC_FLOOR * share};
+                              .floor = (quantity == MAXIMIZE_STRENGTH ? STRONG_FLOOR : AUXETIC_FLOOR) * share};
     const double bound = maximum_bound(&maximum, solid_fraction);
     maximum.ceiling = isnan(bound) ? share : bound;
     return maximum;
@@ -126,6 +128,12 @@ static struct jet mean_normal_compliance(const struct jet_point *at, int dim, bo
     return jet_of_compliance(at, weights);
 }
 
+static struct jet plus_floor(struct jet objective, const struct maximum *maximum, struct jet compliance)
+{
+    const struct jet softness = jet_add(jet_constant(log(maximum->floor)), 1, jet_log(compliance));
+    return softness.value > 0 ? jet_add(objective, FLOOR_WEIGHT, jet_square(softness)) : objective;
+}
+
 /* The imbalance is 0 if tensile tests along all axes give the same strains, and no shear. Without it, one ratio grows
  * at the cost of the others, or the cell shears. */
 static struct jet auxetic_objective(const struct jet_point *at, const struct maximum *maximum)
@@ -140,8 +148,7 @@ static struct jet auxetic_objective(const struct jet_point *at, const struct max
             objective =
                 jet_add(objective, IMBALANCE_WEIGHT / (1 + maximum->slack), jet_square(jet_product(excess, modulus)));
         }
-    const struct jet softness = jet_add(jet_constant(log(maximum->floor)), 1, jet_log(mean_compliance(at, dim)));
-    return softness.value > 0 ? jet_add(objective, FLOOR_WEIGHT, jet_square(softness)) : objective;
+    return plus_floor(objective, maximum, mean_compliance(at, dim));
 }
 
 static struct jet voigt_over_reuss(const struct jet_point *at, int dim, enum mean_modulus modulus)
@@ -184,6 +191,8 @@ static struct jet objective_at(const struct maximum *maximum, enum physics physi
         guarded.at[a][a] += GUARD * (has_quantity ? maximum->ceiling : maximum->material.young_modulus);
     const struct jet_point at = jet_point_at(size, &guarded, change);
     struct jet objective = {0};
+    for (int axis = 0; has_quantity && maximum->quantity == MAXIMIZE_STRENGTH && axis < maximum->material.dim; axis++)
+        objective = plus_floor(objective, maximum, compliance_entry(&at, axis, axis));
     if (has_quantity && maximum->quantity != MAXIMIZE_STRENGTH)
         objective =
             maximum->quantity == MAXIMIZE_AUXETICITY ? auxetic_objective(&at, maximum) : shortfall(&at, maximum);

@@ -30,7 +30,7 @@ struct maximum {
 
     struct material material;
     double ceiling;
-    double floor; /* for auxeticity, on Reuss's mean of Young's modulus */
+    double floor; /* on Young's modulus: for auxeticity on Reuss's mean, and for strength along each axis */
     double slack; /* the penalties are divided by 1 + this, so that a search can tighten them in stages */
 };
 

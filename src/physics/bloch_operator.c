@@ -8,13 +8,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A few times the periodic operator's own bound. */
+static const double MOST_ADDED_BOUND = 20;
+
 struct bloch_operator {
     struct linear_operator base;
     struct linear_operator *plain;
     struct bloch_wave wave;
     struct corner_matrix elements[MAX_TERMS];
-    /* An axis with a phase has a single point here, which cannot hold the wave. The level above does without this one,
-     * and is stiff enough along that axis for its smoother alone. */
+    /* Along an axis with a single point the periodic operator has no stiffness, but a wave with a phase does. This
+     * bounds what that adds to D^-1 K. Where it dominates, the level is idle, since the smoother above needs no help.
+     */
+    double added_bound;
     bool is_idle;
 };
 
@@ -70,7 +75,8 @@ static int prepare(const struct linear_operator *base)
 
 static double eigenvalue_bound(const struct linear_operator *base)
 {
-    return whole(base)->plain->methods->eigenvalue_bound(whole(base)->plain);
+    const struct bloch_operator *self = whole(base);
+    return pow(sqrt(self->plain->methods->eigenvalue_bound(self->plain)) + sqrt(self->added_bound), 2);
 }
 
 static int smooth(struct level_vector out, const struct linear_operator *base, struct level_vector load,
@@ -143,6 +149,37 @@ static void destroy(struct linear_operator *base)
 static int coarsen(struct linear_operator **coarse, const struct linear_operator *base, const struct level_grid *grid,
                    const struct tiling *tiling, enum coarsening coarsening);
 
+static double added_bound_of(const struct stiffness_operator *plain, const struct bloch_wave *wave)
+{
+    const struct element *element = &plain->element;
+    const struct grid grid = {.dim = wave->dim};
+    const double solid = element->law.divergence + element->law.transposed + element->law.gradient,
+                 most = element->most_dilatation;
+    double squared_slope = 0, volume = 1, least = INFINITY;
+    for (int axis = 0; axis < grid.dim; axis++) {
+        const int stored = storage_axis(&grid, axis);
+        if (element->grid.points[axis] == 1)
+            squared_slope += 2 * (1 - wave->factors[cell_number(stored == 0, stored == 1, stored == 2)].re) /
+                             pow(element->grid.spacing[axis], 2);
+        volume *= element->grid.spacing[axis];
+        least = fmin(least, plain->diagonal.component[axis] * (1 << grid.dim));
+    }
+    const double modulus = fmax(solid, (solid + most) / (1 + plain->dilatation_weight * most));
+    return squared_slope > 0 ? modulus * squared_slope * volume / least : 0;
+}
+
+/* Of the whole voxel, whatever the number of points. */
+static void fill_elements(struct bloch_operator *self, struct element element)
+{
+    for (int axis = 0; axis < element.grid.dim; axis++)
+        element.grid.points[axis] = 2;
+    for (int term = 0; term < element_terms(&element); term++) {
+        const struct element_matrix matrix =
+            term == TERM_SOLID ? element_matrix_of(&element) : element_dilatation_of(&element);
+        element_by_corners((float *)self->elements[term].at, COUNT_OF(self->elements[term].at[0]), &matrix);
+    }
+}
+
 /* Takes over the stiffness operator in `level`, and puts itself there. */
 static int wrap(struct linear_operator **level, const struct bloch_wave *wave, int further_copies)
 {
@@ -162,17 +199,14 @@ static int wrap(struct linear_operator **level, const struct bloch_wave *wave, i
     if (!made)
         return fail(STARCELL_ERR_RUNTIME, "out of memory for an operator");
     const struct stiffness_operator *plain = (const struct stiffness_operator *)*level;
-    const struct shape shape = field_shape(plain->base.coefficients);
     *made = (struct bloch_operator){.base = plain->base, .plain = *level, .wave = *wave};
     made->base.methods = &methods;
     made->base.further_copies = further_copies;
-    made->is_idle = (wave->turns[0] && shape.planes == 1) || (wave->turns[1] && shape.rows == 1) ||
-                    (wave->turns[2] && shape.columns == 1);
+    made->is_idle = added_bound_of(plain, wave) > MOST_ADDED_BOUND;
     if (made->is_idle)
         made->wave = bloch_wave_of(wave->dim, (const double[3]){0});
-    for (int term = 0; term < shape.components; term++)
-        element_by_corners((float *)made->elements[term].at, COUNT_OF(made->elements[term].at[0]),
-                           &plain->matrix[term]);
+    made->added_bound = added_bound_of(plain, &made->wave);
+    fill_elements(made, plain->element);
     *level = &made->base;
     return STARCELL_OK;
 }

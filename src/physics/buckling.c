@@ -14,8 +14,10 @@ static const double TOLERANCE = 3e-4;
 static const double LEAST_MEAN_SHARE = 1e-2;
 /* A wave must be this much lower than a simpler one to count as the lowest. */
 static const double MARGIN = 2e-3;
-/* Phases are multiples of pi over this. */
-enum { STEPS = 6 };
+/* An axis with less than this share of the longest edge is thin: the waves along it span many cells. */
+static const double THIN_SHARE = 0.5;
+/* A cell that buckles below so many times the void's modulus is held by nothing else. */
+static const double VOID_LIKE = 10, LEAST_VOID = 1e-9;
 
 struct wave_search {
     struct buckling *buckling;
@@ -43,7 +45,7 @@ static struct eigen_goal goal_of(const struct wave_search *search)
 
 static bool same_wave(struct wave a, struct wave b)
 {
-    return a.phases[0] == b.phases[0] && a.phases[1] == b.phases[1] && a.phases[2] == b.phases[2];
+    return fabs(a.phases[0] - b.phases[0]) + fabs(a.phases[1] - b.phases[1]) + fabs(a.phases[2] - b.phases[2]) < 1e-9;
 }
 
 static bool same_mode(const struct buckling_mode *a, const struct buckling_mode *b)
@@ -123,22 +125,23 @@ static int solve_long_waves(const struct wave_search *search, const double *dire
 }
 
 /* A wave and its opposite have the same modes. This is the one whose first complex phase is positive. */
-static struct wave wave_at_steps(const int steps[3])
+static struct wave canonical(struct wave wave)
 {
-    struct wave wave;
     for (int axis = 0, sign = 0; axis < 3; axis++) {
-        const int own = STEPS - wrap_index(STEPS - steps[axis], 2 * STEPS);
-        if (sign == 0 && own % STEPS != 0)
+        const double sixths = round(6 * wave.phases[axis]);
+        const double exact = fabs(6 * wave.phases[axis] - sixths) < 1e-9 ? sixths / 6 : wave.phases[axis];
+        const double own = exact - 2 * ceil((exact - 1) / 2);
+        if (sign == 0 && own != round(own))
             sign = own > 0 ? 1 : -1;
-        wave.phases[axis] = (double)(own % STEPS == 0 ? own : sign * own) / STEPS;
+        wave.phases[axis] = own == round(own) ? fabs(own) : sign * own;
     }
     return wave;
 }
 
-static int try_wave(const struct wave_search *search, const int steps[3])
+static int try_wave(const struct wave_search *search, struct wave wave)
 {
     struct buckling *buckling = search->buckling;
-    const struct wave wave = wave_at_steps(steps);
+    wave = canonical(wave);
     for (int w = 0; w < buckling->wave_count; w++)
         if (same_wave(buckling->waves[w], wave))
             return STARCELL_OK;
@@ -148,19 +151,43 @@ static int try_wave(const struct wave_search *search, const int steps[3])
     return solve_wave(search, wave);
 }
 
-/* Moves along one axis at a time while the factor falls. */
-static int descend(const struct wave_search *search, int stride)
+static struct wave corner_wave(int corner)
 {
+    return (struct wave){{corner & 1, corner >> 1 & 1, corner >> 2}};
+}
+
+/* The phase of a wave whose half is as long as the longest edge; 1 unless the axis is thin. */
+static double thin_phase(const struct grid *grid, int axis)
+{
+    const double share = grid->length[axis] / grid_longest_edge(grid);
+    return share < THIN_SHARE ? share : 1;
+}
+
+/* The walls of a slice of a prism buckle in waves as long as they are wide, however thin the slice is. */
+static int try_thin_axis(const struct wave_search *search, int axis)
+{
+    const struct grid *grid = &search->prestress->grid;
+    for (int doublings = 0; ldexp(thin_phase(grid, axis), doublings) < 2.0 / 3; doublings++)
+        for (int corner = 0; corner < 1 << grid->dim; corner++) {
+            struct wave wave = corner_wave(corner);
+            wave.phases[axis] = ldexp(thin_phase(grid, axis), doublings);
+            TRY(try_wave(search, wave));
+        }
+    return STARCELL_OK;
+}
+
+/* Moves along one axis at a time while the factor falls. Along a thin one the stride is a share of the phase. */
+static int descend(const struct wave_search *search, double stride)
+{
+    const struct grid *grid = &search->prestress->grid;
     const struct buckling *buckling = search->buckling;
     for (bool moved = true; moved;) {
         const struct wave from = buckling->rivals[0].wave;
-        for (int move = 0; move < 2 * search->prestress->grid.dim; move++) {
-            int steps[3];
-            for (int axis = 0; axis < 3; axis++)
-                steps[axis] = (int)lround(STEPS * from.phases[axis]) + (axis != move / 2 ? 0
-                                                                        : move % 2       ? -stride
-                                                                                         : stride);
-            TRY(try_wave(search, steps));
+        for (int move = 0; move < 2 * grid->dim; move++) {
+            struct wave wave = from;
+            const double own = fabs(from.phases[move / 2]), thin = thin_phase(grid, move / 2);
+            wave.phases[move / 2] += (move % 2 ? -stride : stride) * (thin < 1 && own > 0 ? own : thin);
+            TRY(try_wave(search, wave));
         }
         moved = !same_wave(from, buckling->rivals[0].wave);
     }
@@ -182,6 +209,10 @@ static void conclude(struct buckling *buckling, const struct prestress *prestres
         buckling->rival_count--;
     buckling->ceiling = 1 / ripple;
     buckling->factor = largest_softening(buckling) > ripple ? 1 / lowest->softening : NAN;
+    const struct material *material = prestress->cell->material;
+    const double void_modulus = fmax(material->void_ratio, LEAST_VOID) * material_softest(material, ELASTICITY);
+    if (material_has_pores(material, ELASTICITY) && buckling->factor * prestress->size < VOID_LIKE * void_modulus)
+        buckling->factor = 0;
     buckling->uncertainty = NAN;
     buckling->wave = lowest->wave;
     buckling->long_wave = lowest->long_wave;
@@ -191,18 +222,22 @@ static void conclude(struct buckling *buckling, const struct prestress *prestres
 int buckling_search(struct buckling *buckling, const struct prestress *prestress, int max_iterations)
 {
     const struct wave_search search = {buckling, prestress, max_iterations, NULL};
-    const int dim = prestress->grid.dim, third = 2 * STEPS / 3;
+    const int dim = prestress->grid.dim;
     *buckling = (struct buckling){0};
     TRY(solve_long_waves(&search, NULL));
     for (int corner = 0; corner < 1 << dim; corner++)
-        TRY(try_wave(&search, (const int[3]){STEPS * (corner & 1), STEPS * (corner >> 1 & 1), STEPS * (corner >> 2)}));
-    for (int axis = 0; axis < dim; axis++)
-        TRY(try_wave(&search, (const int[3]){third * (axis == 0), third * (axis == 1), third * (axis == 2)}));
+        TRY(try_wave(&search, corner_wave(corner)));
+    for (int axis = 0; axis < dim; axis++) {
+        struct wave wave = {{0}};
+        wave.phases[axis] = 2.0 / 3;
+        TRY(try_wave(&search, wave));
+        TRY(try_thin_axis(&search, axis));
+    }
     if (largest_softening(buckling) > RIVAL_SHARE * ripple_softening(prestress))
-        TRY(descend(&search, 2));
+        TRY(descend(&search, 1.0 / 3));
     /* The factor is stationary at a real wave, whose neighbours have just shown that it is a minimum. */
     if (largest_softening(buckling) > ripple_softening(prestress) && !is_real(buckling->rivals[0].wave))
-        TRY(descend(&search, 1));
+        TRY(descend(&search, 1.0 / 6));
     conclude(buckling, prestress);
     return STARCELL_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "physics/buckling_problem.h"
 
-enum { MAX_WAVES = 96 };
+enum { MAX_WAVES = 128 };
 
 /* The phase across the cell along each axis, over pi, in (-1, 1]. */
 struct wave {
@@ -22,7 +22,7 @@ struct buckling_mode {
 enum { MAX_RIVALS = 3 };
 
 struct buckling {
-    double factor;      /* on the mean stress; NAN if none was found below the ceiling */
+    double factor;      /* on the mean stress; 0 for a mechanism, and NAN if none was found below the ceiling */
     double ceiling;     /* the factor that strains the solid by 30 %, beyond which only its surface ripples */
     double uncertainty; /* that the grid leaves in the factor, relative; NAN if there was only one grid */
     struct wave wave;   /* all 0 for a long wave */
@@ -36,8 +36,8 @@ struct buckling {
     bool ran_out; /* of iterations, so the factor may be too high */
 };
 
-/* Searches the long waves, all with phases of 0 or pi, those with 2 pi / 3 along one axis, and then the neighbours of
- * the lowest. */
+/* Searches the long waves, all with phases of 0 or pi, those with 2 pi / 3 along one axis, longer ones along a thin
+ * axis, and then the neighbours of the lowest. */
 int buckling_search(struct buckling *buckling, const struct prestress *prestress, int max_iterations);
 /* Solves for the rivals again, on a finer grid. The result is that grid's, without an uncertainty. */
 int buckling_refine(struct buckling *buckling, const struct prestress *prestress, int max_iterations);

@@ -3,8 +3,10 @@
 #include "codelets/strength/peak.h"
 
 static const double PERCENTILE = 0.99;
-/* Each narrows the percentile's interval by CENSUS_LEVELS. */
-enum { PERCENTILE_PASSES = 4 };
+/* By this share the voxels of an evenly stressed surface may exceed its fit. */
+static const double SURFACE_NOISE = 0.1;
+/* Each narrows the percentile's interval by CENSUS_LEVELS, from that many times the peak. */
+enum { PERCENTILE_PASSES = 5 };
 
 int stress_survey_create(struct stress_survey *survey, const struct solved_cell *cell, const struct grid *grid,
                          bool smooth)
@@ -59,10 +61,10 @@ static int locate(const struct stress_survey *survey, int phase, struct peak *pe
     return STARCELL_OK;
 }
 
-/* The upper end of its last interval, and so no more than the peak. */
+/* The upper end of its last interval. */
 static int find_percentile(const struct stress_survey *survey, int phase, struct peak *peak)
 {
-    struct census_arguments census = {.phase = phase, .step = peak->von_mises};
+    struct census_arguments census = {.phase = phase, .step = CENSUS_LEVELS * peak->von_mises};
     double allowed = 0;
     for (int pass = 0; pass < PERCENTILE_PASSES; pass++) {
         double above[CENSUS_SUMS];
@@ -73,6 +75,8 @@ static int find_percentile(const struct stress_survey *survey, int phase, struct
         for (int level = 1; level < CENSUS_LEVELS && above[level] > allowed; level++)
             census.low += census.step;
     }
+    peak->is_unresolved = census.low > (1 + SURFACE_NOISE) * peak->von_mises;
+    peak->von_mises = peak->is_unresolved ? census.low + census.step : peak->von_mises;
     peak->percentile = fmin(census.low + census.step, peak->von_mises);
     return STARCELL_OK;
 }

@@ -11,9 +11,10 @@ struct peak {
     double von_mises;   /* NAN if there is no solid */
     double percentile;  /* that 99 % of the solid's volume stay below */
     double location[3]; /* from the cell's low corner, in its units */
+    bool is_unresolved; /* the percentile lies in walls that fill less than half a voxel, and stands for the peak */
 };
 
-static const struct peak NO_PEAK = {NAN, NAN, {NAN, NAN, NAN}};
+static const struct peak NO_PEAK = {NAN, NAN, {NAN, NAN, NAN}, false};
 
 /* The stress of a cell's solid under one load at a time, in device fields. */
 struct stress_survey {

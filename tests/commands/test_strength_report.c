@@ -152,7 +152,11 @@ static void phases_that_are_present_have_their_own_peaks(void)
                                           {.label = 2, .young_modulus = 1, .yield_strength = 18},
                                           {.label = 3, .young_modulus = 1, .yield_strength = 1},
                                           {.label = 4, .young_modulus = 1, .yield_strength = NAN}}};
-    static struct peak peaks[] = {{NAN, NAN, {0}}, {4, 1, {1, 0}}, {6, 4, {0, 1}}, {NAN, NAN, {0}}, {1, 1, {0}}};
+    static struct peak peaks[] = {{NAN, NAN, {0}, false},
+                                  {4, 1, {1, 0}, false},
+                                  {6, 4, {0, 1}, false},
+                                  {NAN, NAN, {0}, false},
+                                  {1, 1, {0}, false}};
     start(false);
     plan.material.phases = &phases;
     strength.at[0].by_phase = strength.at[1].by_phase = peaks;
@@ -169,7 +173,7 @@ static void a_cell_without_solid_has_no_peak(void)
     strength.count = 1;
     strength.at[0] = (struct load_strength){.peak = {NAN, NAN, {0}}, .uncertainty = NAN, .yield_factor = NAN};
     assert_has(top(), "{'peak_von_mises': null, 'location': null, 'yield_load': null, 'limit': null,"
-                      "'remarks': ['No solid bears that load.']}");
+                      "'remarks': ['No voxel is at least half solid, so there is no peak stress.']}");
 }
 
 static void a_picture_is_scaled_to_the_peak_if_that_is_defined(void)

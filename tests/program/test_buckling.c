@@ -113,6 +113,56 @@ static void a_prism_repeats_its_plane_strain_values(void)
     ASSERT_NEAR(number(prism, "strength.wave_vector.2"), 0, 0);
 }
 
+static int two_walls(const int at[3], const int n[3])
+{
+    (void)n;
+    return at[0] < 2 || at[1] < 2;
+}
+
+/* The walls wrinkle in waves about as long as they are wide. The value is that of a direct solve on the same mesh. */
+static void a_crushed_core_buckles_alike_in_any_slice(void)
+{
+    enter_new_folder();
+    write_labels("core.npy", 40, 40, 2, two_walls);
+    const struct outcome thin = succeed("starcell homogenize core.npy --json --voxel-size 1 --set "
+                                        "'strength.stress=[[0,0,0],[0,0,0],[0,0,-1]]' " BUCKLES);
+    ASSERT_CLOSE(number(thin, "strength.buckling_factor"), 9.76e-4, 0.01);
+    ASSERT_CLOSE(number(thin, "strength.wave_vector.2"), 0.05, 0.2);
+}
+
+static int loose_bar(const int at[3], const int n[3])
+{
+    return 4 * at[1] < n[1];
+}
+
+/* The usual void would raise the factor of these walls by 10 %. */
+static void the_void_holds_nothing_up(void)
+{
+    enter_new_folder();
+    write_labels("walls.npy", 100, 100, 0, two_walls);
+    const char *run = "starcell homogenize walls.npy --json --set material.plane=stress " ALONG_X;
+    ASSERT_CLOSE(number(succeed("%s", run), "strength.buckling_factor"),
+                 number(succeed("%s --set material.void_ratio=0", run), "strength.buckling_factor"), 2e-3);
+    write_labels("bars.npy", 8, 16, 0, loose_bar);
+    const struct outcome bars = succeed("starcell homogenize bars.npy --json " ALONG_X);
+    ASSERT_NEAR(number(bars, "strength.buckling_factor"), 0, 0);
+    ASSERT_CONTAINS(bars.log, "a mechanism");
+}
+
+static void nearly_empty_voxels_do_not_buckle(void)
+{
+    static double shares[64 * 64];
+    enter_new_folder();
+    write_shares("square.npy", 64, 64, 0, square_walls, 0.1, 1);
+    read_array("square.npy", shares, sizeof shares / sizeof shares[0]);
+    for (int v = 0; v < 64 * 64; v++)
+        shares[v] = fmax(shares[v], 1e-5);
+    write_array("misty.npy", 64, 64, 0, shares);
+    CU_ASSERT(json_is_null(
+        member(succeed("starcell homogenize misty.npy --set 'strength.stress=[[0,1],[1,0]]'" SHEET BUCKLES),
+               "strength.buckling_factor")));
+}
+
 static void tension_and_stocky_cells_have_no_factor(void)
 {
     enter_new_folder();
@@ -194,6 +244,9 @@ int main(void)
                                  TEST(a_larger_cell_has_the_same_factor),
                                  TEST(stiff_layers_buckle_by_shearing_the_soft_ones),
                                  TEST(a_prism_repeats_its_plane_strain_values),
+                                 TEST(a_crushed_core_buckles_alike_in_any_slice),
+                                 TEST(the_void_holds_nothing_up),
+                                 TEST(nearly_empty_voxels_do_not_buckle),
                                  TEST(tension_and_stocky_cells_have_no_factor),
                                  TEST(the_fields_hold_the_mode),
                                  TEST(ranks_and_slabs_find_the_same_mode),

@@ -69,6 +69,56 @@ static void corners_and_voxels_have_no_defined_peak(void)
     ASSERT_CONTAINS(succeed("starcell homogenize square.npy --threshold 0.5 " PULLS).output, "The peak is not defined");
 }
 
+/* A prism with a regular polygon as its hole, as four faces for each side. */
+static void write_pierced_prism(const char *path, int sides)
+{
+    FILE *file = fopen(path, "w");
+    REQUIRE(file);
+    fputs("solid prism\n", file);
+    for (int side = 0; side < sides; side++) {
+        double ring[2][4][3]; /* at both ends of the side: inside below, outside below, outside above, inside above */
+        for (int k = 0; k < 8; k++) {
+            const double angle = 2 * M_PI * ((side + k / 4) % sides) / sides + M_PI / 4, x = cos(angle), y = sin(angle);
+            const double radius = k % 4 % 3 ? 0.5 / fmax(fabs(x), fabs(y)) : 0.3;
+            memcpy(ring[k / 4][k % 4], (double[]){radius * x, radius * y, k % 4 < 2 ? 0 : 0.125}, sizeof ring[0][0]);
+        }
+        for (int k = 0; k < 8; k++) {
+            const double *corners[] = {ring[0][k / 2], ring[1][(k / 2 + k % 2) % 4], ring[1 - k % 2][(k / 2 + 1) % 4]};
+            fputs("facet normal 0 0 0\nouter loop\n", file);
+            for (int c = 0; c < 3; c++)
+                fprintf(file, "vertex %.7f %.7f %.7f\n", corners[c][0], corners[c][1], corners[c][2]);
+            fputs("endloop\nendfacet\n", file);
+        }
+    }
+    fputs("endsolid prism\n", file);
+    REQUIRE(fclose(file) == 0);
+}
+
+static void a_mesh_tells_its_corners_on_any_grid(void)
+{
+    enter_new_folder();
+    write_pierced_prism("octagon.stl", 8);
+    write_pierced_prism("round.stl", 256);
+    const char *options = "--json --set 'grid.nb_grid_pts=[16,16,2]' --set 'strength.stress=[[1,0,0],[0,0,0],[0,0,0]]'";
+    CU_ASSERT_STRING_EQUAL(word(succeed("starcell homogenize octagon.stl %s", options), "strength.peak_kind"),
+                           "corner");
+    CU_ASSERT_STRING_EQUAL(word(succeed("starcell homogenize round.stl %s", options), "strength.peak_kind"), "smooth");
+}
+
+/* Under a load across them, the layer that fills 0.3 of its voxels bears the most. */
+static void the_percentile_sees_walls_below_half_a_voxel(void)
+{
+    static double shares[16 * 16];
+    enter_new_folder();
+    for (int v = 0; v < 16 * 16; v++)
+        shares[v] = v / 16 < 4 ? 0.3 : 1;
+    write_array("necked.npy", 16, 16, 0, shares);
+    const struct outcome outcome = succeed(
+        "starcell homogenize necked.npy --set material.poisson_ratio=0 --set 'strength.stress=[[1,0],[0,0]]'" SHEET);
+    ASSERT_CLOSE(number(outcome, "strength.percentile_99"), 1 / 0.3, 1e-3);
+    CU_ASSERT(json_is_false(member(outcome, "strength.peak_defined")));
+}
+
 static int two_layers(const int at[3], const int n[3])
 {
     return 4 * at[1] < n[1] ? 1 : 2;
@@ -105,6 +155,10 @@ static void a_load_across_a_gap_is_not_carried(void)
     CU_ASSERT(json_is_null(member(outcome, "strength.loads.1.peak_von_mises")));
     ASSERT_NEAR(number(outcome, "strength.yield_factor"), 0, 0);
     ASSERT_CONTAINS(outcome.log, "cannot carry stress 2");
+    ASSERT_NEAR(number(outcome, "strength.yield_load"), 1, 0);
+    ASSERT_NEAR(number(succeed("starcell homogenize layers.npy --json --set 'strength.stress=[[1,0],[0,0.01]]'"),
+                       "strength.yield_factor"),
+                0, 0);
 }
 
 static void the_fields_hold_the_loads(void)
@@ -137,6 +191,18 @@ static void the_strongest_cell_has_an_evenly_stressed_hole(void)
     ASSERT_CLOSE(number(outcome, "maximized.value"), 1 / number(outcome, "strength.peak_von_mises"), 1e-6);
     const struct outcome finer = succeed("starcell homogenize design.nc --json --set 'grid.nb_grid_pts=[128,128]'");
     ASSERT_NEAR(number(finer, "strength.peak_von_mises"), 1.99, 0.11);
+}
+
+/* Loose bars would be stronger still, with a peak of 2.5. */
+static void the_strongest_cell_under_one_pull_is_in_one_piece(void)
+{
+    enter_new_folder();
+    const struct outcome outcome =
+        succeed("starcell optimize --json --set 'grid.nb_grid_pts=[48,48]' --set material.plane=stress --set "
+                "target.maximize=strength --set constraints.volume_fraction=0.4 --set 'strength.stress=[[1,0],[0,0]]' "
+                "--set optimizer.attempts=1");
+    CU_ASSERT_STRING_EQUAL(word(outcome, "status"), "converged");
+    ASSERT_NEAR(number(outcome, "strength.peak_von_mises"), 3.25, 0.75);
 }
 
 static void a_safety_factor_is_met_beside_the_target(void)
@@ -177,10 +243,13 @@ int main(void)
                                  TEST(a_spherical_void_has_its_dilute_peak),
                                  TEST(further_loads_take_no_solve_and_units_do_not_matter),
                                  TEST(corners_and_voxels_have_no_defined_peak),
+                                 TEST(a_mesh_tells_its_corners_on_any_grid),
+                                 TEST(the_percentile_sees_walls_below_half_a_voxel),
                                  TEST(each_phase_has_its_own_peak),
                                  TEST(a_load_across_a_gap_is_not_carried),
                                  TEST(the_fields_hold_the_loads),
                                  TEST(the_strongest_cell_has_an_evenly_stressed_hole),
+                                 TEST(the_strongest_cell_under_one_pull_is_in_one_piece),
                                  TEST(a_safety_factor_is_met_beside_the_target),
                                  TEST(ranks_find_the_same_peak_and_design)};
     return RUN_TESTS("yield", tests);
