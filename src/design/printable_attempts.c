@@ -25,6 +25,14 @@ static bool prescribes_ratio(const struct plan *plan)
     return plan->target.maximum.quantity != MAXIMIZE_NOTHING && !isnan(plan->target.maximum.poisson_ratio);
 }
 
+/* A design that is thickened early keeps many small holes, and their edges raise the stress. */
+static enum thickening thickening_for(const struct plan *plan)
+{
+    return prescribes_ratio(plan)                  ? THICKEN_EARLY
+           : target_concerns_stress(&plan->target) ? THICKEN_LATE
+                                                   : THICKEN_IN_TURN;
+}
+
 static bool is_small(const struct plan *plan)
 {
     return grid_points(&plan->grid) < SMALL_GRID_POINTS;
@@ -97,7 +105,7 @@ int begin_attempt(struct attempts *attempts, const struct field *start, bool ran
     struct driver *driver = attempts->driver;
     const struct plan *plan = attempts->plan;
     driver->stages = plan->run.stages;
-    printable_stages_vary(&driver->stages, attempts->count, prescribes_ratio(plan));
+    printable_stages_vary(&driver->stages, attempts->count, thickening_for(plan));
     TRY(driver_begin(driver, stage));
     TRY(submit_resample(driver->design, start, plan->grid.dim, plan->space));
     if (random) {
@@ -188,7 +196,8 @@ static int write_new_start(const struct attempts *attempts, int candidate, struc
     options.kind = START_FILTERED_RANDOM;
     options.seed = start_further_seed(options.seed, (uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE);
     /* Stiff auxetic and symmetric cells need a finer pattern. */
-    options.correlation_length /= (attempts->count % 2 ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
+    options.correlation_length /=
+        (attempts->count % 2 && !target_concerns_stress(&plan->target) ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
     TRY(start_generate(start, &plan->grid, &options));
     if (!prescribes_ratio(plan) || attempts->count < FIRST_HEIR)
         return STARCELL_OK;

@@ -124,10 +124,12 @@ bool drafting_stages(struct stages *stages, const struct stage *finest, const st
     return true;
 }
 
-void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early)
+void printable_stages_vary(struct stages *stages, int attempt, enum thickening when)
 {
-    const int kinds = COUNT_OF(THICKENING_STAGE), round = thickens_early ? 0 : attempt / kinds;
-    const int thickening = THICKENING_STAGE[thickens_early ? kinds - 1 : attempt % kinds];
+    const int kinds = COUNT_OF(THICKENING_STAGE), round = when == THICKEN_EARLY ? 0 : attempt / kinds;
+    const int thickening = THICKENING_STAGE[when == THICKEN_EARLY  ? kinds - 1
+                                            : when == THICKEN_LATE ? 0
+                                                                   : attempt % kinds];
     for (int s = 0; stages->at[s].kind == STAGE_SEARCH; s++) {
         struct model_terms *terms = &stages->at[s].terms;
         stages->at[s].thickens = s == thickening;

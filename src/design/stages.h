@@ -54,9 +54,9 @@ int printable_stages(struct stages *stages, const struct stage *finest, struct c
  * one more stage that moves the surface on the finest. Otherwise it returns false. */
 bool drafting_stages(struct stages *stages, const struct stage *finest, const struct feature_options *feature);
 
-/* Changes the table of printable_stages for an attempt, counted from 0. If it `thickens_early`, all attempts are alike.
- */
-void printable_stages_vary(struct stages *stages, int attempt, bool thickens_early);
+enum thickening { THICKEN_IN_TURN, THICKEN_EARLY, THICKEN_LATE };
+/* Changes the table of printable_stages for an attempt, counted from 0. Under THICKEN_EARLY all attempts are alike. */
+void printable_stages_vary(struct stages *stages, int attempt, enum thickening when);
 /* The search of those stages needs no tighter solves than this. */
 static const double PRINTABLE_SOLVE_TOLERANCE = 3e-3;
 

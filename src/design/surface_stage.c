@@ -22,6 +22,8 @@ static const double SLOW_FALL = 0.6;
 /* The same for the fall of a maximum's misfit, which is a logarithm. */
 static const double LEAST_GAIN = 0.005;
 enum { MOST_ROUNDS = 8, MOST_MEASUREMENTS = 6 };
+/* A measured peak stress scatters by a few per cent, so that one slow round says little. */
+enum { FEWEST_FOR_STRESS = 4 };
 /* A round that has hit the target still needs these steps to smooth a new start, or to widen walls and gaps. */
 enum { SMOOTHING_STEPS = 25, WIDENING_STEPS = 12 };
 
@@ -251,6 +253,8 @@ static bool has_stalled(struct surface_stage *stage, const struct evaluation *va
     const double before = stage->last_misfit;
     if (target->maximum.quantity == MAXIMIZE_NOTHING) {
         stage->last_misfit = value->misfit + value->stress_penalty;
+        if (target_concerns_stress(target) && stage->measurements < FEWEST_FOR_STRESS)
+            return false;
         return stage->last_misfit > SLOW_FALL * before && !goal_is_hit(target, value);
     }
     stage->last_misfit = score->value.misfit;

@@ -24,7 +24,7 @@ double loading_size(const struct loading *loading);
 /* By which share the peak may still rise before it breaks the safety factor; infinite without one. */
 double stress_margin(const struct loading *loading, double peak);
 /* The margin that a search aims at, which covers the error of a measured peak. */
-static const double MARGIN_AIM = 0.06;
+static const double MARGIN_AIM = 0.05;
 
 /* Adds the term for the evaluation's peak to its misfit or its penalty, and returns the derivative by log(peak). */
 double add_stress_term(struct evaluation *evaluation, const struct target *target, bool insists);
