@@ -168,6 +168,7 @@ STARCELL_INLINE struct node_values wave_at(const struct bloch_wave *wave, struct
     UNROLL
     for (int i = 0; i < 3; i++)
         if (i < dim) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only the imaginary part may be left out */
             const double a = place.parts[0][i * place.stride],
                          b = place.parts[1] ? place.parts[1][i * place.stride] : 0;
             values.at[0][i] = re * a - im * b;

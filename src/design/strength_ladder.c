@@ -152,6 +152,15 @@ static bool judge_buckling(struct strength *strength, struct coarser *coarser, d
     return settled;
 }
 
+/* An axis with very few points is not coarsened, and has no part in the error. */
+static double refinement_of(const struct grid *coarse, const struct grid *fine)
+{
+    double ratio = 1;
+    for (int axis = 0; axis < fine->dim; axis++)
+        ratio = fmax(ratio, (double)fine->n[axis] / coarse->n[axis]);
+    return ratio;
+}
+
 int strength_of_part(struct strength *strength, const struct strength_request *request, struct context *context,
                      const struct part *part)
 {
@@ -184,10 +193,7 @@ int strength_of_part(struct strength *strength, const struct strength_request *r
             peaks.is_done = judge_peaks(strength, &coarser, part, level == peaks.first);
         if (rung.analysis.buckling != BUCKLING_NONE)
             buckling.is_done =
-                judge_buckling(strength, &coarser,
-                               level == buckling.first
-                                   ? NAN
-                                   : pow((double)grid_points(&grid) / (double)grid_points(&before), 1.0 / grid.dim));
+                judge_buckling(strength, &coarser, level == buckling.first ? NAN : refinement_of(&before, &grid));
     }
     return STARCELL_OK;
 }

@@ -209,7 +209,7 @@ int stress_response_create(struct response **response, const struct response_bas
     *self = (struct stress_response){.response = {evaluate, add_gradients, NULL, destroy},
                                      .basis = *basis,
                                      .target = target,
-                                     .pair = {states->element, states->count}};
+                                     .pair = {.element = states->element, .count = states->count}};
     for (int a = 0; a < states->count; a++)
         if (a <= ADJOINT)
             TRY(field_create_like(&self->pair.displacement[a], model, shape.components, shape.precision));

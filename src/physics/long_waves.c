@@ -108,7 +108,7 @@ static double softening_along(const struct long_waves *waves, const struct fluct
 static double try_directions(const struct long_waves *waves, const struct fluctuation *own, double direction[3],
                              double spacing, int reach, double best)
 {
-    const int dim = waves->border.count, span = 2 * reach + 1;
+    const int dim = waves->border.count == 3 ? 3 : 2, span = 2 * reach + 1;
     const double centre[3] = {direction[0], direction[1], direction[2]};
     for (int point = 0; point < span * span * (dim == 3 ? span : 1); point++) {
         double trial[3] = {0}, length = 0;

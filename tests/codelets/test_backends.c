@@ -353,7 +353,7 @@ static void local_quantities(struct trial *trial)
     const int dim = trial->grid.dim;
     struct local_sources sources = {.scale = random_field(trial, MAX_TERMS, PRECISION_DOUBLE)};
     struct local_arguments local = {
-        .law = {dim, dim == 2, 3, 0.6, 0.4, 0.2, 0.7}, .temperature = 1, .mean_gradient = {{1, 0.5}}};
+        .law = {dim, dim == 2, 3, 0.6, 0.4, 0.2, 0.7, false}, .temperature = 1, .mean_gradient = {{1, 0.5}}};
     sources.pressure = random_field(trial, 1, trial->precision);
     for (int b = 0; b < LOCAL_STATES; b++) {
         sources.displacements[b] = vector_field(trial, trial->precision);

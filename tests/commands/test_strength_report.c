@@ -17,17 +17,22 @@ static void start(bool buckling)
     const struct grid grid = {2, {32, 16, 1}, {2, 1, 1}, false};
     plan = (struct plan){.grid = grid,
                          .material.yield_strength = 12,
-                         .target.loading = {{2, 2, {{-1, 0, 0}, {1, 2, 3}}}, buckling, NAN}};
+                         .target.loading = {{2, 2, {{-1, 0, 0}, {1, 2, 3}}}, buckling, NAN, NAN}};
     strength = (struct strength){.count = 2, .peak_grid = {2, {64, 32, 1}, {2, 1, 1}, false}, .buckling_grid = grid};
     strength.at[0] = (struct load_strength){
-        .peak = {3, 2, {0.5, 0.25}},
+        .peak = {3, 2, {0.5, 0.25}, false},
         .uncertainty = 0.01,
         .yield_factor = 4,
         .buckling = {.factor = 3, .ceiling = 40, .uncertainty = NAN, .long_wave = true, .direction = {0.6, 0.8}}};
-    strength.at[1] = (struct load_strength){.peak = {6, 4, {1.5, 0.75}},
+    strength.at[1] = (struct load_strength){.peak = {6, 4, {1.5, 0.75}, false},
                                             .uncertainty = 0.02,
                                             .yield_factor = 2,
-                                            .buckling = {5, 20, 0.03, {{1, 0}}, false, {0}, 2, {{{0, 0}}, {{1, 0}}}}};
+                                            .buckling = {.factor = 5,
+                                                         .ceiling = 20,
+                                                         .uncertainty = 0.03,
+                                                         .wave = {{1, 0}},
+                                                         .wave_count = 2,
+                                                         .waves = {{{0, 0}}, {{1, 0}}}}};
 }
 
 static const json_t *top(void)
@@ -171,7 +176,7 @@ static void a_cell_without_solid_has_no_peak(void)
 {
     start(false);
     strength.count = 1;
-    strength.at[0] = (struct load_strength){.peak = {NAN, NAN, {0}}, .uncertainty = NAN, .yield_factor = NAN};
+    strength.at[0] = (struct load_strength){.peak = NO_PEAK, .uncertainty = NAN, .yield_factor = NAN};
     assert_has(top(), "{'peak_von_mises': null, 'location': null, 'yield_load': null, 'limit': null,"
                       "'remarks': ['No voxel is at least half solid, so there is no peak stress.']}");
 }
