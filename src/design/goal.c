@@ -14,7 +14,7 @@ static const double USUAL_TOLERANCE = 0.05;
 /* The misfit of a maximised property is its shortfall from a bound. */
 static const double GOOD_SHORTFALL = 0.025;
 /* Margins of the peak stress, as shares of the one that is aimed at. */
-static const double GOOD_MARGIN = 0.2, EXCELLENT_MARGIN = 0.5, HIT_MARGIN = 0.8;
+static const double GOOD_MARGIN = 0.1, EXCELLENT_MARGIN = 0.5, HIT_MARGIN = 0.75;
 static const double LEAST_GAIN = 1e-3;
 static const double LEAST_SHARE = 0.002;
 

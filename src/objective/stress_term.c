@@ -2,8 +2,10 @@
 
 #include <math.h>
 
-/* Half the margin then costs the stiffness an error of about 0.2 %. The penalty turns linear at the knee. */
-static const double WEIGHT = 0.3, KNEE = 0.1, INSISTENT_KNEE = 10;
+/* The penalty turns linear at the knee. In the last stage, using up half the margin costs the stiffness about 0.2 %. */
+static const struct penalty {
+    double margin, weight, knee;
+} FINAL = {MARGIN_AIM, 0.08, 0.4}, INSISTENT = {0.3, 0.3, 10};
 
 double loading_size(const struct loading *loading)
 {
@@ -29,8 +31,9 @@ double add_stress_term(struct evaluation *evaluation, const struct target *targe
         evaluation->misfit += log(peak / loading_size(&target->loading));
         return 1;
     }
-    const double excess = fmax(0, log((1 + MARGIN_AIM) * peak / target->loading.allowed_stress));
-    const double knee = insists ? INSISTENT_KNEE : KNEE, length = hypot(knee, excess);
-    evaluation->stress_penalty = 2 * WEIGHT * knee * (length - knee);
-    return 2 * WEIGHT * knee * excess / length;
+    const struct penalty penalty = insists ? INSISTENT : FINAL;
+    const double excess = fmax(0, log((1 + penalty.margin) * peak / target->loading.allowed_stress));
+    const double length = hypot(penalty.knee, excess);
+    evaluation->stress_penalty = 2 * penalty.weight * penalty.knee * (length - penalty.knee);
+    return 2 * penalty.weight * penalty.knee * excess / length;
 }
