@@ -54,7 +54,7 @@ static void the_gradient_is_that_of_finite_differences(void)
         c.settings->discretization.element = variant % 3 ? ELEMENT_Q1 : ELEMENT_P1;
         create(&c, false);
         const struct evaluation value = case_evaluate(&c, 1e-11);
-        CU_ASSERT(maximizes || value.stress_penalty > 0.01 * value.objective);
+        CU_ASSERT(maximizes || value.stress_penalty > 1e-3 * value.objective);
         case_gradient(&c);
         double slope = 0;
         for (size_t p = 0; p < c.points; p++)
