@@ -11,6 +11,8 @@ static const double HIT_ERROR = 0.02;
 /* A shaping stage needs no more than this, since the surface stage follows. */
 static const double SHAPING_ERROR = 0.08;
 static const double USUAL_TOLERANCE = 0.05;
+/* The penalty on the peak stress holds a part a little off its target. */
+static const double STRESS_ALLOWANCE = 1.4;
 /* The misfit of a maximised property is its shortfall from a bound. */
 static const double GOOD_SHORTFALL = 0.025;
 /* Margins of the peak stress, as shares of the one that is aimed at. */
@@ -20,7 +22,7 @@ static const double LEAST_SHARE = 0.002;
 
 static double aim(const struct target *target, double error)
 {
-    return error * fmin(target->tolerance, USUAL_TOLERANCE);
+    return error * fmin(target->tolerance, USUAL_TOLERANCE) * (target_concerns_stress(target) ? STRESS_ALLOWANCE : 1);
 }
 
 static int case_count(const struct target *target)

@@ -25,12 +25,9 @@ static bool prescribes_ratio(const struct plan *plan)
     return plan->target.maximum.quantity != MAXIMIZE_NOTHING && !isnan(plan->target.maximum.poisson_ratio);
 }
 
-/* A design that is thickened early keeps many small holes, and their edges raise the stress. */
-static enum thickening thickening_for(const struct plan *plan)
+static enum purpose purpose_of(const struct plan *plan)
 {
-    return prescribes_ratio(plan)                  ? THICKEN_EARLY
-           : target_concerns_stress(&plan->target) ? THICKEN_LATE
-                                                   : THICKEN_IN_TURN;
+    return prescribes_ratio(plan) ? FOR_RATIO : target_concerns_stress(&plan->target) ? FOR_STRESS : FOR_TENSOR;
 }
 
 static bool is_small(const struct plan *plan)
@@ -105,7 +102,7 @@ int begin_attempt(struct attempts *attempts, const struct field *start, bool ran
     struct driver *driver = attempts->driver;
     const struct plan *plan = attempts->plan;
     driver->stages = plan->run.stages;
-    printable_stages_vary(&driver->stages, attempts->count, thickening_for(plan));
+    printable_stages_vary(&driver->stages, attempts->count, purpose_of(plan));
     TRY(driver_begin(driver, stage));
     TRY(submit_resample(driver->design, start, plan->grid.dim, plan->space));
     if (random) {
@@ -197,7 +194,7 @@ static int write_new_start(const struct attempts *attempts, int candidate, struc
     options.seed = start_further_seed(options.seed, (uint64_t)attempts->count + (uint64_t)candidate * CANDIDATE_STRIDE);
     /* Stiff auxetic and symmetric cells need a finer pattern. */
     options.correlation_length /=
-        (attempts->count % 2 && !target_concerns_stress(&plan->target) ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
+        (attempts->count % 2 && purpose_of(plan) != FOR_STRESS ? 2 : 1) * (prescribes_ratio(plan) ? 2 : 1);
     TRY(start_generate(start, &plan->grid, &options));
     if (!prescribes_ratio(plan) || attempts->count < FIRST_HEIR)
         return STARCELL_OK;
@@ -219,7 +216,7 @@ static int begin_anew(struct attempts *attempts, int candidate)
 }
 
 /* As many starts as cost about one stage on the finest grid, and as the steps allow. The first stage says
- * little of a maximum, which gains most from grey hinges that no part can keep. */
+ * little of a maximum, which gains most from grey hinges that no part can keep, and of the peak stress. */
 static int candidate_count(const struct attempts *attempts)
 {
     const struct run_plan *run = &attempts->plan->run;
@@ -227,7 +224,8 @@ static int candidate_count(const struct attempts *attempts)
     const double cheap = (double)grid_points(&attempts->plan->grid) / (double)grid_points(&first->grid);
     const int affordable = (steps_left(attempts) - steps_of_attempt(&run->stages)) / first->most_steps;
     const bool maximizes = attempts->plan->target.maximum.quantity != MAXIMIZE_NOTHING;
-    return maximizes ? 1 : (int)fmin(fmin(cheap, affordable), MOST_CANDIDATES);
+    return maximizes || purpose_of(attempts->plan) == FOR_STRESS ? 1
+                                                                 : (int)fmin(fmin(cheap, affordable), MOST_CANDIDATES);
 }
 
 /* The objective after the first stage foretells how an attempt will end. `best` receives the design with the least. */

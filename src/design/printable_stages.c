@@ -21,13 +21,15 @@ static const struct row {
     {4, 0.5, 0.1, 10, 6, 1, 60, DRAIN_FIRST},   /* thickens or sheds thin walls */
     {8, 2.5, 0.02, 3, 8, 0.5, 60, DRAIN_FIRST}, /* refines */
     {16, 10, 0, 0, 8, 0, 60, DRAIN_FIRST},      /* meets the target on the finest grid */
-    {0, 0, 0, 0, 16, 0, 300, DRAIN_FIRST},      /* moves the part's surface */
+    {0, 0, 0, 0, 22, 0, 300, DRAIN_FIRST},      /* moves the part's surface */
 };
 
 /* A stiffer void keeps the solves of the shaping stages short, and lets loose parts feel each other. */
 static const double LEAST_VOID_RATIO = 1e-4;
 /* The last stage aims at a tenth of the error that the others do. */
 static const double SURFACE_SOLVE_TOLERANCE = 1e-3;
+/* The error of a stress is of first order in that of the solves, and stalls a search that has the usual tolerance. */
+static const double STRESS_SOLVE_TOLERANCE = 3e-4;
 /* A shifted threshold moves the surface away from the 1/2 at which thinness is measured. */
 static const double SHIFT_WEIGHT = 3;
 
@@ -124,12 +126,19 @@ bool drafting_stages(struct stages *stages, const struct stage *finest, const st
     return true;
 }
 
-void printable_stages_vary(struct stages *stages, int attempt, enum thickening when)
+void printable_stages_vary(struct stages *stages, int attempt, enum purpose purpose)
 {
-    const int kinds = COUNT_OF(THICKENING_STAGE), round = when == THICKEN_EARLY ? 0 : attempt / kinds;
-    const int thickening = THICKENING_STAGE[when == THICKEN_EARLY  ? kinds - 1
-                                            : when == THICKEN_LATE ? 0
-                                                                   : attempt % kinds];
+    /* Early thickening keeps many small holes, whose edges raise the stress, and a light design has less to spare. */
+    const int kinds = COUNT_OF(THICKENING_STAGE),
+              round = purpose == FOR_RATIO ? 0 : attempt / kinds + (purpose == FOR_STRESS);
+    const int thickening = THICKENING_STAGE[purpose == FOR_RATIO    ? kinds - 1
+                                            : purpose == FOR_STRESS ? 0
+                                                                    : attempt % kinds];
+    for (int s = 0; s < stages->count && purpose == FOR_STRESS; s++) {
+        struct solve_tolerances *solves = &stages->at[s].search.solves;
+        if (stages->at[s].kind == STAGE_SURFACE)
+            solves->first = solves->least = fmin(solves->first, STRESS_SOLVE_TOLERANCE);
+    }
     for (int s = 0; stages->at[s].kind == STAGE_SEARCH; s++) {
         struct model_terms *terms = &stages->at[s].terms;
         stages->at[s].thickens = s == thickening;

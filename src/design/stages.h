@@ -54,9 +54,10 @@ int printable_stages(struct stages *stages, const struct stage *finest, struct c
  * one more stage that moves the surface on the finest. Otherwise it returns false. */
 bool drafting_stages(struct stages *stages, const struct stage *finest, const struct feature_options *feature);
 
-enum thickening { THICKEN_IN_TURN, THICKEN_EARLY, THICKEN_LATE };
-/* Changes the table of printable_stages for an attempt, counted from 0. Under THICKEN_EARLY all attempts are alike. */
-void printable_stages_vary(struct stages *stages, int attempt, enum thickening when);
+/* What a run is after: a tensor or a plain maximum, a maximum under a given Poisson's ratio, or a low peak stress. */
+enum purpose { FOR_TENSOR, FOR_RATIO, FOR_STRESS };
+/* Changes the table of printable_stages for an attempt, counted from 0. Under FOR_RATIO all attempts are alike. */
+void printable_stages_vary(struct stages *stages, int attempt, enum purpose purpose);
 /* The search of those stages needs no tighter solves than this. */
 static const double PRINTABLE_SOLVE_TOLERANCE = 3e-3;
 
