@@ -6,6 +6,8 @@
 static const double STAIRCASE = 1.1;
 /* Walls this many times the thinnest have room to spare. */
 static const double ROOM = 4;
+/* In edges of the cell. With a finer feature, a search for strength pierces its design with small holes. */
+static const double STRESS_FEATURE = 0.025;
 /* The wider of wall and gap over the filter's half base. */
 static const double THICKNESS_PER_RADIUS = 0.85;
 /* The filter suits the wider of wall and gap. The other would stay grey if it were thinner by more than this factor. */
@@ -22,12 +24,13 @@ static double ball_span(const struct ball *ball, double diameter)
     return diameter * farthest;
 }
 
-double feature_default_diameter(const struct grid *finest, struct interval volume_fraction)
+double feature_default_diameter(const struct grid *finest, struct interval volume_fraction, bool for_stress)
 {
     const double thinnest = THINNEST_WALL * grid_largest_spacing(finest);
     const double edge = pow(grid_volume(finest), 1.0 / finest->dim);
     const double fraction = interval_clamp(volume_fraction, 0.5);
-    return fmin(fraction, 1 - fraction) * edge / finest->dim >= ROOM * thinnest ? thinnest : NAN;
+    const double widest = fmin(fraction, 1 - fraction) * edge / finest->dim / ROOM;
+    return widest >= thinnest ? fmax(thinnest, for_stress ? fmin(widest, STRESS_FEATURE * edge) : 0) : NAN;
 }
 
 static struct ball ball_of(double diameter, const struct grid *finest)

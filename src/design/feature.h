@@ -26,7 +26,7 @@ struct feature {
 
 /* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges.
  * Otherwise it is NAN. */
-double feature_default_diameter(const struct grid *finest, struct interval volume_fraction);
+double feature_default_diameter(const struct grid *finest, struct interval volume_fraction, bool for_stress);
 
 /* On a grid coarser than the finest a feature may be thicker, so that it spans enough voxels. */
 struct feature feature_on(const struct feature_options *options, const struct grid *grid);

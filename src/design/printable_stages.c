@@ -128,9 +128,10 @@ bool drafting_stages(struct stages *stages, const struct stage *finest, const st
 
 void printable_stages_vary(struct stages *stages, int attempt, enum purpose purpose)
 {
-    /* Early thickening keeps many small holes, whose edges raise the stress, and a light design has less to spare. */
-    const int kinds = COUNT_OF(THICKENING_STAGE),
-              round = purpose == FOR_RATIO ? 0 : attempt / kinds + (purpose == FOR_STRESS);
+    /* For the stress, early thickening keeps too many small holes, and either price may suit. */
+    const int kinds = COUNT_OF(THICKENING_STAGE), round = purpose == FOR_RATIO    ? 0
+                                                          : purpose == FOR_STRESS ? 1 - attempt % 2
+                                                                                  : attempt / kinds;
     const int thickening = THICKENING_STAGE[purpose == FOR_RATIO    ? kinds - 1
                                             : purpose == FOR_STRESS ? 0
                                                                     : attempt % kinds];

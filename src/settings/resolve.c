@@ -84,8 +84,10 @@ static struct feature_options feature_of(const struct settings *settings, const 
 {
     const double minimum = settings->constraints.minimum_feature;
     const double gap = given_or(settings->constraints.minimum_gap, minimum);
-    const double automatic = isnan(gap) ? feature_default_diameter(grid, settings->constraints.volume_fraction)
-                                        : THINNEST_WALL * grid_largest_spacing(grid);
+    const bool for_stress = settings->target.maximize == MAXIMIZE_STRENGTH || !isnan(settings->strength.safety_factor);
+    const double automatic = isnan(gap)
+                                 ? feature_default_diameter(grid, settings->constraints.volume_fraction, for_stress)
+                                 : THINNEST_WALL * grid_largest_spacing(grid);
     return (struct feature_options){.finest = *grid,
                                     .minimum = minimum,
                                     .minimum_gap = gap,

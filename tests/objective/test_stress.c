@@ -13,6 +13,8 @@ static void begin(struct test_case *c, struct grid grid, const char *stress, boo
     case_begin(c, grid, rough);
     c->settings->material.young_modulus = 3;
     c->settings->regularization.weight = 0;
+    c->settings->target.bulk_modulus = 2; /* stiffer than the design, so that the misfit does not drown the penalty */
+    c->settings->target.shear_modulus = 1;
     REQUIRE_OK(control_set(c->settings, "strength.stress", stress));
     REQUIRE_OK(control_set(c->settings, "material.yield_strength", "0.01"));
     REQUIRE_OK(maximizes ? control_set(c->settings, "target.maximize", "strength")
@@ -54,7 +56,7 @@ static void the_gradient_is_that_of_finite_differences(void)
         c.settings->discretization.element = variant % 3 ? ELEMENT_Q1 : ELEMENT_P1;
         create(&c, false);
         const struct evaluation value = case_evaluate(&c, 1e-11);
-        CU_ASSERT(maximizes || value.stress_penalty > 1e-3 * value.objective);
+        CU_ASSERT(maximizes || value.stress_penalty > 0.05 * value.objective);
         case_gradient(&c);
         double slope = 0;
         for (size_t p = 0; p < c.points; p++)
