@@ -25,7 +25,7 @@ struct feature {
 };
 
 /* Without a minimum feature, a cell whose volume allows much thicker walls still gets no pinholes or point hinges.
- * Otherwise it is NAN. */
+ * Otherwise it is NAN. One `for_stress` may get a larger diameter. */
 double feature_default_diameter(const struct grid *finest, struct interval volume_fraction, bool for_stress);
 
 /* On a grid coarser than the finest a feature may be thicker, so that it spans enough voxels. */

@@ -126,15 +126,25 @@ bool drafting_stages(struct stages *stages, const struct stage *finest, const st
     return true;
 }
 
+struct variation {
+    int thickening; /* the stage */
+    int price_falls;
+};
+
+static struct variation variation_of(int attempt, enum purpose purpose)
+{
+    const int kinds = COUNT_OF(THICKENING_STAGE);
+    if (purpose == FOR_RATIO)
+        return (struct variation){THICKENING_STAGE[kinds - 1], 0};
+    /* Early thickening keeps many small holes, whose edges raise the stress. Either price may suit. */
+    if (purpose == FOR_STRESS)
+        return (struct variation){THICKENING_STAGE[0], 1 - attempt % 2};
+    return (struct variation){THICKENING_STAGE[attempt % kinds], attempt / kinds};
+}
+
 void printable_stages_vary(struct stages *stages, int attempt, enum purpose purpose)
 {
-    /* For the stress, early thickening keeps too many small holes, and either price may suit. */
-    const int kinds = COUNT_OF(THICKENING_STAGE), round = purpose == FOR_RATIO    ? 0
-                                                          : purpose == FOR_STRESS ? 1 - attempt % 2
-                                                                                  : attempt / kinds;
-    const int thickening = THICKENING_STAGE[purpose == FOR_RATIO    ? kinds - 1
-                                            : purpose == FOR_STRESS ? 0
-                                                                    : attempt % kinds];
+    const struct variation variation = variation_of(attempt, purpose);
     for (int s = 0; s < stages->count && purpose == FOR_STRESS; s++) {
         struct solve_tolerances *solves = &stages->at[s].search.solves;
         if (stages->at[s].kind == STAGE_SURFACE)
@@ -142,8 +152,8 @@ void printable_stages_vary(struct stages *stages, int attempt, enum purpose purp
     }
     for (int s = 0; stages->at[s].kind == STAGE_SEARCH; s++) {
         struct model_terms *terms = &stages->at[s].terms;
-        stages->at[s].thickens = s == thickening;
-        terms->barrier = s < thickening ? 0 : BARRIER_WEIGHT / terms->thinness_weight;
-        terms->material_weight *= pow(PRICE_FALL, round);
+        stages->at[s].thickens = s == variation.thickening;
+        terms->barrier = s < variation.thickening ? 0 : BARRIER_WEIGHT / terms->thinness_weight;
+        terms->material_weight *= pow(PRICE_FALL, variation.price_falls);
     }
 }

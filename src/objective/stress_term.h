@@ -1,8 +1,7 @@
 /* What the peak stress adds to the objective:
  *
- *     log(peak / the peak without any concentration)      for the strongest cell
- *     weight log^2(peak / aim) above the aim              under a safety factor, with the aim a little below the
- * allowed stress
+ *     log(peak / the size of the loads)          for the strongest cell
+ *     weight log^2(peak / aim) above the aim     under a safety factor; the aim lies below the allowed stress
  *
  * Nothing here needs the runtime. */
 #ifndef STARCELL_OBJECTIVE_STRESS_TERM_H
@@ -13,8 +12,8 @@
 /* What a stage chooses. */
 struct stress_terms {
     double power; /* of the norm that stands in for the peak */
-    /* The penalty aims lower and may outweigh the misfit, so that it shapes the design. Otherwise it grows only linearly
-     * far above the aim, and a part that cannot be strong enough still meets its target. */
+    /* The penalty aims lower and may outweigh the misfit, so that it shapes the design. Otherwise it grows only
+     * linearly far above the aim, and a part that cannot be strong enough still meets its target. */
     bool insists;
 };
 
