@@ -357,7 +357,7 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
     TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
     if (conversion->format->solves != NO_SOLVES)
         TRY((job->plan.material.phases ? solve_composite : solve)(job, conversion, report));
-    if (conversion->format->is_picture && job->plan.target.loading.stresses.count > 0)
+    if (conversion->format->is_picture && job_has_loads(job))
         TRY(solve_strength(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));

@@ -131,9 +131,7 @@ static int allocate_field(void *closure)
 
 int job_create_field(struct job *job, struct field **field, const struct grid *grid)
 {
-    struct memory_amount need;
-    TRY(context_dry_run(job->context, allocate_field, &(struct field_order){job->context, grid}, &need));
-    TRY(context_check_memory(job->context, need));
+    TRY(context_check_need(job->context, allocate_field, &(struct field_order){job->context, grid}, NULL));
     return field_create_host(field, job->context, grid);
 }
 

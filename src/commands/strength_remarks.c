@@ -102,8 +102,7 @@ static void explain_buckling(struct text *text, const json_t *strength)
     const json_t *waves = json_object_get(load_at(strength, load_index(strength, "buckling_load")), "waves_searched");
     text_add(text,
              " The search covered long waves in all directions, and %zu Bloch waves, among them all with phases of 0 "
-             "or pi per "
-             "axis, those with 2 pi / 3 along one axis%s.",
+             "or pi per axis, those with 2 pi / 3 along one axis%s.",
              json_array_size(waves),
              isnan(number(strength, "buckling_factor")) ? "" : ", and the neighbours of the lowest");
 }

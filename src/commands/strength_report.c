@@ -2,6 +2,7 @@
 
 #include "commands/strength_remarks.h"
 #include "commands/summary.h"
+#include "physics/matrix.h"
 
 #include <math.h>
 
@@ -71,12 +72,7 @@ static json_t *limit_members(const struct plan *plan, const struct load_strength
 
 static json_t *stress_rows(int dim, const double voigt[MAX_STRAINS])
 {
-    struct voigt_matrix tensor = {0};
-    for (int a = 0; a < strain_count(dim); a++) {
-        int i, j;
-        voigt_axes(dim, a, &i, &j);
-        tensor.at[i][j] = tensor.at[j][i] = voigt[a];
-    }
+    const struct voigt_matrix tensor = matrix_of_stress(dim, voigt);
     return summary_matrix(dim, &tensor);
 }
 

@@ -103,11 +103,9 @@ int part_allocate(struct context *context, const struct plan *plan)
 
 static bool fits(struct part_measurement measurement, struct grid grid)
 {
-    struct memory_amount need;
     measurement.options.problem.grid = grid;
     return part_rung_is_allowed(&grid) &&
-           context_dry_run(measurement.context, allocate_shares_and_model, &measurement, &need) == STARCELL_OK &&
-           context_check_memory(measurement.context, need) == STARCELL_OK;
+           context_check_need(measurement.context, allocate_shares_and_model, &measurement, NULL) == STARCELL_OK;
 }
 
 /* The largest relative change of a Young's or shear modulus, or of the conductivity along an axis. Those that are no

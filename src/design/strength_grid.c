@@ -10,7 +10,8 @@
 /* Along an axis of a map, in 2D and 3D; a picture shows no more. */
 static const int MOST_MAP_POINTS[] = {2048, 256};
 
-int model_solve_locally(struct model *model, const struct field *design, struct evaluation *value)
+/* Solves as far as local values need, which converge only as the root of the moduli's error. */
+static int solve_locally(struct model *model, const struct field *design, struct evaluation *value)
 {
     const struct solver_options *solver = &model->options.problem.solver;
     double tolerance = solver->tolerance;
@@ -29,9 +30,7 @@ static bool carries(const struct material *material, const struct evaluation *va
     const int size = strain_count(material->dim);
     if (!material_has_pores(material, ELASTICITY))
         return true;
-    const double least =
-        fmax(void_like * fmax(material->void_ratio, least_void) * material_softest(material, ELASTICITY),
-             value->least_resolved);
+    const double least = fmax(void_like * material_void_share(material, ELASTICITY, least_void), value->least_resolved);
     const struct voigt_matrix held =
         matrix_without_soft_modes(size, &value->stiffness, least * material->young_modulus);
     const struct local_load load = load_of_stress(material->dim, &held, stress);
@@ -154,7 +153,7 @@ int analyse_grid(struct strength *strength, const struct grid_analysis *analysis
     const struct solved_cell cell = problem_solution(model->problem);
     const struct grid *grid = &model->options.problem.grid;
     struct evaluation value;
-    TRY(model_solve_locally(model, design, &value));
+    TRY(solve_locally(model, design, &value));
     solve_report_add(&strength->solves, &value.solves);
     strength->count = stresses->count;
     for (int load = 0; load < stresses->count && analysis->buckling != BUCKLING_NONE; load++) {

@@ -19,7 +19,4 @@ int analyse_grid(struct strength *strength, const struct grid_analysis *analysis
 /* For a dry run: creates what that adds to the model, and destroys it again. */
 int analyse_grid_allocate(const struct grid_analysis *analysis, const struct model *model);
 
-/* Solves as far as local values need, which converge only as the root of the moduli's error. */
-int model_solve_locally(struct model *model, const struct field *design, struct evaluation *value);
-
 #endif

@@ -71,10 +71,8 @@ static int solve_rung(struct strength *strength, struct rung rung)
 
 static bool fits(struct rung rung)
 {
-    struct memory_amount need;
     return part_rung_is_allowed(&rung.options.problem.grid) &&
-           context_dry_run(rung.context, with_model, &rung, &need) == STARCELL_OK &&
-           context_check_memory(rung.context, need) == STARCELL_OK;
+           context_check_need(rung.context, with_model, &rung, NULL) == STARCELL_OK;
 }
 
 /* A range of rungs. Rung r has 2^r times the first one's points along each axis. */
@@ -224,8 +222,6 @@ int strength_of_model(struct strength *strength, const struct strength_request *
     if (request->buckles)
         return strength_of_voxels(strength, request, &model->options, design);
     struct addition addition = {{request, .peaks = true}, model};
-    struct memory_amount need;
-    TRY(context_dry_run(model->context, allocate_addition, &addition, &need));
-    TRY(context_check_memory(model->context, need));
+    TRY(context_check_need(model->context, allocate_addition, &addition, NULL));
     return analyse_grid(strength, &addition.analysis, model, design);
 }

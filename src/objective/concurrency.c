@@ -72,13 +72,6 @@ int problem_slabs(const struct context *context, const struct problem_options *o
     return useful < (size_t)workers ? (int)useful : workers;
 }
 
-static int check_need(struct context *context, int (*allocate)(void *closure), void *closure,
-                      struct memory_amount *need)
-{
-    TRY(context_dry_run(context, allocate, closure, need));
-    return context_check_memory(context, *need);
-}
-
 /* It trades the device's memory for the host's. StarPU hands freed room back only to its own process, so ranks that
  * share a GPU could starve each other. */
 static bool parking_helps(struct context *context, struct memory_amount need)
@@ -96,7 +89,7 @@ static int fit_by_parking(struct context *context, struct problem_options *optio
     if (!parking_helps(context, need))
         return fail(STARCELL_ERR_RESOURCES, "%s", refusal);
     options->parks_states = true;
-    const int status = check_need(context, allocate, closure, &need);
+    const int status = context_check_need(context, allocate, closure, &need);
     const double gibibyte = 1 << 30;
     if (status == STARCELL_ERR_RESOURCES)
         return fail(status,
@@ -114,10 +107,10 @@ int problem_fit_memory(struct context *context, struct problem_options *options,
 {
     const int wanted = problem_concurrent_solves(context, options);
     struct memory_amount need = {0};
-    int solves = wanted, status = check_need(context, allocate, closure, &need);
+    int solves = wanted, status = context_check_need(context, allocate, closure, &need);
     while (status == STARCELL_ERR_RESOURCES && solves > 1) {
         options->most_solves = --solves;
-        status = check_need(context, allocate, closure, &need);
+        status = context_check_need(context, allocate, closure, &need);
     }
     if (status == STARCELL_ERR_RESOURCES && options->use == USE_TENSORS)
         return fit_by_parking(context, options, allocate, closure, need);

@@ -56,9 +56,10 @@ static int submit_state(const struct stress_response *self, int load, struct nor
     const struct states *states = cell_states(self->basis.cell);
     const struct material *material = self->basis.terms->material;
     const double power = stress_power(self), exponent = material->simp_exponent;
+    const double size = loading_size(&self->target->loading);
     double stress[MAX_STRAINS];
     for (int a = 0; a < MAX_STRAINS; a++)
-        stress[a] = self->target->loading.stresses.at[load][a] / loading_size(&self->target->loading);
+        stress[a] = self->target->loading.stresses.at[load][a] / size;
     const struct local_load strain = load_of_stress(dim_of(self), &self->stiffness, stress);
     /* The weight is the squared density under a linear law. A steeper law strains grey voxels far more than it stresses
      * them, and needs a lower weight for them to fade. */

@@ -59,8 +59,7 @@ static void errors_by_solve(double by_solve[MAX_STRAINS], const double by_entry[
 
 static double void_stiffness(const struct tensor_request *request)
 {
-    const struct material *material = &request->options->material;
-    return fmax(material->void_ratio, LEAST_VOID) * material_softest(material, request->physics);
+    return material_void_share(&request->options->material, request->physics, LEAST_VOID);
 }
 
 /* Along a cut axis, an error of the void's own stiffness will do. */

@@ -1,5 +1,6 @@
 #include "physics/buckling.h"
 
+#include "codelets/geometry/vector3.h"
 #include "codelets/vector/linear.h"
 #include "physics/long_waves.h"
 
@@ -50,9 +51,8 @@ static bool same_wave(struct wave a, struct wave b)
 
 static bool same_mode(const struct buckling_mode *a, const struct buckling_mode *b)
 {
-    const double *m = a->direction, *n = b->direction;
     return a->long_wave == b->long_wave &&
-           (a->long_wave ? fabs(m[0] * n[0] + m[1] * n[1] + m[2] * n[2]) > 0.99 : same_wave(a->wave, b->wave));
+           (a->long_wave ? fabs(dot3(a->direction, b->direction)) > 0.99 : same_wave(a->wave, b->wave));
 }
 
 /* Keeps the rivals in order, and each once. */
@@ -60,7 +60,6 @@ static void enter(const struct wave_search *search, struct buckling_mode mode, c
 {
     struct buckling *buckling = search->buckling;
     mode.softening = found->value * search->prestress->size;
-    buckling->iterations += found->iterations;
     buckling->ran_out = buckling->ran_out || found->ran_out;
     int place = 0;
     while (place < buckling->rival_count && !same_mode(&mode, &buckling->rivals[place]))
@@ -210,7 +209,7 @@ static void conclude(struct buckling *buckling, const struct prestress *prestres
     buckling->ceiling = 1 / ripple;
     buckling->factor = largest_softening(buckling) > ripple ? 1 / lowest->softening : NAN;
     const struct material *material = prestress->cell->material;
-    const double void_modulus = fmax(material->void_ratio, LEAST_VOID) * material_softest(material, ELASTICITY);
+    const double void_modulus = material_void_share(material, ELASTICITY, LEAST_VOID);
     if (material_has_pores(material, ELASTICITY) && buckling->factor * prestress->size < VOID_LIKE * void_modulus)
         buckling->factor = 0;
     buckling->uncertainty = NAN;

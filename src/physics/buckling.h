@@ -32,7 +32,6 @@ struct buckling {
     struct wave waves[MAX_WAVES];
     struct buckling_mode rivals[MAX_RIVALS]; /* the lowest mode, and those that a finer grid may favour */
     int rival_count;
-    long iterations;
     bool ran_out; /* of iterations, so the factor may be too high */
 };
 

@@ -189,11 +189,10 @@ static int measure_fluctuation(const struct long_waves *waves, const double dire
 
 int long_waves_solve(struct long_waves *waves, double direction[3], struct eigen_goal goal, struct eigenpair *result)
 {
-    for (int turn = 0, iterations = 0;; turn++) {
+    for (int turn = 0;; turn++) {
         struct fluctuation own;
         double turned[3] = {direction[0], direction[1], direction[2]};
         TRY(solve_along(waves, direction, goal, result));
-        iterations = result->iterations += iterations;
         if (turn == MOST_TURNS || result->value < goal.floor / 2)
             return STARCELL_OK;
         TRY(measure_fluctuation(waves, direction, result, &own));

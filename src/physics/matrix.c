@@ -27,6 +27,17 @@ double largest_given_entry(int size, const struct voigt_matrix *matrix)
     return largest;
 }
 
+struct voigt_matrix matrix_of_stress(int dim, const double stress[MAX_STRAINS])
+{
+    struct voigt_matrix matrix = {0};
+    for (int a = 0; a < strain_count(dim); a++) {
+        int i, j;
+        voigt_axes(dim, a, &i, &j);
+        matrix.at[i][j] = matrix.at[j][i] = stress[a];
+    }
+    return matrix;
+}
+
 struct voigt_matrix matrix_scaled(double factor, const struct voigt_matrix *matrix)
 {
     return matrix_blend(factor, matrix, 0, matrix);

@@ -11,6 +11,9 @@ bool matrix_is_complete(int size, const struct voigt_matrix *matrix);
 /* In absolute value; NAN if all entries are free. */
 double largest_given_entry(int size, const struct voigt_matrix *matrix);
 
+/* A stress in Voigt notation, as a dim x dim matrix. */
+struct voigt_matrix matrix_of_stress(int dim, const double stress[MAX_STRAINS]);
+
 struct voigt_matrix matrix_scaled(double factor, const struct voigt_matrix *matrix);
 struct voigt_matrix matrix_blend(double left_share, const struct voigt_matrix *left, double right_share,
                                  const struct voigt_matrix *right);

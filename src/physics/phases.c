@@ -37,6 +37,11 @@ double material_softest_above(const struct material *material, enum physics phys
     return softest;
 }
 
+double material_void_share(const struct material *material, enum physics physics, double least_ratio)
+{
+    return fmax(material->void_ratio, least_ratio) * material_softest(material, physics);
+}
+
 static double share_of_unit(const struct material *material, enum physics physics, int phase)
 {
     const double given = given_share(material, physics, phase);

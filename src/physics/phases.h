@@ -42,6 +42,9 @@ static inline double material_softest(const struct material *material, enum phys
     return material_softest_above(material, physics, 0);
 }
 
+/* The void's, in the same unit, if its ratio is taken as at least `least_ratio`. */
+double material_void_share(const struct material *material, enum physics physics, double least_ratio);
+
 /* Whether some phase carries nothing at all. */
 bool material_has_gaps(const struct material *material, enum physics physics);
 /* Whether it has a void, and that carries next to nothing. */

@@ -58,6 +58,9 @@ struct memory_amount {
 };
 /* Fails with STARCELL_ERR_RESOURCES, naming the bytes needed and available, if any rank lacks room. Collective. */
 int context_check_memory(struct context *context, struct memory_amount need);
+/* A dry run, and that check of its need. `need` may be NULL. */
+int context_check_need(struct context *context, int (*allocate)(void *closure), void *closure,
+                       struct memory_amount *need);
 /* Whether every rank has a GPU whose memory it shares neither with the host nor with another rank. Collective. */
 bool context_has_private_device_memory(struct context *context);
 /* Calls `allocate`, which creates fields and destroys them again. They get no memory, tasks are dropped, records read

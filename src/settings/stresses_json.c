@@ -1,4 +1,5 @@
 /* strength.stress, to and from JSON. */
+#include "physics/matrix.h"
 #include "settings/key_json.h"
 
 #include <stdio.h>
@@ -43,13 +44,7 @@ int stresses_from_json(const json_t *value, struct mean_stresses *stresses)
 
 static json_t *stress_to_json(const double stress[MAX_STRAINS], int dim)
 {
-    struct given_matrix matrix = {.size = dim};
-    for (int a = 0; a < strain_count(dim); a++) {
-        int i, j;
-        voigt_axes(dim, a, &i, &j);
-        matrix.entries.at[i][j] = matrix.entries.at[j][i] = stress[a];
-    }
-    return matrix_to_json(&matrix);
+    return matrix_to_json(&(struct given_matrix){dim, matrix_of_stress(dim, stress)});
 }
 
 json_t *stresses_to_json(const struct mean_stresses *stresses)

@@ -4,7 +4,6 @@
 #include "codelets/vector/cg.h"
 #include "codelets/vector/linear.h"
 #include "runtime/context.h"
-#include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "runtime/task/task.h"
 #include "solver/v_cycle.h"
@@ -81,7 +80,7 @@ int cg_solver_create(struct cg_solver **solver, const struct linear_operator *ma
     made->context = field_context(model);
     made->matrix = matrix;
     made->finest = multigrid->levels;
-    made->one_slab = ranks_count(field_ranks(model)) == 1 && field_tiling(model)->count == 1;
+    made->one_slab = field_is_one_slab(model);
     made->loops = made->one_slab && !context_has_gpu(made->context) && level_points(&matrix->grid) < LOOP_BELOW_POINTS;
     made->pairs = made->one_slab && context_has_gpu(made->context);
     made->vectors = &made->single;

@@ -2,7 +2,6 @@
 
 #include "base/eigen.h"
 #include "codelets/vector/linear.h"
-#include "runtime/machine/ranks.h"
 #include "runtime/task/copy.h"
 #include "solver/v_cycle.h"
 
@@ -53,7 +52,7 @@ int lobpcg_create(struct lobpcg **lobpcg, const struct pencil *pencil)
     self->pencil = *pencil;
     self->context = field_context(model);
     self->parts = 1 + matrix->further_copies;
-    self->one_slab = ranks_count(field_ranks(model)) == 1 && field_tiling(model)->count == 1;
+    self->one_slab = field_is_one_slab(model);
     for (int v = 0; v < VECTORS * IMAGES; v++) {
         TRY(level_vector_create(&self->vectors[v / IMAGES][v % IMAGES], matrix));
         for (int part = 0; part < self->parts; part++)

@@ -179,15 +179,22 @@ static void the_fields_hold_the_loads(void)
     ASSERT_CLOSE(largest, number(outcome, "strength.peak_von_mises"), 1e-3);
 }
 
-/* The best single hole has a peak of 1.88, and a round one of the same area 2.97. */
-static void the_strongest_cell_has_an_evenly_stressed_hole(void)
+static struct outcome strongest_sheet(int points, double fraction, const char *stress)
 {
     enter_new_folder();
     const struct outcome outcome =
-        succeed("starcell optimize --json --set 'grid.nb_grid_pts=[64,64]' --set material.plane=stress --set "
-                "target.maximize=strength --set constraints.volume_fraction=0.8 --set "
-                "'strength.stress=[[1,0],[0,0.5]]' --set optimizer.attempts=1");
+        succeed("starcell optimize --json --set 'grid.nb_grid_pts=[%d,%d]' --set material.plane=stress --set "
+                "target.maximize=strength --set constraints.volume_fraction=%g --set 'strength.stress=%s' "
+                "--set optimizer.attempts=1",
+                points, points, fraction, stress);
     CU_ASSERT_STRING_EQUAL(word(outcome, "status"), "converged");
+    return outcome;
+}
+
+/* The best single hole has a peak of 1.88, and a round one of the same area 2.97. */
+static void the_strongest_cell_has_an_evenly_stressed_hole(void)
+{
+    const struct outcome outcome = strongest_sheet(64, 0.8, "[[1,0],[0,0.5]]");
     ASSERT_CLOSE(number(outcome, "maximized.value"), 1 / number(outcome, "strength.peak_von_mises"), 1e-6);
     const struct outcome finer = succeed("starcell homogenize design.nc --json --set 'grid.nb_grid_pts=[128,128]'");
     ASSERT_NEAR(number(finer, "strength.peak_von_mises"), 1.99, 0.11);
@@ -196,12 +203,7 @@ static void the_strongest_cell_has_an_evenly_stressed_hole(void)
 /* Loose bars would be stronger still, with a peak of 2.5. */
 static void the_strongest_cell_under_one_pull_is_in_one_piece(void)
 {
-    enter_new_folder();
-    const struct outcome outcome =
-        succeed("starcell optimize --json --set 'grid.nb_grid_pts=[48,48]' --set material.plane=stress --set "
-                "target.maximize=strength --set constraints.volume_fraction=0.4 --set 'strength.stress=[[1,0],[0,0]]' "
-                "--set optimizer.attempts=1");
-    CU_ASSERT_STRING_EQUAL(word(outcome, "status"), "converged");
+    const struct outcome outcome = strongest_sheet(48, 0.4, "[[1,0],[0,0]]");
     ASSERT_NEAR(number(outcome, "strength.peak_von_mises"), 3.25, 0.75);
 }
 

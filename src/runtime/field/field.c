@@ -185,6 +185,11 @@ const struct tiling *field_tiling(const struct field *field)
     return field->tiling;
 }
 
+bool field_is_one_slab(const struct field *field)
+{
+    return ranks_count(field_ranks(field)) == 1 && field->tiling->count == 1;
+}
+
 enum residence field_residence(const struct field *field)
 {
     return field->residence;

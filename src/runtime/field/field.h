@@ -41,6 +41,8 @@ struct context *field_context(const struct field *field);
 struct ranks *field_ranks(const struct field *field);
 struct shape field_shape(const struct field *field);
 const struct tiling *field_tiling(const struct field *field);
+/* Whether it is a single slab on a single rank, so that any sequence of tasks on it may be fused. */
+bool field_is_one_slab(const struct field *field);
 enum residence field_residence(const struct field *field);
 
 /* Has each slab cross the bus as soon as it is written, not when a task that reads them all is ready. */

@@ -122,3 +122,12 @@ bool context_has_private_device_memory(struct context *context)
 {
     return check_claims(context, (struct memory_amount){0}, check_private) == STARCELL_OK;
 }
+
+int context_check_need(struct context *context, int (*allocate)(void *closure), void *closure,
+                       struct memory_amount *need)
+{
+    struct memory_amount unwanted;
+    need = need ? need : &unwanted;
+    TRY(context_dry_run(context, allocate, closure, need));
+    return context_check_memory(context, *need);
+}
