@@ -40,6 +40,10 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_THICKNESS] = "thickness",
     [OPTION_KEEP_FRAGMENTS] = "keep-fragments",
     [OPTION_FIELDS] = "fields",
+    [OPTION_AT] = "at",
+    [OPTION_GRADE] = "grade",
+    [OPTION_VARY] = "vary",
+    [OPTION_INTO] = "into",
 };
 
 /* Takes over `text`, which is rank 0's. */
