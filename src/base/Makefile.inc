@@ -7,6 +7,7 @@ core_sources += \
     src/base/eigen.h \
     src/base/error.c \
     src/base/error.h \
+    src/base/family.h \
     src/base/grid.h \
     src/base/inline.h \
     src/base/input.c \

@@ -25,7 +25,7 @@ struct draft {
     struct run_record record;
     struct widths widths; /* of a part, outside the masks */
     char *settings;
-    char remark[512];
+    char remark[640];
     struct words verdict;
 };
 
@@ -263,10 +263,14 @@ static void describe_cell(struct draft *draft, const struct job *job, const stru
     if (!material->phases && !job_has_part(job))
         (void)snprintf(solid, sizeof solid, "The 0/1 cell is the voxels %s %g",
                        job->request->options[OPTION_INVERT] ? "up to" : "above", cell_threshold(job));
+    char origin[128] = "";
+    if (design_family(job->source))
+        (void)snprintf(origin, sizeof origin, " from a family, at %s = %.7g", design_family(job->source)->key,
+                       family_value(job));
     (void)snprintf(
         draft->remark, sizeof draft->remark,
-        "A periodic cell of %s voxels, shown %s times. %s%s. %s, with a void ratio of %g. Written by starcell %s.",
-        grid_name(&job->grid).text,
+        "A periodic cell of %s voxels%s, shown %s times. %s%s. %s, with a void ratio of %g. Written by starcell %s.",
+        grid_name(&job->grid).text, origin,
         grid_name(&(struct grid){job->grid.dim, {repeat[0], repeat[1], repeat[2]}, {0}, false}).text, matter,
         job->grid.dim == 3                ? ""
         : material->plane == PLANE_STRESS ? ", and all constants are for plane stress"

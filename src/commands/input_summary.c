@@ -35,6 +35,14 @@ static json_t *add_scan(json_t *input, const struct job *job, const struct scan_
     return report_put(input, "crop", options[OPTION_CROP] ? crop_ranges(&scan->crop) : json_null());
 }
 
+/* A graded block has no one value. */
+static json_t *family_summary(const struct job *job, const struct family *family)
+{
+    return json_pack("{ss so so}", "key", family->key, "value",
+                     report_real(job->request->options[OPTION_AT] ? family_value(job) : NAN), "range",
+                     report_reals((double[]){family_lowest(family), family_highest(family)}, 2));
+}
+
 json_t *input_summary(const struct job *job)
 {
     char *const *options = job->request->options;
@@ -43,5 +51,7 @@ json_t *input_summary(const struct job *job)
                               report_real(options[OPTION_THRESHOLD] ? cell_threshold(job) : NAN), "inverted",
                               options[OPTION_INVERT] != NULL, "mirrored", options[OPTION_MIRROR] != NULL, "part",
                               job_has_part(job));
-    return json_pack("{so}", "input", scan ? add_scan(input, job, scan) : input);
+    json_t *summary = json_pack("{so}", "input", scan ? add_scan(input, job, scan) : input);
+    const struct family *family = design_family(job->source);
+    return family ? report_put(summary, "family", family_summary(job, family)) : summary;
 }

@@ -76,11 +76,42 @@ int check_scan_options(const struct job *job, unsigned options)
         if (!job->source)
             return fail(STARCELL_ERR_ARGUMENT, "--%s says how to read a file, but initial_density.source names none",
                         request_option_name(option));
-        if (!design_scan(job->source))
+        if (option != OPTION_AT && !design_scan(job->source))
             return fail(STARCELL_ERR_ARGUMENT,
                         "--%s is for arrays and scans here, and %s is neither; `starcell export` makes a .npy of it",
                         request_option_name(option), design_name(job->source));
     }
+    return STARCELL_OK;
+}
+
+double family_value(const struct job *job)
+{
+    double value = -INFINITY;
+    (void)request_numbers(job->request, OPTION_AT, NUMBERS_FINITE, 1, &value);
+    return family_clamp(design_family(job->source), value);
+}
+
+static int choose_cell(struct job *job)
+{
+    char *const *options = job->request->options;
+    const struct family *family = design_family(job->source);
+    const char *name = design_name(job->source);
+    if (!family && (options[OPTION_AT] || options[OPTION_GRADE]))
+        return fail(STARCELL_ERR_ARGUMENT, "--%s is for a family, and %s is none; `starcell family` designs one",
+                    request_option_name(options[OPTION_AT] ? OPTION_AT : OPTION_GRADE), name);
+    if (!family)
+        return STARCELL_OK;
+    if (!options[OPTION_AT] && !options[OPTION_GRADE])
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s is a family over %s from %.7g to %.7g; choose a cell with --at VALUE, or export a block with "
+                    "--grade FIELD.npy",
+                    name, family->key, family_lowest(family), family_highest(family));
+    double value = family_lowest(family);
+    TRY(request_numbers(job->request, OPTION_AT, NUMBERS_FINITE, 1, &value));
+    if (!family_holds(family, value))
+        return fail(STARCELL_ERR_ARGUMENT, "--at is %s, but the family in %s has %s from %.7g to %.7g",
+                    options[OPTION_AT], name, family->key, family_lowest(family), family_highest(family));
+    design_choose(job->source, value);
     return STARCELL_OK;
 }
 
@@ -89,10 +120,12 @@ int open_source(struct job *job, const char *path, const struct starcell_array *
     const int ranks = ranks_count(job->ranks);
     struct design_reading reading = {
         .settings = &job->settings,
+        .takes_family = true,
         .phases = job->settings.material.phases.count > 0 ? &job->settings.material.phases : NULL,
         .scan = {.sharers = ranks, .most_bytes = streams ? 0 : fmax(1, ranks * limit_on_memory(""))}};
     TRY(parse_options(job->request, &reading));
     TRY(array ? design_open_array(&job->source, array, &reading) : design_open_cell(&job->source, path, &reading));
+    TRY(choose_cell(job));
     return check_scan_options(job, SCAN_OPTIONS & ~(OPTION_BIT(OPTION_THRESHOLD) | OPTION_BIT(OPTION_INVERT)));
 }
 

@@ -8,6 +8,7 @@ test_programs += \
     tests/program/test_drawings \
     tests/program/test_export \
     tests/program/test_fields \
+    tests/program/test_graded \
     tests/program/test_inputs \
     tests/program/test_lattices \
     tests/program/test_launch \
@@ -35,5 +36,6 @@ test_scripts += \
 
 EXTRA_DIST += \
     tests/program/composites.h \
+    tests/program/families.h \
     tests/program/named_arrays.h \
     tests/program/shares.h

@@ -6,6 +6,7 @@
 #include "settings/control_text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,24 @@ int recorded_from_control(struct settings *settings, const char *control)
     json_decref(problem);
     json_decref(root);
     return status;
+}
+
+int recorded_set_number(struct settings *settings, const char *key, double value)
+{
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.17g", value);
+    return control_set_recorded(settings, key, text);
+}
+
+int recorded_control_at(char **control, const char *key, double value)
+{
+    struct settings settings;
+    settings_defaults(&settings);
+    TRY(control_read_text(&settings, *control, "the family's control"));
+    TRY(recorded_set_number(&settings, key, value));
+    free(*control);
+    *control = NULL;
+    return control_format(&settings, control);
 }
 
 static double width_of(const json_t *root, const char *name)

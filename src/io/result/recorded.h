@@ -5,6 +5,10 @@
 #include "settings/settings.h"
 
 int recorded_from_control(struct settings *settings, const char *control);
+/* Gives a key that takes a number this value, as if the result had recorded it. */
+int recorded_set_number(struct settings *settings, const char *key, double value);
+/* Replaces the text of a control by one in which the key has that value. */
+int recorded_control_at(char **control, const char *key, double value);
 
 /* What a printable run was held to, in its own lengths. A width that it did not set is NAN. */
 struct recorded_limits {

@@ -4,6 +4,7 @@
 #include "io/result/cdf_extent.h"
 #include "io/result/netcdf_lock.h"
 #include "io/result/recorded.h"
+#include "settings/keys.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,7 +21,12 @@ struct result_reader {
     int frame_axes; /* 0 if the file holds just one design */
     size_t frame;
     struct grid grid;
+    struct family family; /* without members unless the file is one */
+    double *member_values;
+    double value; /* of the family's chosen cell; NAN until there is one */
 };
+
+static const char FAMILY_KEY[] = "starcell_family_key", FAMILY_VALUES[] = "starcell_family_values";
 
 static int check(const struct result_reader *reader, int status)
 {
@@ -174,6 +180,61 @@ static int find_level_set(struct result_reader *reader)
     return STARCELL_OK;
 }
 
+static bool has_attribute(const struct result_reader *reader, const char *name)
+{
+    return LOCKED(nc_inq_attid(reader->file, NC_GLOBAL, name, &(int){0})) == NC_NOERR;
+}
+
+static int read_family_key(struct result_reader *reader)
+{
+    char *path = read_text(reader, FAMILY_KEY);
+    const struct key *key = path ? key_find(path) : NULL;
+    free(path);
+    if (!key || (key->type != KEY_NUMBER && key->type != KEY_INTERVAL && key->type != KEY_CONDUCTIVITY))
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s: the attribute %s must name a key that takes a number, such as target.young_modulus",
+                    reader->name, FAMILY_KEY);
+    reader->family.key = key->path;
+    return STARCELL_OK;
+}
+
+static int read_family_values(struct result_reader *reader, size_t frames)
+{
+    size_t length = 0;
+    (void)LOCKED(nc_inq_attlen(reader->file, NC_GLOBAL, FAMILY_VALUES, &length));
+    if (length != frames || length == 0 || length > INT_MAX)
+        return fail(STARCELL_ERR_FORMAT,
+                    "%s: the attribute %s holds %zu values for %zu frames; a family has one for each, and at least one",
+                    reader->name, FAMILY_VALUES, length, frames);
+    double *values = reader->member_values = calloc(length, sizeof *values);
+    if (!values)
+        return fail_memory();
+    TRY(read_numbers(reader, FAMILY_VALUES, (int)length, values));
+    for (size_t m = 0; m < length; m++)
+        if (!isfinite(values[m]) || (m > 0 && values[m] <= values[m - 1]))
+            return fail(STARCELL_ERR_FORMAT, "%s: value %zu of the attribute %s is %g; they must be finite and rise",
+                        reader->name, m + 1, FAMILY_VALUES, values[m]);
+    reader->family.values = values;
+    reader->family.count = (int)length;
+    return STARCELL_OK;
+}
+
+/* Unlike a run, a family is of no use without all of its frames. */
+static int open_family(struct result_reader *reader, size_t frames, const struct cdf_extent *extent)
+{
+    TRY(read_family_key(reader));
+    TRY(read_family_values(reader, frames));
+    if (!extent->complete || last_value(reader, reader->density, frames - 1) == NC_FILL_DOUBLE)
+        return fail(STARCELL_ERR_FORMAT, "%s is truncated: it lacks some of its %zu members", reader->name, frames);
+    for (reader->frame = 0; reader->frame < frames; reader->frame++) {
+        TRY(find_level_set(reader));
+        if (reader->level_set < 0 || last_value(reader, reader->level_set, reader->frame) == NC_FILL_DOUBLE)
+            return fail(STARCELL_ERR_FORMAT, "%s is a family, but its member %zu has no level_set", reader->name,
+                        reader->frame + 1);
+    }
+    return STARCELL_OK;
+}
+
 static int open_result(struct result_reader *reader, const struct input *input, enum input_format format)
 {
     struct cdf_extent extent = {.complete = true}; /* HDF5 checks its own length */
@@ -190,6 +251,8 @@ static int open_result(struct result_reader *reader, const struct input *input, 
     TRY(check_version(reader));
     TRY(read_shape(reader, &frames));
     TRY(read_cell(reader));
+    if (has_attribute(reader, FAMILY_KEY) || has_attribute(reader, FAMILY_VALUES))
+        return open_family(reader, frames, &extent);
     TRY(choose_frame(reader, frames, &extent, input->size));
     return find_level_set(reader);
 }
@@ -202,6 +265,7 @@ int result_reader_open(struct result_reader **reader, const struct input *input,
     if (!opened)
         return fail_memory();
     opened->file = -1;
+    opened->value = NAN;
     memcpy(opened->name, input->name, sizeof opened->name);
     const int status = open_result(opened, input, format);
     if (status != STARCELL_OK) {
@@ -213,18 +277,64 @@ int result_reader_open(struct result_reader **reader, const struct input *input,
     return STARCELL_OK;
 }
 
-static int read_planes(const struct result_reader *reader, int variable, double *values, int first, int count)
+const struct family *result_reader_family(const struct result_reader *reader)
+{
+    return reader->family.count > 0 ? &reader->family : NULL;
+}
+
+void result_reader_choose(struct result_reader *reader, double value)
+{
+    reader->value = family_clamp(&reader->family, value);
+}
+
+static int read_planes(const struct result_reader *reader, int variable, size_t frame, double *values, int first,
+                       int count)
 {
     TRY(input_check_planes(reader->name, &reader->grid, first, count));
-    const size_t start[] = {reader->frame, (size_t)first, 0, 0};
+    const size_t start[] = {frame, (size_t)first, 0, 0};
     const size_t counts[] = {1, (size_t)count, (size_t)reader->grid.n[1], (size_t)reader->grid.n[2]};
     const int skipped = 1 - reader->frame_axes;
     return check(reader, LOCKED(nc_get_vara_double(reader->file, variable, start + skipped, counts + skipped, values)));
 }
 
+static int read_level_set(const struct result_reader *reader, size_t frame, double *values, int first, int count)
+{
+    TRY(read_planes(reader, reader->level_set, frame, values, first, count));
+    for (size_t i = 0; i < (size_t)count * grid_plane_points(&reader->grid); i++)
+        if (!isfinite(values[i]))
+            return fail(STARCELL_ERR_FORMAT, "%s: level_set holds %g in plane %zu along x; it must be finite",
+                        reader->name, values[i], (size_t)first + i / grid_plane_points(&reader->grid));
+    return STARCELL_OK;
+}
+
+static int read_blend(const struct result_reader *reader, double *values, int first, int count)
+{
+    if (isnan(reader->value))
+        return fail(STARCELL_ERR_ARGUMENT, "%s is a family, and none of its cells was chosen", reader->name);
+    const struct family_place place = family_locate(&reader->family, reader->value);
+    const size_t points = grid_plane_points(&reader->grid);
+    TRY(read_level_set(reader, (size_t)place.lower, values, first, count));
+    if (place.upper == place.lower)
+        return STARCELL_OK;
+    double *upper = calloc(points, sizeof *upper);
+    int status = upper ? STARCELL_OK : fail_memory();
+    for (int i = 0; i < count && status == STARCELL_OK; i++, values += points) {
+        status = read_level_set(reader, (size_t)place.upper, upper, first + i, 1);
+        for (size_t p = 0; p < points; p++)
+            values[p] = family_blend(values[p], upper[p], place.share);
+    }
+    free(upper);
+    return status;
+}
+
 int result_reader_read(const struct result_reader *reader, double *values, int first, int count)
 {
-    return read_planes(reader, reader->density, values, first, count);
+    if (!result_reader_family(reader))
+        return read_planes(reader, reader->density, reader->frame, values, first, count);
+    TRY(read_blend(reader, values, first, count));
+    for (size_t v = 0; v < (size_t)count * grid_plane_points(&reader->grid); v++)
+        values[v] = values[v] > 0;
+    return STARCELL_OK;
 }
 
 bool result_reader_has_level_set(const struct result_reader *reader)
@@ -234,12 +344,8 @@ bool result_reader_has_level_set(const struct result_reader *reader)
 
 int result_reader_read_level_set(const struct result_reader *reader, double *values, int first, int count)
 {
-    TRY(read_planes(reader, reader->level_set, values, first, count));
-    for (size_t i = 0; i < (size_t)count * grid_plane_points(&reader->grid); i++)
-        if (!isfinite(values[i]))
-            return fail(STARCELL_ERR_FORMAT, "%s: level_set holds %g in plane %zu along x; it must be finite",
-                        reader->name, values[i], (size_t)first + i / grid_plane_points(&reader->grid));
-    return STARCELL_OK;
+    return result_reader_family(reader) ? read_blend(reader, values, first, count)
+                                        : read_level_set(reader, reader->frame, values, first, count);
 }
 
 int result_reader_settings(const struct result_reader *reader, struct settings *settings)
@@ -262,15 +368,27 @@ int result_reader_settings(const struct result_reader *reader, struct settings *
     free(command_line);
     if (status != STARCELL_OK)
         return fail(STARCELL_ERR_FORMAT, "%s, attribute %s: %s", reader->name, source, error_message());
+    if (!isnan(reader->value) && recorded_set_number(&recorded, reader->family.key, reader->value) != STARCELL_OK)
+        return fail(STARCELL_ERR_FORMAT, "%s, attribute %s: %s", reader->name, FAMILY_VALUES, error_message());
     settings_set_grid(&recorded, &reader->grid);
     *settings = recorded;
     return STARCELL_OK;
+}
+
+/* No one run made a family's cell, so the file's history and widths are not its own. */
+static int record_of_blend(const struct result_reader *reader, struct run_record *record)
+{
+    record->stages_left = -1;
+    record->converged = true;
+    return record->control ? recorded_control_at(&record->control, reader->family.key, reader->value) : STARCELL_OK;
 }
 
 int result_reader_record(const struct result_reader *reader, struct run_record *record)
 {
     static const char history[] = "lbfgs_objective_history";
     *record = (struct run_record){.control = read_text(reader, "control")};
+    if (result_reader_family(reader))
+        return record_of_blend(reader, record);
     double stages_left = -1, converged = 0;
     TRY(read_numbers(reader, "starcell_stages_left", 1, &stages_left));
     TRY(read_numbers(reader, "converged", 1, &converged));
@@ -293,5 +411,7 @@ void result_reader_close(struct result_reader *reader)
 {
     if (reader && reader->file >= 0)
         (void)LOCKED(nc_close(reader->file));
+    if (reader)
+        free(reader->member_values);
     free(reader);
 }

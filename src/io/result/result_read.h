@@ -1,7 +1,8 @@
-/* Reads the last whole frame of a NetCDF result of starcell or muTopOpt. */
+/* Reads the last whole frame of a NetCDF result of starcell or muTopOpt, or one cell of a family. */
 #ifndef STARCELL_IO_RESULT_RESULT_READ_H
 #define STARCELL_IO_RESULT_RESULT_READ_H
 
+#include "base/family.h"
 #include "base/input.h"
 #include "settings/settings.h"
 
@@ -12,6 +13,10 @@ struct result_reader;
 
 int result_reader_open(struct result_reader **reader, const struct input *input, enum input_format format,
                        struct grid *grid);
+/* NULL unless the frames are the members of a family. */
+const struct family *result_reader_family(const struct result_reader *reader);
+/* Makes the calls below give the family's cell at a value that it holds. Until then they have none to give. */
+void result_reader_choose(struct result_reader *reader, double value);
 int result_reader_read(const struct result_reader *reader, double *values, int first, int count);
 bool result_reader_has_level_set(const struct result_reader *reader);
 int result_reader_read_level_set(const struct result_reader *reader, double *values, int first, int count);

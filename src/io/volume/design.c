@@ -36,6 +36,16 @@ static int open_shape(struct design_file *file, const char *lattice, const struc
     return STARCELL_OK;
 }
 
+static int open_result(struct design_file *file, enum input_format format, bool takes_family)
+{
+    TRY(result_reader_open(&file->result, &file->input, format, &file->grid));
+    if (design_family(file) && !takes_family)
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s is a family, but one cell is needed here; `starcell export --at VALUE` makes a .npy of one",
+                    file->input.name);
+    return STARCELL_OK;
+}
+
 static int open_reader(struct design_file *file, const struct design_reading *reading)
 {
     const struct input *input = &file->input;
@@ -46,7 +56,7 @@ static int open_reader(struct design_file *file, const struct design_reading *re
     const bool wants_scan =
         reading->scan.array || reading->scan.crop.axes > 0 || reading->labels.count > 0 || reading->phases;
     if (format == FORMAT_CDF || (format == FORMAT_HDF5 && !wants_scan && hdf5_is_result(input)))
-        return result_reader_open(&file->result, input, format, &file->grid);
+        return open_result(file, format, reading->takes_family);
     if (scan_recognize(input, format))
         return scan_open(&file->scan, input->name, &reading->scan);
     if (format == FORMAT_ZIP)
@@ -181,6 +191,16 @@ const char *design_name(const struct design_file *file)
 bool design_is_result(const struct design_file *file)
 {
     return file->result != NULL;
+}
+
+const struct family *design_family(const struct design_file *file)
+{
+    return file->result ? result_reader_family(file->result) : NULL;
+}
+
+void design_choose(struct design_file *file, double value)
+{
+    result_reader_choose(file->result, value);
 }
 
 bool design_is_part(const struct design_file *file)

@@ -15,6 +15,7 @@ struct design_reading {
     const struct phases *phases; /* may be NULL; see value_rule_of_phases */
     struct scan_request scan;
     const struct settings *settings; /* complete an STL or lattice:NAME as shape.h says; NULL refuses those */
+    bool takes_family;               /* the caller then chooses one of its cells; otherwise a family is refused */
 };
 
 struct design_file;
@@ -32,6 +33,10 @@ void design_close(struct design_file *file);
 const char *design_name(const struct design_file *file);
 /* Whether it is a NetCDF result rather than an array. */
 bool design_is_result(const struct design_file *file);
+/* NULL unless it is a family. */
+const struct family *design_family(const struct design_file *file);
+/* Makes the file stand for its family's cell at a value that the family holds. */
+void design_choose(struct design_file *file, double value);
 /* Whether it has a smooth surface. Its densities are then 1 at the voxel centres inside that, and 0 elsewhere. */
 bool design_is_part(const struct design_file *file);
 /* Whether it is an STL or a lattice. */
