@@ -45,11 +45,18 @@ int shells_open_area(const struct triangles *mesh, double *area)
 
 enum { LINES_3D = 127, LINES_2D = 4093 }; /* primes, which few meshes follow */
 
+static const double SAME_DEPTH = 1e-5;
+
+/* How opposite faces compare at some depth below them. */
+struct faces {
+    double joined, unmatched;
+    bool is_unmatched[LINES_3D * LINES_3D];
+};
+
 /* Sums over the rays along one axis. */
 struct tally {
-    double solid, overlap, inside_out;
-    double surfaces, joined, unmatched;
-    bool is_unmatched[LINES_3D * LINES_3D];
+    double solid, overlap, inside_out, surfaces;
+    struct faces deep, flush;
 };
 
 static double within_cell(double depth)
@@ -57,36 +64,60 @@ static double within_cell(double depth)
     return fmin(fmax(depth, 0), 1);
 }
 
+/* A ray's state below the two faces. */
+struct ends {
+    bool starts_solid, ends_solid;
+};
+
+static void pass_surface(struct ends *ends, double tolerance, double depth, bool is_solid)
+{
+    ends->starts_solid = depth < tolerance ? is_solid : ends->starts_solid;
+    ends->ends_solid = depth < 1 - tolerance ? is_solid : ends->ends_solid;
+}
+
+static void add_ends(struct faces *faces, size_t ray, struct ends ends)
+{
+    faces->joined += ends.starts_solid && ends.ends_solid;
+    faces->is_unmatched[ray] = ends.starts_solid != ends.ends_solid;
+    faces->unmatched += faces->is_unmatched[ray];
+}
+
 static void tally_ray(size_t ray, const struct ray_hit *hits, size_t count, void *closure)
 {
-    const double same_depth = 1e-5;
     struct tally *tally = closure;
-    bool starts_solid = false, ends_solid = false;
+    struct ends deep = {0}, flush = {0};
     long winding = 0;
     for (size_t h = 0; h < count;) {
         const double depth = hits[h].depth;
         const long before = winding;
-        for (; h < count && hits[h].depth <= depth + same_depth; h++)
+        for (; h < count && hits[h].depth <= depth + SAME_DEPTH; h++)
             winding += hits[h].step;
         const double length = h < count ? within_cell(hits[h].depth) - within_cell(depth) : 0;
         tally->solid += winding > 0 ? length : 0;
         tally->overlap += winding > 1 ? length : 0;
         tally->inside_out += winding < 0 ? length : 0;
-        starts_solid = depth < FACE_TOLERANCE ? winding > 0 : starts_solid;
-        ends_solid = depth < 1 - FACE_TOLERANCE ? winding > 0 : ends_solid;
+        pass_surface(&deep, FACE_TOLERANCE, depth, winding > 0);
+        pass_surface(&flush, SAME_DEPTH, depth, winding > 0);
         if (depth >= FACE_TOLERANCE && depth < 1 - FACE_TOLERANCE && (before > 0) != (winding > 0))
             tally->surfaces++;
     }
-    tally->joined += starts_solid && ends_solid;
-    tally->is_unmatched[ray] = starts_solid != ends_solid;
-    tally->unmatched += tally->is_unmatched[ray];
+    add_ends(&tally->deep, ray, deep);
+    add_ends(&tally->flush, ray, flush);
+}
+
+/* In a row of many cells the tolerance is deep enough for slanted walls to differ, so flat caps are compared as such.
+ */
+static const struct faces *better_faces(const struct tally *tally)
+{
+    const bool has_caps = 2 * tally->flush.joined > tally->deep.joined;
+    return has_caps && tally->flush.unmatched < tally->deep.unmatched ? &tally->flush : &tally->deep;
 }
 
 /* Whether the faces differ in a patch of about 1 % of their width. Other facets of one shape leave only slivers. */
-static bool has_unmatched_patch(const struct tally *tally, int dim)
+static bool has_unmatched_patch(const struct faces *faces, int dim)
 {
     const int rays = dim == 3 ? LINES_3D * LINES_3D : LINES_2D, next = dim == 3 ? LINES_3D : LINES_2D / LINES_3D;
-    const bool *flags = tally->is_unmatched;
+    const bool *flags = faces->is_unmatched;
     for (int r = 0; r + next + 1 < rays; r++)
         if (flags[r] && flags[r + 1] && flags[r + next] && flags[r + next + 1])
             return true;
@@ -106,10 +137,11 @@ int shells_survey(const struct triangles *mesh, const struct grid *cell, struct 
         survey->solid += tally.solid / rays / dim;
         survey->overlap += tally.overlap / rays / dim;
         survey->inside_out += tally.inside_out / rays / dim;
-        survey->joined[axis] = tally.joined / rays;
-        survey->unmatched[axis] = tally.unmatched / rays;
-        survey->has_unmatched_patch[axis] = has_unmatched_patch(&tally, dim);
-        densest = fmax(densest, (tally.surfaces + tally.unmatched) / rays / cell->length[axis]);
+        const struct faces *faces = better_faces(&tally);
+        survey->joined[axis] = faces->joined / rays;
+        survey->unmatched[axis] = faces->unmatched / rays;
+        survey->has_unmatched_patch[axis] = has_unmatched_patch(faces, dim);
+        densest = fmax(densest, (tally.surfaces + tally.deep.unmatched) / rays / cell->length[axis]);
     }
     /* The mean chord of a wall is about twice its thickness. */
     survey->thickness = densest > 0 ? fmin(survey->solid, 1 - survey->solid) / densest : INFINITY;
