@@ -4,11 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40 };
@@ -104,4 +106,14 @@ int path_check_writable(const char *path)
     (void)close(descriptor);
     (void)unlink(probe);
     return STARCELL_OK;
+}
+
+double path_free_bytes(const char *path)
+{
+    char resolved[PATH_MAX], folder[PATH_MAX];
+    struct statvfs disk;
+    if (!path_resolve(path, resolved) || !path_beside(resolved, ".", folder) || statvfs(folder, &disk) != 0 ||
+        disk.f_blocks == 0)
+        return INFINITY;
+    return (double)disk.f_bfree * (double)disk.f_frsize;
 }

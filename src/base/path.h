@@ -18,5 +18,7 @@ bool path_same_file(const char *a, const char *b);
 /* Fails with STARCELL_ERR_ARGUMENT, naming the cause, if `path` cannot be written. So do npy_create, sink_create
  * and result_create; a failure after those is STARCELL_ERR_IO. */
 int path_check_writable(const char *path);
+/* The bytes that are free on the disk on which `path` would lie; INFINITY if the file system does not tell. */
+double path_free_bytes(const char *path);
 
 #endif

@@ -10,6 +10,7 @@ core_sources += \
     src/commands/evaluate.c \
     src/commands/export.c \
     src/commands/export.h \
+    src/commands/export_graded.c \
     src/commands/export_page.c \
     src/commands/export_shape.c \
     src/commands/export_stress.c \

@@ -16,8 +16,8 @@
 #include "io/export/card.h"
 #include "io/export/colours.h"
 #include "io/export/picture.h"
+#include "io/export/stl.h"
 #include "io/export/vti.h"
-#include "io/volume/npy.h"
 #include "physics/matrix.h"
 #include "runtime/machine/ranks.h"
 
@@ -25,20 +25,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int allocate(double **values, size_t count)
-{
-    *values = calloc(count, sizeof(double));
-    return *values ? STARCELL_OK
-                   : fail(STARCELL_ERR_RESOURCES, "export needs %zu bytes at once, and there is too little memory",
-                          count * sizeof(double));
-}
-
 static int load_view(struct job *job, struct block *block, enum view_values values)
 {
     TRY(cell_view(job, values));
     block->has_margins = values == VIEW_MARGIN;
     memcpy(block->cell.n, view_grid(job->view)->n, sizeof block->cell.n);
-    TRY(allocate(&block->values, grid_points(&block->cell)));
+    TRY(export_allocate(&block->values, grid_points(&block->cell)));
     return view_read(job->view, block->values, 0, block->cell.n[0]);
 }
 
@@ -50,6 +42,8 @@ static int load_densities(struct job *job, struct block *block)
 /* Fills the block with margins: a part's level set, or a voxel cell's, smoothed. */
 static int load_surface(struct job *job, struct block *block)
 {
+    if (block->grading)
+        return export_load_members(job, block);
     TRY(load_view(job, block, VIEW_MARGIN));
     return job_has_part(job) ? STARCELL_OK : block_smooth(block);
 }
@@ -96,8 +90,8 @@ static int stream_array(struct job *job, struct conversion *conversion, struct n
     const struct grid grid = block_grid(block);
     const int planes = block->cell.n[0],
               batch = (int)fmin(planes, 1 + (double)BATCH_VALUES / (double)grid_plane_points(&job->grid));
-    TRY(allocate(&block->values, batch * grid_plane_points(&block->cell)));
-    TRY(allocate(&conversion->stored, grid_plane_points(&grid)));
+    TRY(export_allocate(&block->values, batch * grid_plane_points(&block->cell)));
+    TRY(export_allocate(&conversion->stored, grid_plane_points(&grid)));
     for (int i = 0; i < grid.n[0]; i++) {
         const int plane = i % planes, count = (int)fmin(batch, planes - plane);
         if (plane % batch == 0)
@@ -121,7 +115,7 @@ static int export_array(struct job *job, struct conversion *conversion, starcell
     const struct grid grid = block_grid(&conversion->block);
     struct npy_writer *writer = NULL;
     TRY(npy_create(&writer, conversion->output, &grid));
-    const int status = stream_array(job, conversion, writer);
+    const int status = (conversion->block.grading ? export_graded_voxels : stream_array)(job, conversion, writer);
     npy_destroy(writer);
     return status;
 }
@@ -131,7 +125,7 @@ static int export_image_data(struct job *job, struct conversion *conversion, sta
     (void)report;
     struct block nodes = conversion->block;
     if (job->plan.space == DESIGN_NODAL) {
-        TRY(allocate(&conversion->stored, grid_points(&job->grid)));
+        TRY(export_allocate(&conversion->stored, grid_points(&job->grid)));
         TRY(design_read(job->source, conversion->stored, 0, job->grid.n[0]));
         nodes.values = conversion->stored;
     }
@@ -190,7 +184,8 @@ enum {
     REPEATS = OPTION_BIT(OPTION_REPEAT),
     SCALES = OPTION_BIT(OPTION_CELL_SIZE),
     EXTRUDES = OPTION_BIT(OPTION_THICKNESS),
-    CUTS = OPTION_BIT(OPTION_KEEP_FRAGMENTS)
+    CUTS = OPTION_BIT(OPTION_KEEP_FRAGMENTS),
+    GRADES = OPTION_BIT(OPTION_GRADE)
 };
 enum solves { NO_SOLVES, SOLVES_SOLID, SOLVES_BOTH };
 
@@ -201,12 +196,12 @@ static const struct format {
     bool is_picture; /* is tiled unless --repeat says otherwise */
     enum solves solves;
 } formats[] = {
-    {".npy", export_array, REPEATS, false, NO_SOLVES},
+    {".npy", export_array, REPEATS | GRADES, false, NO_SOLVES},
     {".vti", export_image_data, REPEATS | SCALES, false, NO_SOLVES},
-    {".stl", export_stl, REPEATS | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
-    {".svg", export_drawing, REPEATS | SCALES | CUTS, false, NO_SOLVES},
-    {".dxf", export_drawing, REPEATS | SCALES | CUTS, false, NO_SOLVES},
-    {".png", export_picture, REPEATS, true, NO_SOLVES},
+    {".stl", export_stl, REPEATS | GRADES | SCALES | EXTRUDES | CUTS, false, NO_SOLVES},
+    {".svg", export_drawing, REPEATS | GRADES | SCALES | CUTS, false, NO_SOLVES},
+    {".dxf", export_drawing, REPEATS | GRADES | SCALES | CUTS, false, NO_SOLVES},
+    {".png", export_picture, REPEATS | GRADES, true, NO_SOLVES},
     {".html", export_report, REPEATS, true, SOLVES_BOTH},
     {".inp", export_card, 0, false, SOLVES_SOLID},
 };
@@ -239,6 +234,39 @@ static int take_repeat(const struct job *job, struct conversion *conversion)
     return STARCELL_OK;
 }
 
+static int check_grade_options(const struct job *job, const struct conversion *conversion)
+{
+    static const struct {
+        enum option option;
+        const char *reason;
+    } rivals[] = {{OPTION_REPEAT, "the array's shape gives the number of cells"},
+                  {OPTION_AT, "the array gives each cell its value"},
+                  {OPTION_THRESHOLD, "a graded block is made of smooth parts, not of their voxels"}};
+    if (!(conversion->format->options & GRADES))
+        return fail(STARCELL_ERR_ARGUMENT,
+                    "%s: --grade writes .stl, .svg, .dxf, .png or .npy; for %s, take one cell with --at",
+                    conversion->output, conversion->format->extension);
+    for (size_t r = 0; r < sizeof rivals / sizeof rivals[0]; r++)
+        if (job->request->options[rivals[r].option])
+            return fail(STARCELL_ERR_ARGUMENT, "--%s does not go with --grade: %s",
+                        request_option_name(rivals[r].option), rivals[r].reason);
+    return STARCELL_OK;
+}
+
+static int take_grading(const struct job *job, struct conversion *conversion, starcell_report *report)
+{
+    const struct format *format = conversion->format;
+    TRY(export_take_grading(job, conversion, format->write == export_stl ? STL_MOST_GRADED_VOXELS : MAX_AXIS_POINTS,
+                            report));
+    const struct grid grid = block_grid(&conversion->block);
+    if (format->write == export_array && grid_plane_points(&grid) > MAX_PLANE_POINTS)
+        return fail(STARCELL_ERR_ARGUMENT, "--grade gives %s voxels; ny times nz is at most %d", grid_name(&grid).text,
+                    MAX_PLANE_POINTS);
+    if (format->is_picture && job_has_loads(job))
+        notice("the picture of a graded block shows no stress; --at gives that of one cell");
+    return STARCELL_OK;
+}
+
 static int take_size(const struct job *job, struct conversion *conversion)
 {
     struct grid *cell = &conversion->block.cell;
@@ -257,7 +285,7 @@ static int take_size(const struct job *job, struct conversion *conversion)
     return STARCELL_OK;
 }
 
-static int plan_export(struct job *job, struct conversion *conversion)
+static int plan_export(struct job *job, struct conversion *conversion, starcell_report *report)
 {
     if (!conversion->design || !conversion->output)
         return fail(STARCELL_ERR_ARGUMENT, "export: %s is NULL", conversion->design ? "output" : "design");
@@ -266,6 +294,8 @@ static int plan_export(struct job *job, struct conversion *conversion)
                     "%s: the extension chooses the format of an export, and must be .npy, .vti, .stl, .svg, .dxf, "
                     ".png, .html or .inp",
                     conversion->output);
+    const char *field = job->request->options[OPTION_GRADE];
+    TRY(field ? check_grade_options(job, conversion) : STARCELL_OK);
     const bool may_show_stress =
         conversion->format->is_picture && !settings_at_default(&job->settings, "strength.stress");
     TRY(choose_phases(job, conversion->format->solves != NO_SOLVES || may_show_stress));
@@ -277,15 +307,15 @@ static int plan_export(struct job *job, struct conversion *conversion)
     if (conversion->format->write != export_array && conversion->format->write != export_image_data)
         TRY(check_some_solid(job, conversion->output));
     conversion->block.cell = job->grid;
-    TRY(take_repeat(job, conversion));
+    TRY(field ? take_grading(job, conversion, report) : take_repeat(job, conversion));
     TRY(take_size(job, conversion));
     for (enum option option = OPTION_REPEAT; option <= OPTION_KEEP_FRAGMENTS; option++)
         if (job->request->options[option] && !(conversion->format->options & OPTION_BIT(option)))
             notice("--%s has no effect on a %s file", request_option_name(option), conversion->format->extension);
     const struct named_path output = {"the output", conversion->output};
-    const struct named_path inputs[] = {{"the design", conversion->design},
-                                        {"the control file", job->request->control}};
-    TRY(ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 2) : STARCELL_OK);
+    const struct named_path inputs[] = {
+        {"the design", conversion->design}, {"the control file", job->request->control}, {"--grade", field}};
+    TRY(ranks_self(job->ranks) == 0 ? check_outputs(&output, 1, inputs, 3) : STARCELL_OK);
     const struct format *format = conversion->format;
     const bool cuts =
         format->options & CUTS || format->solves != NO_SOLVES || (format->is_picture && job->grid.dim == 3);
@@ -354,10 +384,10 @@ static int solve_strength(struct job *job, struct conversion *conversion, starce
 static int run_export(struct job *job, starcell_report *report, void *closure)
 {
     struct conversion *conversion = closure;
-    TRY(ranks_agree(job->ranks, plan_export(job, conversion)));
+    TRY(ranks_agree(job->ranks, plan_export(job, conversion, report)));
     if (conversion->format->solves != NO_SOLVES)
         TRY((job->plan.material.phases ? solve_composite : solve)(job, conversion, report));
-    if (conversion->format->is_picture && job_has_loads(job))
+    if (conversion->format->is_picture && job_has_loads(job) && !conversion->block.grading)
         TRY(solve_strength(job, conversion, report));
     TRY(ranks_agree(job->ranks,
                     ranks_self(job->ranks) == 0 ? conversion->format->write(job, conversion, report) : STARCELL_OK));
@@ -373,10 +403,11 @@ static int run_export(struct job *job, starcell_report *report, void *closure)
 int command_export(const starcell_settings *request, const char *design, const char *output, starcell_report *report)
 {
     struct conversion conversion = {.design = design, .output = output, .format = output ? find_format(output) : NULL};
-    const struct command command = {"export", CELL_OPTIONS | REPEATS | SCALES | EXTRUDES | CUTS, run_export};
+    const struct command command = {"export", CELL_OPTIONS | REPEATS | GRADES | SCALES | EXTRUDES | CUTS, run_export};
     const int status = job_run(command, request, &conversion, report);
     free(conversion.block.values);
     free(conversion.block.phases);
+    free(conversion.grading.values);
     free(conversion.stored);
     strength_release(&conversion.strength);
     return status;

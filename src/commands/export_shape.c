@@ -1,7 +1,6 @@
 /* The exports that a part is made from. */
 #include "commands/export.h"
 
-#include "base/path.h"
 #include "commands/checks.h"
 #include "io/export/drawing.h"
 #include "io/export/stl.h"
@@ -65,33 +64,41 @@ static void remark_on_size(const struct job *job, const struct grid *cell, doubl
         notice("the cell's longest edge is drawn as %g mm; --cell-size gives another", longest);
 }
 
+/* Meshing a graded block takes long, so what would stop it is looked for first. */
+static int check_graded_mesh(const struct conversion *conversion)
+{
+    enum { MANY_TRIANGLES = 5000000 };
+    double triangles = 0;
+    TRY(stl_check_lengths(&conversion->block));
+    TRY(body_estimate_triangles(&conversion->block, &triangles));
+    if (triangles > UINT32_MAX)
+        return fail(STARCELL_ERR_RESOURCES,
+                    "%s would have about %.2g triangles, which is more than an STL can count; give --grade fewer cells",
+                    conversion->output, triangles);
+    TRY(export_check_disk(conversion, triangles * STL_TRIANGLE_BYTES));
+    if (triangles > MANY_TRIANGLES)
+        notice("meshing %zu cells takes a while; they will have about %.2g triangles, in %.2g GB",
+               grading_cell_count(&conversion->grading), triangles, triangles * STL_TRIANGLE_BYTES / 1e9);
+    return STARCELL_OK;
+}
+
 int export_mesh(struct job *job, struct conversion *conversion, starcell_report *report)
 {
+    TRY(conversion->block.grading ? check_graded_mesh(conversion) : STARCELL_OK);
     remark_on_size(job, &conversion->block.cell, 0.5);
     return export_shape(job, conversion, report, write_mesh);
 }
 
-static int report_outline(const struct outline *outline, const struct parts *parts, starcell_report *report)
-{
-    double area = 0;
-    for (size_t l = 0; l < outline->loop_count; l++)
-        area += outline->loops[l].area;
-    return report_add(report, json_pack("{s{so sI sI sI sI so}}", "outline", "size", report_reals(outline->size, 2),
-                                        "points", (json_int_t)outline->point_count, "parts", (json_int_t)parts->count,
-                                        "holes", (json_int_t)(outline->loop_count - parts->count), "dropped_fragments",
-                                        (json_int_t)parts->dropped, "area", report_real(area)));
-}
-
 static int write_outline(const char *path, const struct body *body, starcell_report *report)
 {
-    struct outline outline;
-    int status = outline_trace(&outline, body);
-    if (status == STARCELL_OK)
-        status = path_has_extension(path, ".svg") ? svg_write(path, &outline) : dxf_write(path, &outline);
-    if (status == STARCELL_OK)
-        status = report_outline(&outline, &body->parts, report);
-    outline_release(&outline);
-    return status;
+    const struct grid grid = block_grid(body->block);
+    const struct parts *parts = &body->parts;
+    struct drawing_facts facts;
+    TRY(drawing_write(path, body, &facts));
+    return report_add(report, json_pack("{s{so sI sI sI sI so}}", "outline", "size", report_reals(grid.length, 2),
+                                        "points", (json_int_t)facts.points, "parts", (json_int_t)parts->count, "holes",
+                                        (json_int_t)(facts.loops - parts->count), "dropped_fragments",
+                                        (json_int_t)parts->dropped, "area", report_real(facts.area)));
 }
 
 int export_outline(struct job *job, struct conversion *conversion, starcell_report *report)

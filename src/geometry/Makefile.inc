@@ -15,6 +15,10 @@ core_sources += \
     src/geometry/density.c \
     src/geometry/density.h \
     src/geometry/enforce.c \
+    src/geometry/graded_cell.c \
+    src/geometry/graded_cell.h \
+    src/geometry/grading.c \
+    src/geometry/grading.h \
     src/geometry/lattice.c \
     src/geometry/lattice.h \
     src/geometry/masks.c \

@@ -5,9 +5,27 @@
 #include <math.h>
 #include <stdlib.h>
 
-double block_interpolate(const struct block *block, const double point[3])
+static const double *member_values(const struct block *block, int member)
+{
+    return block->values + (size_t)member * grid_points(&block->cell);
+}
+
+void block_graded_row(const struct block *block, const int first[3], int count, double *margins)
 {
     const int *n = block->cell.n;
+    const size_t row = block_index(block, first[0] + n[0], first[1] + n[1], 0);
+    struct grading_span spans[3] = {grading_span(first[0] + 0.5, n[0]), grading_span(first[1] + 0.5, n[1])};
+    for (int k = 0; k < count; k++) {
+        spans[2] = grading_span(first[2] + k + 0.5, n[2]);
+        const struct family_place place = grading_locate(block->grading, spans);
+        const size_t voxel = row + (size_t)((first[2] + k + n[2]) % n[2]);
+        margins[k] = family_blend(member_values(block, place.lower)[voxel], member_values(block, place.upper)[voxel],
+                                  place.share);
+    }
+}
+
+static double interpolate(const int n[3], const double *values, const double point[3])
+{
     int index[3][2];
     double share[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -20,11 +38,23 @@ double block_interpolate(const struct block *block, const double point[3])
     double value = 0;
     for (int i = 0; i < 2; i++)
         for (int j = 0; j < 2; j++) {
-            const double *row = block->values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
+            const double *row = values + ((size_t)index[0][i] * n[1] + index[1][j]) * n[2];
             value += (i ? share[0] : 1 - share[0]) * (j ? share[1] : 1 - share[1]) *
                      ((1 - share[2]) * row[index[2][0]] + share[2] * row[index[2][1]]);
         }
     return value;
+}
+
+double block_interpolate(const struct block *block, const double point[3])
+{
+    const int *n = block->cell.n;
+    if (!block->grading)
+        return interpolate(n, block->values, point);
+    const struct grading_span spans[3] = {grading_span(point[0], n[0]), grading_span(point[1], n[1]),
+                                          grading_span(point[2], n[2])};
+    const struct family_place place = grading_locate(block->grading, spans);
+    return family_blend(interpolate(n, member_values(block, place.lower), point),
+                        interpolate(n, member_values(block, place.upper), point), place.share);
 }
 
 double block_width(const struct block *block, const double point[3], const double normal[3], double reach)

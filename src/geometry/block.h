@@ -1,8 +1,9 @@
-/* A cell held whole, and repeated into a block. */
+/* A cell held whole, and repeated into a block; or the members of a family, blended into a graded one. */
 #ifndef STARCELL_GEOMETRY_BLOCK_H
 #define STARCELL_GEOMETRY_BLOCK_H
 
 #include "base/grid.h"
+#include "geometry/grading.h"
 
 #include <stdbool.h>
 
@@ -12,7 +13,20 @@ struct block {
     double *values;        /* of one cell, in C order */
     bool has_margins;      /* the values are positive in the solid alone; otherwise they are densities */
     unsigned char *phases; /* NULL, or for each value its voxel's phase */
+    /* NULL, or `values` holds the margins of each of its members, one after another. */
+    const struct grading *grading;
+    /* NULL, or the cell is one of a graded block, and these are its values on rimmed_grid. */
+    double *rimmed;
 };
+
+/* The cell's voxels, and one more at each end of each axis. */
+static inline struct grid rimmed_grid(const struct grid *cell)
+{
+    struct grid grid = *cell;
+    for (int axis = 0; axis < grid.dim; axis++)
+        grid.n[axis] += 2;
+    return grid;
+}
 
 static inline int block_voxels(const struct block *block, int axis)
 {
@@ -43,6 +57,9 @@ static inline double block_value(const struct block *block, int i, int j, int k)
 {
     return block->values[block_index(block, i, j, k)];
 }
+
+/* The margins of a graded block in `count` voxels along z. They may lie up to a cell outside it. */
+void block_graded_row(const struct block *block, const int first[3], int count, double *margins);
 
 /* Between the voxels' centres. `point` is in voxels, and anywhere. */
 double block_interpolate(const struct block *block, const double point[3]);

@@ -1,4 +1,5 @@
-/* The solid of a block, as copies of one cell's mesh. A 2D block is extruded along z. */
+/* The solid of a block, as copies of one cell's mesh, or if it is graded as one mesh after another. A 2D block is
+ * extruded along z. */
 #ifndef STARCELL_GEOMETRY_BODY_H
 #define STARCELL_GEOMETRY_BODY_H
 
@@ -7,7 +8,7 @@
 
 struct body {
     const struct block *block;
-    struct mesh mesh;
+    struct mesh mesh; /* empty if the block is graded */
     struct parts parts;
 };
 
@@ -16,13 +17,19 @@ int body_create(struct body *body, const struct block *block, bool keep_fragment
 void body_release(struct body *body);
 
 /* Positions are in the block's units, and a point has the same bits wherever it occurs. */
+struct body_visitor {
+    /* Anticlockwise, seen from outside. May be NULL. */
+    void (*triangle)(const struct position corners[3], void *closure);
+    /* The outline of a 2D block, in no order within a cell. The solid lies to the left. May be NULL. */
+    void (*segment)(struct position from, struct position to, void *closure);
+    /* A failure ends the visit. */
+    int (*end_cell)(void *closure);
+    void *closure;
+};
 
-/* Anticlockwise, seen from outside. There are fewer than 2^32. */
-typedef void triangle_visitor(const struct position corners[3], void *closure);
-void body_visit_triangles(const struct body *body, triangle_visitor *visit, void *closure);
-
-/* The outline of a 2D block, in no order. The solid lies to the left. */
-typedef void segment_visitor(struct position from, struct position to, void *closure);
-void body_visit_outline(const struct body *body, segment_visitor *visit, void *closure);
+/* Each visit meshes a graded block anew. */
+int body_visit(const struct body *body, const struct body_visitor *visit);
+/* For a graded block, from the meshes of a few cells. */
+int body_estimate_triangles(const struct block *block, double *triangles);
 
 #endif

@@ -161,7 +161,7 @@ struct collapse collapse_plan(const struct collapser *collapser, const struct st
     unsigned beside = 0;
     for (int s = 0; s < from->count; s++)
         beside |= touches(&from->spokes[s], to) ? from->spokes[s].patch : 0;
-    if (to == MESH_ABOVE || beside != patches(mesh, collapse.from))
+    if (to == MESH_ABOVE || beside != patches(mesh, collapse.from) || mesh_is_pinned(mesh, collapse.from))
         return collapse;
 
     struct effects effects = {0};

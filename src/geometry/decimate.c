@@ -83,13 +83,22 @@ static double plain_triangles(const struct mesh *mesh)
     return mesh->cell.dim == 3 ? mesh->plain_count + caps / 3 : mesh->triangle_count;
 }
 
+/* A closed mesh has two triangles for each vertex. */
+static double pinned_triangles(const struct mesh *mesh)
+{
+    double count = 0;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++)
+        count += 2 * mesh_is_pinned(mesh, v);
+    return count;
+}
+
 /* The tolerance rises until few enough triangles are left. On a coarse grid it stops before that. */
 static void sweep_all(struct collapser *collapser, struct progress *progress)
 {
     const struct mesh *mesh = collapser->mesh;
     const double voxels_per_edge = pow((double)grid_points(&mesh->cell), 1.0 / mesh->cell.dim);
     const double widest = fmin(WIDEST_TOLERANCE, voxels_per_edge * WIDEST_PER_EDGE);
-    const double goal = plain_triangles(mesh) / REDUCTION[mesh->cell.dim];
+    const double goal = plain_triangles(mesh) / REDUCTION[mesh->cell.dim] + pinned_triangles(mesh);
     double tolerance = fmin(FIRST_TOLERANCE, widest);
     for (int sweep = 1;; sweep++) {
         const size_t removed = sweep_once(collapser, progress, tolerance, sweep);

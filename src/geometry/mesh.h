@@ -32,7 +32,15 @@ struct mesh {
     size_t *piece_voxels; /* of each piece into which the cell's faces cut the solid */
     uint32_t vertex_count, triangle_count, piece_count;
     uint32_t plain_count; /* the triangles that plain marching cubes, which has no fans, gives a 3D cell's surface */
+    bool is_graded;       /* the cell is one of a graded block, so its vertices have no images */
 };
+
+/* The cells of a graded block are simplified apart from each other, so the vertices that they may share must stay. */
+static inline bool mesh_is_pinned(const struct mesh *mesh, uint32_t vertex)
+{
+    const unsigned patches = mesh->vertices[vertex].patches, faces = (1U << 2 * mesh->cell.dim) - 1;
+    return mesh->is_graded && patches & faces && patches & (patches - 1);
+}
 
 /* The caps that lie opposite those in `patches`. */
 static inline unsigned opposite_caps(unsigned patches)

@@ -14,11 +14,12 @@ struct outline {
     struct position *points;
     struct loop *loops; /* each before those around it, as a cutter must take them */
     size_t point_count, loop_count;
-    double size[2]; /* of the block */
 };
 
-/* The caller releases the outline, also after a failure. */
-int outline_trace(struct outline *outline, const struct body *body);
-void outline_release(struct outline *outline);
+/* The outline lasts until it returns. */
+typedef int outline_visitor(const struct outline *outline, void *closure);
+/* Hands out all loops at once, or those of a graded block in batches as they close. No loop comes in a later batch
+ * than one around it. */
+int outline_trace(const struct body *body, outline_visitor *visit, void *closure);
 
 #endif

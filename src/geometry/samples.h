@@ -1,5 +1,6 @@
 /* The points between which one cell is meshed: along each axis its low face, the voxels' centres and its high face. The
- * value on a face is the mean of the voxels on both sides, so opposite faces have the same. A 2D cell has one layer. */
+ * value on a face is the mean of the voxels on both sides, so the cells that meet there have the same. A 2D cell has
+ * one layer. */
 #ifndef STARCELL_GEOMETRY_SAMPLES_H
 #define STARCELL_GEOMETRY_SAMPLES_H
 
@@ -17,6 +18,8 @@ struct samples {
 /* The caller frees `pieces`, also after a failure. */
 int samples_take(struct samples *samples, const struct block *block);
 double samples_value(const struct samples *samples, const int point[3]);
+/* Writes for each piece how many voxels' centres it holds. */
+void samples_count_voxels(const struct samples *samples, size_t *piece_voxels);
 
 static inline uint32_t samples_piece(const struct samples *samples, const int point[3])
 {

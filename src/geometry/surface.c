@@ -137,8 +137,6 @@ static int add_cube(struct mesher *mesher, int i, int j, int k)
     }
     for (int face = 0; face < CUBE_FACES && dim == 3; face++)
         caps |= (unsigned)(first[face / 2] == (face % 2 ? samples->grid.n[face / 2] - 2 : 0)) << face;
-    if (first[0] > 0 && first[1] > 0 && (first[2] > 0 || dim == 2) && solid & 1)
-        mesher->mesh->piece_voxels[samples_piece(samples, first) - 1]++;
     if (solid == 0 || (solid == (1U << CUBE_CORNERS) - 1 && !caps))
         return STARCELL_OK;
 
@@ -194,6 +192,7 @@ static int march(struct mesher *mesher, const struct block *block)
     mesher->slots = calloc(2, plane_size);
     if (!mesh->piece_voxels || !mesher->slots)
         return fail_memory();
+    samples_count_voxels(&mesher->samples, mesh->piece_voxels);
     TRY(make_room(mesher));
     add_vertex(mesh, (struct mesh_vertex){0}); /* MESH_ABOVE */
     for (int i = 0; i + 1 < grid->n[0]; i++) {
@@ -202,12 +201,12 @@ static int march(struct mesher *mesher, const struct block *block)
             for (int k = 0; k == 0 || k + 1 < grid->n[2]; k++)
                 TRY(add_cube(mesher, i, j, k));
     }
-    return link_images(mesh);
+    return mesh->is_graded ? STARCELL_OK : link_images(mesh);
 }
 
 int surface_mesh(struct mesh *mesh, const struct block *block)
 {
-    *mesh = (struct mesh){.cell = block->cell};
+    *mesh = (struct mesh){.cell = block->cell, .is_graded = block->rimmed != NULL};
     struct mesher mesher = {.mesh = mesh};
     const int status = march(&mesher, block);
     free(mesher.samples.pieces);

@@ -1,4 +1,4 @@
-/* The periodic surface that cube.h defines, cut at the cell's faces. */
+/* The surface that cube.h defines, cut at the cell's faces. */
 #ifndef STARCELL_GEOMETRY_SURFACE_H
 #define STARCELL_GEOMETRY_SURFACE_H
 

@@ -79,6 +79,8 @@ core_sources += \
     src/io/scan/window.c \
     src/io/scan/window.h \
     src/io/scan/xml.h \
+    src/io/volume/cell_values.c \
+    src/io/volume/cell_values.h \
     src/io/volume/design.c \
     src/io/volume/design.h \
     src/io/volume/npy.h \

@@ -29,8 +29,10 @@ typedef double distance_function(const double at[3], int dim);
 static struct block sample(distance_function *distance, int dim)
 {
     static double values[N * N * N];
-    const struct block block = {
-        {dim, {N, N, dim == 3 ? N : 1}, {N, N, dim == 3 ? N : 1}, false}, {1, 1, 1}, values, true, NULL};
+    const struct block block = {.cell = {dim, {N, N, dim == 3 ? N : 1}, {N, N, dim == 3 ? N : 1}, false},
+                                .repeat = {1, 1, 1},
+                                .values = values,
+                                .has_margins = true};
     for (int i = 0, v = 0; i < N; i++)
         for (int j = 0; j < N; j++)
             for (int k = 0; k < block.cell.n[2]; k++)

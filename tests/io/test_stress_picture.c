@@ -40,8 +40,10 @@ static struct block holed_block(int dim, int repeat, struct stress_map *map)
     for (int v = 0; v < FINE * FINE * fine_depth; v++)
         stresses[v] = (float)kirsch(centred(v / fine_depth / FINE, FINE), centred(v / fine_depth % FINE, FINE));
     *map = (struct stress_map){{dim, {FINE, FINE, fine_depth}, {1, 1, 1}, false}, stresses};
-    return (struct block){
-        {dim, {N, N, depth}, {1, 1, 1}, false}, {repeat, repeat, dim == 3 ? repeat : 1}, margins, true, NULL};
+    return (struct block){.cell = {dim, {N, N, depth}, {1, 1, 1}, false},
+                          .repeat = {repeat, repeat, dim == 3 ? repeat : 1},
+                          .values = margins,
+                          .has_margins = true};
 }
 
 static void draw(const struct block *block, const struct stress_paint *paint)

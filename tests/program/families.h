@@ -14,6 +14,7 @@ static const double MEMBER_VALUES[MEMBERS] = {0.1, 0.2, 0.4}, MEMBER_WIDTHS[MEMB
 
 struct strut_family {
     int dim, n;
+    double slant;  /* how far the struts swing along y */
     bool has_stub; /* in 2D: it rises from the strut along x, and ends in the next cell */
     /* Damage. */
     const char *key;
@@ -32,7 +33,8 @@ static inline double strut_width(double value)
 /* The struts run through the middle of the unit cell. */
 static inline double strut_level(struct strut_family family, double width, const double at[3])
 {
-    const double x = at[0] - 0.5, y = at[1] - 0.5, z = family.dim == 3 ? at[2] - 0.5 : 0;
+    const double x = at[0] - 0.5, y = at[1] - 0.5 - family.slant * sin(2 * M_PI * at[0]),
+                 z = family.dim == 3 ? at[2] - 0.5 : 0;
     const double struts = width / 2 - fmin(fmin(hypot(x, z), hypot(y, z)), family.dim == 3 ? hypot(x, y) : 1);
     const double stub = fmin(0.06 - fabs(at[0] - 0.15), 0.35 - fabs(remainder(at[1] - 0.85, 1)));
     return family.has_stub ? fmax(struts, stub) : struts;

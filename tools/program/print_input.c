@@ -42,6 +42,9 @@ void print_input(const starcell_report *report)
     if (has(report, "family.value"))
         printf("family     the cell at %s = %.7g, of %.7g to %.7g\n", text(report, "family.key"),
                number(report, "family.value"), number(report, "family.range.0"), number(report, "family.range.1"));
+    if (has(report, "grade.range.0"))
+        printf("family     %s cells, graded in %s from %.7g to %.7g\n", label_axes(report, "repeat").text,
+               text(report, "family.key"), number(report, "grade.range.0"), number(report, "grade.range.1"));
     printf("values     ");
     if (has(report, "input.range.0"))
         printf("%.9g to %.9g", number(report, "input.range.0"), number(report, "input.range.1"));

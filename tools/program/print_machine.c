@@ -141,7 +141,7 @@ static void print_memory(const starcell_report *report)
 
 void print_written_design(const starcell_report *report)
 {
-    if (has(report, "input.range.0"))
+    if (has(report, "input.range.0") || has(report, "family.key"))
         print_input(report);
     printf("wrote the design of %s points to %s\n", label_axes(report, "grid").text, text(report, "file"));
     for (int p = 0; has(report, "colours.%d.label", p); p++)

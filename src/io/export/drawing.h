@@ -2,9 +2,14 @@
 #ifndef STARCELL_IO_EXPORT_DRAWING_H
 #define STARCELL_IO_EXPORT_DRAWING_H
 
-#include "geometry/outline.h"
+#include "geometry/body.h"
 
-int svg_write(const char *path, const struct outline *outline);
-int dxf_write(const char *path, const struct outline *outline);
+struct drawing_facts {
+    size_t points, loops;
+    double area;
+};
+
+/* SVG if the path ends in .svg, and else DXF. */
+int drawing_write(const char *path, const struct body *body, struct drawing_facts *facts);
 
 #endif

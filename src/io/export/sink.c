@@ -76,6 +76,19 @@ void sink_base64(struct sink *sink, const void *bytes, size_t size)
     }
 }
 
+void sink_overwrite(struct sink *sink, size_t offset, const void *bytes, size_t size)
+{
+    pass_on(sink, sink->buffer, sink->used);
+    sink->used = 0;
+    if (sink->status == STARCELL_OK)
+        sink->status = output_write_at(&sink->output, offset, bytes, size);
+}
+
+int sink_status(const struct sink *sink)
+{
+    return sink->status;
+}
+
 int sink_finish(struct sink *sink)
 {
     pass_on(sink, sink->buffer, sink->used);

@@ -11,6 +11,10 @@ int sink_create(struct sink **sink, const char *path);
 void sink_write(struct sink *sink, const void *bytes, size_t size);
 void sink_print(struct sink *sink, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void sink_base64(struct sink *sink, const void *bytes, size_t size);
+/* Replaces bytes that were written before. */
+void sink_overwrite(struct sink *sink, size_t offset, const void *bytes, size_t size);
+/* The first failure so far, for a writer that should not go on for long after it. */
+int sink_status(const struct sink *sink);
 /* Publishes the file unless a write failed, and destroys the sink. */
 int sink_finish(struct sink *sink);
 /* Destroys the sink without publishing. NULL is allowed. */
