@@ -61,5 +61,12 @@ core_sources += \
     src/commands/survey.h \
     src/commands/survey_air.c \
     src/commands/survey_air.h \
+    src/commands/sweep_chart.c \
+    src/commands/sweep_chart.h \
+    src/commands/sweep_entry.c \
+    src/commands/sweep_entry.h \
+    src/commands/sweep_files.h \
+    src/commands/sweep_page.c \
+    src/commands/sweep_table.c \
     src/commands/verdict.c \
     src/commands/verdict.h

@@ -1,9 +1,13 @@
 core_sources += \
     src/io/export/card.c \
     src/io/export/card.h \
+    src/io/export/chart.c \
+    src/io/export/chart.h \
     src/io/export/colours.h \
     src/io/export/drawing.c \
     src/io/export/drawing.h \
+    src/io/export/gallery.c \
+    src/io/export/gallery.h \
     src/io/export/page.c \
     src/io/export/page.h \
     src/io/export/page_strength.c \
@@ -21,6 +25,8 @@ core_sources += \
     src/io/export/stl.h \
     src/io/export/stress_paint.c \
     src/io/export/stress_paint.h \
+    src/io/export/thumbnail.c \
+    src/io/export/thumbnail.h \
     src/io/export/vti.c \
     src/io/export/vti.h \
     src/io/result/cdf_commit.c \

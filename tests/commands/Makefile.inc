@@ -1,2 +1,3 @@
 test_programs += \
-    tests/commands/test_strength_report
+    tests/commands/test_strength_report \
+    tests/commands/test_sweep_files

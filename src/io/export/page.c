@@ -39,16 +39,21 @@ static void print_verdict(struct sink *sink, const struct page *page)
     sink_print(sink, "%s</p>\n", page->is_unconverged ? " The run that made it did not converge." : "");
 }
 
-static void print_head(struct sink *sink, const struct page *page)
+void page_begin(struct sink *sink, const char *title, const char *more_style)
 {
     sink_print(sink,
                "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-               "<meta name=\"viewport\" content=\"width=device-width\">\n<style>%s</style>\n<title>",
-               style);
-    print_text(sink, page->name);
+               "<meta name=\"viewport\" content=\"width=device-width\">\n<style>%s%s</style>\n<title>",
+               style, more_style);
+    print_text(sink, title);
     sink_print(sink, "</title>\n</head>\n<body>\n<h1>");
-    print_text(sink, page->name);
+    print_text(sink, title);
     sink_print(sink, "</h1>\n");
+}
+
+static void print_head(struct sink *sink, const struct page *page)
+{
+    page_begin(sink, page->name, "");
     if (page->verdict)
         print_verdict(sink, page);
     sink_print(sink, "<p>");

@@ -3,6 +3,7 @@
 #define STARCELL_IO_EXPORT_PAGE_H
 
 #include "io/export/picture.h"
+#include "io/export/sink.h"
 #include "physics/phases.h"
 
 #include <jansson.h>
@@ -44,5 +45,7 @@ struct page {
 };
 
 int page_write(const char *path, const struct page *page);
+/* Everything up to the heading, for any page in this look. */
+void page_begin(struct sink *sink, const char *title, const char *more_style);
 
 #endif

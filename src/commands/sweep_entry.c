@@ -1,0 +1,37 @@
+#include "commands/sweep_entry.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const json_t *entry_member(const json_t *design, const char *path)
+{
+    const size_t length = strcspn(path, ".");
+    const json_t *member = json_is_array(design) ? json_array_get(design, strtoul(path, NULL, 10))
+                                                 : json_object_getn(design, path, length);
+    return path[length] ? entry_member(member, path + length + 1) : member;
+}
+
+const char *entry_string(const json_t *design, const char *path)
+{
+    return json_string_value(entry_member(design, path));
+}
+
+double entry_number(const json_t *design, const char *path)
+{
+    const json_t *member = entry_member(design, path);
+    return json_is_number(member) ? json_number_value(member) : NAN;
+}
+
+const json_t *entry_value(const json_t *design, const json_t *keys, size_t index)
+{
+    return json_object_get(json_object_get(design, "values"), json_string_value(json_array_get(keys, index)));
+}
+
+char *entry_text(const json_t *value)
+{
+    if (!value || json_is_string(value))
+        return strdup(value ? json_string_value(value) : "");
+    /* Fifteen digits give back what a person typed, and are all that a spreadsheet keeps. */
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+}

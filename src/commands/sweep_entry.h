@@ -1,0 +1,17 @@
+/* Reads one entry in a sweep's list of designs. Any of its members may be missing. */
+#ifndef STARCELL_COMMANDS_SWEEP_ENTRY_H
+#define STARCELL_COMMANDS_SWEEP_ENTRY_H
+
+#include <jansson.h>
+
+/* `path` is like "moduli.E" or "conductivity.0.1". They give NULL or NAN if nothing of their kind is there. */
+const json_t *entry_member(const json_t *design, const char *path);
+const char *entry_string(const json_t *design, const char *path);
+double entry_number(const json_t *design, const char *path);
+
+/* Of the varied key with this index. */
+const json_t *entry_value(const json_t *design, const json_t *keys, size_t index);
+/* A string as it is, and anything else as JSON. The caller frees it. NULL if memory runs out. */
+char *entry_text(const json_t *value);
+
+#endif
