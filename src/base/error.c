@@ -14,6 +14,7 @@ static struct listener {
     void *closure;
 } current_listener;
 static pthread_mutex_t listener_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local struct listener diversion;
 
 void error_set(const char *format, ...)
 {
@@ -33,7 +34,7 @@ const char *error_message(void)
 void notice(const char *format, ...)
 {
     pthread_mutex_lock(&listener_lock);
-    const struct listener listener = current_listener;
+    const struct listener listener = diversion.handler ? diversion : current_listener;
     pthread_mutex_unlock(&listener_lock);
     if (!listener.handler)
         return;
@@ -51,4 +52,9 @@ void notice_set_handler(notice_handler *handler, void *closure)
     pthread_mutex_lock(&listener_lock);
     current_listener = (struct listener){handler, closure};
     pthread_mutex_unlock(&listener_lock);
+}
+
+void notice_divert(notice_handler *handler, void *closure)
+{
+    diversion = (struct listener){handler, closure};
 }

@@ -25,5 +25,7 @@ void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 typedef void notice_handler(const char *text, void *closure);
 void notice_set_handler(notice_handler *handler, void *closure);
+/* Sends this thread's notices to a handler of the library's own, until it is called with NULL. */
+void notice_divert(notice_handler *handler, void *closure);
 
 #endif

@@ -4,6 +4,8 @@ core_sources += \
     src/runtime/field/access.c \
     src/runtime/field/borrowed.c \
     src/runtime/field/borrowed.h \
+    src/runtime/field/budget.c \
+    src/runtime/field/budget.h \
     src/runtime/field/context_state.c \
     src/runtime/field/context_state.h \
     src/runtime/field/field.c \

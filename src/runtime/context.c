@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "base/error.h"
+#include "runtime/field/memory.h"
 #include "runtime/machine/forked.h"
 #include "runtime/machine/late_notice.h"
 #include "runtime/machine/startup.h"
@@ -9,17 +10,19 @@
 #include "runtime/task/task.h"
 #include "runtime/task/worker.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Held while a context starts or ends, which changes StarPU and the environment. */
 static pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 
-int context_create(struct context **context)
+/* One design's small kernels and host tasks leave gaps, which those of another fill. */
+enum { GUESTS_PER_STREAM = 2 };
+enum { GUEST_VOXELS_PER_WORKER = 1 << 18 };
+
+/* Takes over `ranks`. */
+static int create(struct context **context, struct ranks *ranks, struct guest *guest)
 {
-    struct ranks *ranks = NULL;
-    *context = NULL;
-    TRY(ranks_start());
-    TRY(ranks_duplicate_world(&ranks));
     struct context *made = calloc(1, sizeof *made);
     if (!made) {
         const int status = ranks_agree(ranks, fail(STARCELL_ERR_RESOURCES, "out of memory for a context"));
@@ -28,9 +31,11 @@ int context_create(struct context **context)
     }
     forked_begin_use(INHERITS_THREADS);
     made->ranks = ranks;
+    made->guest = guest;
     made->placement.gpu_index = -1;
     made->load_case = NO_LOAD_CASE;
     activity_init(&made->activity);
+    budget_init(&made->budget);
     const int status = ranks_agree(ranks, workers_create_state(made));
     if (status == STARCELL_OK)
         *context = made;
@@ -39,14 +44,67 @@ int context_create(struct context **context)
     return status;
 }
 
+int context_create(struct context **context)
+{
+    struct ranks *ranks = NULL;
+    *context = NULL;
+    TRY(ranks_start());
+    TRY(ranks_duplicate_world(&ranks));
+    return create(context, ranks, NULL);
+}
+
+int context_create_guest(struct context **context, struct guest *guest)
+{
+    struct ranks *ranks = NULL;
+    *context = NULL;
+    TRY(ranks_create_alone(&ranks));
+    return create(context, ranks, guest);
+}
+
+bool context_wants_gpu(const struct context_request *request)
+{
+    return gpu_is_wanted(request);
+}
+
+int context_seats(const struct context *host)
+{
+    return host->seats;
+}
+
+static int open_seats(struct context *host, const struct context_request *request)
+{
+    const int useful =
+        context_has_gpu(host) ? GUESTS_PER_STREAM * workers_on_gpu(host->placement.gpu_index, NULL) : host->cpu_workers;
+    host->seats = request->fills_seats || request->guests < useful ? request->guests : useful;
+    return memory_open_budget(host);
+}
+
+/* Slabs repeat some of their neighbours' work, which is waste while other guests keep the workers busy. Few guests with
+ * large grids may fit into memory, so each of those takes more. */
+static int share_of_workers(const struct context *context, size_t voxels)
+{
+    const struct guest *guest = context->guest;
+    const int waits = context_has_gpu(context) ? GUESTS_PER_STREAM : 1; /* for its stream, half of the time */
+    const double share = ceil((double)waits * guest->host->cpu_workers / guest->seats);
+    return (int)fmin(guest->host->cpu_workers, fmax(share, (double)voxels / GUEST_VOXELS_PER_WORKER));
+}
+
 static int start(struct context *context, const struct context_request *request)
 {
-    const int rank_count = ranks_count(context->ranks);
+    const struct context *host = context->guest ? context->guest->host : NULL;
+    struct placement *placement = &context->placement;
+    /* Guests send no messages. */
+    const int rank_count = request->guests > 0 ? 1 : ranks_count(context->ranks);
     TRY(ranks_agree(context->ranks, startup_check_scheduler()));
-    TRY(placement_choose(&context->placement, context->ranks, request));
+    TRY(host ? placement_of_guest(placement, &host->placement, request)
+             : placement_choose(placement, context->ranks, request));
     context->any_worker = request->any_worker;
-    context->cpu_workers = placement_cpu_workers(&context->placement, rank_count, request);
-    context->all_cpu_workers = placement_cpu_workers(&context->placement, rank_count, &(struct context_request){0});
+    context->streams = placement_streams(placement, request);
+    context->cpu_workers = placement_cpu_workers(placement, rank_count, request);
+    if (host)
+        context->cpu_workers = (int)fmin(context->cpu_workers, share_of_workers(context, request->voxels));
+    context->all_cpu_workers =
+        host ? host->cpu_workers : placement_cpu_workers(placement, rank_count, &(struct context_request){0});
     TRY(ranks_agree(context->ranks, messages_start(context)));
     return shared_starpu_join(context, request);
 }
@@ -58,7 +116,7 @@ int context_start(struct context *context, const struct context_request *request
     pthread_mutex_unlock(&process_lock);
     context->started = status == STARCELL_OK;
     late_notices_deliver();
-    return status;
+    return context->started && request->guests > 0 ? open_seats(context, request) : status;
 }
 
 void context_destroy(struct context *context)
@@ -74,6 +132,9 @@ void context_destroy(struct context *context)
         shared_starpu_leave(context);
         pthread_mutex_unlock(&process_lock);
     }
+    if (context->guest)
+        budget_release(&context->guest->host->budget, &context->claim);
+    budget_destroy(&context->budget);
     activity_destroy(&context->activity);
     ranks_destroy(context->ranks);
     free(context->workers);

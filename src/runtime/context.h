@@ -19,6 +19,23 @@ int context_start(struct context *context, const struct context_request *request
 /* After its fields. NULL, or a context that was never started, is allowed. Collective. */
 void context_destroy(struct context *context);
 
+/* Whether a context would take a GPU for the request, if there is one. */
+bool context_wants_gpu(const struct context_request *request);
+
+/* A guest works on this rank alone, beside the other guests of a host: a context that has been started with `guests` in
+ * its request. They share its workers, GPU, trace and memory. Where memory is short, a guest waits for the others, so
+ * that it makes the choices of a lone run. */
+struct guest {
+    struct context *host;
+    int number;      /* tags its tasks */
+    int seat, seats; /* from 0, of so many; no two guests have the same at a time */
+    bool gave_way;   /* it has failed only so that others, which were all waiting for its memory, can go on */
+};
+/* The guest must outlive the context, and that must end before the host. */
+int context_create_guest(struct context **context, struct guest *guest);
+/* How many guests a host takes at a time. */
+int context_seats(const struct context *host);
+
 struct ranks *context_ranks(const struct context *context);
 /* Whether device fields live on a GPU. The same on every rank. */
 bool context_has_gpu(const struct context *context);

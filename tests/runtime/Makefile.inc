@@ -1,4 +1,5 @@
 test_programs += \
+    tests/runtime/test_budget \
     tests/runtime/test_contexts \
     tests/runtime/test_fields \
     tests/runtime/test_gpu_choice \

@@ -3,6 +3,7 @@
 #define STARCELL_RUNTIME_FIELD_CONTEXT_STATE_H
 
 #include "runtime/context.h"
+#include "runtime/field/budget.h"
 #include "runtime/machine/communicator.h"
 #include "runtime/machine/placement.h"
 
@@ -27,6 +28,12 @@ struct context {
     int all_cpu_workers;                 /* what a large grid would get */
     struct trace *trace;                 /* or NULL */
     struct context *next;                /* among those that share StarPU */
+
+    int streams;          /* of a host: the HIP workers that it asks for */
+    int seats;            /* of a host: the most guests at a time */
+    struct budget budget; /* of a host: what its guests share */
+    struct guest *guest;  /* NULL unless it is one */
+    struct claim claim;   /* of a guest */
 
     /* These change when StarPU is restarted. */
     int gpu_worker, gpu_node;                            /* StarPU's numbers, or -1 */

@@ -147,6 +147,26 @@ int field_create_host(struct field **field, struct context *context, const struc
                               ON_HOST);
 }
 
+struct field_order {
+    struct context *context;
+    const struct grid *grid;
+};
+
+static int allocate_field(void *closure)
+{
+    const struct field_order *order = closure;
+    struct field *field = NULL;
+    const int status = field_create_host(&field, order->context, order->grid);
+    field_destroy(field);
+    return status;
+}
+
+int field_create_host_if_room(struct field **field, struct context *context, const struct grid *grid)
+{
+    TRY(context_check_need(context, allocate_field, &(struct field_order){context, grid}, NULL));
+    return field_create_host(field, context, grid);
+}
+
 int field_create_record(struct field **field, struct context *context, size_t bytes, enum residence residence)
 {
     const struct shape shape = {1, 1, 1, (int)((bytes + sizeof(double) - 1) / sizeof(double)), PRECISION_DOUBLE, 0, 0};

@@ -29,6 +29,8 @@ int field_create_tiled(struct field **field, struct context *context, struct til
 int field_create_like(struct field **field, const struct field *model, int components, enum precision precision);
 /* One float64 per grid point on the host, in one slab per CPU worker unless the grid is small. */
 int field_create_host(struct field **field, struct context *context, const struct grid *grid);
+/* The same, unless it would not fit in memory. */
+int field_create_host_if_room(struct field **field, struct context *context, const struct grid *grid);
 struct tiling *field_host_tiling(const struct context *context, const struct grid *grid);
 /* Finer on large grids, so that the first slabs reach the GPU while the workers still fill the others. */
 struct tiling *field_upload_tiling(const struct context *context, const struct grid *grid);

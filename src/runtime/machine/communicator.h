@@ -10,6 +10,8 @@
 /* The world's ranks under the same numbers, whose collective calls never meet the world's. Both are collective. */
 int ranks_duplicate_world(struct ranks **ranks);
 void ranks_destroy(struct ranks *ranks);
+/* This rank, as if there were no other. */
+int ranks_create_alone(struct ranks **ranks);
 
 /* StarPU-MPI's own, apart from those that the submitting threads use. Only with more than one rank. */
 MPI_Comm ranks_task_communicator(void);

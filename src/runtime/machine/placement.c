@@ -19,6 +19,8 @@
 enum {
     ONE_WORKER_BELOW_VOXELS = 2048,
     VOXELS_PER_WORKER = 16384,
+    MOST_STREAMS = 8,
+    CORES_PER_STREAM = 2,  /* a HIP worker polls while its task runs */
     CORES_TO_SPARE_ONE = 8 /* from here on, the submitting thread gets a core of its own */
 };
 
@@ -137,13 +139,18 @@ bool gpu_pays(const struct context_request *request, double cores)
     return request->any_worker || (double)request->voxels >= request->gpu_pays_from * sqrt(cores);
 }
 
+bool gpu_is_wanted(const struct context_request *request)
+{
+    return request->device == DEVICE_GPU || (request->device == DEVICE_AUTO && gpu_pays(request, usable_cores()));
+}
+
 int placement_choose(struct placement *placement, struct ranks *ranks, const struct context_request *asked)
 {
     *placement = (struct placement){.gpu_index = -1};
     /* Before HIP is asked for its GPUs, which is a good part of their start. */
     struct context_request settled = *asked;
     const struct context_request *request = &settled;
-    if (!ranks_any(ranks, asked->device == DEVICE_GPU || gpu_pays(asked, usable_cores())))
+    if (!ranks_any(ranks, gpu_is_wanted(asked)))
         settled.device = DEVICE_CPU;
     const struct gpu_inventory inventory = gpu_inventory_for(request);
     struct usable_gpus gpus;
@@ -184,6 +191,26 @@ int placement_cpu_workers(const struct placement *placement, int rank_count, con
     if (request->voxels > 0 && workers > 0 && useful < (size_t)workers)
         workers = (int)useful;
     return workers < 1 ? 1 : workers < STARPU_MAXCPUS ? workers : STARPU_MAXCPUS;
+}
+
+int placement_streams(const struct placement *placement, const struct context_request *request)
+{
+    return (int)fmax(1, fmin(fmin(request->guests, MOST_STREAMS), (double)placement->core_count / CORES_PER_STREAM));
+}
+
+int placement_of_guest(struct placement *placement, const struct placement *host, const struct context_request *request)
+{
+    *placement = *host;
+    if (!gpu_is_wanted(request))
+        placement->gpu_index = -1;
+    if (request->device == DEVICE_GPU && host->gpu_index < 0)
+        return fail(STARCELL_ERR_RESOURCES, "compute.device asks for a GPU, but none is usable");
+    if (request->device == DEVICE_GPU && request->gpu_index >= 0 && request->gpu_index != host->gpu_index)
+        return fail(
+            STARCELL_ERR_RESOURCES,
+            "compute.device asks for GPU %d, but the designs of one rank share GPU %d; start a rank for each GPU",
+            request->gpu_index, host->gpu_index);
+    return STARCELL_OK;
 }
 
 struct rank_description placement_describe(const struct placement *placement, int cpu_workers)

@@ -24,9 +24,17 @@ int placement_choose(struct placement *placement, struct ranks *ranks, const str
 /* The CPU workers that a rank's part of the request's grid keeps busy, or that STARPU_NCPU asks for. */
 int placement_cpu_workers(const struct placement *placement, int rank_count, const struct context_request *request);
 
+/* The HIP workers that keep the GPU busy for the request's guests. */
+int placement_streams(const struct placement *placement, const struct context_request *request);
+/* The cores of its host, and its GPU if a lone run would take one. Fails if the request asks for another. */
+int placement_of_guest(struct placement *placement, const struct placement *host,
+                       const struct context_request *request);
+
 /* While StarPU runs. */
 struct rank_description placement_describe(const struct placement *placement, int cpu_workers);
 /* Whether a GPU would finish the request sooner than so many cores. */
 bool gpu_pays(const struct context_request *request, double cores);
+/* Whether the request insists on a GPU, or leaves the choice and one pays against this process's cores. */
+bool gpu_is_wanted(const struct context_request *request);
 
 #endif

@@ -156,15 +156,23 @@ struct ranks *ranks_world(void)
     return &world;
 }
 
+int ranks_create_alone(struct ranks **ranks)
+{
+    *ranks = malloc(sizeof **ranks);
+    if (!*ranks)
+        return fail(STARCELL_ERR_RESOURCES, "out of memory");
+    **ranks = (struct ranks){.count = 1, .node_count = 1};
+    return STARCELL_OK;
+}
+
 int ranks_duplicate_world(struct ranks **ranks)
 {
-    struct ranks *made = malloc(sizeof *made);
-    const int status = ranks_agree(&world, made ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory"));
+    struct ranks *made = NULL;
+    const int status = ranks_agree(&world, ranks_create_alone(&made));
     if (status != STARCELL_OK || !made) {
         free(made);
         return status;
     }
-    *made = (struct ranks){.count = 1, .node_count = 1};
     if (world.count > 1)
         take_communicator(made, world.all);
     *ranks = made;
@@ -268,10 +276,15 @@ int ranks_agree(struct ranks *ranks, int status)
     return fail(failure.status, "%s (on rank %d)", failure.message, culprit);
 }
 
-void ranks_broadcast(struct ranks *ranks, void *bytes, size_t size)
+void ranks_broadcast_from(struct ranks *ranks, int from, void *bytes, size_t size)
 {
     if (has_peers(ranks))
-        MPI_Bcast(bytes, (int)size, MPI_BYTE, 0, ranks->all);
+        MPI_Bcast(bytes, (int)size, MPI_BYTE, from, ranks->all);
+}
+
+void ranks_broadcast(struct ranks *ranks, void *bytes, size_t size)
+{
+    ranks_broadcast_from(ranks, 0, bytes, size);
 }
 
 void ranks_add(struct ranks *ranks, double *values, int count)

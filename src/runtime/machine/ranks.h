@@ -22,8 +22,9 @@ int ranks_count(const struct ranks *ranks);
 int ranks_agree(struct ranks *ranks, int status);
 /* Whether any rank says yes. Collective. */
 bool ranks_any(struct ranks *ranks, bool mine);
-/* Gives every rank the bytes of rank 0. Collective. */
+/* Gives every rank the bytes of rank 0, or of another. Collective. */
 void ranks_broadcast(struct ranks *ranks, void *bytes, size_t size);
+void ranks_broadcast_from(struct ranks *ranks, int from, void *bytes, size_t size);
 /* Replaces each value by its sum over the ranks. For counters: the order of the sum is not fixed. Collective. */
 void ranks_add(struct ranks *ranks, double *values, int count);
 /* Copies `size` bytes from rank `from` to rank `to`. Both call it. */

@@ -14,6 +14,8 @@ struct context_request {
     size_t voxels;            /* of the largest grid, so that a small one starts few workers; 0: unknown */
     double gpu_pays_from;     /* voxels; with fewer, one core is done before a GPU has started, and `auto` takes none */
     bool tiled;               /* the user has asked for slabs, so STARPU_NCPU holds on a tiny grid too */
+    int guests;               /* the most that this context will have at a time; see context_create_guest */
+    bool fills_seats;         /* it has that many, and not just as many as keep its workers busy */
     const char *trace_folder; /* for FxT traces, or NULL */
 };
 

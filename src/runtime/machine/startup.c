@@ -20,7 +20,7 @@ static const char default_scheduler[] = "lws";
 
 const char starpus_trace_folder[] = "/tmp";
 
-enum { MAX_VARIABLES = 12 };
+enum { MAX_VARIABLES = 16 };
 
 static struct state {
     bool owns_workers, owns_exchanges;
@@ -186,6 +186,13 @@ int startup_begin(const struct startup *startup)
     if (startup->trace_folder) {
         set_variable("STARPU_FXT_TRACE", "1");
         set_variable("STARPU_FXT_PREFIX", startup->trace_folder);
+    }
+    /* StarPU aborts if it is told both to give each worker a thread and to give each GPU one. */
+    if (startup->streams > 1 && !getenv("STARPU_HIP_THREAD_PER_DEV")) {
+        char streams[16];
+        (void)snprintf(streams, sizeof streams, "%d", startup->streams);
+        default_variable("STARPU_NWORKER_PER_HIP", streams);
+        default_variable("STARPU_HIP_THREAD_PER_WORKER", "1");
     }
     confine_threads(&startup->processors);
     struct starpu_conf conf;

@@ -11,6 +11,7 @@ struct startup {
     cpu_set_t processors;
     int cpu_workers;
     uint64_t gpus;            /* bit g asks for a worker on GPU g */
+    int streams;              /* or so many workers, each with a stream and a thread of its own */
     bool exchanges;           /* StarPU-MPI is needed */
     const char *trace_folder; /* or NULL */
 };

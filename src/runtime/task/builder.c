@@ -115,6 +115,12 @@ void builder_discard(struct task_builder *builder)
     *builder = (struct task_builder){0};
 }
 
+static bool has_worker_to_itself(struct context *context)
+{
+    const struct guest *guest = context->guest;
+    return guest ? guest->seats <= guest->host->cpu_workers : context_works_alone(context);
+}
+
 /* Left to itself, a scheduler bounces fields across the bus. It also wakes every idle worker for each task, which
  * would slow a context among more workers than it can use. */
 static void choose_workers(struct starpu_task *task, const struct task_builder *builder)
@@ -129,9 +135,10 @@ static void choose_workers(struct starpu_task *task, const struct task_builder *
     if (task->where == STARPU_HIP) {
         task->execute_on_a_specific_worker = 1;
         task->workerid = (unsigned)context->gpu_worker;
-    } else if (!on_gpu && context->cpu_workers == 1 && context_works_alone(context)) {
+    } else if (!on_gpu && context->cpu_workers == 1 && has_worker_to_itself(context)) {
         task->execute_on_a_specific_worker = 1;
-        task->workerid = (unsigned)starpu_worker_get_by_type(STARPU_CPU_WORKER, 0);
+        task->workerid = (unsigned)starpu_worker_get_by_type(
+            STARPU_CPU_WORKER, context->guest ? context->guest->seat % context->guest->host->cpu_workers : 0);
     }
 }
 
@@ -166,6 +173,7 @@ int builder_submit(struct task_builder *builder, const struct codelet *codelet)
     struct starpu_task *task = starpu_task_create();
     task->cl = codelet_for_starpu(codelet);
     choose_workers(task, builder);
+    task->tag_id = context->guest ? (starpu_tag_t)context->guest->number : 0; /* only traces read it */
     task->priority = codelet->urgency == URGENCY_CRITICAL ? 1 : codelet->urgency == URGENCY_BACKGROUND ? -1 : 0;
     /* The task frees these three, and its worker the steps. */
     task->dyn_handles = builder->handles;

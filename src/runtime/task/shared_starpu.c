@@ -24,6 +24,7 @@ static struct startup needs_of(const struct context *contexts)
         CPU_OR(&needs.processors, &needs.processors, &context->placement.processors);
         needs.cpu_workers = workers > needs.cpu_workers ? workers : needs.cpu_workers;
         needs.gpus |= context_has_gpu(context) ? (uint64_t)1 << context->placement.gpu_index : 0;
+        needs.streams = context->streams > needs.streams ? context->streams : needs.streams;
         needs.exchanges |= ranks_count(context->ranks) > 1;
     }
     return needs;
@@ -37,7 +38,7 @@ static bool is_callers(void)
 static bool lacks(struct startup needs, bool trace)
 {
     return needs.cpu_workers > shared.startup.cpu_workers || (needs.gpus & ~shared.startup.gpus) != 0 ||
-           (trace && !shared.startup.trace_folder);
+           (needs.gpus && needs.streams > shared.startup.streams) || (trace && !shared.startup.trace_folder);
 }
 
 static void stop(void)
@@ -75,8 +76,11 @@ static int start(struct ranks *ranks)
 static void bind_context(struct context *context)
 {
     context->gpu_worker = context->gpu_node = -1;
-    if (context_has_gpu(context))
-        context->gpu_worker = starpu_worker_get_by_devid(STARPU_HIP_WORKER, context->placement.gpu_index);
+    int workers[STARPU_NMAXWORKERS];
+    const int streams = workers_on_gpu(context->placement.gpu_index, workers);
+    /* A context keeps to one stream, since its graphs hold the addresses of that worker's scratch memory. */
+    if (streams > 0)
+        context->gpu_worker = workers[context->guest ? context->guest->seat % streams : 0];
     if (context->gpu_worker >= 0)
         context->gpu_node = (int)starpu_worker_get_memory_node((unsigned)context->gpu_worker);
     context->has_spare_workers =
@@ -152,6 +156,12 @@ static int check_workers(const struct context *context, const struct context_req
 /* A folder that the user has not named is no reason to refuse the run. */
 static int open_trace(struct context *context, const struct context_request *request)
 {
+    if (context->guest) {
+        context->trace = context->guest->host->trace;
+        if (context->trace)
+            context->trace->users++;
+        return STARCELL_OK;
+    }
     const char *folder = shared.runs && !shared.startup.trace_folder ? NULL : startup_trace_folder(request);
     const int status = folder ? trace_open(&context->trace, folder) : STARCELL_OK;
     if (status == STARCELL_OK || folder != starpus_trace_folder)
@@ -191,7 +201,7 @@ static bool remove_member(struct context *context)
 int shared_starpu_join(struct context *context, const struct context_request *request)
 {
     struct context *others = context->next = shared.members;
-    const bool suspends = others && shared.runs && !is_callers() &&
+    const bool suspends = others && shared.runs && !is_callers() && !context->guest &&
                           ranks_any(context->ranks, lacks(needs_of(context), startup_trace_folder(request)));
     if (suspends && suspend_all(context->ranks) != STARCELL_OK)
         late_notice("StarPU is not restarted, so this problem gets no further workers, GPU or trace: %s",

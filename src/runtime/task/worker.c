@@ -46,6 +46,19 @@ int workers_create_state(struct context *context)
     return context->workers ? STARCELL_OK : fail(STARCELL_ERR_RESOURCES, "out of memory for a problem's workers");
 }
 
+int workers_on_gpu(int gpu_index, int *workers)
+{
+    int count = 0;
+    for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
+        if (starpu_worker_get_type(worker) != STARPU_HIP_WORKER || starpu_worker_get_devid(worker) != gpu_index)
+            continue;
+        if (workers)
+            workers[count] = worker;
+        count++;
+    }
+    return count;
+}
+
 void workers_bind(struct context *context)
 {
     uint32_t *allowed = memset(context->workers->allowed, 0, sizeof context->workers->allowed);

@@ -17,6 +17,8 @@ int workers_create_state(struct context *context);
 void workers_release(struct context *context);
 /* The CPU workers and the context's GPU, as a bit set for a task. */
 uint32_t *workers_allowed(const struct context *context, unsigned *words);
+/* Counts StarPU's workers on that GPU, and lists them unless `workers` is NULL. */
+int workers_on_gpu(int gpu_index, int *workers);
 /* Follows each start of StarPU, once the context knows its GPU's worker. */
 void workers_bind(struct context *context);
 
