@@ -1,11 +1,15 @@
 core_sources += \
     src/design/attempts.h \
+    src/design/blends.c \
+    src/design/blends.h \
     src/design/design.c \
     src/design/design.h \
     src/design/drafts.c \
     src/design/drafts.h \
     src/design/driver.c \
     src/design/driver.h \
+    src/design/family.c \
+    src/design/family.h \
     src/design/feature.c \
     src/design/feature.h \
     src/design/goal.c \

@@ -1,6 +1,5 @@
 #include "design/drafts.h"
 
-#include "design/part.h"
 #include "design/room.h"
 #include "geometry/density.h"
 #include "runtime/task/copy.h"
@@ -50,18 +49,9 @@ static int symmetrize(struct field *level_set, const struct plan *plan)
 
 static int judge(struct candidate *candidate, const struct driver *driver)
 {
-    const struct plan *plan = driver->plan;
-    struct part_score *score = &candidate->score;
-    struct part_measurement measurement;
-    TRY(symmetrize(candidate->level_set, plan));
-    TRY(submit_dilation(candidate->cell, candidate->level_set, 0, ONE_VOXEL));
-    TRY(score_shape(score, plan, candidate->level_set, candidate->cell, NULL));
-    TRY(part_estimate(&measurement, driver->context, plan, &(struct part){.level_set = candidate->level_set},
-                      &driver->result->costs, &score->value));
-    if (score->flaw != FLAW_PERCOLATION)
-        TRY(part_refine(&measurement, &score->value));
-    TRY(score_peak(score, plan, candidate->level_set, &driver->result->costs));
-    return score_value(score, plan);
+    TRY(symmetrize(candidate->level_set, driver->plan));
+    return score_part(&candidate->score, driver->plan, candidate->level_set, candidate->cell, NULL,
+                      &driver->result->costs);
 }
 
 static int improve(struct attempts *attempts, const struct candidate *candidate)

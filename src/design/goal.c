@@ -22,6 +22,8 @@ static const double LEAST_SHARE = 0.002;
 
 static double aim(const struct target *target, double error)
 {
+    if (target->good_error > 0)
+        return error / GOOD_ERROR * target->good_error;
     return error * fmin(target->tolerance, USUAL_TOLERANCE) * (target_concerns_stress(target) ? STRESS_ALLOWANCE : 1);
 }
 
@@ -38,10 +40,20 @@ static double error_by_case(const struct target *target, const struct evaluation
 }
 
 /* The misfit and the single moduli also watch the soft directions, which the error of the whole tensor hardly sees. */
-static double error_of(const struct target *target, const struct evaluation *value)
+static double weighted_error(const struct target *target, const struct evaluation *value, double modulus_weight)
 {
     return fmax(fmax(error_by_case(target, value), target_worst_error(target, value->tensors)),
-                fabs(target_worst_modulus(target, value->tensors).error) / 2);
+                modulus_weight * fabs(target_worst_modulus(target, value->tensors).error));
+}
+
+static double error_of(const struct target *target, const struct evaluation *value)
+{
+    return weighted_error(target, value, 0.5);
+}
+
+double goal_largest_error(const struct target *target, const struct evaluation *value)
+{
+    return weighted_error(target, value, 1);
 }
 
 static bool has_margin(const struct target *target, const struct evaluation *value, double share)

@@ -19,4 +19,7 @@ bool goal_is_hit(const struct target *target, const struct evaluation *value);
 /* The least fall from this objective that is worth ten more steps, in a shaping stage or in the last. */
 double goal_least_fall(const struct target *target, double objective, bool shaping);
 
+/* The largest error of a prescribed tensor: in all, under one load case on average, or in one modulus. */
+double goal_largest_error(const struct target *target, const struct evaluation *value);
+
 #endif

@@ -13,6 +13,21 @@ struct plan plan_draft(const struct plan *plan)
     return draft;
 }
 
+struct plan plan_continuation(const struct plan *plan)
+{
+    enum { MOST_STEPS = 200 };
+    struct plan continuation = *plan;
+    struct run_plan *run = &continuation.run;
+    run->continues = true;
+    run->drafts = false;
+    run->attempts = 1;
+    run->restart = (struct restart){.from_result = true};
+    run->first_stage = run->stages.count - 1;
+    run->stages.at[run->first_stage].most_steps = MOST_STEPS;
+    continuation.start.kind = START_FILE;
+    return continuation;
+}
+
 struct model_options plan_model(const struct plan *plan, enum problem_use use, struct costs *costs)
 {
     return (struct model_options){

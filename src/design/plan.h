@@ -22,7 +22,8 @@ enum search_site { SITE_AUTOMATIC, SITE_DEVICE, SITE_HOST };
 struct run_plan {
     bool printable; /* it makes a part, and otherwise a grey design */
     struct stages stages;
-    bool drafts; /* all stages but the last make a part on a coarser grid; see plan_draft */
+    bool drafts;    /* all stages but the last make a part on a coarser grid; see plan_draft */
+    bool continues; /* it only moves the surface of a neighbour in a family; see plan_continuation */
     enum search_site site;
     int first_stage, max_iterations;
     int attempts; /* the most, or 0 if that is automatic */
@@ -53,6 +54,9 @@ struct plan {
 
 /* The plan of those stages, for which the coarser grid is the finest. */
 struct plan plan_draft(const struct plan *plan);
+
+/* One attempt, of the last stage alone, from a part that meets a nearby target. */
+struct plan plan_continuation(const struct plan *plan);
 
 /* The model of the plan's design on its grid, without constraints or projection. It solves for every tensor that the
  * material has, and adds its costs to `costs`. */

@@ -1,20 +1,26 @@
 #include "design/score.h"
 
 #include "base/error.h"
+#include "design/part.h"
 #include "design/strength.h"
+#include "geometry/density.h"
 #include "geometry/pieces.h"
 #include "objective/misfit.h"
 #include "objective/stress_term.h"
 
 #include <math.h>
 
+double score_least_width(const struct part_score *score, const struct plan *plan)
+{
+    return fmin(score->widths.wall / plan->feature.minimum, score->widths.gap / plan->feature.minimum_gap);
+}
+
 enum flaw score_flaw(const struct part_score *score, const struct plan *plan, const struct evaluation *value)
 {
     for (int axis = 0; axis < plan->grid.dim; axis++)
         if (!score->percolates[axis] || score->pieces != 1)
             return FLAW_PERCOLATION;
-    if (score->widths.wall < WIDTH_PROMISE * plan->feature.minimum ||
-        score->widths.gap < WIDTH_PROMISE * plan->feature.minimum_gap)
+    if (score_least_width(score, plan) < WIDTH_PROMISE)
         return FLAW_THIN;
     if (plan->constraints.open_pores && score->cavities > 0)
         return FLAW_CAVITY;
@@ -69,6 +75,20 @@ int score_peak(struct part_score *score, const struct plan *plan, const struct f
     score->value.peak_stress = strength_highest_peak(&strength);
     strength_release(&strength);
     return status;
+}
+
+int score_part(struct part_score *score, const struct plan *plan, const struct field *level_set, struct field *cell,
+               const struct field *masks, struct costs *costs)
+{
+    struct part_measurement measurement;
+    TRY(submit_dilation(cell, level_set, 0, ONE_VOXEL));
+    TRY(score_shape(score, plan, level_set, cell, masks));
+    TRY(part_estimate(&measurement, field_context(level_set), plan, &(struct part){.level_set = level_set}, costs,
+                      &score->value));
+    if (score->flaw != FLAW_PERCOLATION)
+        TRY(part_refine(&measurement, &score->value));
+    TRY(score_peak(score, plan, level_set, costs));
+    return score_value(score, plan);
 }
 
 /* A full block is worse than a part with a thin place, though only its volume is wrong. */

@@ -13,6 +13,8 @@
 static const double SAMPLES_PER_WIDTH = 3.5;
 /* In those samples. The filter keeps steps smooth, and the blur takes the stairs from the start. */
 static const double FILTER_WIDTH = 1.2, BLUR = 1, REACH = 6, RANGE = 16;
+/* On the reach, where a distance has to hold beyond that of the start. */
+static const double LONG_REACH = 1.5;
 /* More blur than this share of the least width would break thin walls. */
 static const double BLUR_PER_WIDTH = 0.27;
 /* In edges of the cell. More would leave a search too little freedom. */
@@ -62,22 +64,29 @@ static int find_margin(struct field *margin, struct field *half, const struct fi
     return submit_vector_combine(margin, 1, margin, -1, half, NULL);
 }
 
+static int measure_distance(const struct surface_maps *maps, struct field *distance, const struct field *level_set,
+                            double reach)
+{
+    const double unit = grid_largest_spacing(&maps->grid);
+    struct field *spare = NULL;
+    TRY(field_create_like(&spare, distance, 1, PRECISION_SINGLE));
+    const int status = submit_surface_distance(distance, spare, level_set, grid_voxel(&maps->grid), reach / unit);
+    field_destroy(spare);
+    TRY(status);
+    return submit_vector_combine(distance, unit, distance, 0, NULL, NULL);
+}
+
 /* The signed distance of those voxels. */
 static int find_distance(const struct surface_maps *maps, struct field *distance, const struct field *voxels,
                          double side, double reach)
 {
-    const double unit = grid_largest_spacing(&maps->grid);
-    struct field *margin = NULL, *spare = NULL;
+    struct field *margin = NULL;
     TRY(field_create_like(&margin, distance, 1, PRECISION_DOUBLE));
-    int status = field_create_like(&spare, distance, 1, PRECISION_SINGLE);
+    int status = find_margin(margin, distance, voxels, side);
     if (status == STARCELL_OK)
-        status = find_margin(margin, distance, voxels, side);
-    if (status == STARCELL_OK)
-        status = submit_surface_distance(distance, spare, margin, grid_voxel(&maps->grid), reach / unit);
-    field_destroy(spare);
+        status = measure_distance(maps, distance, margin, reach);
     field_destroy(margin);
-    TRY(status);
-    return submit_vector_combine(distance, unit, distance, 0, NULL, NULL);
+    return status;
 }
 
 static int create_fields(struct surface_maps *maps, const struct field *masks)
@@ -100,7 +109,7 @@ static int create_fields(struct surface_maps *maps, const struct field *masks)
     /* Their reach is longer, so that they limit nothing far from the masks. */
     for (int side = 0; masks && side < 2; side++) {
         TRY(site_field(site, &maps->fixed[side]));
-        TRY(find_distance(maps, maps->origin, masks, side == 0 ? 1 : -1, 1.5 * maps->reach));
+        TRY(find_distance(maps, maps->origin, masks, side == 0 ? 1 : -1, LONG_REACH * maps->reach));
         TRY(site_upload(site, maps->fixed[side], maps->origin));
     }
     return reduction_create(&maps->penalty_sum, maps->ramp.penalty_gradient, 1, 0);
@@ -170,11 +179,23 @@ void surface_maps_smooth(struct surface_maps *maps, double width)
         maps->filter.filter = gaussian(&maps->grid, FILTER_WIDTH * maps->blur);
 }
 
-int surface_maps_start(struct surface_maps *maps, const struct field *cell)
+/* Of the distance that surface_level_set holds. */
+static int submit_blur(const struct surface_maps *maps, struct field *blurred)
 {
     const struct filter blur = gaussian(&maps->grid, maps->blur);
+    return submit_filter(blurred, surface_level_set(maps), maps->grid.dim, &blur);
+}
+
+int surface_maps_start(struct surface_maps *maps, const struct field *cell)
+{
     TRY(find_distance(maps, surface_level_set(maps), cell, 1, fmax(maps->reach, REACH / 2 * maps->blur)));
-    return submit_filter(maps->origin, surface_level_set(maps), maps->grid.dim, &blur);
+    return submit_blur(maps, maps->origin);
+}
+
+int surface_maps_redistance(struct surface_maps *maps, struct field *distance)
+{
+    TRY(measure_distance(maps, surface_level_set(maps), maps->origin, LONG_REACH * maps->reach));
+    return submit_blur(maps, distance);
 }
 
 int submit_surface_penalties(struct surface_maps *maps)

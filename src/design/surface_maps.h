@@ -59,6 +59,9 @@ void surface_maps_smooth(struct surface_maps *maps, double width);
 /* Writes the origin: the blurred signed distance of a 0/1 cell. */
 int surface_maps_start(struct surface_maps *maps, const struct field *cell);
 
+/* Writes the blurred signed distance of the origin's surface. */
+int surface_maps_redistance(struct surface_maps *maps, struct field *distance);
+
 /* For the host, and whole: that of the x last evaluated. */
 static inline struct field *surface_level_set(const struct surface_maps *maps)
 {

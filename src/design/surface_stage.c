@@ -93,11 +93,9 @@ static int examine_shape(struct surface_stage *stage, struct part_score *score)
     return score_shape(score, request->plan, surface_level_set(&stage->maps), request->cell, request->masks);
 }
 
-/* Of its limit. */
 static double least_width(const struct surface_stage *stage, const struct part_score *score)
 {
-    const struct feature_options *feature = &stage->request.plan->feature;
-    return fmin(score->widths.wall / feature->minimum, score->widths.gap / feature->minimum_gap);
+    return score_least_width(score, stage->request.plan);
 }
 
 static bool is_thin(const struct surface_stage *stage, const struct part_score *score)
@@ -203,6 +201,17 @@ static int adopt(struct surface_stage *stage, const struct field *level_set)
     return breaks ? surface_maps_displace(maps, stage->request.design) : STARCELL_OK;
 }
 
+/* A level set has a slope only near its first surface, so one that goes from member to member needs a new one. Its
+ * walls and gaps are near their limits from the start. */
+static int renew_distance(struct surface_stage *stage)
+{
+    struct field *renewed = stage->request.level_set;
+    TRY(surface_maps_redistance(&stage->maps, renewed));
+    stage->maps.penalty.barrier = FIRST_BARRIER * BARRIER_RISE;
+    stage->fewest_steps = WIDENING_STEPS;
+    return adopt(stage, renewed);
+}
+
 int surface_stage_resume(struct surface_stage *stage, struct given_part part, bool last)
 {
     const struct surface_request *request = &stage->request;
@@ -210,6 +219,8 @@ int surface_stage_resume(struct surface_stage *stage, struct given_part part, bo
     struct evaluation seen;
     bool measured = false;
     TRY(adopt(stage, part.level_set));
+    if (request->plan->run.continues)
+        TRY(renew_distance(stage));
     if (part.score) {
         score = *part.score;
         stage->maps.penalty.barrier = score.barrier > 0 ? score.barrier : FIRST_BARRIER;

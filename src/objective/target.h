@@ -47,6 +47,7 @@ struct target {
     enum target_norm norm;
     bool frees_couplings; /* the energy norm leaves out the stiffness's entries that muTopOpt has no terms for */
     double tolerance;
+    double good_error; /* that is enough for a printable run; with 0 it follows from the tolerance */
 };
 
 /* Whether some entry of that tensor is prescribed. */
