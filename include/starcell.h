@@ -109,15 +109,28 @@ typedef int starcell_step_handler(const starcell_report *step, void *context);
 int starcell_optimize(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
                       starcell_report **report);
 
+/* Designs every combination of the values of the option "vary", which is "KEY=[A,B,...]" and may be set once for each
+ * key. Each rank takes whole designs, several at a time. A design that fails is no error unless all do: see "status" in
+ * each entry of "designs". `on_step` runs on the calling thread, whenever a design has ended and several times a
+ * second; a non-zero result stops the sweep. Options: "into", "jobs" and those of starcell_optimize. */
+int starcell_sweep(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                   starcell_report **report);
+
+/* Designs a continuous family of parts over the range of one target key, and writes output.file. The option "vary" is
+ * "KEY=[LOW,HIGH]". A family that covers only a part of the range is no error: see "status" and "range". `on_step` and
+ * the other options are as for starcell_optimize. */
+int starcell_family(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                    starcell_report **report);
+
 /* The objective at the initial design. Options: "trace", and the .npy files "gradient", "direction" and
  * "hessian-product". */
 int starcell_evaluate(const starcell_settings *settings, starcell_report **report);
 
 /* The effective tensor of a NetCDF result, under its recorded settings, or of a .npy array, a scan, an STL or
  * "lattice:NAME". Options: "trace", "voxel-size", "fields", the switch "mirror", and those that read a scan:
- * "threshold", "label", "array", "crop", "raw" and the switch "invert". starcell_optimize, starcell_evaluate and
- * starcell_problem_create take the last six for a scan in initial_density.source. With material.phases, the values of
- * an array or a scan are the labels of several materials. */
+ * "threshold", "label", "array", "crop", "raw" and the switch "invert". "at" chooses the cell of a family.
+ * starcell_optimize, starcell_evaluate and starcell_problem_create take the last seven for initial_density.source. With
+ * material.phases, the values of an array or a scan are the labels of several materials. */
 int starcell_homogenize(const starcell_settings *settings, const char *design, starcell_report **report);
 
 /* An array in the host's memory, described as in NumPy. A 2D array does not use the third entries. */
@@ -134,8 +147,8 @@ int starcell_homogenize_array(const starcell_settings *settings, const struct st
                               starcell_report **report);
 
 /* Converts a design to the format that the extension of `output` names: .npy, .vti, .stl, .svg, .dxf, .png, .html or
- * .inp. Options: "repeat", "cell-size", "thickness", the switch "keep-fragments", and those of starcell_homogenize
- * except "trace". */
+ * .inp. Options: "repeat", "cell-size", "thickness", "grade", the switch "keep-fragments", and those of
+ * starcell_homogenize except "trace". */
 int starcell_export(const starcell_settings *settings, const char *design, const char *output,
                     starcell_report **report);
 

@@ -12,6 +12,7 @@ starcell_SOURCES = \
     tools/program/print_cell.c \
     tools/program/print_input.c \
     tools/program/print_machine.c \
+    tools/program/print_many.c \
     tools/program/print_part.c \
     tools/program/print_strength.c \
     tools/program/print_verdict.c \

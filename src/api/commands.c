@@ -10,6 +10,22 @@ int starcell_optimize(const starcell_settings *settings, starcell_step_handler *
     return report_hand_out(command_optimize(settings, on_step, context, filled), filled, report);
 }
 
+int starcell_sweep(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                   starcell_report **report)
+{
+    USE_C_LOCALE();
+    starcell_report *filled = report_create();
+    return report_hand_out(command_sweep(settings, on_step, context, filled), filled, report);
+}
+
+int starcell_family(const starcell_settings *settings, starcell_step_handler *on_step, void *context,
+                    starcell_report **report)
+{
+    USE_C_LOCALE();
+    starcell_report *filled = report_create();
+    return report_hand_out(command_family(settings, on_step, context, filled), filled, report);
+}
+
 int starcell_evaluate(const starcell_settings *settings, starcell_report **report)
 {
     USE_C_LOCALE();

@@ -14,6 +14,9 @@ core_sources += \
     src/commands/export_page.c \
     src/commands/export_shape.c \
     src/commands/export_stress.c \
+    src/commands/family.c \
+    src/commands/family_report.c \
+    src/commands/family_report.h \
     src/commands/field_files.c \
     src/commands/field_files.h \
     src/commands/homogenize.c \
@@ -47,6 +50,8 @@ core_sources += \
     src/commands/request.h \
     src/commands/resumption.c \
     src/commands/resumption.h \
+    src/commands/run_setup.c \
+    src/commands/run_setup.h \
     src/commands/scan_options.c \
     src/commands/scan_options.h \
     src/commands/strength_input.c \
@@ -61,12 +66,19 @@ core_sources += \
     src/commands/survey.h \
     src/commands/survey_air.c \
     src/commands/survey_air.h \
+    src/commands/sweep.c \
     src/commands/sweep_chart.c \
     src/commands/sweep_chart.h \
+    src/commands/sweep_design.c \
+    src/commands/sweep_design.h \
     src/commands/sweep_entry.c \
     src/commands/sweep_entry.h \
     src/commands/sweep_files.h \
     src/commands/sweep_page.c \
+    src/commands/sweep_queue.c \
+    src/commands/sweep_queue.h \
+    src/commands/sweep_record.c \
+    src/commands/sweep_record.h \
     src/commands/sweep_table.c \
     src/commands/verdict.c \
     src/commands/verdict.h

@@ -262,7 +262,7 @@ static int write_cell(const struct bench *bench, const char *path, starcell_repo
 {
     struct job *job = bench->job;
     TRY(job_start_runtime(job));
-    TRY(job_create_field(job, &job->design, &job->grid));
+    TRY(field_create_host_if_room(&job->design, job->context, &job->grid));
     TRY(write_design(bench));
     TRY(field_save(job->design, &job->grid, path));
     return report_add(report, json_pack("{so so}", "file", report_string(path), "grid", summary_points(&job->grid)));

@@ -4,9 +4,16 @@
 
 #include "commands/report.h"
 #include "commands/request.h"
+#include "commands/scan_options.h"
+
+#define OPTIMIZE_OPTIONS (OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE) | SCAN_OPTIONS)
 
 int command_optimize(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
                      starcell_report *report);
+int command_sweep(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
+                  starcell_report *report);
+int command_family(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
+                   starcell_report *report);
 int command_evaluate(const starcell_settings *request, starcell_report *report);
 /* Of the file `design`, or else of `array`. */
 int command_homogenize(const starcell_settings *request, const char *design, const struct starcell_array *array,

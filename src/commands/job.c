@@ -1,5 +1,6 @@
 #include "commands/job.h"
 
+#include "base/c_locale.h"
 #include "base/clock.h"
 #include "commands/checks.h"
 #include "commands/field_files.h"
@@ -20,7 +21,7 @@ int job_open(struct job *job, const starcell_settings *request, const char *comm
     if (!request)
         return fail(STARCELL_ERR_ARGUMENT, "%s: settings is NULL", command);
     job->settings = request->values;
-    TRY(context_create(&job->context));
+    TRY(request->guest ? context_create_guest(&job->context, request->guest) : context_create(&job->context));
     job->ranks = context_ranks(job->context);
     remark_on_unused_keys(&job->settings, command);
     return ranks_agree(job->ranks, request_check_options(request, command, options));
@@ -67,6 +68,15 @@ int job_run(struct command command, const starcell_settings *request, void *clos
     return status;
 }
 
+/* Frees the text. */
+static uint64_t add_to_hash(uint64_t hash, char *text)
+{
+    for (const char *at = text; at && *at; at++)
+        hash = hash * 131 + (unsigned char)*at;
+    free(text);
+    return hash;
+}
+
 /* Ranks that differ would wait for each other for ever. Each may have a GPU of its own. */
 static int check_ranks_match(const struct job *job)
 {
@@ -74,12 +84,9 @@ static int check_ranks_match(const struct job *job)
     key_set_default(key_find("compute.device"), &shared);
     char *text = NULL;
     TRY(control_format(&shared, &text));
-    uint64_t own = 0;
-    for (const char *at = text; *at; at++)
-        own = own * 131 + (unsigned char)*at;
+    uint64_t own = add_to_hash(add_to_hash(0, text), IN_CALLERS_LOCALE(json_dumps(job->request->variations, 0)));
     for (int k = 0; k < key_count; k++)
         own = own * 131 + settings_chosen(&shared, keys[k].path);
-    free(text);
     uint64_t first = own;
     ranks_broadcast(job->ranks, &first, sizeof first);
     return ranks_agree(job->ranks,
@@ -113,26 +120,6 @@ int job_check_target(struct job *job)
 {
     TRY(check_target_tensors(&job->settings, &job->plan.target));
     return misfit_create(&job->misfit, &job->plan.target, ELASTICITY);
-}
-
-struct field_order {
-    struct context *context;
-    const struct grid *grid;
-};
-
-static int allocate_field(void *closure)
-{
-    const struct field_order *order = closure;
-    struct field *field = NULL;
-    const int status = field_create_host(&field, order->context, order->grid);
-    field_destroy(field);
-    return status;
-}
-
-int job_create_field(struct job *job, struct field **field, const struct grid *grid)
-{
-    TRY(context_check_need(job->context, allocate_field, &(struct field_order){job->context, grid}, NULL));
-    return field_create_host(field, job->context, grid);
 }
 
 struct model_order {

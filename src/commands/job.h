@@ -55,8 +55,6 @@ int job_run(struct command command, const starcell_settings *request, void *clos
 int job_start_runtime(struct job *job);
 /* Refuses a target that makes no sense, and gives the job its misfit. Not collective. */
 int job_check_target(struct job *job);
-/* Creates a float64 host field, unless it would not fit in memory. Its values are undefined. */
-int job_create_field(struct job *job, struct field **field, const struct grid *grid);
 /* Starts the runtime, and creates the plan's model with the fields that its use needs. Their values are undefined. */
 int job_start_model(struct job *job, enum problem_use use);
 /* The same for a job whose runtime runs, in place of its earlier model and fields. */

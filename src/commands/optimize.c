@@ -3,21 +3,12 @@
 #include "base/clock.h"
 #include "commands/commands.h"
 #include "commands/input_summary.h"
-#include "commands/inputs.h"
-#include "commands/masks.h"
 #include "commands/recorder.h"
-#include "commands/resumption.h"
-#include "commands/scan_options.h"
+#include "commands/run_setup.h"
 #include "commands/strength_input.h"
 #include "commands/strength_report.h"
-#include "commands/survey.h"
 #include "commands/verdict.h"
-#include "geometry/density.h"
-#include "io/result/restart_control.h"
 #include "runtime/machine/ranks.h"
-#include "settings/contradictions.h"
-#include "settings/reach.h"
-#include "settings/resolve.h"
 
 #include <math.h>
 
@@ -28,31 +19,6 @@ struct optimization {
     struct recorder recorder;
     bool under_way;
 };
-
-static int plan_run(struct job *job)
-{
-    const struct named_path result = {"output.file", job->settings.output.file};
-    struct earlier_run earlier;
-    struct restart restart;
-    TRY(settle_initial_design(job));
-    TRY(isotropy_check(&job->settings));
-    TRY(settings_check_strength_goal(&job->settings, job->grid.dim));
-    TRY(earlier_run_read(&earlier, job));
-    if (settings_printable(&job->settings))
-        TRY(settings_choose_printable(&job->settings, &job->grid, earlier.known ? &earlier.settings : NULL));
-    TRY(masks_open(job));
-    if (job->settings.constraints.open_pores && job->grid.dim == 2) {
-        notice("a 2D run does not use constraints.open_pores: its holes are open across the plane");
-        job->settings.constraints.open_pores = false;
-    }
-    TRY(check_job_outputs(job, &result, 1));
-    if (ranks_self(job->ranks) == 0)
-        TRY(control_check_restart(&job->settings));
-    TRY(earlier_run_compare(&earlier, job, &restart));
-    plan_resolve_run(&job->plan, &job->settings, &job->grid, restart);
-    TRY(job_check_target(job));
-    return survey_design(job, GREYS_ARE_A_START);
-}
 
 static json_t *method_members(const struct run_plan *run)
 {
@@ -127,30 +93,6 @@ static int describe_result(const struct job *job, const struct design_result *re
     return job_report_costs(job, result->costs.cg_iterations, report);
 }
 
-static int warn_of_uniform_start(const struct job *job)
-{
-    /* A printable run goes on to random starts by itself. */
-    if (!job->source && job->plan.run.printable)
-        return STARCELL_OK;
-    if (job->masks || (!job->source && job->plan.start.kind != START_UNIFORM))
-        return STARCELL_OK;
-    struct density_spread spread;
-    TRY(density_spread(job->design, &spread));
-    if (spread.deviation < 1e-12)
-        notice("a uniform start has a uniform gradient and never develops a structure; set initial_density.source to "
-               "filtered_random");
-    return STARCELL_OK;
-}
-
-static int provide_level_set(struct job *job, struct design_request *request)
-{
-    request->starts_from_part = job->plan.run.restart.from_result && job_has_part(job);
-    TRY(request->starts_from_part ? job_load_level_set(job)
-                                  : field_create_host(&job->level_set, job->context, &job->grid));
-    request->level_set = job->level_set;
-    return STARCELL_OK;
-}
-
 /* The result has been saved, so it is reported even if this analysis finds no room or does not converge. */
 static int add_strength(struct job *job, struct design_result *result, starcell_report *report)
 {
@@ -174,19 +116,11 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
 {
     struct optimization *run = closure;
     run->job = job;
-    TRY(ranks_agree(job->ranks, plan_run(job)));
-    job->out_of_reach = explain_unreachable_target(&job->plan);
-    TRY(job_start_runtime(job));
     struct design_request request = {.observer = observe, .closure = run};
-    TRY(design_fit_memory(job->context, &job->plan, &request.room));
-    TRY(field_create_host(&job->design, job->context, &job->grid));
-    TRY(masks_load(job));
-    request.masks = job->masks;
+    TRY(run_setup_plan(job));
+    TRY(run_setup_start(job, &request));
     TRY(recorder_open(&run->recorder, job));
-    TRY(job_load_design(job));
-    TRY(warn_of_uniform_start(job));
-    if (job->plan.run.printable)
-        TRY(provide_level_set(job, &request));
+    TRY(run_setup_load(job, &request));
 
     struct design_result result;
     const double before = clock_seconds() - job->start.seconds;
@@ -213,8 +147,7 @@ static int run_optimize(struct job *job, starcell_report *report, void *closure)
 int command_optimize(const starcell_settings *request, starcell_step_handler *on_step, void *closure,
                      starcell_report *report)
 {
-    const struct command command = {
-        "optimize", OPTION_BIT(OPTION_TRACE) | OPTION_BIT(OPTION_COMMAND_LINE) | SCAN_OPTIONS, run_optimize};
+    const struct command command = {"optimize", OPTIMIZE_OPTIONS, run_optimize};
     struct optimization run = {.on_step = on_step, .closure = closure};
     const int status = job_run(command, request, &run, report);
     recorder_close(&run.recorder);

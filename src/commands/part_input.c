@@ -18,7 +18,7 @@ static int load_level_set(struct job *job, struct grid *grid)
     memcpy(grid->n, view_grid(job->view)->n, sizeof grid->n);
     if (job->level_set)
         return STARCELL_OK;
-    TRY(job_create_field(job, &job->level_set, grid));
+    TRY(field_create_host_if_room(&job->level_set, job->context, grid));
     return field_load_view(job->level_set, job->view);
 }
 

@@ -23,7 +23,7 @@ static void schedule_checkpoint(struct recorder *recorder, double saving_seconds
 }
 
 /* Rank 0's clock decides for all. */
-static bool checkpoint_is_due(const struct recorder *recorder)
+bool recorder_checkpoint_is_due(const struct recorder *recorder)
 {
     bool due = clock_seconds() >= recorder->next_checkpoint;
     ranks_broadcast(recorder->job->ranks, &due, sizeof due);
@@ -177,7 +177,19 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
         TRY(add_to_history(recorder, step));
     if (is_new && interval > 0 && step->accepted_steps % interval == 0)
         return save(recorder, step, step->accepted_steps);
-    return checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
+    return recorder_checkpoint_is_due(recorder) ? recorder_save(recorder, step) : STARCELL_OK;
+}
+
+static int store_outcome(struct recorder *recorder, const struct design_result *result)
+{
+    const double spacing = grid_largest_spacing(&recorder->job->grid);
+    const struct result_outcome outcome = {.converged = result->converged,
+                                           .message = result->message,
+                                           .optimizer_steps = result->iterations,
+                                           .objective = result->evaluation.objective,
+                                           .max_gradient = result->gamma,
+                                           .widths = {result->widths.wall / spacing, result->widths.gap / spacing}};
+    return ON_WRITER(result_finish(recorder->file, &outcome));
 }
 
 int recorder_finish(struct recorder *recorder, const struct design_result *result)
@@ -192,13 +204,35 @@ int recorder_finish(struct recorder *recorder, const struct design_result *resul
         TRY(ON_WRITER(result_amend_frame(recorder->file, &frame)));
     else
         TRY(store_frame(recorder, recorder->job->design, recorder->job->level_set, &frame));
-    const double spacing = grid_largest_spacing(&plan->grid);
-    const struct result_outcome outcome = {.converged = result->converged,
-                                           .message = result->message,
-                                           .optimizer_steps = result->iterations,
-                                           .objective = result->evaluation.objective,
-                                           .max_gradient = result->gamma,
-                                           .widths = {result->widths.wall / spacing, result->widths.gap / spacing}};
-    TRY(ON_WRITER(result_finish(recorder->file, &outcome)));
+    TRY(store_outcome(recorder, result));
     return recorder->frames == 0 ? write_restart_control(recorder) : STARCELL_OK;
+}
+
+static int store_members(struct recorder *recorder, const struct members *members, struct field *voxels)
+{
+    for (const struct member *member = members->at; member < members->at + members->count; member++) {
+        const struct result_frame frame = describe_frame(recorder, &member->cell.evaluation);
+        TRY(submit_dilation(voxels, member->level_set, 0, ONE_VOXEL));
+        TRY(store_frame(recorder, voxels, member->level_set, &frame));
+    }
+    return STARCELL_OK;
+}
+
+int recorder_save_family(struct recorder *recorder, const char *key, const struct members *members,
+                         const struct design_result *result)
+{
+    const double start = clock_seconds();
+    double values[MAX_MEMBERS];
+    for (int m = 0; m < members->count; m++)
+        values[m] = members->at[m].cell.value;
+    const struct family family = {key, values, members->count};
+    struct field *voxels = NULL;
+    TRY(ON_WRITER(result_begin_family(recorder->file, &family)));
+    TRY(field_create_host(&voxels, recorder->job->context, &recorder->job->grid));
+    const int status = store_members(recorder, members, voxels);
+    field_destroy(voxels);
+    TRY(status);
+    TRY(store_outcome(recorder, result));
+    schedule_checkpoint(recorder, clock_seconds() - start);
+    return STARCELL_OK;
 }

@@ -4,7 +4,7 @@
 #define STARCELL_COMMANDS_RECORDER_H
 
 #include "commands/job.h"
-#include "design/design.h"
+#include "design/family.h"
 
 struct recorder {
     struct job *job;
@@ -26,5 +26,10 @@ int recorder_add_step(struct recorder *recorder, const struct optimize_step *ste
 int recorder_save(struct recorder *recorder, const struct optimize_step *step);
 /* Makes the job's design and level set the last frame. */
 int recorder_finish(struct recorder *recorder, const struct design_result *result);
+
+bool recorder_checkpoint_is_due(const struct recorder *recorder);
+/* Replaces the file by one with these members as its frames. Of the result, only the ending and the steps count. */
+int recorder_save_family(struct recorder *recorder, const char *key, const struct members *members,
+                         const struct design_result *result);
 
 #endif

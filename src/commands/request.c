@@ -5,6 +5,8 @@
 #include "runtime/machine/ranks.h"
 #include "settings/control.h"
 #include "settings/control_text.h"
+#include "settings/key_json.h"
+#include "settings/variations.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,6 +46,7 @@ static const char *const option_names[OPTION_COUNT] = {
     [OPTION_GRADE] = "grade",
     [OPTION_VARY] = "vary",
     [OPTION_INTO] = "into",
+    [OPTION_JOBS] = "jobs",
 };
 
 /* Takes over `text`, which is rank 0's. */
@@ -97,6 +100,7 @@ void request_close(struct starcell_settings *request)
         free(request->options[option]);
     free(request->control);
     json_decref(request->control_keys);
+    json_decref(request->variations);
 }
 
 int request_assign(struct starcell_settings *request, const char *key, const char *value)
@@ -119,6 +123,33 @@ int request_assign(struct starcell_settings *request, const char *key, const cha
     while (*end)
         end = &(*end)->next;
     *end = added;
+    return STARCELL_OK;
+}
+
+int request_assign_json(struct starcell_settings *request, const char *key, const json_t *value)
+{
+    struct text text = {0};
+    char *written = NULL;
+    text_add_json(&text, value);
+    TRY(text_finish(&text, &written));
+    const int status = request_assign(request, key, written);
+    free(written);
+    return status;
+}
+
+int request_copy(struct starcell_settings *copy, const starcell_settings *request)
+{
+    settings_defaults(&copy->values);
+    if (request->control) {
+        copy->control = strdup(request->control);
+        copy->control_keys = json_deep_copy(request->control_keys);
+        TRY(copy->control && copy->control_keys ? request_apply(copy, &copy->values) : fail_memory());
+    }
+    for (const struct assignment *each = request->assignments; each; each = each->next)
+        TRY(request_assign(copy, each->key, each->value));
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (option != OPTION_VARY)
+            TRY(request_set_option(copy, option_names[option], request->options[option]));
     return STARCELL_OK;
 }
 
@@ -146,6 +177,10 @@ int request_set_option(struct starcell_settings *request, const char *name, cons
     const bool is_switch = option == OPTION_INVERT || option == OPTION_MIRROR || option == OPTION_KEEP_FRAGMENTS;
     if (value && is_switch != !*value)
         return fail(STARCELL_ERR_ARGUMENT, "--%s %s value", name, is_switch ? "takes no" : "needs a");
+    if (option == OPTION_VARY && value)
+        TRY(variations_add(&request->variations, value));
+    if (option == OPTION_VARY && !value)
+        json_object_clear(request->variations);
     char *copy = value ? strdup(value) : NULL;
     if (value && !copy)
         return fail_memory();

@@ -34,6 +34,7 @@ enum option {
     OPTION_GRADE,
     OPTION_VARY,
     OPTION_INTO,
+    OPTION_JOBS,
     OPTION_COUNT
 };
 
@@ -47,14 +48,19 @@ struct starcell_settings {
     json_t *control_keys;   /* what that file held; it is read once, and may have been a pipe */
     struct assignment *assignments;
     char *options[OPTION_COUNT];
+    json_t *variations;  /* of --vary: for each key the list of its values; NULL if there are none */
+    struct guest *guest; /* NULL, unless this is one design of a sweep */
 };
 
 /* `request` is zeroed. Without a control file every key has its default. Collective. */
 int request_open(struct starcell_settings *request, const char *control);
+/* The same request without its variations. `copy` is zeroed. */
+int request_copy(struct starcell_settings *copy, const starcell_settings *request);
 /* Also after a failure. */
 void request_close(struct starcell_settings *request);
 int request_assign(struct starcell_settings *request, const char *key, const char *value);
-/* `name` is as on the command line, without "--". A NULL value removes the option. */
+int request_assign_json(struct starcell_settings *request, const char *key, const json_t *value);
+/* `name` is as on the command line, without "--". A NULL value removes the option. Those of "vary" add up. */
 int request_set_option(struct starcell_settings *request, const char *name, const char *value);
 
 /* Lays the control file and the assignments over other settings than the defaults. */

@@ -21,24 +21,14 @@ struct common {
     int fraction_count;
 };
 
-static bool has_status(const json_t *design, const char *status)
-{
-    const char *own = entry_string(design, "status");
-    return own && strcmp(own, status) == 0;
-}
-
 static enum outcome outcome_of(const json_t *design)
 {
     const json_t *met = entry_member(design, "target_met");
-    if (has_status(design, "interrupted"))
+    if (entry_has_status(design, "interrupted"))
         return OUTCOME_STOPPED;
     if (!met)
-        return has_status(design, "not_started") ? OUTCOME_WAITING : OUTCOME_FAILED;
-    if (json_is_boolean(met))
-        return json_is_true(met) ? OUTCOME_MET : OUTCOME_MISSED;
-    const bool is_flawed = has_status(design, "collapsed") || entry_string(design, "flaw") ||
-                           json_is_false(entry_member(design, "maximized.conditions_met"));
-    return is_flawed ? OUTCOME_MISSED : OUTCOME_DONE;
+        return entry_has_status(design, "not_started") ? OUTCOME_WAITING : OUTCOME_FAILED;
+    return !entry_is_met(design) ? OUTCOME_MISSED : json_is_true(met) ? OUTCOME_MET : OUTCOME_DONE;
 }
 
 /* The cell that the verdict is on: the part, or the 0/1 cell of a grey run. */

@@ -23,6 +23,20 @@ double entry_number(const json_t *design, const char *path)
     return json_is_number(member) ? json_number_value(member) : NAN;
 }
 
+bool entry_has_status(const json_t *design, const char *status)
+{
+    const char *own = entry_string(design, "status");
+    return own && strcmp(own, status) == 0;
+}
+
+bool entry_is_met(const json_t *design)
+{
+    const json_t *met = entry_member(design, "target_met");
+    return met && !json_is_false(met) && !entry_has_status(design, "interrupted") &&
+           !entry_has_status(design, "collapsed") && !entry_string(design, "flaw") &&
+           !json_is_false(entry_member(design, "maximized.conditions_met"));
+}
+
 const json_t *entry_value(const json_t *design, const json_t *keys, size_t index)
 {
     return json_object_get(json_object_get(design, "values"), json_string_value(json_array_get(keys, index)));

@@ -3,11 +3,16 @@
 #define STARCELL_COMMANDS_SWEEP_ENTRY_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* `path` is like "moduli.E" or "conductivity.0.1". They give NULL or NAN if nothing of their kind is there. */
 const json_t *entry_member(const json_t *design, const char *path);
 const char *entry_string(const json_t *design, const char *path);
 double entry_number(const json_t *design, const char *path);
+
+bool entry_has_status(const json_t *design, const char *status);
+/* Whether the design has ended without a flaw, and meets its target or the conditions of its maximum. */
+bool entry_is_met(const json_t *design);
 
 /* Of the varied key with this index. */
 const json_t *entry_value(const json_t *design, const json_t *keys, size_t index);

@@ -88,7 +88,7 @@ static void put_row(struct table *table, const json_t *design)
     for (size_t k = 0; k < json_array_size(table->keys); k++)
         put_value(table, entry_value(design, table->keys, k));
     put_member(table, design, "status");
-    put_member(table, design, "target_met");
+    put_value(table, entry_member(design, "target_met") ? json_boolean(entry_is_met(design)) : NULL);
     for (int f = 0; f < FIGURES; f++)
         if (table->is_used[f])
             put_member(table, design, figures[f].path);

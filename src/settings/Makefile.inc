@@ -32,4 +32,6 @@ core_sources += \
     src/settings/unknown_key.c \
     src/settings/unknown_key.h \
     src/settings/unused_keys.c \
-    src/settings/unused_keys.h
+    src/settings/unused_keys.h \
+    src/settings/variations.c \
+    src/settings/variations.h

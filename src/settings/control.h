@@ -17,6 +17,9 @@ int control_set(struct settings *settings, const char *key, const char *value);
 /* The same for a value that a result has recorded, which counts as one in a file does. */
 int control_set_recorded(struct settings *settings, const char *key, const char *value);
 
+/* The JSON that control_set makes of `text`. The caller releases it. */
+int control_parse_value(const char *path, const char *text, json_t **value);
+
 /* These return text that the caller frees. */
 
 /* The complete control as JSON. starcell's own keys are left out while they have their default values. */

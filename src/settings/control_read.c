@@ -135,7 +135,7 @@ static json_t *typed_number(const char *text)
     return end != text && *end == '\0' && isfinite(number) ? json_real(number) : NULL;
 }
 
-static int parse_value(const char *path, const char *text, json_t **value)
+int control_parse_value(const char *path, const char *text, json_t **value)
 {
     const struct key *key = key_find(path);
     const bool wants_text = key && key->type == KEY_TEXT;
@@ -160,7 +160,7 @@ static int set_value(struct settings *settings, const char *key, const char *val
 {
     TRY(check_key_path(key));
     json_t *parsed = NULL;
-    TRY(parse_value(key, value, &parsed));
+    TRY(control_parse_value(key, value, &parsed));
     const int status = apply(settings, key, parsed, origin);
     json_decref(parsed);
     return status;

@@ -65,6 +65,11 @@ static void add_value(struct text *text, const json_t *value, int indent)
     }
 }
 
+void text_add_json_line(struct text *text, const json_t *value)
+{
+    add_value(text, value, ONE_LINE);
+}
+
 void text_add_json(struct text *text, const json_t *value)
 {
     add_value(text, value, 0);

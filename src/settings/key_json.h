@@ -16,6 +16,8 @@ json_t *key_to_json(const struct key *key, const struct settings *settings);
 void text_add_allowed(struct text *text, const struct key *key);
 /* Objects take a line per member, indented by two spaces; lists take one line. Numbers are as short as is exact. */
 void text_add_json(struct text *text, const json_t *value);
+/* The same in one line. */
+void text_add_json_line(struct text *text, const json_t *value);
 
 /* Sets the message "`name` is `value`; it must be `allowed`". */
 void error_set_value(const char *name, const json_t *value, const char *allowed);

@@ -262,6 +262,13 @@ struct context_request settings_compute(const struct settings *settings, const s
     return request;
 }
 
+struct context_request settings_run_compute(const struct settings *settings, const struct grid *grid)
+{
+    struct context_request request = settings_compute(settings, grid);
+    request.gpu_pays_from = GPU_PAYS_IN_A_RUN[grid->dim - 2];
+    return request;
+}
+
 void plan_resolve(struct plan *plan, const struct settings *settings, const struct grid *grid)
 {
     *plan = (struct plan){.grid = *grid,
@@ -388,7 +395,7 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
     _Static_assert((int)AUTOMATIC_COARSE_GRIDS == SETTINGS_AUTOMATIC, "optimizer.coarse_grids is passed on as it is");
     plan_resolve(plan, settings, grid);
     struct run_plan *run = &plan->run;
-    plan->compute.gpu_pays_from = GPU_PAYS_IN_A_RUN[grid->dim - 2];
+    plan->compute = settings_run_compute(settings, grid);
     run->printable = settings_printable(settings);
     /* The result is judged as it would be printed, whatever void the search was given. */
     plan->thresholded_void_ratio = emptied(plan->material.void_ratio);

@@ -22,6 +22,8 @@ void plan_resolve_run(struct plan *plan, const struct settings *settings, const 
 
 /* What the plan asks of the runtime. `grid` may be zeroed, for the whole machine. */
 struct context_request settings_compute(const struct settings *settings, const struct grid *grid);
+/* The same for a run of optimize. */
+struct context_request settings_run_compute(const struct settings *settings, const struct grid *grid);
 /* Replaces a void ratio of null by that of a grey design, so that a run records what it used. */
 void settings_choose_void(struct settings *settings);
 /* Gives material.yield_strength to the phases that lack their own, and a notice if only some then have one. */

@@ -145,7 +145,7 @@ static void remark_on_homogenize(const struct settings *settings)
 
 void remark_on_unused_keys(const struct settings *settings, const char *command)
 {
-    if (strcmp(command, "optimize") == 0) {
+    if (strcmp(command, "optimize") == 0 || strcmp(command, "family") == 0) {
         remark_on_start(settings, settings_printable(settings));
         remark_on_optimizer(settings);
     } else if (strcmp(command, "evaluate") == 0 || strcmp(command, "starcell_problem_create") == 0) {

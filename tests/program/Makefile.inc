@@ -7,6 +7,7 @@ test_programs += \
     tests/program/test_contract \
     tests/program/test_drawings \
     tests/program/test_export \
+    tests/program/test_family \
     tests/program/test_fields \
     tests/program/test_graded \
     tests/program/test_inputs \
@@ -26,6 +27,7 @@ test_programs += \
     tests/program/test_sites \
     tests/program/test_stl_cells \
     tests/program/test_strength_settings \
+    tests/program/test_sweep \
     tests/program/test_targets \
     tests/program/test_verdict \
     tests/program/test_yield

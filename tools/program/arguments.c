@@ -12,6 +12,8 @@ static const struct form {
     int least, most;
 } forms[] = {
     [COMMAND_OPTIMIZE] = {"optimize", "[CONTROL]", 0, 1},
+    [COMMAND_SWEEP] = {"sweep", "[CONTROL] --vary KEY=[A,B,...]", 0, 1},
+    [COMMAND_FAMILY] = {"family", "[CONTROL] --vary KEY=[LOW,HIGH]", 0, 1},
     [COMMAND_EVALUATE] = {"evaluate", "[CONTROL]", 0, 1},
     [COMMAND_HOMOGENIZE] = {"homogenize", "DESIGN", 1, 1},
     [COMMAND_EXPORT] = {"export", "DESIGN OUT", 2, 2},
@@ -176,7 +178,7 @@ static bool settle_command(struct parser *parser)
     if (!named && !parser->write_defaults && parser->word_count > 0 && access(parser->words[0], F_OK) != 0)
         return complain(parser,
                         "\"%s\" is neither a control file that exists nor a command; the commands are optimize, "
-                        "evaluate, homogenize, export, bench and info",
+                        "sweep, family, evaluate, homogenize, export, bench and info",
                         parser->words[0]);
     return take_files(parser, parser->words + named, parser->word_count - named);
 }

@@ -7,13 +7,16 @@
 
 enum {
     OPTIMIZE = 1 << COMMAND_OPTIMIZE,
+    SWEEP = 1 << COMMAND_SWEEP,
+    FAMILY = 1 << COMMAND_FAMILY,
+    DESIGNS = OPTIMIZE | SWEEP | FAMILY,
     EVALUATE = 1 << COMMAND_EVALUATE,
     HOMOGENIZE = 1 << COMMAND_HOMOGENIZE,
     EXPORT = 1 << COMMAND_EXPORT,
     BENCH = 1 << COMMAND_BENCH,
     INFO = 1 << COMMAND_INFO,
     ALL = 1 << COMMAND_HELP, /* the help on all commands */
-    EACH = OPTIMIZE | EVALUATE | HOMOGENIZE | EXPORT | BENCH | INFO
+    EACH = DESIGNS | EVALUATE | HOMOGENIZE | EXPORT | BENCH | INFO
 };
 
 static const struct passage {
@@ -27,6 +30,13 @@ static const struct passage {
     {ALL | OPTIMIZE, "  starcell [optimize] CONTROL     design a cell\n"
                      "      --quiet                     print no log\n"
                      "      --verbose                   print a line for every step, and the whole closing report\n"},
+    {ALL | SWEEP, "  starcell sweep CONTROL          design every combination of values, side by side\n"
+                  "      --vary 'KEY=[A,B,...]'      the values of a key; give it once for each key\n"
+                  "      --into FOLDER               for the results, sweep.csv and sweep.html (sweep)\n"
+                  "      --jobs N                    the most designs at a time on a rank\n"},
+    {ALL | FAMILY, "  starcell family CONTROL         design a continuous family of parts\n"
+                   "      --vary 'KEY=[LOW,HIGH]'     its range, in one key of the target\n"},
+    {SWEEP | FAMILY, "      --quiet, --verbose          print no log, or a longer one\n"},
     {ALL | EVALUATE, "  starcell evaluate [CONTROL]     objective and derivatives at the initial design\n"
                      "      --gradient G.npy            write the gradient\n"
                      "      --direction Y.npy --hessian-product HY.npy\n"
@@ -39,7 +49,8 @@ static const struct passage {
                    "      --repeat 3,3,3              cells along each axis\n"
                    "      --cell-size MM              the cell's longest edge, for .stl, .svg, .dxf and .vti\n"
                    "      --thickness MM              of a 2D cell's .stl\n"
-                   "      --keep-fragments            keep what the block's faces cut loose\n"},
+                   "      --keep-fragments            keep what the block's faces cut loose\n"
+                   "      --grade FIELD.npy           a block of a family, with one cell for each value\n"},
     {ALL | BENCH, "  starcell bench                  kernel and solver speed on a gyroid\n"
                   "      --parts LIST                of kernel, homogenize, gradient and hessian, with commas\n"
                   "      --runs N                    timed calls after the first; the median counts (1)\n"
@@ -48,7 +59,7 @@ static const struct passage {
     {ALL | INFO, "  starcell info                   build, codelets, and each rank's cores, workers and GPU\n"},
     {ALL, "  starcell --write-defaults FILE  write a control file with every default, and its schema\n"
           "  starcell --help, --version      after a command, --help shows that command alone\n"},
-    {ALL | HOMOGENIZE | EXPORT | OPTIMIZE | EVALUATE,
+    {ALL | HOMOGENIZE | EXPORT | DESIGNS | EVALUATE,
      "\n"
      "How a DESIGN is read, or a scan in initial_density.source:\n"
      "  SCAN                            a TIFF, PNG, BMP, VTK, MetaImage, NRRD or HDF5 file, or a folder\n"
@@ -58,7 +69,8 @@ static const struct passage {
      "  --invert                        swap solid and void\n"
      "  --array NAME                    which array, dataset or channel; numbers count from 0\n"
      "  --crop X0:X1,Y0:Y1,Z0:Z1        only these voxels; an end may be left out\n"
-     "  --raw NX,NY,NZ,TYPE             a file without a header, such as 512,512,400,uint16\n"},
+     "  --raw NX,NY,NZ,TYPE             a file without a header, such as 512,512,400,uint16\n"
+     "  --at VALUE                      the cell of a family at this value\n"},
     {ALL | HOMOGENIZE | EXPORT,
      "  --voxel-size A,B,C              the edges of a voxel\n"
      "  --mirror                        append mirror images, which makes any cell periodic\n"},
@@ -75,12 +87,15 @@ static const struct passage {
                  "  --control FILE                  read settings from a control file\n"
                  "  --set section.key=VALUE         override one; VALUE is JSON, or else a string\n"
                  "  --json                          print the result as one JSON object\n"},
-    {ALL | OPTIMIZE | EVALUATE | HOMOGENIZE | BENCH,
+    {ALL | DESIGNS | EVALUATE | HOMOGENIZE | BENCH,
      "  --trace DIR                     write StarPU's FxT traces to a folder\n"},
     {EACH & ~INFO, "\nExamples:\n"},
     {OPTIMIZE, "  starcell examples/quickstart.json\n"
                "  starcell optimize --set 'grid.nb_grid_pts=[128,128]' --set constraints.minimum_feature=0.03 \\\n"
                "      --set target.young_modulus=0.05 --set target.poisson_ratio=-0.5\n"},
+    {SWEEP, "  starcell sweep examples/map_2d.json --vary 'target.young_modulus=[0.05,0.1,0.2]' \\\n"
+            "      --vary 'target.poisson_ratio=[-0.3,0,0.3]'\n"},
+    {FAMILY, "  starcell family examples/family_2d.json --vary 'target.young_modulus=[0.06,0.36]'\n"},
     {EVALUATE, "  starcell evaluate run.json --set initial_density.source=x.npy --gradient g.npy\n"},
     {HOMOGENIZE, "  starcell homogenize design.nc\n"
                  "  starcell homogenize cell.stl --set material.young_modulus=2300\n"
@@ -88,7 +103,8 @@ static const struct passage {
                  "  starcell homogenize scan.tif --threshold 21000 --mirror --set material.young_modulus=210e9\n"},
     {EXPORT, "  starcell export design.nc report.html\n"
              "  starcell export design.nc block.stl --repeat 3 --cell-size 20\n"
-             "  starcell export design.nc sheet.dxf --repeat 5,3 --cell-size 20\n"},
+             "  starcell export design.nc sheet.dxf --repeat 5,3 --cell-size 20\n"
+             "  starcell export family.nc graded.stl --grade wanted.npy --cell-size 20\n"},
     {BENCH, "  starcell bench --set 'grid.nb_grid_pts=[96,96,96]' --parts homogenize --runs 5\n"},
     {ALL | EACH, "\n"
                  "Exit status: 0 with a result, 2 if refused before any work, 1 after any other failure.\n"

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { BAR_WIDTH = 24, LINES_PER_HEADING = 50 };
+enum { LINES_PER_HEADING = 50 };
 
 static const char row_format[] = "%5s%c %12s %10s %8s %7s %9s %8s %8s %5s %6s %8s\n";
 static const char stage_format[] = "%-11s %-16s %6s %12s %10s %7s %8s\n";
@@ -50,12 +50,10 @@ static void show_progress(const starcell_report *step)
     const double iteration = number(step, "iteration"), limit = number(step, "max_iterations");
     const double stages = number(step, "stages");
     const double done = is_printable(step) ? (state.stage + 0.5) / stages : iteration / limit;
-    char bar[BAR_WIDTH + 1] = "";
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i < BAR_WIDTH * done ? '#' : '.';
-    const struct label text = is_printable(step) ? label("[%s] attempt %d, stage %.0f of %.0f, step %.0f", bar,
+    const struct label bar = label_bar(done);
+    const struct label text = is_printable(step) ? label("[%s] attempt %d, stage %.0f of %.0f, step %.0f", bar.text,
                                                          state.attempt, state.stage + 1, stages, iteration)
-                                                 : label("[%s] step %.0f of at most %.0f", bar, iteration, limit);
+                                                 : label("[%s] step %.0f of at most %.0f", bar.text, iteration, limit);
     status_line_show(text.text, number(step, "seconds"));
 }
 
@@ -127,8 +125,6 @@ static void log_stages(const starcell_report *step, bool new_attempt, bool new_s
 
 void log_step(const starcell_report *step, enum verbosity verbosity)
 {
-    if (verbosity == QUIET)
-        return;
     if (state.attempt == 0)
         print_opening(step);
     const bool new_attempt = state.attempt == 0 || number(step, "stage") < state.stage;

@@ -56,10 +56,13 @@ static int exit_status_for(int status)
     return complain(starcell_error_message(), refused ? EXIT_REFUSED : EXIT_FAILURE);
 }
 
-static int on_step(const starcell_report *step, void *verbosity)
+static int on_step(const starcell_report *step, void *context)
 {
-    if (speaks())
-        log_step(step, *(const enum verbosity *)verbosity);
+    static void (*const logs[])(const starcell_report *, enum verbosity) = {
+        [COMMAND_OPTIMIZE] = log_step, [COMMAND_SWEEP] = log_sweep, [COMMAND_FAMILY] = log_family};
+    const struct arguments *arguments = context;
+    if (speaks() && arguments->verbosity != QUIET)
+        logs[arguments->command](step, arguments->verbosity);
     return signals_ask_to_stop();
 }
 
@@ -76,16 +79,18 @@ static int make_settings(starcell_settings **settings, const struct arguments *a
     return starcell_agree(status);
 }
 
-static int optimize(starcell_settings *settings, enum verbosity verbosity, const char *command_line,
-                    starcell_report **report)
+static int design(struct arguments arguments, starcell_settings *settings, const char *command_line,
+                  starcell_report **report)
 {
+    static int (*const commands[])(const starcell_settings *, starcell_step_handler *, void *, starcell_report **) = {
+        [COMMAND_OPTIMIZE] = starcell_optimize, [COMMAND_SWEEP] = starcell_sweep, [COMMAND_FAMILY] = starcell_family};
     int status = starcell_settings_set_option(settings, "command-line", command_line);
     if (status != STARCELL_OK)
         return status;
     signals_catch();
     /* The design is worth more than its log: a reader that leaves must not end the run. */
     (void)signal(SIGPIPE, SIG_IGN);
-    status = starcell_optimize(settings, on_step, &verbosity, report);
+    status = commands[arguments.command](settings, on_step, &arguments, report);
     log_end();
     return status;
 }
@@ -95,7 +100,9 @@ static int call_library(const struct arguments *arguments, starcell_settings *se
 {
     switch (arguments->command) {
     case COMMAND_OPTIMIZE:
-        return optimize(settings, arguments->verbosity, command_line, report);
+    case COMMAND_SWEEP:
+    case COMMAND_FAMILY:
+        return design(*arguments, settings, command_line, report);
     case COMMAND_EVALUATE:
         return starcell_evaluate(settings, report);
     case COMMAND_HOMOGENIZE:
@@ -111,7 +118,9 @@ static int call_library(const struct arguments *arguments, starcell_settings *se
 
 static int print_report(const struct arguments *arguments, const starcell_report *report)
 {
-    static void (*const printers[])(const starcell_report *) = {[COMMAND_EVALUATE] = print_evaluation,
+    static void (*const printers[])(const starcell_report *) = {[COMMAND_SWEEP] = print_sweep,
+                                                                [COMMAND_FAMILY] = print_family,
+                                                                [COMMAND_EVALUATE] = print_evaluation,
                                                                 [COMMAND_HOMOGENIZE] = print_evaluation,
                                                                 [COMMAND_EXPORT] = print_written_design,
                                                                 [COMMAND_BENCH] = print_bench,

@@ -34,6 +34,10 @@ void print_comparison(const starcell_report *report, const char *prefix);
 void print_thresholded(const starcell_report *report);
 void print_verdict(const starcell_report *report);
 
+/* print_many.c */
+void print_sweep(const starcell_report *report);
+void print_family(const starcell_report *report);
+
 /* print_machine.c */
 /* What export, or bench with --write-cell, has written. */
 void print_written_design(const starcell_report *report);

@@ -57,6 +57,15 @@ struct label label_seconds(double seconds)
     return seconds >= 1e-3 ? label("%.4g ms", seconds * 1e3) : label("%.4g us", seconds * 1e6);
 }
 
+struct label label_bar(double done)
+{
+    enum { WIDTH = 24 };
+    struct label bar = {""};
+    for (int i = 0; i < WIDTH; i++)
+        bar.text[i] = i < WIDTH * done ? '#' : '.';
+    return bar;
+}
+
 struct label label_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};

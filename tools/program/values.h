@@ -22,6 +22,8 @@ struct label label_number(const char *format, double value);
 /* A list with one entry per axis, as "64 x 64". */
 struct label label_axes(const starcell_report *report, const char *key);
 struct label label_seconds(double seconds);
+/* A progress bar, of which that share is filled. */
+struct label label_bar(double done);
 struct label label_bytes(double bytes);
 /* Two lines, on the grid and the material. */
 struct label label_cell(const starcell_report *report);

@@ -40,9 +40,16 @@ static int next_result_name(const char *file, char next[SETTINGS_TEXT_SIZE])
     return STARCELL_OK;
 }
 
+static const char NOWHERE[] = "/dev/null";
+
+void control_discard_restart(struct settings *settings)
+{
+    memcpy(settings->output.restart_control, NOWHERE, sizeof NOWHERE);
+}
+
 static bool restart_is_discarded(const struct settings *settings)
 {
-    return path_same_file(settings->output.restart_control, "/dev/null");
+    return path_same_file(settings->output.restart_control, NOWHERE);
 }
 
 int control_check_restart(const struct settings *settings)

@@ -4,6 +4,8 @@
 
 #include "settings/settings.h"
 
+/* For a run that writes none. */
+void control_discard_restart(struct settings *settings);
 /* Refuses an output.restart_control that cannot be written or is the run's result or start. Changes no file. */
 int control_check_restart(const struct settings *settings);
 /* Replaces output.restart_control, in one step, by a control that continues from output.file. Call it once that file

@@ -31,7 +31,7 @@ struct result {
 
 static bool appends(const struct result *result)
 {
-    return result->run.settings.output.dump_every > 0;
+    return result->run.settings.output.dump_every > 0 || result->run.family;
 }
 
 static size_t type_size(nc_type type)
@@ -145,6 +145,16 @@ int result_add_step(struct result *result, const struct result_step *step)
     steps[state->step_count++] = *step;
     state->steps = steps;
     return STARCELL_OK;
+}
+
+int result_begin_family(struct result *result, const struct family *family)
+{
+    result->run.family = family;
+    result->state.frame_count = 0;
+    result->state.step_room = 1;
+    result->state.frame_room = (size_t)family->count;
+    TRY(lay_out(result));
+    return result->output.published ? output_renew(&result->output) : STARCELL_OK;
 }
 
 /* Goes on in a new file with the first `kept` frames, if there is no room for `frames` or the file may not change in
@@ -298,7 +308,7 @@ int result_end_frame(struct result *result, const struct result_frame *frame)
     iterations[state->frame_count++] = frame->iteration;
     state->frame_iterations = iterations;
     result->planes = result->level_set_planes = 0;
-    return frame->is_last && !result->output.published ? STARCELL_OK : save(result);
+    return (frame->is_last || result->run.family) && !result->output.published ? STARCELL_OK : save(result);
 }
 
 int result_amend_frame(struct result *result, const struct result_frame *frame)

@@ -8,10 +8,13 @@
  *
  * With output.dump_every = 0 the file keeps one frame, and every change replaces the file in one step. Otherwise
  * frames are appended, and the header counts each once it is whole.
+ *
+ * A family is written whole each time: result_begin_family, a frame for each member, and result_finish.
  */
 #ifndef STARCELL_IO_RESULT_RESULT_H
 #define STARCELL_IO_RESULT_RESULT_H
 
+#include "base/family.h"
 #include "physics/constants.h"
 #include "settings/settings.h"
 
@@ -40,6 +43,9 @@ struct result_step {
 };
 /* Appends to the histories, which reach the file with the next frame. */
 int result_add_step(struct result *result, const struct result_step *step);
+
+/* Begins a new file, which result_finish puts in the place of the last. The family must last until then. */
+int result_begin_family(struct result *result, const struct family *family);
 
 /* Planes [first, first + count) of the next frame, in order. */
 int result_write_planes(struct result *result, const double *values, int first, int count);

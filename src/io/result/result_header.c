@@ -211,6 +211,10 @@ static void define(struct header *header, const struct run_description *run, con
     if (run->has_level_set)
         put_numbers(header, "starcell_unmasked_widths", NC_DOUBLE, 2,
                     state->outcome ? state->outcome->widths : (const double[]){NAN, NAN});
+    if (run->family) {
+        put_text(header, "starcell_family_key", run->family->key);
+        put_numbers(header, "starcell_family_values", NC_DOUBLE, (size_t)run->family->count, run->family->values);
+    }
     put_number(header, "starcell_stages_left", NC_INT, state->stages_left);
     put_number(header, "starcell_format_version", NC_INT,
                run->has_level_set ? RESULT_FORMAT_PART : RESULT_FORMAT_VOXELS);

@@ -21,6 +21,7 @@ struct run_description {
     int load_cases;
     struct isotropic_moduli target_moduli;
     bool conducts, has_level_set;
+    const struct family *family; /* NULL, or the one whose members the frames are */
 };
 
 /* What changes while it runs. */
