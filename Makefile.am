@@ -30,6 +30,7 @@ EXTRA_DIST = $(hip_sources) .ci .clang-format .clang-tidy .ruff.toml LICENSE doc
     tools/bench-mugrid tools/bench-races tools/build-starpu tools/quickstart tools/trace-summary
 ## Named one by one, since Python and its tools leave files of their own there.
 EXTRA_DIST += tools/python/pyproject.toml tools/python/tests/test_processes.py tools/python/tests/test_starcell.py \
+    tools/python/tests/test_many.py \
     $(addprefix tools/python/src/starcell/,__init__.py _commands.py _library.py _options.py _problem.py py.typed)
 EXTRA_DIST += tests/data tests/fuzz tests/host_fields.h
 CLEANFILES =

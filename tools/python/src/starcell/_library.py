@@ -47,6 +47,8 @@ _SIGNATURES: dict[str, list[Any]] = {
     "report_destroy": [None, c_void_p],
     "report_json": [c_char_p, c_void_p],
     "optimize": [c_int, c_void_p, StepHandler, c_void_p, c_void_p],
+    "sweep": [c_int, c_void_p, StepHandler, c_void_p, c_void_p],
+    "family": [c_int, c_void_p, StepHandler, c_void_p, c_void_p],
     "homogenize_array": [c_int, c_void_p, c_void_p, c_void_p],
     "export": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "problem_create": [c_int, c_void_p, c_void_p, c_int],
@@ -159,6 +161,10 @@ def _plain(value: object) -> object:
     raise TypeError(f"a setting cannot be {value!r}")
 
 
+def json_text(value: object) -> str:
+    return json.dumps(value, default=_plain)
+
+
 @contextmanager
 def settings_handle(control: FileName | None, *layers: Settings | None) -> Iterator[c_void_p]:
     handle = c_void_p()
@@ -166,8 +172,7 @@ def settings_handle(control: FileName | None, *layers: Settings | None) -> Itera
     try:
         for layer in layers:
             for key, value in (layer or {}).items():
-                text = json.dumps(value, default=_plain)
-                check(library().starcell_settings_set(handle, key.encode(), text.encode()))
+                check(library().starcell_settings_set(handle, key.encode(), json_text(value).encode()))
         yield handle
     finally:
         library().starcell_settings_destroy(handle)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_void_p
 from typing import Optional, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._library import check, library
+from ._library import FileName, check, json_text, library
 
 Crop = Union[str, Sequence[Union[slice, Sequence[Optional[int]]]]]
 Raw = Union[str, tuple[Sequence[int], DTypeLike]]
@@ -30,6 +30,17 @@ def set_options(handle: c_void_p, switches: dict[str, bool], numbers: dict[str, 
     _set_texts(handle, texts)
 
 
+def set_path(handle: c_void_p, name: str, path: FileName | None) -> None:
+    _set_texts(handle, {} if path is None else {name: os.fsdecode(path)})
+
+
+def set_variations(handle: c_void_p, vary: Mapping[str, Iterable[object]]) -> None:
+    for key, values in vary.items():
+        if isinstance(values, (str, Mapping)):
+            raise TypeError(f"vary gives {key} the value {values!r}; it takes a list of values")
+        _set_texts(handle, {"vary": f"{key}={json_text(list(values))}"})
+
+
 def _range_text(ends: slice | Sequence[int | None]) -> str:
     if isinstance(ends, slice):
         if ends.step not in (None, 1):
@@ -46,8 +57,9 @@ def set_scan_options(
     array: str | int | None,
     crop: Crop | None,
     raw: Raw | None,
+    at: float | None,
 ) -> None:
-    set_options(handle, {"invert": invert}, {"threshold": threshold, "label": label})
+    set_options(handle, {"invert": invert}, {"threshold": threshold, "label": label, "at": at})
     texts = {} if array is None else {"array": str(array)}
     if crop is not None:
         texts["crop"] = crop if isinstance(crop, str) else ",".join(map(_range_text, crop))

@@ -33,7 +33,7 @@ class Problem:
     An array has the shape `shape` or is flat, and a derivative comes in the shape of its argument. On several ranks it
     holds the x-planes `planes` of the grid. Solves end at the setting inner_solver.tolerance. If that is None, a
     problem for the stiffness alone solves from zero, as `homogenize` does. The keywords from `threshold` on say how to
-    read a scan in initial_density.source.
+    read a scan or a family in initial_density.source.
     """
 
     _address: int | None = None
@@ -50,12 +50,13 @@ class Problem:
         array: str | int | None = None,
         crop: Crop | None = None,
         raw: Raw | None = None,
+        at: float | None = None,
     ) -> None:
         if use not in _USES:
             raise ValueError(f"use is {use!r}; it must be one of {_USES}")
         created = c_void_p()
         with settings_handle(control, settings) as handle:
-            set_scan_options(handle, threshold, invert, label, array, crop, raw)
+            set_scan_options(handle, threshold, invert, label, array, crop, raw, at)
             check(library().starcell_problem_create(byref(created), handle, _USES.index(use)))
         self._address = created.value
         open_problems.append(self._handle)
