@@ -54,6 +54,13 @@ STARPU_FXT_TRACE=1 STARPU_FXT_PREFIX=$work/variables "$STARCELL" evaluate "${sma
 "$summary" variables --json >variables.json
 holds variables.json '"sensitivity" in s["codelets"]'
 
+"$STARCELL" sweep "${small[@]}" --set optimizer.max_iterations=2 --vary "initial_density.seed=[$(seq -s, 11)]" --trace many
+"$summary" many --json --svg many.svg --color design >many.json
+holds many.json 'list(s["designs"]) == [str(number) for number in range(1, 12)]'
+holds many.json 'sum(d["tasks"] for d in s["designs"].values()) == sum(c["tasks"] for c in s["codelets"].values())'
+holds one.json 'not s["designs"]'
+grep -q 'design 11' many.svg
+
 [[ -n ${MPIEXEC:-} ]] || skip "no MPI launcher"
 timeout 300 "$MPIEXEC" -n 2 "$STARCELL" evaluate "${small[@]}" --trace two
 "$summary" two --json >two.json
