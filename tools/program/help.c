@@ -90,9 +90,9 @@ static const struct passage {
     {ALL | DESIGNS | EVALUATE | HOMOGENIZE | BENCH,
      "  --trace DIR                     write StarPU's FxT traces to a folder\n"},
     {EACH & ~INFO, "\nExamples:\n"},
-    {OPTIMIZE, "  starcell examples/quickstart.json\n"
-               "  starcell optimize --set 'grid.nb_grid_pts=[128,128]' --set constraints.minimum_feature=0.03 \\\n"
-               "      --set target.young_modulus=0.05 --set target.poisson_ratio=-0.5\n"},
+    {OPTIMIZE,
+     "  starcell examples/quickstart.json\n"
+     "  starcell examples/auxetic_2d.json --set 'grid.nb_grid_pts=[256,256]' --set target.poisson_ratio=-0.3\n"},
     {SWEEP, "  starcell sweep examples/map_2d.json --vary 'target.young_modulus=[0.05,0.1,0.2]' \\\n"
             "      --vary 'target.poisson_ratio=[-0.3,0,0.3]'\n"},
     {FAMILY, "  starcell family examples/family_2d.json --vary 'target.young_modulus=[0.06,0.36]'\n"},
