@@ -5,35 +5,15 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
 void starcell_report_destroy(starcell_report *report)
 {
     report_destroy(report);
 }
 
-static const json_t *child(const json_t *parent, const char *name, size_t length)
-{
-    if (!json_is_array(parent))
-        return json_object_getn(parent, name, length);
-    if (length == 0 || strspn(name, "0123456789") != length)
-        return NULL;
-    return json_array_get(parent, strtoul(name, NULL, 10));
-}
-
 static const json_t *look_up(const starcell_report *report, const char *key)
 {
-    const json_t *value = report && key ? report->members : NULL;
-    while (value) {
-        /* A label such as 0.5 has a dot of its own. */
-        const size_t length = json_object_get(value, key) ? strlen(key) : strcspn(key, ".");
-        value = child(value, key, length);
-        if (!key[length])
-            break;
-        key += length + 1;
-    }
-    return value;
+    return report && key ? report_member(report->members, key) : NULL;
 }
 
 static double as_number(const json_t *value)

@@ -1,5 +1,4 @@
 /* The family command. */
-#include "base/c_locale.h"
 #include "base/clock.h"
 #include "commands/commands.h"
 #include "commands/family_report.h"
@@ -161,12 +160,7 @@ static int show_step(const struct run *run, const struct optimize_step *step, bo
                           run->result.iterations + step->iteration, "member_count", run->members->count, "range",
                           family_report_range(run->members), "coverage", family_coverage(&run->request, run->members),
                           "seconds", clock_seconds() - run->job->start.seconds));
-    if (status == STARCELL_OK) {
-        USE_CALLERS_LOCALE();
-        *stop = run->on_step(report, run->closure) || *stop;
-    }
-    report_destroy(report);
-    return status;
+    return report_show_step(status, report, run->on_step, run->closure, stop);
 }
 
 static int observe(const struct optimize_step *step, bool *stop, void *closure)

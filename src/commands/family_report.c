@@ -14,10 +14,7 @@ static json_t *describe_cell(const struct job *job, const struct family_cell *ce
 {
     json_t *object = json_pack("{sf sf so so}", "value", cell->value, "error", cell->error, "thinnest_wall",
                                report_real(cell->widths.wall), "narrowest_gap", report_real(cell->widths.gap));
-    if (json_object_update_new(object, summary_cell(&job->plan.material, &cell->evaluation)) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
+    return report_merge(object, summary_cell(&job->plan.material, &cell->evaluation));
 }
 
 json_t *family_report_members(const struct job *job, const struct members *members)

@@ -1,5 +1,4 @@
 /* The optimize command. */
-#include "base/c_locale.h"
 #include "base/clock.h"
 #include "commands/commands.h"
 #include "commands/input_summary.h"
@@ -49,13 +48,7 @@ static int show_step(const struct optimization *run, const struct optimize_step 
     if (!run->on_step)
         return STARCELL_OK;
     starcell_report *report = report_create();
-    const int status = describe_step(run->job, step, report);
-    if (status == STARCELL_OK) {
-        USE_CALLERS_LOCALE();
-        *stop = run->on_step(report, run->closure) || *stop;
-    }
-    report_destroy(report);
-    return status;
+    return report_show_step(describe_step(run->job, step, report), report, run->on_step, run->closure, stop);
 }
 
 static int observe(const struct optimize_step *step, bool *stop, void *closure)

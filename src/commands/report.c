@@ -1,5 +1,6 @@
 #include "commands/report.h"
 
+#include "base/c_locale.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -44,6 +45,16 @@ int report_hand_out(int status, starcell_report *report, starcell_report **desti
     return status;
 }
 
+int report_show_step(int status, starcell_report *step, starcell_step_handler *on_step, void *closure, bool *stop)
+{
+    if (status == STARCELL_OK) {
+        USE_CALLERS_LOCALE();
+        *stop = on_step(step, closure) || *stop;
+    }
+    report_destroy(step);
+    return status;
+}
+
 json_t *report_real(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
@@ -79,6 +90,14 @@ json_t *report_put(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
+json_t *report_merge(json_t *object, json_t *members)
+{
+    if (json_object_update_new(object, members) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 json_t *report_reals(const double *values, int count)
 {
     json_t *list = json_array();
@@ -93,4 +112,32 @@ json_t *report_flags(const bool *flags, int count)
     for (int i = 0; i < count; i++)
         list = report_append(list, json_boolean(flags[i]));
     return list;
+}
+
+static const json_t *child(const json_t *parent, const char *name, size_t length)
+{
+    if (!json_is_array(parent))
+        return json_object_getn(parent, name, length);
+    if (length == 0 || strspn(name, "0123456789") != length)
+        return NULL;
+    return json_array_get(parent, strtoul(name, NULL, 10));
+}
+
+const json_t *report_member(const json_t *value, const char *path)
+{
+    while (value) {
+        /* A label such as 0.5 has a dot of its own. */
+        const size_t length = json_object_get(value, path) ? strlen(path) : strcspn(path, ".");
+        value = child(value, path, length);
+        if (!path[length])
+            break;
+        path += length + 1;
+    }
+    return value;
+}
+
+double report_number(const json_t *value, const char *path)
+{
+    const json_t *member = report_member(value, path);
+    return json_is_number(member) ? json_number_value(member) : NAN;
 }

@@ -8,12 +8,6 @@
 #include <string.h>
 
 /* NAN for null. */
-static double number(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static bool is_true(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
@@ -63,24 +57,24 @@ static void explain_undefined_peak(struct text *text, const json_t *strength)
     for (size_t other = 0; other < load_count(strength) && is_true(load_at(strength, index), "peak_defined"); other++)
         index = other;
     const json_t *load = load_at(strength, index);
-    if (is_true(load, "peak_defined") || isnan(number(load, "peak_von_mises")))
+    if (is_true(load, "peak_defined") || isnan(report_number(load, "peak_von_mises")))
         return;
     text_add(text, "The peak is not defined, because %s: the value grows on finer grids. Under ",
              is_named(load, "peak_kind", "voxels") ? "this is a cell of voxels"
                                                    : "it lies at a sharp corner, or at a detail too fine for the grid");
     add_load(text, strength, index);
-    text_add(text, ", 99 %% of the solid stays below a stress of %.4g", number(load, "percentile_99"));
-    if (!isnan(number(load, "yield_factor_99")))
-        text_add(text, ", and the yield factor of the 99th percentile is %.4g", number(load, "yield_factor_99"));
+    text_add(text, ", 99 %% of the solid stays below a stress of %.4g", report_number(load, "percentile_99"));
+    if (!isnan(report_number(load, "yield_factor_99")))
+        text_add(text, ", and the yield factor of the 99th percentile is %.4g", report_number(load, "yield_factor_99"));
     text_add(text, ".");
 }
 
 static void describe_mode(struct text *text, const json_t *strength)
 {
-    text_add(text, "The cell buckles at %.4g times ", number(strength, "buckling_factor"));
+    text_add(text, "The cell buckles at %.4g times ", report_number(strength, "buckling_factor"));
     add_load(text, strength, load_index(strength, "buckling_load"));
-    if (!isnan(number(strength, "buckling_uncertainty")))
-        text_add(text, ", with an uncertainty of %.2g %%", 100 * number(strength, "buckling_uncertainty"));
+    if (!isnan(report_number(strength, "buckling_uncertainty")))
+        text_add(text, ", with an uncertainty of %.2g %%", 100 * report_number(strength, "buckling_uncertainty"));
     const bool is_long = is_true(strength, "long_wave");
     text_add(text, is_long ? ", in a long wave along " : ", in a wave with the phases ");
     add_vector(text, json_object_get(strength, is_long ? "wave_direction" : "wave_vector"));
@@ -92,27 +86,28 @@ static void describe_mode(struct text *text, const json_t *strength)
 
 static void explain_buckling(struct text *text, const json_t *strength)
 {
-    if (!is_true(strength, "buckling_analysed") || isnan(number(strength, "buckling_ceiling")))
+    if (!is_true(strength, "buckling_analysed") || isnan(report_number(strength, "buckling_ceiling")))
         return;
-    if (!isnan(number(strength, "buckling_factor")))
+    if (!isnan(report_number(strength, "buckling_factor")))
         describe_mode(text, strength);
     else
         text_add(text, "No buckling was found below %.4g times %s, where linear buckling loses its meaning.",
-                 number(strength, "buckling_ceiling"), load_count(strength) > 1 ? "any load" : "the load");
+                 report_number(strength, "buckling_ceiling"), load_count(strength) > 1 ? "any load" : "the load");
     const json_t *waves = json_object_get(load_at(strength, load_index(strength, "buckling_load")), "waves_searched");
     text_add(text,
              " The search covered long waves in all directions, and %zu Bloch waves, among them all with phases of 0 "
              "or pi per axis, those with 2 pi / 3 along one axis%s.",
              json_array_size(waves),
-             isnan(number(strength, "buckling_factor")) ? "" : ", and the neighbours of the lowest");
+             isnan(report_number(strength, "buckling_factor")) ? "" : ", and the neighbours of the lowest");
 }
 
 static void explain_limit(struct text *text, const json_t *strength)
 {
-    const bool yields = is_named(strength, "limit", "yield"), knows_yield = !isnan(number(strength, "yield_factor"));
+    const bool yields = is_named(strength, "limit", "yield"),
+               knows_yield = !isnan(report_number(strength, "yield_factor"));
     if (yields || is_named(strength, "limit", "buckling")) {
-        const double factor = number(strength, yields ? "yield_factor" : "buckling_factor");
-        const bool knows_both = knows_yield && factor <= number(strength, "buckling_ceiling");
+        const double factor = report_number(strength, yields ? "yield_factor" : "buckling_factor");
+        const bool knows_both = knows_yield && factor <= report_number(strength, "buckling_ceiling");
         text_add(text, "%s %s at %.4g times ", yields ? "Yield" : "Buckling", knows_both ? "comes first," : "begins",
                  factor);
         add_load(text, strength, load_index(strength, yields ? "yield_load" : "buckling_load"));
@@ -120,7 +115,7 @@ static void explain_limit(struct text *text, const json_t *strength)
                  factor < 1 ? ", so the cell fails under that load" : "",
                  is_true(strength, "buckling_analysed") ? "" : "; buckling was not analysed");
     }
-    if (isnan(number(strength, "peak_von_mises")))
+    if (isnan(report_number(strength, "peak_von_mises")))
         text_add(text, "%s",
                  knows_yield    ? " The solid cannot carry that load."
                  : text->length ? ""

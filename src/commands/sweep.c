@@ -1,5 +1,4 @@
 /* The sweep command. */
-#include "base/c_locale.h"
 #include "base/clock.h"
 #include "base/output.h"
 #include "commands/checks.h"
@@ -161,11 +160,7 @@ static int show_step(struct sweep *sweep, json_t *design)
     int status = report_add(step, tally(sweep));
     if (status == STARCELL_OK)
         status = report_add(step, json_pack("{si sO*}", "running", sweep->running, "design", design));
-    if (status == STARCELL_OK) {
-        USE_CALLERS_LOCALE();
-        sweep->stops = sweep->on_step(step, sweep->closure) || sweep->stops;
-    }
-    report_destroy(step);
+    status = report_show_step(status, step, sweep->on_step, sweep->closure, &sweep->stops);
     sweep->next_step = clock_seconds() + SECONDS_BETWEEN_STEPS;
     return status;
 }
@@ -184,7 +179,7 @@ static void pass_on_notes(struct sweep *sweep, const json_t *design, int number)
 static int receive(json_t *design, void *closure)
 {
     struct sweep *sweep = closure;
-    const int number = (int)entry_number(design, "number");
+    const int number = (int)report_number(design, "number");
     const bool reused = json_is_true(json_object_get(design, "reused"));
     sweep->finished += !entry_has_status(design, "interrupted");
     sweep->failed += entry_has_status(design, "failed");

@@ -1,5 +1,6 @@
 #include "commands/sweep_chart.h"
 
+#include "base/c_locale.h"
 #include "base/text.h"
 #include "commands/sweep_entry.h"
 #include "physics/bounds.h"
@@ -23,7 +24,7 @@ struct common {
 
 static enum outcome outcome_of(const json_t *design)
 {
-    const json_t *met = entry_member(design, "target_met");
+    const json_t *met = report_member(design, "target_met");
     if (entry_has_status(design, "interrupted"))
         return OUTCOME_STOPPED;
     if (!met)
@@ -34,8 +35,8 @@ static enum outcome outcome_of(const json_t *design)
 /* The cell that the verdict is on: the part, or the 0/1 cell of a grey run. */
 static const json_t *judged(const json_t *design)
 {
-    const json_t *voxels = entry_member(design, "thresholded");
-    return voxels && !entry_member(design, "geometry") ? voxels : design;
+    const json_t *voxels = report_member(design, "thresholded");
+    return voxels && !report_member(design, "geometry") ? voxels : design;
 }
 
 /* False if a value is refused. */
@@ -43,7 +44,7 @@ static bool lay_over(struct settings *settings, const json_t *keys, const json_t
 {
     bool is_taken = true;
     for (size_t k = 0; k < json_array_size(keys) && is_taken; k++) {
-        char *text = json_dumps(entry_value(design, keys, k), JSON_ENCODE_ANY);
+        char *text = IN_CALLERS_LOCALE(json_dumps(entry_value(design, keys, k), JSON_ENCODE_ANY));
         is_taken = text && control_set(settings, json_string_value(json_array_get(keys, k)), text) == STARCELL_OK;
         free(text);
     }
@@ -53,13 +54,13 @@ static bool lay_over(struct settings *settings, const json_t *keys, const json_t
 /* Only a report knows the grid of a start file, and the automatic choices. */
 static struct material solid_of(const struct settings *own, const json_t *design)
 {
-    const int dim = (int)json_array_size(entry_member(design, "grid"));
+    const int dim = (int)json_array_size(report_member(design, "grid"));
     return (struct material){.dim = dim > 0 ? dim : own->grid.nb_grid_pts.count,
                              .plane = own->material.plane,
                              .young_modulus = own->material.young_modulus,
                              .poisson_ratio = own->material.poisson_ratio,
-                             .conductivity = entry_number(design, "material.conductivity"),
-                             .void_ratio = fmax(0, entry_number(design, "material.void_ratio"))};
+                             .conductivity = report_number(design, "material.conductivity"),
+                             .void_ratio = fmax(0, report_number(design, "material.void_ratio"))};
 }
 
 static void share_solid(struct common *common, struct material solid)
@@ -95,7 +96,7 @@ static void place_target(struct chart_mark *mark, struct common *common, const s
 {
     const struct material solid = solid_of(own, design);
     const enum target_kind kind = settings_target_kind(own);
-    const json_t *cell = entry_member(judged(design), "moduli");
+    const json_t *cell = report_member(judged(design), "moduli");
     if (common->solid.dim == 0)
         common->by_bulk_shear = kind == TARGET_BULK_SHEAR;
     share_solid(common, solid);
@@ -106,8 +107,8 @@ static void place_target(struct chart_mark *mark, struct common *common, const s
                      ? material_from_bulk_shear(&solid, own->target.bulk_modulus, own->target.shear_modulus)
                      : material_from_young_poisson(&solid, own->target.young_modulus, own->target.poisson_ratio));
     place_moduli(mark->reached, common,
-                 (struct isotropic_moduli){entry_number(cell, "K"), entry_number(cell, "G"), entry_number(cell, "E"),
-                                           entry_number(cell, "nu")});
+                 (struct isotropic_moduli){report_number(cell, "K"), report_number(cell, "G"), report_number(cell, "E"),
+                                           report_number(cell, "nu")});
 }
 
 /* The bounds on K and G enclose a rectangle. The curve is its two outer sides. */
@@ -175,9 +176,9 @@ static void show_conduction(struct chart *chart, const struct common *common, co
     for (size_t d = 0; d < chart->mark_count; d++) {
         const json_t *design = json_array_get(designs, d);
         struct chart_mark *mark = &chart->marks[d];
-        mark->at[0] = mark->reached[0] = entry_number(judged(design), "volume_fraction");
-        mark->reached[1] = mean_diagonal(entry_member(judged(design), "conductivity"));
-        const double target = mean_diagonal(entry_member(design, "target.conductivity"));
+        mark->at[0] = mark->reached[0] = report_number(judged(design), "volume_fraction");
+        mark->reached[1] = mean_diagonal(report_member(judged(design), "conductivity"));
+        const double target = mean_diagonal(report_member(design, "target.conductivity"));
         mark->at[1] = isnan(target) ? mark->reached[1] : target; /* it may have free entries */
     }
     chart->curve_count = common->solids_differ ? 0 : 1;
@@ -217,9 +218,10 @@ static void show_figure(struct chart *chart, const char *maximum, const json_t *
     for (size_t d = 0; d < chart->mark_count; d++) {
         const json_t *design = json_array_get(designs, d), *cell = judged(design);
         struct chart_mark *mark = &chart->marks[d];
-        mark->at[0] = name ? json_number_value(entry_value(design, keys, key)) : entry_number(cell, "volume_fraction");
-        mark->at[1] = maximum ? entry_number(cell, "maximized.value") : 100 * entry_number(cell, "target_error");
-        mark->bound = maximum ? entry_number(cell, "maximized.bound") : 100 * entry_number(design, "target_tolerance");
+        mark->at[0] = name ? json_number_value(entry_value(design, keys, key)) : report_number(cell, "volume_fraction");
+        mark->at[1] = maximum ? report_number(cell, "maximized.value") : 100 * report_number(cell, "target_error");
+        mark->bound =
+            maximum ? report_number(cell, "maximized.bound") : 100 * report_number(design, "target_tolerance");
         mark->reached[0] = mark->reached[1] = NAN;
     }
 }
@@ -233,7 +235,7 @@ static void choose(struct chart *chart, const struct common *common, const json_
         const char *name = entry_string(design, "maximized.name");
         if (name)
             maximum = !maximum || strcmp(maximum, name) == 0 ? name : "what was maximised";
-        conducts |= entry_member(design, "target.conductivity") != NULL;
+        conducts |= report_member(design, "target.conductivity") != NULL;
     }
     /* Designs for one target, as of several seeds, would hide each other in the plane of the moduli. */
     if (!common->has_other_targets && (common->targets_differ || chart->mark_count == 1))
@@ -258,7 +260,7 @@ int sweep_chart(struct chart *chart, const struct settings *base, const json_t *
         struct chart_mark *mark = &chart->marks[d];
         struct settings own = *base;
         *mark = (struct chart_mark){
-            json_integer_value(entry_member(design, "number")), outcome_of(design), {NAN, NAN}, {NAN, NAN}, NAN};
+            json_integer_value(report_member(design, "number")), outcome_of(design), {NAN, NAN}, {NAN, NAN}, NAN};
         if (lay_over(&own, keys, design))
             place_target(mark, &common, &own, design);
         for (int a = 0; a < 2; a++) {

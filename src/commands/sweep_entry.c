@@ -1,26 +1,12 @@
 #include "commands/sweep_entry.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include "base/c_locale.h"
 
-const json_t *entry_member(const json_t *design, const char *path)
-{
-    const size_t length = strcspn(path, ".");
-    const json_t *member = json_is_array(design) ? json_array_get(design, strtoul(path, NULL, 10))
-                                                 : json_object_getn(design, path, length);
-    return path[length] ? entry_member(member, path + length + 1) : member;
-}
+#include <string.h>
 
 const char *entry_string(const json_t *design, const char *path)
 {
-    return json_string_value(entry_member(design, path));
-}
-
-double entry_number(const json_t *design, const char *path)
-{
-    const json_t *member = entry_member(design, path);
-    return json_is_number(member) ? json_number_value(member) : NAN;
+    return json_string_value(report_member(design, path));
 }
 
 bool entry_has_status(const json_t *design, const char *status)
@@ -31,10 +17,10 @@ bool entry_has_status(const json_t *design, const char *status)
 
 bool entry_is_met(const json_t *design)
 {
-    const json_t *met = entry_member(design, "target_met");
+    const json_t *met = report_member(design, "target_met");
     return met && !json_is_false(met) && !entry_has_status(design, "interrupted") &&
            !entry_has_status(design, "collapsed") && !entry_string(design, "flaw") &&
-           !json_is_false(entry_member(design, "maximized.conditions_met"));
+           !json_is_false(report_member(design, "maximized.conditions_met"));
 }
 
 const json_t *entry_value(const json_t *design, const json_t *keys, size_t index)
@@ -47,5 +33,5 @@ char *entry_text(const json_t *value)
     if (!value || json_is_string(value))
         return strdup(value ? json_string_value(value) : "");
     /* Fifteen digits give back what a person typed, and are all that a spreadsheet keeps. */
-    return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    return IN_CALLERS_LOCALE(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)));
 }

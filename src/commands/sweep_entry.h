@@ -2,13 +2,10 @@
 #ifndef STARCELL_COMMANDS_SWEEP_ENTRY_H
 #define STARCELL_COMMANDS_SWEEP_ENTRY_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "commands/report.h"
 
-/* `path` is like "moduli.E" or "conductivity.0.1". They give NULL or NAN if nothing of their kind is there. */
-const json_t *entry_member(const json_t *design, const char *path);
+/* `path` is as for report_member. NULL if no string is there. */
 const char *entry_string(const json_t *design, const char *path);
-double entry_number(const json_t *design, const char *path);
 
 bool entry_has_status(const json_t *design, const char *status);
 /* Whether the design has ended without a flaw, and meets its target or the conditions of its maximum. */

@@ -29,7 +29,7 @@ static int fill_tile(struct gallery_tile *tile, const json_t *keys, const json_t
     const char *error = entry_string(design, "error");
     struct text label = {0};
     *tile = (struct gallery_tile){NULL, entry_string(design, "file"), error ? error : entry_string(design, "flaw"),
-                                  entry_string(design, "verdict"), entry_member(design, "notes")};
+                                  entry_string(design, "verdict"), report_member(design, "notes")};
     for (size_t k = 0; k < json_array_size(keys); k++) {
         char *value = entry_text(entry_value(design, keys, k));
         label.failed |= !value;

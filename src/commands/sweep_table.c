@@ -66,7 +66,7 @@ static void put_value(struct table *table, const json_t *value)
 
 static void put_member(struct table *table, const json_t *design, const char *path)
 {
-    const json_t *member = entry_member(design, path);
+    const json_t *member = report_member(design, path);
     put_value(table, json_is_null(member) ? NULL : member);
 }
 
@@ -84,11 +84,11 @@ static void put_header(struct table *table)
 
 static void put_row(struct table *table, const json_t *design)
 {
-    sink_print(table->sink, "%.0f", entry_number(design, "number"));
+    sink_print(table->sink, "%.0f", report_number(design, "number"));
     for (size_t k = 0; k < json_array_size(table->keys); k++)
         put_value(table, entry_value(design, table->keys, k));
     put_member(table, design, "status");
-    put_value(table, entry_member(design, "target_met") ? json_boolean(entry_is_met(design)) : NULL);
+    put_value(table, report_member(design, "target_met") ? json_boolean(entry_is_met(design)) : NULL);
     for (int f = 0; f < FIGURES; f++)
         if (table->is_used[f])
             put_member(table, design, figures[f].path);
@@ -102,7 +102,7 @@ int sweep_write_table(const char *path, const json_t *keys, const json_t *design
     struct table table = {.keys = keys};
     for (size_t d = 0; d < json_array_size(designs); d++)
         for (int f = 0; f < FIGURES; f++)
-            table.is_used[f] |= json_is_number(entry_member(json_array_get(designs, d), figures[f].path));
+            table.is_used[f] |= json_is_number(report_member(json_array_get(designs, d), figures[f].path));
     TRY(sink_create(&table.sink, path));
     put_header(&table);
     for (size_t d = 0; d < json_array_size(designs); d++)

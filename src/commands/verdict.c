@@ -212,18 +212,11 @@ static json_t *shape_members(int dim, const struct thresholded *cell)
                      "is_design", cell->is_design, "residual", report_real(cell->evaluation.solves.relative_residual));
 }
 
-static json_t *merge(json_t *object, json_t *members)
-{
-    if (json_object_update_new(object, members) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *cell_members(const struct job *job, const struct thresholded *cell)
 {
-    json_t *members = merge(summary_cell(&job->plan.material, &cell->evaluation), shape_members(job->grid.dim, cell));
-    members = merge(members, summary_comparison(&job->plan, &cell->evaluation));
+    json_t *members =
+        report_merge(summary_cell(&job->plan.material, &cell->evaluation), shape_members(job->grid.dim, cell));
+    members = report_merge(members, summary_comparison(&job->plan, &cell->evaluation));
     members = report_put(members, "worst_error", report_real(judgement_error(job, &cell->evaluation)));
     return cell->solved ? members : report_put(members, "stiffness", json_null());
 }

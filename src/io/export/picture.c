@@ -6,14 +6,12 @@
 #include "io/export/sink.h"
 
 #include <math.h>
-#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SMALLEST_EDGE = 768, SMOOTH_EDGE = 1024, LARGEST_EDGE = 4096, RENDERED_EDGE = 900, WHITE = 255 };
 
-/* Rows run from the top down. */
-static int encode(struct picture *picture, png_image image, const unsigned char *pixels)
+int picture_encode(struct picture *picture, png_image image, const unsigned char *pixels)
 {
     image.version = PNG_IMAGE_VERSION;
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
@@ -104,7 +102,7 @@ static int encode_with_bar(struct picture *picture, struct canvas drawn)
         memcpy(pixels + row * width + (width - drawn.width) / 2, drawn.pixels + row * drawn.width,
                drawn.width * sizeof *pixels);
     paint_bar((struct canvas){pixels + (size_t)drawn.height * width, width, bar_height});
-    const int status = encode(picture, image, *pixels);
+    const int status = picture_encode(picture, image, *pixels);
     free(pixels);
     return status;
 }
@@ -127,7 +125,7 @@ static int draw(struct picture *picture, const struct block *block, const struct
     if (paint)
         paint_ring(canvas, grid.dim == 2 ? flat_mark(block, paint->peak, image)
                                          : render_mark(block, paint->peak, RENDERED_EDGE));
-    const int status = has_bar ? encode_with_bar(picture, canvas) : encode(picture, image, pixels);
+    const int status = has_bar ? encode_with_bar(picture, canvas) : picture_encode(picture, image, pixels);
     free(pixels);
     return status;
 }

@@ -6,11 +6,15 @@
 
 #include "io/export/stress_paint.h"
 
+#include <png.h>
+
 struct picture {
     void *bytes; /* the caller frees them, also after a failure */
     size_t size;
 };
 
+/* The rows of `pixels` run from the top down. */
+int picture_encode(struct picture *picture, png_image image, const unsigned char *pixels);
 int picture_draw(struct picture *picture, const struct block *block, const struct stress_paint *paint);
 /* A file has no legend beside it, so a paint adds a colour bar below the block. */
 int picture_write(const char *path, const struct block *block, const struct stress_paint *paint);

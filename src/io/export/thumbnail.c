@@ -74,15 +74,8 @@ static int draw(struct picture *picture, const struct block *block)
         image = draw_flat(block, pixels);
     else
         render_block(block, NULL, pixels, EDGE);
-    image.version = PNG_IMAGE_VERSION;
     image.flags = block->cell.dim == 2 ? PNG_IMAGE_FLAG_FAST : 0;
-    picture->size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    picture->bytes = malloc(picture->size);
-    if (!picture->bytes)
-        return fail_memory();
-    if (!png_image_write_to_memory(&image, picture->bytes, &picture->size, 0, pixels, 0, NULL))
-        return fail(STARCELL_ERR_IO, "cannot encode the picture: %s", image.message);
-    return STARCELL_OK;
+    return picture_encode(picture, image, pixels);
 }
 
 int thumbnail_draw(struct picture *picture, const char *path)

@@ -1,6 +1,7 @@
 #include "io/result/result.h"
 
 #include "base/output.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "io/result/cdf_commit.h"
 #include "io/result/result_header.h"
@@ -11,7 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 
 enum {
     FIRST_ROOM = 1024, /* history entries; max_iterations may be far more than a run takes */
@@ -76,10 +76,7 @@ static int lay_out(struct result *result)
 static int check_disk_space(const struct result *result)
 {
     const double needed = (result->run.has_level_set ? 2 : 1) * (double)density_size(result);
-    struct statvfs disk;
-    if (fstatvfs(result->output.descriptor, &disk) != 0 || disk.f_blocks == 0)
-        return STARCELL_OK; /* the file system does not tell */
-    const double available = (double)disk.f_bfree * (double)disk.f_frsize;
+    const double available = path_free_bytes(result->output.final);
     if (needed > available)
         return fail(STARCELL_ERR_RESOURCES, "cannot write %s: a frame takes %.0f bytes, but its disk has %.0f free",
                     result->output.name, needed, available);
